@@ -1,0 +1,72 @@
+//! One spelling for comparison: lower case, half width, no accents, Simplified Chinese.
+
+use std::ops::Range;
+
+use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+
+use super::is_cjk;
+
+/// Converts a character alone, so that a word folds the same way in every sentence.
+pub fn simplify(c: char) -> char {
+    fast2s::convert(c.encode_utf8(&mut [0; 4])).chars().next().unwrap_or(c)
+}
+
+fn push_folded(c: char, out: &mut String) {
+    match c {
+        _ if c.is_ascii() => out.push(c.to_ascii_lowercase()),
+        _ if is_cjk(c) => out.push(simplify(c)),
+        '’' | '‘' => out.push('\''),
+        '\u{200B}'..='\u{200D}' | '\u{2060}' | '\u{FEFF}' | '\u{AD}' => {}
+        _ => decompose_compatible(c, |part| out.extend(part.to_lowercase().filter(|c| !is_combining_mark(*c)))),
+    }
+}
+
+pub fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let mut out = String::with_capacity(text.len());
+    text.chars().for_each(|c| push_folded(c, &mut out));
+    out
+}
+
+/// Folded text that can point back into its source, so that an edit uses the source's own bytes.
+pub struct Folded {
+    pub text: String,
+    offsets: Vec<usize>,
+}
+
+impl Folded {
+    pub fn new(source: &str) -> Self {
+        let (mut text, mut offsets) = (String::new(), Vec::new());
+        for (offset, c) in source.char_indices() {
+            push_folded(c, &mut text);
+            offsets.resize(text.len(), offset);
+        }
+        offsets.push(source.len());
+        Self { text, offsets }
+    }
+
+    /// The bytes of the source that gave `range` of the folded text.
+    pub fn source(&self, range: Range<usize>) -> Range<usize> {
+        self.offsets[range.start]..self.offsets[range.end]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_text_fold_alike() {
+        assert_eq!(fold("Cafe\u{301}：傳送 ８０"), fold("café:传送 80"));
+    }
+
+    #[test]
+    fn a_folded_range_maps_to_its_source() {
+        let source = "埠：８０ é";
+        let folded = Folded::new(source);
+        let start = folded.text.find("80").unwrap();
+        assert_eq!(&source[folded.source(start..start + 2)], "８０");
+    }
+}

@@ -1,0 +1,86 @@
+//! The word lists in `words/`: general cues of each language, never the names of things.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
+
+const ENGLISH: &str = include_str!("words/en.txt");
+const CHINESE: &str = include_str!("words/zh.txt");
+
+macro_rules! cues {
+    ($($name:ident)*) => {
+        /// A section of the word lists. Its comment there says what it signals.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Cue { $($name,)* }
+
+        const ALL: &[Cue] = &[$(Cue::$name,)*];
+    };
+}
+
+cues!(
+    Change Onward Ended Negation Plan Question Reported Once Past Unchanged Reverted Addition Habit Snapshot Routine
+    Only Pending Done On Off Liking Access Autonomy Rule Preference Decision Lesson Personal Infrastructure Experiment
+    Deadline Trouble Urgent OldValue NewValue Filler Dangling PlanHeading NewsHeading Relation Person Project
+);
+
+fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> {
+    let title = format!("[{name}]");
+    let lines = list.lines().skip_while(move |line| !line.starts_with(&title)).skip(1);
+    lines.take_while(|line| !line.is_empty())
+}
+
+impl Cue {
+    fn regex(self) -> &'static Regex {
+        static COMPILED: [OnceLock<Regex>; ALL.len()] = [const { OnceLock::new() }; ALL.len()];
+        COMPILED[self as usize].get_or_init(|| {
+            let joined = |list| section(list, &format!("{self:?}")).collect::<Vec<_>>().join("|");
+            super::compile(&format!(r"\b(?:{})\b|{}", joined(ENGLISH), joined(CHINESE)))
+        })
+    }
+
+    /// Whether folded text holds the cue.
+    pub fn is_in(self, folded: &str) -> bool {
+        self.regex().is_match(folded)
+    }
+
+    /// Each place where folded text holds the cue.
+    pub fn places(self, folded: &str) -> impl Iterator<Item = Range<usize>> {
+        self.regex().find_iter(folded).map(|found| found.range())
+    }
+}
+
+/// Whether a folded word, or one Chinese character, is too common to mean anything.
+pub fn is_stop(word: &str) -> bool {
+    static STOP: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, "Stop")).flat_map(str::split_whitespace).collect()
+    });
+    STOP.contains(word)
+}
+
+/// The base form of an irregular English verb or noun, which a stemmer cannot find.
+pub fn base_form(word: &str) -> &str {
+    static FORMS: LazyLock<std::collections::HashMap<&str, &str>> = LazyLock::new(|| {
+        section(ENGLISH, "Irregular").flat_map(str::split_whitespace).filter_map(|pair| pair.split_once('>')).collect()
+    });
+    FORMS.get(word).copied().unwrap_or(word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_cue_has_words_in_both_languages() {
+        for cue in ALL {
+            assert!(!cue.is_in("zzz 龘"), "{cue:?} matches anything");
+        }
+    }
+
+    #[test]
+    fn the_chinese_list_is_already_folded() {
+        let unfolded: String = CHINESE.chars().filter(|c| crate::text::simplify(*c) != *c).collect();
+        assert_eq!(unfolded, "");
+    }
+}

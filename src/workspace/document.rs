@@ -1,0 +1,161 @@
+//! One Markdown file, parsed, with the means to splice lines while every other byte stays.
+
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::{Fragment, FragmentId, Role, Shape, WorkspacePath, parse, skeleton};
+use crate::problem::refused;
+use crate::text::encoding::{self, Encoding};
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub path: WorkspacePath,
+    pub exists: bool,
+    pub text: String,
+    pub fragments: Vec<Fragment>,
+    pub warnings: Vec<String>,
+    encoding: Encoding,
+    /// Where each line starts, and then where the text ends.
+    starts: Vec<usize>,
+}
+
+/// The lines of a text, each with its ending: LF, CRLF or a lone CR.
+pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    // In a file that has LFs, a lone CR is not a line end to the tools whose line numbers ours must match.
+    text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' })
+}
+
+pub fn without_ending(line: &str) -> &str {
+    line.trim_end_matches(['\n', '\r'])
+}
+
+impl Document {
+    /// Parses a file's bytes. `None` stands for a file that does not exist yet.
+    pub fn decode(path: &WorkspacePath, bytes: Option<&[u8]>) -> Result<Self> {
+        let (text, encoding) = encoding::decode(bytes.unwrap_or_default())
+            .map_err(|why| refused(format!("cannot read {path}: {why}"), "Save it as UTF-8, with an editor or `iconv`."))?;
+        Ok(Self { exists: bytes.is_some(), encoding, ..Self::parse(path, text) })
+    }
+
+    pub fn parse(path: &WorkspacePath, text: String) -> Self {
+        let mut starts = vec![0];
+        starts.extend(split_lines(&text).scan(0, |end, line| {
+            *end += line.len();
+            Some(*end)
+        }));
+        let mut warnings = Vec::new();
+        let fragments = parse::fragments(path, &split_lines(&text).map(without_ending).collect::<Vec<_>>(), &mut warnings);
+        Self { path: path.clone(), exists: true, text, fragments, warnings, encoding: Encoding::Utf8, starts }
+    }
+
+    /// The same file with another text.
+    pub fn with_text(&self, text: String) -> Self {
+        Self { encoding: self.encoding, ..Self::parse(&self.path, text) }
+    }
+
+    /// The file's bytes, if it exists.
+    pub fn bytes(&self) -> Option<Vec<u8>> {
+        self.exists.then(|| self.encoding.encode(&self.text))
+    }
+
+    pub fn role(&self) -> Role {
+        self.path.role()
+    }
+
+    /// Chat transcripts are searched and expired, but they are not evidence.
+    pub fn is_transcript(&self) -> bool {
+        self.text.trim_start().starts_with("# Session:")
+    }
+
+    pub fn prose(&self) -> impl Iterator<Item = &Fragment> {
+        self.fragments.iter().filter(|fragment| fragment.is_prose())
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Whole lines as written, with their endings.
+    pub fn source(&self, lines: Range<usize>) -> &str {
+        &self.text[self.starts[lines.start]..self.starts[lines.end]]
+    }
+
+    pub fn line(&self, at: usize) -> &str {
+        without_ending(self.source(at..at + 1))
+    }
+
+    pub fn front_matter(&self) -> Option<&str> {
+        let lines: Vec<&str> = split_lines(&self.text).take(500).map(without_ending).collect();
+        let count = skeleton::front_matter(&lines);
+        (count > 0).then(|| self.source(1..count - 1))
+    }
+
+    /// The line ending that the file uses.
+    pub fn newline(&self) -> &'static str {
+        match split_lines(&self.text).next() {
+            Some(line) if line.ends_with("\r\n") => "\r\n",
+            Some(line) if line.ends_with('\r') => "\r",
+            _ => "\n",
+        }
+    }
+
+    /// The bullet of the last top-level item before a line, or else of any item, with the space after it.
+    pub fn bullet_near(&self, line: usize) -> &str {
+        let items = self.fragments.iter().filter(|item| item.shape == Shape::Item && item.parent.is_none());
+        let bullets = items.map(|item| {
+            let source = self.line(item.lines.start);
+            (item.lines.start, source[..super::inline::opening(source).body].trim_start())
+        });
+        let bullets = bullets.filter(|(_, bullet)| !bullet.starts_with(|c: char| c.is_ascii_digit() || c == '>') && bullet.len() > 1);
+        bullets.min_by_key(|(at, _)| (*at >= line, at.abs_diff(line))).map_or("- ", |(_, bullet)| bullet)
+    }
+
+    /// Finds a fragment again: by identity, else by its text if it moved and has no twin.
+    pub fn locate(&self, id: FragmentId, text: &str) -> Option<&Fragment> {
+        self.fragments.iter().find(|fragment| fragment.id == id).or_else(|| {
+            let mut same = self.fragments.iter().filter(|fragment| fragment.text == text && fragment.shape != Shape::Code);
+            same.next().filter(|_| same.next().is_none())
+        })
+    }
+
+    /// The fragments inside another's extent.
+    pub fn inside<'a>(&'a self, outer: &'a Fragment) -> &'a [Fragment] {
+        let before = |line: usize| self.fragments.partition_point(|fragment| fragment.lines.start < line);
+        &self.fragments[before(outer.lines.end)..before(outer.extent.end)]
+    }
+
+    /// The file with `lines` replaced by `new`, whose lines take this file's ending.
+    /// A file without a final newline stays without one.
+    pub fn splice(&self, lines: Range<usize>, new: &str) -> Self {
+        self.splice_all(&[(lines, new)])
+    }
+
+    /// Several splices at once. They are in order and do not overlap.
+    pub fn splice_all(&self, edits: &[(Range<usize>, &str)]) -> Self {
+        let is_open = |text: &str| !text.is_empty() && !text.ends_with(['\n', '\r']);
+        let (mut text, mut next) = (String::new(), 0);
+        for (lines, new) in edits {
+            text.push_str(self.source(next..lines.start));
+            // In a file of mixed endings, a replaced line keeps its own.
+            let old = self.source(lines.clone());
+            let ending = Some(&old[without_ending(old).len()..]).filter(|ending| matches!(*ending, "\n" | "\r\n"));
+            let ending = ending.unwrap_or(self.newline());
+            for line in split_lines(new) {
+                text.extend([if is_open(&text) { ending } else { "" }, without_ending(line), ending]);
+            }
+            next = lines.end;
+        }
+        text.push_str(self.source(next..self.line_count()));
+        if is_open(&self.text) && !is_open(&text) {
+            text.truncate(text.len().saturating_sub(if text.ends_with("\r\n") { 2 } else { 1 }));
+        }
+        self.with_text(text)
+    }
+
+    /// The file with `block` at its end, byte for byte, on a line of its own.
+    pub fn append(&self, block: &str) -> Self {
+        let gap = if self.text.is_empty() || self.text.ends_with(['\n', '\r']) { "" } else { self.newline() };
+        self.with_text([&self.text, gap, block].concat())
+    }
+}

@@ -1,0 +1,151 @@
+//! The unit of memory: one list item, table row or paragraph line, with what surrounds it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::tags::{Priority, Tag};
+use super::{WorkspacePath, inline, secrets};
+use crate::text::key_of;
+
+/// Follows from a fragment's file, headings, parent and text, so lines inserted above do not change it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FragmentId(pub i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Item,
+    Row,
+    Paragraph,
+    /// Levels 1 to 6, and 7 for a bold line that serves as a heading.
+    Heading(u8),
+    Code,
+}
+
+/// What `remember` keeps in a line's trailing comment.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Labels {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entity: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
+}
+
+/// A line as it is shown outside the workspace. Its text is masked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Citation {
+    pub path: WorkspacePath,
+    pub line: usize,
+    pub text: String,
+}
+
+impl std::fmt::Display for Citation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&crate::text::one_line(&format!("{}:{}  {}", self.path, self.line, self.text)))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Fragment {
+    pub id: FragmentId,
+    pub path: WorkspacePath,
+    pub shape: Shape,
+    /// The fragment's own lines, counted from 0. A wrapped item has several.
+    pub lines: Range<usize>,
+    /// The lines that move with it: its comments and children, or a heading's section.
+    pub extent: Range<usize>,
+    /// As written, without the bullet and trailing comments.
+    pub text: String,
+    /// Without markup, box or tag.
+    pub plain: String,
+    pub headings: Arc<[String]>,
+    /// The item or heading that holds this one, as an index into the document's fragments.
+    pub holder: Option<usize>,
+    /// The plain text of the item above this one in a nested list.
+    pub parent: Option<String>,
+    pub columns: Option<Arc<[String]>>,
+    /// When it was written or last confirmed: its own date, else its holder's, else its note's.
+    pub date: Option<Date>,
+    pub tag: Option<Tag>,
+    /// From the innermost tag.
+    pub priority: Option<Priority>,
+    pub is_ticked: Option<bool>,
+    pub labels: Labels,
+}
+
+impl Fragment {
+    pub fn line(&self) -> usize {
+        self.lines.start + 1
+    }
+
+    /// Whether it can state a fact. Headings and code cannot.
+    pub fn is_prose(&self) -> bool {
+        matches!(self.shape, Shape::Item | Shape::Row | Shape::Paragraph) && !self.plain.is_empty()
+    }
+
+    pub fn heading(&self) -> &str {
+        self.headings.last().map_or("", String::as_str)
+    }
+
+    /// A key that also survives a move to another section of the file.
+    pub fn text_key(&self) -> i64 {
+        key_of([&*self.path, self.text.as_str()])
+    }
+
+    /// The words near the fragment that may say that it holds a secret: one for the line, or one for each cell.
+    pub fn secret_labels(&self) -> Vec<String> {
+        match &self.columns {
+            Some(columns) => columns.to_vec(),
+            None => vec![self.parent.as_deref().unwrap_or(self.heading()).to_owned()],
+        }
+    }
+
+    /// Masks this fragment's text, or a version of it.
+    pub fn mask(&self, text: &str) -> String {
+        mask_labelled(&self.secret_labels(), text)
+    }
+
+    pub fn has_secret(&self) -> bool {
+        self.mask(&self.text) != self.text
+    }
+
+    pub fn citation(&self) -> Citation {
+        Citation { path: self.path.clone(), line: self.line(), text: self.mask(&self.text) }
+    }
+
+    /// Whether it is an open task (`false`) or a finished one (`true`), and the task's words.
+    pub fn task(&self) -> Option<(bool, &str)> {
+        const MARKS: [(&str, bool); 6] =
+            [("TODO", false), ("Todo", false), ("todo", false), ("待辦", false), ("待办", false), ("DONE", true)];
+        if !matches!(self.shape, Shape::Item | Shape::Paragraph) {
+            return None;
+        }
+        let marked = MARKS.iter().find_map(|(mark, is_done)| {
+            let rest = self.plain.strip_prefix(mark)?;
+            let is_apart = rest.starts_with([':', '：']) || (rest.starts_with(' ') && !mark.ends_with('o'));
+            is_apart.then(|| (*is_done, rest.trim_start_matches([':', '：', ' '])))
+        });
+        let task = match (self.is_ticked, marked) {
+            (Some(is_ticked), _) => Some((is_ticked, marked.map_or(self.plain.as_str(), |(_, words)| words))),
+            (None, marked) => marked,
+        };
+        task.filter(|(_, words)| !words.is_empty())
+    }
+}
+
+/// Masks text under the labels that `Fragment::secret_labels` gave.
+pub fn mask_labelled(labels: &[String], text: &str) -> String {
+    if let [label] = labels {
+        return secrets::mask_under(label, text);
+    }
+    let mut masked = text.to_owned();
+    for (cell, label) in inline::cells(text).into_iter().zip(labels).rev() {
+        masked.replace_range(cell.clone(), &secrets::mask_under(label, &text[cell]));
+    }
+    secrets::mask(&masked)
+}

@@ -1,0 +1,194 @@
+//! Where things are in a workspace, and the role that a path gives a file.
+
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::dates;
+use crate::config::Config;
+use crate::problem::{refused, usage};
+
+/// A path below the workspace's root, with `/` between its parts.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct WorkspacePath(Arc<str>);
+
+impl WorkspacePath {
+    pub fn name(&self) -> &str {
+        self.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Whether this is `folder` itself or lies below it.
+    pub fn is_under(&self, folder: &str) -> bool {
+        let rest = self.strip_prefix(folder.trim_end_matches('/'));
+        folder.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
+    /// The path that a link in this file points at, unless it leaves the workspace.
+    pub fn follow(&self, link: &str) -> Option<Self> {
+        let mut parts: Vec<&str> = self.split('/').collect();
+        parts.pop();
+        for part in link.split('/') {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop()?),
+                _ => parts.push(part),
+            }
+        }
+        Some(parts.join("/").into())
+    }
+
+    pub fn role(&self) -> Role {
+        let date = || dates::of_file_name(self.name());
+        let in_memory = self.strip_prefix("memory/");
+        if self.eq_ignore_ascii_case("MEMORY.md") {
+            Role::Core
+        } else if self.starts_with("archive/retired-") {
+            Role::Retired
+        } else if self.starts_with("archive/") || in_memory.is_some_and(is_archive_folder) {
+            Role::Archived(date())
+        } else {
+            in_memory.and_then(|_| date()).map_or(Role::Topic, Role::Daily)
+        }
+    }
+}
+
+fn is_archive_folder(below_memory: &str) -> bool {
+    below_memory.split_once('/').is_some_and(|(folder, _)| folder == "archive" || folder.starts_with("archive-"))
+}
+
+impl From<String> for WorkspacePath {
+    fn from(path: String) -> Self {
+        Self(path.into())
+    }
+}
+
+impl From<&str> for WorkspacePath {
+    fn from(path: &str) -> Self {
+        Self(path.into())
+    }
+}
+
+impl From<WorkspacePath> for String {
+    fn from(path: WorkspacePath) -> Self {
+        path.to_string()
+    }
+}
+
+impl std::ops::Deref for WorkspacePath {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for WorkspacePath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// MEMORY.md.
+    Core,
+    Topic,
+    Daily(Date),
+    /// An expired note, with its day, or a file of expired entries.
+    Archived(Option<Date>),
+    /// Superseded and forgotten entries.
+    Retired,
+}
+
+impl Role {
+    pub fn is_long_term(self) -> bool {
+        matches!(self, Self::Core | Self::Topic)
+    }
+
+    /// The day of a note, archived or not.
+    pub fn day(self) -> Option<Date> {
+        match self {
+            Self::Daily(day) | Self::Archived(Some(day)) => Some(day),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Workspace {
+    /// Absolute, with no symlink in it.
+    pub root: PathBuf,
+    pub state_dir: PathBuf,
+    /// Paths that may be symlinks to somewhere outside the root.
+    named_links: Vec<String>,
+}
+
+impl Workspace {
+    pub fn open(root: &Path, config: &Config) -> Result<Self> {
+        let hint = "Pass the folder that holds MEMORY.md with -w, or make one with `memsleep init`.";
+        let root = root
+            .canonicalize()
+            .map_err(|error| usage(format!("cannot open the workspace {}: {error}", root.display()), hint))?;
+        if !root.is_dir() {
+            return Err(usage(format!("the workspace {} is not a folder", root.display()), hint));
+        }
+        let state_dir = config.state_dir.clone().unwrap_or_else(|| root.join(".memsleep"));
+        let built_in = ["MEMORY.md", "memory.md", "Memory.md", "memory"].map(String::from);
+        let named = config.follow_links.iter().map(|path| path.trim_end_matches('/').to_owned());
+        Ok(Self { root, state_dir, named_links: built_in.into_iter().chain(named).collect() })
+    }
+
+    pub fn looks_like_one(folder: &Path) -> bool {
+        ["MEMORY.md", "memory.md", ".memsleep"].iter().any(|name| folder.join(name).exists())
+            || folder.join("memory").is_dir()
+    }
+
+    /// MEMORY.md, spelled as this workspace spells it.
+    pub fn core_path(&self) -> WorkspacePath {
+        let names = std::fs::read_dir(&self.root).into_iter().flatten().flatten();
+        let names = names.filter_map(|entry| entry.file_name().into_string().ok());
+        names.filter(|name| name.eq_ignore_ascii_case("MEMORY.md")).min().map_or("MEMORY.md".into(), Into::into)
+    }
+
+    /// The real places outside the root that named links lead to.
+    pub fn linked_places(&self) -> Vec<PathBuf> {
+        let places = self.named_links.iter().filter_map(|path| self.root.join(path).canonicalize().ok());
+        places.filter(|place| !place.starts_with(&self.root)).collect()
+    }
+
+    pub(super) fn may_enter(&self, real: &Path) -> bool {
+        real.starts_with(&self.root) || self.linked_places().iter().any(|place| real.starts_with(place))
+    }
+
+    /// Where a path really is, with symlinks followed. It need not exist, but it must stay inside the workspace.
+    pub fn resolve(&self, path: &str) -> Result<PathBuf> {
+        let outside = || {
+            refused(
+                format!("{path} leads outside the workspace"),
+                "If that symlink is yours, list it under `follow_links` in the configuration.",
+            )
+        };
+        let mut real = self.root.clone();
+        for part in Path::new(path).components() {
+            let Component::Normal(name) = part else { return Err(outside()) };
+            real.push(name);
+            if real.is_symlink() {
+                real = real.canonicalize().map_err(|error| {
+                    refused(format!("{path} is behind a broken symlink: {error}"), "Mend or remove the link.")
+                })?;
+            }
+        }
+        if self.may_enter(&real) { Ok(real) } else { Err(outside()) }
+    }
+
+    /// A path as a person typed it: absolute, or relative to the root.
+    pub fn relative(&self, typed: &str) -> WorkspacePath {
+        let inside = Path::new(typed).strip_prefix(&self.root).ok().and_then(Path::to_str).unwrap_or(typed);
+        WorkspacePath::from("").follow(inside).unwrap_or_else(|| typed.into())
+    }
+}

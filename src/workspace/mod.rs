@@ -1,0 +1,25 @@
+//! Reads a workspace: which files are memory, and the fragments in them. Nothing here writes.
+
+pub mod dates;
+mod document;
+mod fragment;
+pub mod inline;
+mod layout;
+mod parse;
+mod scan;
+pub mod secrets;
+mod skeleton;
+pub mod tags;
+
+pub use document::{Document, split_lines, without_ending};
+pub use fragment::{Citation, Fragment, FragmentId, Labels, Shape, mask_labelled};
+pub use layout::{Role, Workspace, WorkspacePath};
+pub use skeleton::{CONTEXT_CLOSE, CONTEXT_OPEN};
+pub use scan::{Listed, Listing, skip_warning};
+
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+pub const MAX_LINE_BYTES: usize = 64 << 10;
+pub const MAX_NESTING: usize = 64;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,154 @@
+//! Gives each line of a file its place in Markdown's block structure.
+//!
+//! pulldown-cmark reads a skeleton of the file: the same lines with their prose taken out. That keeps its work
+//! linear, and lets `•` bullets, `###Heading` and lone CRs be mended first.
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
+
+use super::{MAX_LINE_BYTES, MAX_NESTING, inline};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Line {
+    Blank,
+    /// Front matter, a generated block, or a line over a limit.
+    Hidden,
+    Comment,
+    /// A rule, a fence, or the line under a heading or a table's header.
+    Divider,
+    Code,
+    Heading(u8),
+    TableHeader,
+    TableRow,
+    Text,
+}
+
+/// The marks around what `context` prints. If an agent copies that into a note, it is not read again.
+pub const CONTEXT_OPEN: &str = "<memsleep-context>";
+pub const CONTEXT_CLOSE: &str = "</memsleep-context>";
+
+pub fn classify(lines: &[&str], mut warn: impl FnMut(usize, &str)) -> Vec<Line> {
+    let mut kinds: Vec<Line> = lines.iter().map(|line| if line.trim().is_empty() { Line::Blank } else { Line::Text }).collect();
+    kinds[..front_matter(lines)].fill(Line::Hidden);
+    hide_generated(lines, &mut kinds);
+    for (at, line) in lines.iter().enumerate() {
+        let opening = inline::opening(line);
+        if line.len() > MAX_LINE_BYTES {
+            warn(at, "it is over the limit of 64 KiB for a line");
+            kinds[at] = Line::Hidden;
+        } else if opening.quotes > MAX_NESTING {
+            warn(at, "it is over the limit of 64 levels of nesting");
+            kinds[at] = Line::Hidden;
+        }
+    }
+    mark_comments(lines, &mut kinds);
+    mark_blocks(lines, &mut kinds);
+    kinds
+}
+
+/// How many lines the front matter takes.
+pub fn front_matter(lines: &[&str]) -> usize {
+    let is_key = |line: &&str| line.split_once(':').is_some_and(|(key, _)| !key.is_empty() && !key.contains([' ', '*']));
+    if lines.first().is_none_or(|line| line.trim_end() != "---") || !lines.get(1).is_some_and(is_key) {
+        return 0;
+    }
+    lines.iter().skip(1).position(|line| matches!(line.trim_end(), "---" | "...")).map_or(0, |at| at + 2)
+}
+
+fn hide_generated(lines: &[&str], kinds: &mut [Line]) {
+    let mut in_dream = false;
+    let mut context_start: Option<usize> = None;
+    for (at, line) in lines.iter().enumerate() {
+        let mark = line.trim().strip_prefix("<!-- openclaw:dreaming:").and_then(|rest| rest.strip_suffix(" -->"));
+        in_dream |= mark.is_some_and(|mark| mark.ends_with(":start"));
+        if in_dream {
+            kinds[at] = Line::Hidden;
+        }
+        in_dream &= !mark.is_some_and(|mark| mark.ends_with(":end"));
+        if line.contains('<') {
+            context_start = line.contains(CONTEXT_OPEN).then_some(at).or(context_start);
+            if let Some(start) = context_start.take_if(|_| line.contains(CONTEXT_CLOSE)) {
+                kinds[start..=at].fill(Line::Hidden);
+            }
+        }
+    }
+}
+
+/// Marks comments that take whole lines. One that never closes stays text, so it cannot hide the rest of a file.
+fn mark_comments(lines: &[&str], kinds: &mut [Line]) {
+    let mut start: Option<usize> = None;
+    for (at, line) in lines.iter().map(|line| line.trim()).enumerate() {
+        if line.starts_with("<!--") && kinds[at] == Line::Text {
+            start = Some(at);
+        }
+        if let Some(from) = start.take_if(|_| line.contains("-->"))
+            && (from < at || inline::before_comments(line).is_empty())
+        {
+            kinds[from..=at].fill(Line::Comment);
+        }
+    }
+}
+
+fn push_skeleton(line: &str, out: &mut String) {
+    let opening = inline::opening(line);
+    let (body, bare) = (line[opening.body..].trim_end(), line.trim());
+    if bare.len() < 512 && bare.chars().all(|c| "-=*_|: \t".contains(c)) && bare.len() > 2 {
+        return out.push_str(line.trim_end());
+    }
+    // Nesting is worked out from indentation later. Here it would only turn deep items into code.
+    let indent = if opening.is_item || opening.quotes > 0 { 0 } else { opening.indent.min(3) };
+    out.extend(std::iter::repeat_n(' ', indent));
+    let hashes = body.bytes().take_while(|byte| *byte == b'#').count();
+    let fence = body.bytes().take_while(|byte| matches!(byte, b'`' | b'~')).count();
+    if fence >= 3 && !body[fence..].contains('`') {
+        out.extend([&body[..fence], if body.len() > fence { "x" } else { "" }]);
+    } else if opening.is_item {
+        // A rule ends the block before it and opens none, so what follows an item is read on its own.
+        out.push_str("***");
+    } else if hashes > 1 || (hashes == 1 && body[1..].starts_with(char::is_whitespace)) {
+        out.extend([&body[..hashes], " x"]);
+    } else {
+        out.push_str(if body.starts_with('|') { "|" } else { "" });
+        (0..inline::cells(body).len().min(256)).for_each(|at| out.push_str(if at == 0 { "x" } else { "|x" }));
+    }
+}
+
+fn mark_blocks(lines: &[&str], kinds: &mut [Line]) {
+    let (mut skeleton, mut starts) = (String::new(), Vec::with_capacity(lines.len()));
+    for (line, kind) in lines.iter().zip(&*kinds) {
+        starts.push(skeleton.len());
+        if *kind == Line::Text {
+            push_skeleton(line, &mut skeleton);
+        }
+        skeleton.push('\n');
+    }
+
+    let line_at = |offset: usize| starts.partition_point(|start| *start <= offset).saturating_sub(1);
+    for (event, range) in Parser::new_ext(&skeleton, Options::ENABLE_TABLES).into_offset_iter() {
+        let (first, last) = (line_at(range.start), line_at(range.end.saturating_sub(1)));
+        match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                for kind in kinds[first..=last].iter_mut().filter(|kind| matches!(kind, Line::Text | Line::Comment)) {
+                    *kind = Line::Code;
+                }
+                kinds[first] = Line::Divider;
+                if lines[last].trim().chars().all(|c| matches!(c, '`' | '~')) {
+                    kinds[last] = Line::Divider;
+                }
+            }
+            Event::Start(Tag::Heading { level, .. }) => {
+                // Several lines above a `---` are a paragraph and a rule, whatever CommonMark says.
+                kinds[last] = Line::Divider;
+                if last - first < 2 && (first == last || crate::text::weight(lines[first]) < 50 && !lines[first].starts_with([' ', '['])) {
+                    kinds[first] = Line::Heading(level as u8);
+                }
+            }
+            Event::Start(Tag::TableHead) => {
+                kinds[first] = Line::TableHeader;
+                kinds[(first + 1).min(lines.len() - 1)] = Line::Divider;
+            }
+            Event::Start(Tag::TableRow) if lines[first].contains('|') => kinds[first] = Line::TableRow,
+            Event::Rule if !lines[first].chars().any(|c| !"-*_ \t".contains(c)) => kinds[first] = Line::Divider,
+            _ => {}
+        }
+    }
+}

@@ -142,6 +142,14 @@ keys!(Tasks {
     medium: u16 = 10,
 });
 
+impl Llm {
+    /// The variable that holds the key. OpenAI's own is read only for OpenAI's own address.
+    pub fn key_variable(&self) -> Option<&str> {
+        let is_openai = self.base_url.as_deref().map_or(self.model.is_some(), |url| url.starts_with("https://api.openai.com/"));
+        self.api_key_env.as_deref().or(is_openai.then_some("OPENAI_API_KEY"))
+    }
+}
+
 const SEE_EXAMPLE: &str = "config.example.yaml explains every key.";
 
 impl Config {

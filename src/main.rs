@@ -1,1 +1,20 @@
+//! memsleep: a sleep cycle for an AI agent's Markdown memory. docs/architecture.md is the map.
+
+mod config;
+mod history;
+mod models;
+mod problem;
+mod recall;
+mod site;
+mod store;
+mod text;
+mod workspace;
+
 fn main() {}
+
+/// Settings for a property test that runs the same cases every time.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

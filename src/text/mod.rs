@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use fold::{Folded, fold, simplify};
-pub use lexicon::Cue;
+pub use lexicon::{Cue, is_stop};
 
 /// Declares a regular expression that is compiled on first use.
 macro_rules! pattern {
@@ -92,6 +92,15 @@ pub fn shorten(text: &str, limit: usize) -> String {
 pub fn one_line(text: &str) -> String {
     let parts = text.split(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'));
     parts.map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// A number with an English noun, as in "1 file" and "2 entries".
+pub fn count(number: usize, noun: &str) -> String {
+    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e'])) {
+        _ if number == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{number} {stem}ies"),
+        None => format!("{number} {noun}s"),
+    }
 }
 
 pub fn hex(bytes: &[u8]) -> String {

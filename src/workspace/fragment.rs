@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::tags::{Priority, Tag};
-use super::{WorkspacePath, inline, secrets};
+use super::{WorkspacePath, dates, inline, secrets};
 use crate::text::key_of;
 
 /// Follows from a fragment's file, headings, parent and text, so lines inserted above do not change it.
@@ -92,6 +92,13 @@ impl Fragment {
         self.headings.last().map_or("", String::as_str)
     }
 
+    /// Its headings and its parent item, masked, without a title that is only the file's date or name.
+    pub fn context(&self) -> String {
+        let is_title = |heading: &&String| dates::starts_like_a_date(heading) && heading.len() < 24 || is_file_title(heading);
+        let parts: Vec<&str> = self.headings.iter().skip_while(is_title).chain(&self.parent).map(String::as_str).collect();
+        if parts.is_empty() { String::new() } else { secrets::mask(&parts.join(" › ")) }
+    }
+
     /// A key that also survives a move to another section of the file.
     pub fn text_key(&self) -> i64 {
         key_of([&*self.path, self.text.as_str()])
@@ -136,6 +143,11 @@ impl Fragment {
         };
         task.filter(|(_, words)| !words.is_empty())
     }
+}
+
+fn is_file_title(heading: &str) -> bool {
+    let is = |title: &str| heading.eq_ignore_ascii_case(title);
+    heading.starts_with("MEMORY.md") || ["memory", "long-term memory", "記憶", "记忆", "長期記憶", "长期记忆"].into_iter().any(is)
 }
 
 /// Masks text under the labels that `Fragment::secret_labels` gave.

@@ -22,6 +22,11 @@ impl WorkspacePath {
         self.rsplit('/').next().unwrap_or_default()
     }
 
+    /// The name without `.md`.
+    pub fn stem(&self) -> &str {
+        self.name().rsplit_once('.').map_or(self.name(), |(stem, _)| stem)
+    }
+
     /// Whether this is `folder` itself or lies below it.
     pub fn is_under(&self, folder: &str) -> bool {
         let rest = self.strip_prefix(folder.trim_end_matches('/'));

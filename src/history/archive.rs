@@ -1,0 +1,104 @@
+//! The archive's format: entries verbatim, each under a comment that says where it came from.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::Edit;
+use crate::workspace::{Document, Fragment, Workspace, WorkspacePath, inline, split_lines};
+
+const LABEL: &str = "memsleep-archived";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Origin {
+    pub source: WorkspacePath,
+    pub headings: Vec<String>,
+    pub date: Date,
+    pub reason: String,
+    pub operation: String,
+    /// How many lines follow the comment.
+    pub lines: usize,
+    /// The item that it stood under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub superseded_by: Option<String>,
+}
+
+/// Lines that leave a memory file.
+pub struct Leaving {
+    pub origin: Origin,
+    pub text: String,
+}
+
+impl Leaving {
+    pub fn new(fragment: &Fragment, text: &str, date: Date, reason: &str, operation: &str) -> Self {
+        let origin = Origin {
+            source: fragment.path.clone(),
+            headings: fragment.headings.to_vec(),
+            date,
+            reason: reason.to_owned(),
+            operation: operation.to_owned(),
+            lines: split_lines(text).count(),
+            parent: fragment.parent.clone(),
+            superseded_by: None,
+        };
+        Self { origin, text: text.to_owned() }
+    }
+}
+
+/// Where expired entries go. The agent can still find them.
+pub fn expired_file(today: Date) -> WorkspacePath {
+    format!("memory/archive/MEMORY-{}.md", today.strftime("%Y-%m")).into()
+}
+
+/// Where superseded and forgotten entries go.
+pub fn retired_file(today: Date) -> WorkspacePath {
+    format!("archive/retired-{}.md", today.strftime("%Y-%m")).into()
+}
+
+/// The edit that adds entries to an archive file.
+pub fn add(workspace: &Workspace, path: &WorkspacePath, entries: &[Leaving]) -> Result<Edit> {
+    let old = workspace.document(path)?;
+    let mut text = String::new();
+    for Leaving { origin, text: lines } in entries {
+        // The heading keeps the entry's subject readable, and gives it to recall.
+        let source = std::iter::once(&*origin.source).filter(|_| origin.headings.is_empty());
+        let title: Vec<&str> = source.chain(origin.headings.iter().map(String::as_str)).chain(origin.parent.as_deref()).collect();
+        let gap = if old.text.is_empty() && text.is_empty() { "" } else { "\n" };
+        text += &format!("{gap}## {}\n\n{}\n", inline::escape(&title.join(" › ")), inline::comment(LABEL, origin));
+        for line in split_lines(lines) {
+            text.extend([line, if line.ends_with('\n') { "" } else { "\n" }]);
+        }
+    }
+    let like = entries.first().map(|entry| entry.origin.source.clone());
+    let new = if entries.is_empty() { old.clone() } else { old.append(&text) };
+    Ok(Edit { like, ..Edit::between(&old, &new) })
+}
+
+/// An entry in an archive file.
+pub struct Stored {
+    pub origin: Origin,
+    pub lines: Range<usize>,
+    /// With its heading and its comment.
+    pub block: Range<usize>,
+}
+
+pub fn entries(archive: &Document) -> Vec<Stored> {
+    let (mut stored, mut at) = (Vec::new(), 0);
+    while at < archive.line_count() {
+        let line = archive.line(at);
+        at += 1;
+        if let Some(origin) = inline::read_comment::<Origin>(LABEL, line).filter(|_| line.starts_with("<!--")) {
+            let end = at.saturating_add(origin.lines).min(archive.line_count());
+            let has_title = at >= 3 && archive.line(at - 2).is_empty() && archive.line(at - 3).starts_with("## ");
+            let has_gap = end < archive.line_count() && archive.line(end).is_empty();
+            let block = at - if has_title { 3 } else { 1 }..end + usize::from(has_gap);
+            stored.push(Stored { origin, lines: at..end, block });
+            at = end;
+        }
+    }
+    stored
+}

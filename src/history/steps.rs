@@ -1,0 +1,136 @@
+//! Carries out one file's part of an operation, and takes it back after a failure or a crash.
+//!
+//! A new version is written to a spare file, which then trades places with the real one. So the old file survives
+//! with whatever another program still appends to it, and taking a step back needs no free space.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::{Edit, disk, displaced, texts};
+use crate::problem::refused;
+use crate::site::Site;
+
+/// Another program changed a file between the plan and the write.
+#[derive(Debug)]
+pub struct Raced;
+
+impl std::fmt::Display for Raced {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("another program keeps changing it")
+    }
+}
+
+impl std::error::Error for Raced {}
+
+/// Where an edit's spare file goes, relative to the state folder if it is in there.
+pub fn spare_for(site: &Site, edit: &Edit) -> Result<String> {
+    let place = site.workspace.resolve(&edit.path)?;
+    if place.metadata().is_ok_and(|file| file.permissions().readonly()) {
+        return Err(refused(format!("{} is read-only", edit.path), "Make it writable if memsleep may change it."));
+    }
+    let folder = place.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("/"));
+    let name = format!("{:016x}", fastrand::u64(..));
+    Ok(match disk::share_a_mount(&site.workspace.state_dir, folder) {
+        true => format!("displaced/{name}"),
+        false => folder.join(format!(".memsleep-{name}")).to_string_lossy().into_owned(),
+    })
+}
+
+fn places(site: &Site, edit: &Edit, spare: &str) -> Result<(PathBuf, PathBuf)> {
+    Ok((site.workspace.resolve(&edit.path)?, site.workspace.state_dir.join(spare)))
+}
+
+/// Whether the file is as planned, or has only been appended to.
+fn extends(place: &Path, known: &[u8]) -> Result<bool> {
+    Ok(disk::read(place)?.is_some_and(|now| now.starts_with(known)))
+}
+
+pub fn apply(site: &Site, edit: &Edit, spare: &str) -> Result<()> {
+    let (place, spare) = places(site, edit, spare)?;
+    let check = |file: &Path, before: &[u8]| if extends(file, before)? { Ok(()) } else { Err(anyhow::Error::new(Raced)) };
+    match (edit.before.as_deref(), edit.after.as_deref()) {
+        (None, None) => Ok(()),
+        (None, Some(after)) => {
+            let like = edit.like.as_ref().and_then(|like| site.workspace.resolve(like).ok()?.metadata().ok());
+            disk::create(&spare, after, like.as_ref())?;
+            match disk::move_new(&spare, &place) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(Raced.into()),
+                other => Ok(other?),
+            }
+        }
+        (Some(before), Some(after)) if after.starts_with(before) => {
+            check(&place, before)?;
+            Ok(disk::append(&place, &after[before.len()..])?)
+        }
+        (Some(before), Some(after)) => {
+            disk::create(&spare, after, place.metadata().ok().as_ref())?;
+            check(&place, before)?;
+            disk::swap(&spare, &place)?;
+            check(&spare, before)
+        }
+        (Some(before), None) => {
+            check(&place, before)?;
+            disk::move_new(&place, &spare)?;
+            check(&spare, before)
+        }
+    }
+}
+
+/// How far a step got.
+enum State {
+    Undone,
+    Done,
+    /// Done, and somebody has edited the result.
+    BuiltOn,
+}
+
+fn state(edit: &Edit, place: Option<&[u8]>, spare: Option<&[u8]>) -> State {
+    match (edit.before.as_deref(), edit.after.as_deref(), place, spare) {
+        (None, Some(after), Some(now), None) if now.starts_with(after) => State::Done,
+        (Some(before), Some(after), Some(now), _) if after.starts_with(before) => {
+            let is_ours = now.len() > before.len() && after.starts_with(now);
+            if is_ours { State::Done } else if now.starts_with(after) { State::BuiltOn } else { State::Undone }
+        }
+        (Some(_), Some(after), now, Some(spare)) if !after.starts_with(spare) => {
+            if now.is_some_and(|now| now.starts_with(after)) { State::Done } else { State::BuiltOn }
+        }
+        (Some(_), None, now, Some(_)) => now.map_or(State::Done, |_| State::BuiltOn),
+        _ => State::Undone,
+    }
+}
+
+/// Takes back the steps of an operation that was not committed, last first.
+///
+/// Once somebody has built on a step, it and the steps before it stay. Those only add text, and the next look
+/// records them as outside edits.
+pub fn recover(site: &Site) -> Result<()> {
+    let store = site.store()?;
+    let pending: Vec<(i64, String, Option<String>, Option<String>, String)> =
+        store.rows("SELECT step, path, before, after, spare FROM pending ORDER BY step DESC", [], |row| row.try_into())?;
+    let mut must_stay = false;
+    for (step, path, before, after, name) in pending {
+        let text = |hash: &Option<String>| texts::get_file(store, hash.as_deref());
+        let edit = Edit { path: path.into(), before: text(&before)?, after: text(&after)?, like: None };
+        let (place, spare) = places(site, &edit, &name)?;
+        disk::settle_swap(&spare)?;
+        let state = state(&edit, disk::read(&place)?.as_deref(), disk::read(&spare)?.as_deref());
+        must_stay |= matches!(state, State::BuiltOn);
+        let stays = must_stay && !matches!(state, State::Undone);
+        if !stays && matches!(state, State::Done) {
+            let taken_back = match (&edit.before, &edit.after) {
+                (None, _) => disk::move_new(&place, &spare),
+                (Some(before), Some(after)) if after.starts_with(before) => disk::truncate(&place, before.len()),
+                (Some(_), Some(_)) => disk::swap(&spare, &place),
+                (Some(_), None) => disk::move_new(&spare, &place),
+            };
+            taken_back.with_context(|| format!("cannot take back an unfinished change to {}", edit.path))?;
+        }
+        store.atomically(|| {
+            displaced::keep(store, &name, &edit.path, if stays { before.as_deref() } else { after.as_deref() })?;
+            store.run("DELETE FROM pending WHERE step = ?", [step])
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,68 @@
+//! Locks that the operating system releases when their process ends.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use crate::problem::refused;
+
+#[derive(Clone, Copy, Debug)]
+pub enum LockName {
+    Daemon,
+    Job,
+    Write,
+}
+
+impl LockName {
+    fn file(self) -> &'static str {
+        match self {
+            Self::Daemon => "daemon.lock",
+            Self::Job => "job.lock",
+            Self::Write => "write.lock",
+        }
+    }
+}
+
+/// Held until it is dropped.
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// The lock, unless somebody holds it.
+    pub fn try_take(dir: &Path, name: LockName) -> Result<Option<Self>> {
+        let path = dir.join(name.file());
+        let cannot = || format!("cannot lock {}", path.display());
+        let file = File::options().create(true).append(true).open(&path).with_context(cannot)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { _file: file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error).with_context(cannot),
+        }
+    }
+
+    /// The lock or a refusal. Writers wait 10 s; the others only outwait a `status` that is looking.
+    pub fn take(dir: &Path, name: LockName) -> Result<Self> {
+        let (patience_ms, message, hint) = match name {
+            LockName::Daemon => (200, "a daemon already runs on this workspace", "`memsleep status` shows it."),
+            LockName::Job => (200, "a job is already running on this workspace", "Wait for it to end, then try again."),
+            LockName::Write => (10_000, "another memsleep has been writing for 10 s", "Try again in a moment."),
+        };
+        let start = Instant::now();
+        loop {
+            if let Some(lock) = Self::try_take(dir, name)? {
+                return Ok(lock);
+            }
+            if start.elapsed() > Duration::from_millis(patience_ms) {
+                return Err(refused(message, hint));
+            }
+            std::thread::sleep(Duration::from_millis(fastrand::u64(2..12)));
+        }
+    }
+
+    pub fn is_held(dir: &Path, name: LockName) -> bool {
+        File::open(dir.join(name.file())).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+}

@@ -23,6 +23,7 @@ cues!(
     Change Onward Ended Negation Plan Question Reported Once Past Unchanged Reverted Addition Habit Snapshot Routine
     Only Pending Done On Off Liking Access Autonomy Rule Preference Decision Lesson Personal Infrastructure Experiment
     Deadline Trouble Urgent OldValue NewValue Filler Dangling PlanHeading NewsHeading Relation Person Project
+    Slot Residence Standing SnapshotHeading
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> {
@@ -48,6 +49,20 @@ impl Cue {
     /// Each place where folded text holds the cue.
     pub fn places(self, folded: &str) -> impl Iterator<Item = Range<usize>> {
         self.regex().find_iter(folded).map(|found| found.range())
+    }
+}
+
+/// All the cues that a text holds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cues(u64);
+
+impl Cues {
+    pub fn of(folded: &str) -> Self {
+        Self(ALL.iter().filter(|cue| !folded.is_empty() && cue.is_in(folded)).fold(0, |bits, cue| bits | 1 << *cue as u64))
+    }
+
+    pub fn has(self, cue: Cue) -> bool {
+        self.0 >> cue as u64 & 1 == 1
     }
 }
 

@@ -104,6 +104,14 @@ impl Fragment {
         key_of([&*self.path, self.text.as_str()])
     }
 
+    /// Its text with other words in it. The tag stays, unless the new words bring their own.
+    pub fn reworded(&self, words: &str) -> String {
+        match self.tag.as_ref().filter(|_| super::tags::of_entry(words).is_none()) {
+            Some(tag) => format!("{} {words}", &self.text[tag.place.clone()]),
+            None => words.to_owned(),
+        }
+    }
+
     /// The words near the fragment that may say that it holds a secret: one for the line, or one for each cell.
     pub fn secret_labels(&self) -> Vec<String> {
         match &self.columns {

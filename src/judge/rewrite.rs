@@ -1,0 +1,140 @@
+//! The smallest edit that makes an entry agree with a note: a value, else a name, else the statement.
+
+use std::ops::Range;
+
+use super::Reason;
+use super::claims::{Claim, Name, Statement, label_of};
+use super::rules::swapped;
+use crate::text::terms::{coverage, find_word};
+use crate::text::{Cue, Folded, is_cjk, one_line, pattern};
+use crate::workspace::{Fragment, Shape, inline};
+
+/// What is wrong with the entry, and its text once that is mended.
+pub fn correct(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) -> (Reason, Option<String>) {
+    let fragment = entry.fragment;
+    let is_ended = said.has(Cue::Ended) && !said.has(Cue::Change);
+    let in_row = || entry.claims.iter().skip(1).find_map(|cell| Some((cell, changes(cell, said)?)));
+    let own = changes(held, said).map(|changes| (held, changes));
+    let swaps = if fragment.shape == Shape::Row && held.cell.is_none() { in_row() } else { own.or_else(|| in_row().filter(|_| fragment.shape == Shape::Row)) };
+    let flips = held.is_negative() != said.is_negative() && !said.has(Cue::Change);
+    let swapped = swaps.filter(|_| !flips || held.clash(said).is_some() && !is_ended).and_then(|(claim, swaps)| {
+        let text = swaps.iter().try_fold(fragment.text.clone(), |text, (old, new)| replace(fragment, &text, claim.cell, old, new))?;
+        let (old, new) = swaps.into_iter().next()?;
+        Some((Reason::Value { old, new }, text))
+    });
+    let (reason, text) = swapped.unwrap_or_else(|| {
+        let reason = match () {
+            _ if is_ended => Reason::Ended,
+            _ if flips => Reason::Opposite,
+            _ if said.states_change() => Reason::Changed,
+            _ => Reason::Differs,
+        };
+        (reason, restate(entry, held, note, said))
+    });
+    // A secret must not travel from a note into long-term memory, nor into the reason.
+    let is_secret = |fragment: &Fragment| fragment.has_secret();
+    let adds_secret = is_secret(note.fragment) && fragment.mask(&text) != text;
+    let reason = if is_secret(fragment) || is_secret(note.fragment) { Reason::Differs } else { reason };
+    (reason, Some(text).filter(|text| !adds_secret && *text != fragment.text))
+}
+
+/// What to replace in the entry, and with what, as each was written.
+fn changes(held: &Claim, said: &Claim) -> Option<Vec<(String, String)>> {
+    let pair = |old: &Range<usize>, new: &Range<usize>| (held.written(old).to_owned(), said.written(new).to_owned());
+    if let Some((old, new)) = held.clash(said) {
+        // "Tuesdays 10:00" against "Thursdays 08:30" changes two values.
+        let only = |claim: &'_ Claim, kind: &str| {
+            let mut of_kind = claim.values.iter().filter(|value| value.kind == kind && !value.is_old);
+            of_kind.next().filter(|_| of_kind.next().is_none()).cloned()
+        };
+        let others = ["time", "weekday"].into_iter().filter(|kind| *kind != old.kind && ["time", "weekday", "date"].contains(&old.kind.as_str()));
+        let others = others.filter_map(|kind| only(held, kind).zip(only(said, kind))).filter(|(a, b)| !a.equals(b));
+        let (written_old, mut written_new) = pair(&old.place, &new.place);
+        // A bare number takes the entry's unit.
+        if new.kind.is_empty() && !old.kind.is_empty() {
+            pattern!(DIGITS = r"\d[0-9,.]*");
+            written_new = DIGITS.replace(&written_old, regex::NoExpand(&written_new)).into_owned();
+        }
+        return Some(std::iter::once((written_old, written_new)).chain(others.map(|(a, b)| pair(&a.place, &b.place))).collect());
+    }
+    if let Some([old, new]) = swapped(held, said).filter(|[_, new]| !Cue::Change.is_in(&said.folded.text[new.clone()]) && held.is_negative() == said.is_negative()) {
+        return Some(vec![pair(&old, &new)]);
+    }
+    let value_start = label_of(&held.folded.text).map_or(1, |(_, start)| start);
+    let follows_cue = |name: &&Name| {
+        let before = said.folded.text[..name.place.start].trim_end_matches([' ', '`']);
+        before.ends_with(['→', '>']) || [Cue::NewValue, Cue::Slot].into_iter().any(|cue| cue.places(before).any(|place| place.end == before.len()))
+    };
+    let new = said.names.iter().filter(|name| !name.is_old && !held.mentions(name)).find(follows_cue)?;
+    let candidates: Vec<&Name> = held.names.iter().filter(|name| name.place.start >= value_start).collect();
+    let given_up = candidates.iter().find(|old| said.names.iter().any(|named| named.is_old && named.folded == old.folded));
+    let mut absent = candidates.iter().filter(|old| !said.mentions(old));
+    let only_absent = absent.next().filter(|_| absent.next().is_none() && (candidates.len() == 1 || !held.has_label));
+    let old = given_up.or(only_absent).or(candidates.first().filter(|_| candidates.len() == 1))?;
+    Some(vec![pair(&old.place, &new.place)])
+}
+
+/// The part of a fragment's text that an edit may touch: one cell, or all that follows the tag.
+fn editable(fragment: &Fragment, text: &str, cell: Option<usize>) -> Range<usize> {
+    let in_cell = cell.and_then(|cell| inline::cells(text).get(cell).cloned());
+    in_cell.unwrap_or_else(|| fragment.tag.as_ref().map_or(0, |tag| tag.place.end)..text.len())
+}
+
+fn replace(fragment: &Fragment, text: &str, cell: Option<usize>, old: &str, new: &str) -> Option<String> {
+    let part = editable(fragment, text, cell);
+    let folded = Folded::new(&text[part.clone()]);
+    let old = crate::text::fold(old);
+    // A number must not match inside a longer one, nor inside the entry's date.
+    let typed = super::values::find(&folded.text).into_iter().map(|value| value.place).find(|place| folded.text[place.clone()] == old);
+    let place = folded.source(typed.or_else(|| find_word(&folded.text, &old))?);
+    let (before, after) = (&text[..part.start + place.start], &text[part.start + place.end..]);
+    Some([before, &in_place(fragment, new), after].concat())
+}
+
+fn in_place(fragment: &Fragment, text: &str) -> String {
+    if fragment.shape == Shape::Row { text.replace("\\|", "|").replace('|', "\\|") } else { text.to_owned() }
+}
+
+/// A note's words as a lasting statement, without "today" and the like.
+pub fn lasting(text: &str) -> String {
+    let folded = Folded::new(text);
+    let mut kept = text.to_owned();
+    let places: Vec<Range<usize>> = Cue::Filler.places(&folded.text).map(|place| folded.source(place)).collect();
+    for place in places.into_iter().rev().filter(|place| !text[place.end..].starts_with(['\'', '’', '的'])) {
+        kept.replace_range(place, "");
+    }
+    pattern!(GAP = r"\s+([,.;，。])|([,，])\s*[,，]|(\s)\s+");
+    let kept = one_line(&GAP.replace_all(&kept, "$1$2$3")).replace("<!--", "&lt;!--");
+    kept.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"“「/~.$£€¥(".contains(c)).trim_end_matches([',', '，', ' ']).to_owned()
+}
+
+/// The entry with the note's statement in place of its own. Its tag and its label stay.
+fn restate(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) -> String {
+    let (fragment, text) = (entry.fragment, entry.fragment.text.as_str());
+    // A clause stands alone only if it names what it is about.
+    let stands_alone = coverage(&held.key, &said.terms) >= 0.5 && !said.has(Cue::Dangling);
+    let source = if stands_alone || crate::text::weight(&note.whole().text) > 140 { said } else { note.whole() };
+    let mut new = lasting(&source.text);
+    if fragment.shape == Shape::Row {
+        let cells = inline::cells(text);
+        let cell = cells.get(held.cell.unwrap_or(usize::MAX)).or(cells.last()).cloned().unwrap_or(0..text.len());
+        return [&text[..cell.start], &in_place(fragment, &new), &text[cell.end..]].concat();
+    }
+    let mut part = editable(fragment, text, None);
+    part.start += text[part.clone()].len() - text[part.clone()].trim_start().len();
+    let sentence = text[part.clone()].find(&held.text).filter(|_| held.text != entry.whole().text);
+    if let Some(at) = sentence {
+        part = part.start + at..part.start + at + held.text.len();
+    } else if let Some((_, start)) = label_of(&text[part.clone()]) {
+        part.start += start;
+        new = label_of(&new).filter(|_| coverage(&source.key, &held.key) > 0.5).map_or(new.clone(), |(_, start)| new[start..].to_owned());
+    }
+    let old = &text[part.clone()];
+    if old.trim_start_matches('*').starts_with(char::is_uppercase) && new.split(' ').next().is_some_and(|word| word.chars().all(|c| c.is_ascii_lowercase())) && !new.is_empty() {
+        new[..1].make_ascii_uppercase();
+    }
+    let stop = if old.ends_with(['.', '。']) { if new.contains(is_cjk) { "。" } else { "." } } else { "" };
+    // Bold that opened before the replaced part still has to close.
+    let close = if text[..part.start].matches("**").count() % 2 == 1 && old.contains("**") { "**" } else { "" };
+    [&text[..part.start], new.trim_end_matches(['.', '。']), stop, close, &text[part.end..]].concat()
+}

@@ -173,7 +173,7 @@ impl<'a> Statement<'a> {
             _ => page.clone().unwrap_or_default(),
         };
         let folded = fold(&format!("{above} {}", page.as_deref().unwrap_or_default()));
-        let mut text = fragment.plain.as_str();
+        let mut text = inline::without_source(&fragment.plain);
         let stamp = dates::stamp(text).filter(|_| !is_note);
         let unstamped = stamp.map(|stamp| [&text[..stamp.place.start], &text[stamp.place.end..]].concat().replace("()", "").replace("（）", ""));
         text = unstamped.as_deref().map_or(text, |text| text.trim_start_matches([':', '：', ' ']));

@@ -23,7 +23,7 @@ cues!(
     Change Onward Ended Negation Plan Question Reported Once Past Unchanged Reverted Addition Habit Snapshot Routine
     Only Pending Done On Off Liking Access Autonomy Rule Preference Decision Lesson Personal Infrastructure Experiment
     Deadline Trouble Urgent OldValue NewValue Filler Dangling PlanHeading NewsHeading Relation Person Project
-    Slot Residence Standing SnapshotHeading
+    Slot Residence Standing SnapshotHeading Chore NotNow
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> {

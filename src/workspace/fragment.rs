@@ -92,11 +92,22 @@ impl Fragment {
         self.headings.last().map_or("", String::as_str)
     }
 
+    /// A heading's name, as it stands in the heading path of the fragments under it.
+    pub fn title(&self) -> String {
+        crate::text::shorten(self.plain.trim_end_matches([':', '：']), 200)
+    }
+
     /// Its headings and its parent item, masked, without a title that is only the file's date or name.
     pub fn context(&self) -> String {
         let is_title = |heading: &&String| dates::starts_like_a_date(heading) && heading.len() < 24 || is_file_title(heading);
         let parts: Vec<&str> = self.headings.iter().skip_while(is_title).chain(&self.parent).map(String::as_str).collect();
         if parts.is_empty() { String::new() } else { secrets::mask(&parts.join(" › ")) }
+    }
+
+    /// The last day under its own tag. A later date in the line, such as a confirmation, extends it.
+    pub fn last_day(&self, limits: &crate::config::Expire) -> Option<Date> {
+        let tag = self.tag.as_ref()?;
+        Tag { date: tag.date.and(self.date.max(tag.date)), ..tag.clone() }.last_day(limits)
     }
 
     /// A key that also survives a move to another section of the file.

@@ -70,6 +70,12 @@ pub fn plain(text: &str) -> String {
     if unicode_normalization::is_nfc(&plain) { plain.trim().to_owned() } else { plain.trim().nfc().collect() }
 }
 
+/// A fact on an entity page without the date and source that end it.
+pub fn without_source(text: &str) -> &str {
+    pattern!(SOURCE = r"\s*\(\d{4}-\d\d-\d\d, `[^`]+`\)$");
+    if text.ends_with("`)") { SOURCE.find(text).map_or(text, |source| &text[..source.start()]) } else { text }
+}
+
 /// Where the cells of a table row stand, without their padding.
 pub fn cells(row: &str) -> Vec<Range<usize>> {
     let bars = row.match_indices('|').map(|(at, _)| at).filter(|at| !row[..*at].ends_with('\\'));
@@ -143,6 +149,12 @@ pub fn escape(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// The plain text of a line that `escape` may have written.
+pub fn unescape(text: &str) -> String {
+    pattern!(ESCAPED = r"\\([[:punct:]])");
+    if text.contains('\\') || text.contains("&lt;") { ESCAPED.replace_all(&text.replace("&lt;", "<"), "$1").into_owned() } else { plain(text) }
 }
 
 /// A value as JSON inside an HTML comment that the value cannot close.

@@ -6,6 +6,7 @@ mod fragment;
 pub mod inline;
 mod layout;
 mod parse;
+mod placing;
 mod scan;
 pub mod secrets;
 mod skeleton;

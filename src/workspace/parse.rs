@@ -131,7 +131,7 @@ impl Parser<'_> {
     }
 
     fn name_headings(&mut self) {
-        let title = |open: &(usize, u8)| crate::text::shorten(self.fragments[open.0].plain.trim_end_matches([':', '：']), 200);
+        let title = |open: &(usize, u8)| self.fragments[open.0].title();
         self.headings = self.sections.iter().map(title).collect();
     }
 

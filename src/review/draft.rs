@@ -1,0 +1,231 @@
+//! Turns a suggestion's steps into edits of the files as they are now.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use crate::history::Edit;
+use crate::history::archive::{self, Leaving};
+use crate::site::Site;
+use crate::text::{is_cjk, sha256};
+use crate::workspace::{Citation, Document, Fragment, FragmentId, Role, Shape, WorkspacePath, dates, inline, mask_labelled, tags};
+
+/// A long-term line, remembered well enough to find it again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: FragmentId,
+    pub path: WorkspacePath,
+    pub line: usize,
+    /// Not masked.
+    pub text: String,
+    pub heading: String,
+    secret_labels: Vec<String>,
+}
+
+impl Entry {
+    pub fn of(fragment: &Fragment) -> Self {
+        let (path, text, heading) = (fragment.path.clone(), fragment.text.clone(), fragment.heading().to_owned());
+        Self { id: fragment.id, path, line: fragment.line(), text, heading, secret_labels: fragment.secret_labels() }
+    }
+
+    pub fn citation(&self) -> Citation {
+        Citation { path: self.path.clone(), line: self.line, text: mask_labelled(&self.secret_labels, &self.text) }
+    }
+}
+
+/// Where a removed entry goes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shelf {
+    Retired,
+    Expired,
+    Page(WorkspacePath),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "step", rename_all = "lowercase")]
+pub enum Step {
+    /// Gives an entry another text, and dates it. The old line is retired.
+    Rewrite { entry: Entry, text: String, date: Option<Date> },
+    /// Takes an entry out with all that it holds, provided that this is still what `hash` says.
+    Remove { entry: Entry, hash: String, to: Shelf },
+    /// Makes a file with this title, unless it exists.
+    Start { path: WorkspacePath, title: String },
+    /// Adds a bullet to a section. A file that is missing starts with `title`.
+    Add { path: WorkspacePath, title: String, headings: Vec<String>, text: String },
+    /// Moves a whole page to the retired archive.
+    Retire { path: WorkspacePath, hash: String },
+}
+
+/// A hash of some lines that does not depend on their endings.
+fn hash_of(source: &str) -> String {
+    sha256(source.replace('\r', "").trim_end().as_bytes())
+}
+
+impl Step {
+    pub fn remove(document: &Document, fragment: &Fragment, to: Shelf) -> Self {
+        Self::Remove { entry: Entry::of(fragment), hash: hash_of(document.source(fragment.extent.clone())), to }
+    }
+
+    pub fn retire(page: &Document) -> Self {
+        Self::Retire { path: page.path.clone(), hash: hash_of(&page.text) }
+    }
+
+    /// Whether two lists of steps make the same edit, wherever their lines have moved.
+    pub(super) fn same(a: &[Self], b: &[Self]) -> bool {
+        let unplaced = |step: &Self| {
+            let mut step = step.clone();
+            if let Self::Rewrite { entry, .. } | Self::Remove { entry, .. } = &mut step {
+                entry.line = 0;
+            }
+            step
+        };
+        a.iter().map(unplaced).eq(b.iter().map(unplaced))
+    }
+}
+
+/// What a suggestion would edit is no longer as it was.
+#[derive(Debug)]
+pub struct Outdated(WorkspacePath);
+
+impl std::fmt::Display for Outdated {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "its line in {} has changed since", self.0)
+    }
+}
+
+impl std::error::Error for Outdated {}
+
+struct Draft<'a> {
+    site: &'a Site,
+    reason: &'a str,
+    operation: &'a str,
+    /// Each file before and after.
+    files: BTreeMap<WorkspacePath, (Document, Document)>,
+    leaving: BTreeMap<WorkspacePath, Vec<Leaving>>,
+}
+
+impl Draft<'_> {
+    fn file(&mut self, path: &WorkspacePath) -> Result<&mut Document> {
+        let pair = match self.files.entry(path.clone()) {
+            std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
+            std::collections::btree_map::Entry::Vacant(new) => new.insert(self.site.workspace.document(path).map(|old| (old.clone(), old))?),
+        };
+        Ok(&mut pair.1)
+    }
+
+    fn find(&mut self, entry: &Entry) -> Result<(Document, Fragment)> {
+        let document = self.file(&entry.path)?.clone();
+        let found = document.locate(entry.id, &entry.text).cloned().ok_or_else(|| Outdated(entry.path.clone()))?;
+        Ok((document, found))
+    }
+
+    fn shelve(&mut self, file: WorkspacePath, fragment: &Fragment, text: &str, superseded_by: Option<String>) {
+        let mut leaving = Leaving::new(fragment, text, self.site.today(), self.reason, self.operation);
+        leaving.origin.superseded_by = superseded_by;
+        self.leaving.entry(file).or_default().push(leaving);
+    }
+
+    fn apply(&mut self, step: &Step) -> Result<()> {
+        let (today, retired) = (self.site.today(), archive::retired_file(self.site.today()));
+        match step {
+            Step::Rewrite { entry, text, date } => {
+                let (document, old) = self.find(entry)?;
+                let text = date.map_or_else(|| text.clone(), |date| dated(&old, text, date));
+                let source = document.source(old.lines.clone());
+                *self.file(&entry.path)? = document.splice(old.lines.clone(), &source.replace("\r\n", "\n").replacen(&old.text, &text, 1));
+                self.shelve(retired, &old, source, Some(text));
+            }
+            Step::Remove { entry, hash, to } => {
+                let (document, old) = self.find(entry)?;
+                let source = document.source(old.extent.clone());
+                if hash_of(source) != *hash {
+                    return Err(Outdated(entry.path.clone()).into());
+                }
+                *self.file(&entry.path)? = document.splice(old.extent.clone(), "");
+                match to {
+                    Shelf::Retired => self.shelve(retired, &old, source, None),
+                    Shelf::Expired => self.shelve(archive::expired_file(today), &old, source, None),
+                    Shelf::Page(path) => {
+                        let page = self.file(path)?;
+                        *page = page.append(&[if page.exists && source.starts_with('#') { document.newline() } else { "" }, source].concat());
+                    }
+                }
+            }
+            Step::Start { path, title } => {
+                let file = self.file(path)?;
+                if !file.exists {
+                    *file = file.with_text(format!("# {title}\n"));
+                }
+            }
+            Step::Add { path, title, headings, text } => {
+                self.apply(&Step::Start { path: path.clone(), title: title.clone() })?;
+                let file = self.file(path)?;
+                if !file.prose().any(|known| known.text == *text) {
+                    *file = file.with_item(headings, text);
+                }
+            }
+            Step::Retire { path, hash } => {
+                let page = self.file(path)?.clone();
+                let first = page.fragments.first().filter(|_| hash_of(&page.text) == *hash).ok_or_else(|| Outdated(path.clone()))?;
+                self.shelve(retired, first, &page.text, None);
+                self.file(path)?.exists = false;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The edits that carry out some steps. `reason` and `operation` are noted in the archive.
+pub fn edits(site: &Site, steps: &[Step], reason: &str, operation: &str) -> Result<Vec<Edit>> {
+    let draft = draft(site, steps, reason, operation)?;
+    let like = draft.files.values().find(|(old, _)| old.exists && old.role() == Role::Core).map(|(old, _)| old.path.clone());
+    let changed = draft.files.values().map(|(old, new)| Ok(Edit { like: like.clone(), ..Edit::between(old, new) }));
+    changed.chain(draft.leaving.iter().map(|(file, entries)| archive::add(&site.workspace, file, entries))).collect()
+}
+
+fn draft<'a>(site: &'a Site, steps: &[Step], reason: &'a str, operation: &'a str) -> Result<Draft<'a>> {
+    let mut draft = Draft { site, reason, operation, files: BTreeMap::new(), leaving: BTreeMap::new() };
+    steps.iter().try_for_each(|step| draft.apply(step))?;
+    Ok(draft)
+}
+
+/// Each memory file before and after some steps, without the archive.
+pub fn preview(site: &Site, steps: &[Step]) -> Result<Vec<(Document, Document)>> {
+    Ok(draft(site, steps, "", "")?.files.into_values().collect())
+}
+
+/// An entry's new text with the day on which it became true: in its tag, in place of its old date, or after it.
+fn dated(old: &Fragment, text: &str, date: Date) -> String {
+    let tag = tags::of_entry(text).filter(|tag| tag.date.is_some());
+    let in_tag = tag.as_ref().and_then(|tag| {
+        let own = dates::find(&text[tag.place.clone()]).into_iter().find(|mention| mention.exact() == tag.date)?;
+        Some(tag.place.start + own.place.start..tag.place.start + own.place.end)
+    });
+    let stamp = || dates::stamp(text).filter(|stamp| stamp.year.is_some() && old.text.contains(&text[stamp.place.clone()])).map(|stamp| stamp.place);
+    if let Some(place) = in_tag.or_else(stamp) {
+        return format!("{}{date}{}", &text[..place.start], &text[place.end..]);
+    }
+    let (cells, old_cells) = (inline::cells(text), inline::cells(&old.text));
+    let changed = cells.iter().zip(old_cells).find(|(new, was)| text[(*new).clone()] != old.text[was.clone()]);
+    let end = changed.filter(|_| old.shape == Shape::Row).map_or(text.len(), |(cell, _)| cell.end);
+    let stamp = if text.contains(is_cjk) { format!("（{date}）") } else { format!(" ({date})") };
+    [&text[..end], &stamp, &text[end..]].concat()
+}
+
+/// The changed lines of a file, masked, each after its `-` or `+`.
+pub fn diff_of(old: &Document, new: &Document) -> Vec<String> {
+    let lines = |document: &'_ Document| -> Vec<String> {
+        (0..if document.exists { document.line_count() } else { 0 }).map(|at| document.line(at).to_owned()).collect()
+    };
+    let shown = |sign: char, document: &Document, at: usize| {
+        let holder = document.fragments.get(document.fragments.partition_point(|fragment| fragment.lines.end <= at));
+        let line = holder.map_or_else(|| crate::workspace::secrets::mask(document.line(at)), |holder| holder.mask(document.line(at)));
+        format!("{sign} {}", line.replace(|c: char| c.is_control() && c != '\t', " ")).trim_end().to_owned()
+    };
+    let ops = similar::capture_diff_slices(similar::Algorithm::Myers, &lines(old), &lines(new));
+    let changes = ops.into_iter().filter(|op| !matches!(op, similar::DiffOp::Equal { .. }));
+    changes.flat_map(|op| op.old_range().map(|at| shown('-', old, at)).chain(op.new_range().map(|at| shown('+', new, at))).collect::<Vec<_>>()).collect()
+}

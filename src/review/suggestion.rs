@@ -1,0 +1,154 @@
+//! A suggestion as it is stored, and as commands show it.
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Phrase, Step};
+use crate::config::Job;
+use crate::judge::Risk;
+use crate::text::Language;
+use crate::workspace::{Citation, Fragment};
+
+/// In the order of a report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Contradiction,
+    Promotion,
+    Expiry,
+    Stale,
+    Duplicate,
+    Upkeep,
+    Insight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Watching,
+    Ready,
+    Accepted,
+    Rejected,
+    Obsolete,
+}
+
+crate::text::display_as_serialized!(Kind, Status);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    #[serde(flatten)]
+    pub citation: Citation,
+    pub date: Option<Date>,
+    /// The line says that something changed.
+    pub is_explicit: bool,
+}
+
+impl Evidence {
+    pub fn of(fragment: &Fragment) -> Self {
+        Self { citation: fragment.citation(), date: fragment.date, is_explicit: false }
+    }
+
+    /// The same words on the same day count once, wherever they stand.
+    pub fn repeats(&self, other: &Self) -> bool {
+        self.date == other.date && self.citation.text == other.citation.text
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Suggestion {
+    pub id: String,
+    pub job: Job,
+    pub kind: Kind,
+    /// What it is about. Findings with one kind and key are one suggestion.
+    pub key: String,
+    pub status: Status,
+    pub risk: Risk,
+    pub target: Option<Entry>,
+    pub evidence: Vec<Evidence>,
+    pub reason: Phrase,
+    /// What accepting does.
+    pub steps: Vec<Step>,
+    pub score: f32,
+    /// For a contradiction, the new value. A rejection does not cover a different one.
+    pub new_value: Option<String>,
+    /// It follows from the files as they are, so every run finds it again for as long as it holds.
+    pub is_standing: bool,
+    pub opened: Date,
+    /// The day on which it ran out unanswered.
+    pub lapsed: Option<Date>,
+    /// Boxes carry this number, and it rises whenever a tick is used or the edit changes. So a tick works once.
+    pub round: u32,
+    /// Why it was closed, or why a tick did nothing.
+    pub remark: Option<Phrase>,
+}
+
+impl Suggestion {
+    /// A finding that is ready at once. `Book::add` gives it its id and date.
+    pub fn new(job: Job, kind: Kind, key: impl ToString, reason: Phrase, steps: Vec<Step>) -> Self {
+        Self {
+            id: String::new(),
+            job,
+            kind,
+            key: key.to_string(),
+            status: Status::Ready,
+            risk: Risk::Low,
+            target: None,
+            evidence: Vec::new(),
+            reason,
+            steps,
+            score: 0.5,
+            new_value: None,
+            is_standing: false,
+            opened: Date::ZERO,
+            lapsed: None,
+            round: 0,
+            remark: None,
+        }
+    }
+
+    /// A finding about one long-term entry, which every run makes again.
+    pub fn standing(job: Job, kind: Kind, target: &Fragment, reason: Phrase, steps: Vec<Step>) -> Self {
+        Self { target: Some(Entry::of(target)), is_standing: true, ..Self::new(job, kind, target.text_key(), reason, steps) }
+    }
+
+    pub fn is_open(&self) -> bool {
+        matches!(self.status, Status::Watching | Status::Ready)
+    }
+
+    /// The heading that it falls under: its target's, or the one that it would add to.
+    pub fn heading(&self) -> &str {
+        let added_to = self.steps.iter().find_map(|step| if let Step::Add { headings, .. } = step { headings.last() } else { None });
+        self.target.as_ref().map(|target| &target.heading).or(added_to).map_or("", String::as_str)
+    }
+
+    pub fn close(&mut self, status: Status, remark: Option<Phrase>) {
+        (self.status, self.remark) = (status, remark);
+        self.round += 1;
+    }
+
+    pub fn view(&self, language: Language) -> View {
+        View {
+            id: self.id.clone(),
+            kind: self.kind,
+            status: self.status,
+            risk: self.risk,
+            target: self.target.as_ref().map(Entry::citation),
+            evidence: self.evidence.iter().map(|evidence| evidence.citation.clone()).collect(),
+            reason: self.reason.worded(language, str::to_owned),
+            opened: self.opened,
+        }
+    }
+}
+
+/// A suggestion in `--json`, in MCP results and in alerts. Its text is masked.
+#[derive(Clone, Debug, Serialize)]
+pub struct View {
+    pub id: String,
+    pub kind: Kind,
+    pub status: Status,
+    pub risk: Risk,
+    pub target: Option<Citation>,
+    pub evidence: Vec<Citation>,
+    pub reason: String,
+    pub opened: Date,
+}

@@ -264,7 +264,7 @@ impl Config {
         };
         let parser = CronParser::builder().seconds(Seconds::Optional).year(Year::Disallowed).build();
         let cron = parser.parse(line).map_err(|error| bad(error.to_string()))?;
-        let start = jiff::Timestamp::UNIX_EPOCH.to_zoned(TimeZone::UTC);
+        let start = jiff::Timestamp::UNIX_EPOCH.to_zoned_datetime(TimeZone::UTC);
         cron.find_next_occurrence(&start, false).map_err(|_| bad("that date never comes".into()))?;
         Ok(Some(cron))
     }

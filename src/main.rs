@@ -1,6 +1,11 @@
 //! memsleep: a sleep cycle for an AI agent's Markdown memory. docs/architecture.md is the map.
 
+mod actions;
 mod config;
+mod jobs;
+mod judge;
+mod knowledge;
+mod review;
 mod history;
 mod models;
 mod problem;

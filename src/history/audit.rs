@@ -201,6 +201,10 @@ pub(super) fn select(store: &Store, condition: &str, params: impl rusqlite::Para
     Ok(records)
 }
 
+pub fn first(store: &Store) -> Result<Option<Record>> {
+    Ok(select(store, "seq = 1", [])?.pop())
+}
+
 /// The last operations, newest first.
 pub fn last(store: &Store, count: u32) -> Result<Vec<Record>> {
     select(store, "true ORDER BY seq DESC LIMIT ?", [count])

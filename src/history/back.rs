@@ -96,7 +96,7 @@ impl Point {
                 refused(format!("`{id}` is neither a time nor an operation"), nearest_hint(id, known, step))
             }),
             Self::Time(time) => audit::select(store, "at <= ? ORDER BY seq DESC LIMIT 1", [time.as_millisecond()])?.pop().ok_or_else(|| {
-                let first = audit::select(store, "seq = 1", []).unwrap_or_default().pop();
+                let first = audit::first(store).unwrap_or_default();
                 let start = site.local(first.map_or_else(|| site.now(), |first| first.at));
                 refused(format!("{} is before the first record", site.local(*time)), format!("The history starts at {start}."))
             }),

@@ -69,6 +69,8 @@ pub struct Conflict<'a> {
     pub reason: Reason,
     /// The entry's text once corrected. `None` where it can only be retired.
     pub replacement: Option<String>,
+    /// The value or name that the note gives, if the conflict comes down to one.
+    pub new_value: Option<String>,
 }
 
 /// What kind of lasting thing a note states.
@@ -128,7 +130,8 @@ fn conflict<'a>(corpus: &Corpus<'a, '_>, pair: Pair, score: f32) -> Conflict<'a>
     let ((note, said), (entry, held)) = (corpus.said(pair), corpus.held(pair));
     let (reason, replacement) = rewrite::correct(entry, held, note, said);
     let is_explicit = said.states_change() || note.whole().states_change();
-    Conflict { entry: entry.fragment, note: note.fragment, score, is_explicit, risk: risk(entry, said), reason, replacement }
+    let new_value = if let Reason::Value { new, .. } = &reason { Some(new.clone()) } else { None };
+    Conflict { new_value, entry: entry.fragment, note: note.fragment, score, is_explicit, risk: risk(entry, said), reason, replacement }
 }
 
 /// High where the conflict is about access, credentials, exposure or what the agent may do unasked.

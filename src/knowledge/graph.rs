@@ -24,11 +24,13 @@ pub struct Edge {
     pub citation: Citation,
 }
 
-/// Keeps what a model read in a note. It is shown for as long as a line has that text.
-pub fn keep(site: &Site, relations: &[Relation]) -> Result<()> {
-    let mut by_line: BTreeMap<i64, Vec<&[String; 3]>> = BTreeMap::new();
-    relations.iter().for_each(|relation| by_line.entry(key_of([relation.note.citation().text.as_str()])).or_default().push(&relation.parts));
-    by_line.iter().try_for_each(|(key, parts)| site.store()?.set("relations", &key.to_string(), parts))
+/// What a model read, by a key of its line. Stored like that, it is shown for as long as a line has that text.
+pub fn by_line(relations: &[Relation]) -> BTreeMap<String, Vec<[String; 3]>> {
+    let mut by_line: BTreeMap<String, Vec<[String; 3]>> = BTreeMap::new();
+    for Relation { note, parts } in relations {
+        by_line.entry(key_of([note.citation().text.as_str()]).to_string()).or_default().push(parts.clone());
+    }
+    by_line
 }
 
 /// The relations that a line states in so many words: "X uses Y", "X 部署在 Y".

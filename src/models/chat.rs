@@ -104,6 +104,21 @@ impl<'a> Chat<'a> {
         Ok(Self { site, runtime, client, budget, sends_format: true, sends_sampling: true, usage: Usage::default() })
     }
 
+    /// Checks that the endpoint is there and takes the key. It sends no note and runs no model.
+    pub fn probe(&self) -> Result<()> {
+        use async_openai::config::Config;
+        let config = self.client.config();
+        let request = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build()?.get(config.url("/models"));
+        let request = self.site.host.api_key.iter().fold(request, |request, key| request.bearer_auth(key.trim()));
+        let failure = match self.runtime.block_on(async { request.timeout(Duration::from_secs(10)).send().await }) {
+            // Some servers have no list of models.
+            Ok(reply) if reply.status().is_success() || matches!(reply.status().as_u16(), 404 | 405 | 501) => return Ok(()),
+            Ok(reply) => Failure { status: Some(reply.status().as_u16()), retry_after: None, message: format!("answered {}", reply.status()) },
+            Err(error) => Failure { message: format!("cannot be reached: {}", anyhow::Error::new(error).root_cause()), ..Failure::default() },
+        };
+        Err(self.explain(&failure))
+    }
+
     pub fn has_budget(&self) -> bool {
         self.usage.calls < self.budget
     }
@@ -178,6 +193,6 @@ impl<'a> Chat<'a> {
         if let Some(key) = self.site.host.api_key.as_deref().map(str::trim).filter(|key| key.len() > 3) {
             message = message.replace(key, secrets::MASK);
         }
-        refused(shorten(&one_line(&secrets::mask(&message)), 400), format!("{hint} Nothing was lost: the next run takes up the same notes."))
+        refused(shorten(&one_line(&secrets::mask(&message)), 400), hint)
     }
 }

@@ -44,6 +44,10 @@ impl Vector {
     }
 }
 
+fn injected_key(text: &str) -> i64 {
+    key_of(["injected", &crate::text::terms::wording(text)])
+}
+
 fn day_number() -> i64 {
     jiff::Timestamp::now().as_second() / 86_400
 }
@@ -107,6 +111,17 @@ impl Index {
         let stored = self.computed(inputs, |done, all| (site.host.progress)("Judging pairs", done, all), load, compute)?;
         let logit = |bytes: &[u8], at: usize| bytes.as_chunks::<4>().0.get(at).map_or(0.0, |bytes| f32::from_le_bytes(*bytes));
         Ok(stored.iter().map(|bytes| [0, 1, 2].map(|at| logit(bytes, at))).collect())
+    }
+
+    /// Notes that `context` has just handed these texts to an agent. If the index is busy, that is lost.
+    pub fn note_injected(&self, texts: &[String]) {
+        self.save(&texts.iter().map(|text| (injected_key(text), Vec::new())).collect::<Vec<_>>()).ok();
+    }
+
+    /// Whether `context` handed this text out today or yesterday.
+    pub fn was_injected(&self, text: &str) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM computed WHERE key = ? AND day >= ?)";
+        Ok(self.db.query_row(sql, [injected_key(text), day_number() - 1], |row| row.get(0))?)
     }
 
     pub(super) fn prune(&self) -> Result<()> {

@@ -134,6 +134,9 @@ impl Draft<'_> {
             Step::Rewrite { entry, text, date } => {
                 let (document, old) = self.find(entry)?;
                 let text = date.map_or_else(|| text.clone(), |date| dated(&old, text, date));
+                if text == old.text {
+                    return Ok(());
+                }
                 let source = document.source(old.lines.clone());
                 *self.file(&entry.path)? = document.splice(old.lines.clone(), &source.replace("\r\n", "\n").replacen(&old.text, &text, 1));
                 self.shelve(retired, &old, source, Some(text));

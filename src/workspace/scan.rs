@@ -115,6 +115,25 @@ impl Workspace {
         listing
     }
 
+    /// Whether a file at this path is, or would be, read as memory.
+    pub fn holds_memory(&self, path: &WorkspacePath) -> bool {
+        let is_plain = is_markdown(path) && !path.split('/').any(|part| part.starts_with('.')) && !path.is_under("memory/dreaming");
+        let is_placed = FOLDERS.iter().any(|folder| path.is_under(folder)) || path.role() == Role::Core;
+        is_plain && (is_placed || self.top_names(&mut Listing::default()).contains(&path.to_string()))
+    }
+
+    /// The folders whose changes matter, each with whether its subfolders do too.
+    pub fn watched(&self) -> Vec<(PathBuf, bool)> {
+        let inside = FOLDERS.iter().chain(&["suggestions"]).map(|name| self.root.join(name)).filter(|folder| !folder.is_symlink());
+        let folders = inside.chain(self.linked_places()).filter(|folder| folder.is_dir()).map(|folder| (folder, true));
+        let files = self.linked_places().into_iter().chain(self.resolve(&self.core_path()).ok()).filter(|place| place.is_file());
+        let beside_files = files.filter_map(|file| file.parent().map(Path::to_owned)).chain([self.root.clone()]);
+        let mut all: Vec<(PathBuf, bool)> = folders.chain(beside_files.map(|folder| (folder, false))).collect();
+        all.sort_by_key(|(folder, is_deep)| (folder.clone(), !is_deep));
+        all.dedup_by(|a, b| a.0 == b.0);
+        all
+    }
+
     fn is_walked(&self, real: &Path, link: &str) -> bool {
         let Ok(inside) = real.strip_prefix(&self.root) else { return false };
         let is_core = |path: &str| WorkspacePath::from(path).role() == Role::Core;
@@ -198,10 +217,10 @@ impl Workspace {
         Document::decode(path, self.read(path)?.as_deref())
     }
 
-    /// Reads the listed files whose role is wanted. What cannot be read goes to `warnings`.
-    pub fn documents(&self, listing: &Listing, wanted: impl Fn(Role) -> bool, warnings: &mut Vec<String>) -> Vec<Document> {
+    /// Reads the listed files that are wanted. What cannot be read goes to `warnings`.
+    pub fn documents(&self, listing: &Listing, wanted: impl Fn(&WorkspacePath) -> bool, warnings: &mut Vec<String>) -> Vec<Document> {
         let mut documents = Vec::new();
-        for file in listing.files.iter().filter(|file| wanted(file.path.role())) {
+        for file in listing.files.iter().filter(|file| wanted(&file.path)) {
             match self.document(&file.path) {
                 Ok(document) => {
                     warnings.extend(document.warnings.iter().cloned());

@@ -1,0 +1,12 @@
+//! What the command line, the daemon and the MCP server share. Each action returns a value and prints nothing.
+
+pub mod back;
+pub mod context;
+pub mod doctor;
+pub mod forget;
+pub mod remember;
+pub mod restore;
+pub mod review;
+pub mod schedule;
+pub mod search;
+pub mod status;

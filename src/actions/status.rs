@@ -1,0 +1,64 @@
+//! How things stand: the daemon, each job's last and next run, and what waits for an answer.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::schedule::Slot;
+use crate::config::{Engine, Job};
+use crate::history::Writer;
+use crate::history::audit::Head;
+use crate::jobs::{self, LastRun};
+use crate::judge::Risk;
+use crate::review::Book;
+use crate::review::alert::{self, Delivery};
+use crate::site::Site;
+use crate::store::{Lock, LockName};
+
+#[derive(Serialize)]
+pub struct JobStatus {
+    pub job: Job,
+    pub schedule: String,
+    pub last: Option<LastRun>,
+    pub next: Option<Timestamp>,
+}
+
+#[derive(Serialize)]
+pub struct Status {
+    pub workspace: String,
+    pub daemon: bool,
+    pub engine: Engine,
+    pub timezone: String,
+    pub jobs: Vec<JobStatus>,
+    pub open_suggestions: usize,
+    pub high_risk: usize,
+    /// By suggestion.
+    pub failed_alerts: BTreeMap<String, Delivery>,
+    pub operations: i64,
+    pub head: String,
+}
+
+pub fn status(site: &Site) -> Result<Status> {
+    let store = site.store()?;
+    Writer::glance(site);
+    let (mut book, head) = (Book::load(site)?, Head::of(store)?);
+    book.advance();
+    let job = |job: Job| {
+        let (schedule, next) = (site.config.schedule_of(job).to_owned(), Slot::load(site, job)?.next(site, job));
+        Ok(JobStatus { job, schedule, last: jobs::last_run(site, job)?, next })
+    };
+    Ok(Status {
+        workspace: site.workspace.root.to_string_lossy().into_owned(),
+        daemon: Lock::is_held(&store.dir, LockName::Daemon),
+        engine: site.config.engine(),
+        timezone: site.zone().iana_name().unwrap_or("local time").to_owned(),
+        jobs: Job::ALL.into_iter().map(job).collect::<Result<_>>()?,
+        open_suggestions: book.open().len(),
+        high_risk: book.open().iter().filter(|item| item.risk == Risk::High).count(),
+        failed_alerts: alert::undelivered(site)?,
+        operations: head.seq,
+        head: head.hash,
+    })
+}

@@ -1,0 +1,87 @@
+//! expire: moves old notes and expired entries to the archive, in one operation. It never deletes.
+
+mod entries;
+mod notes;
+
+use std::cell::RefCell;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Plan, language_of};
+use crate::config::Engine;
+use crate::history::{Edit, Kind, Operation, Writer};
+use crate::review::{Book, Phrase, Suggestion};
+use crate::site::Site;
+use crate::text::{Language, count};
+use crate::workspace::{Citation, WorkspacePath};
+
+/// A note or an entry that goes to the archive. A note's citation is its first line.
+#[derive(Clone, Debug, Serialize)]
+pub struct Archived {
+    #[serde(flatten)]
+    pub citation: Citation,
+    pub to: WorkspacePath,
+    /// Its line there, for an entry.
+    pub to_line: Option<usize>,
+}
+
+impl Archived {
+    /// An entry's text, or a note's path.
+    pub fn shown(&self) -> &str {
+        if self.to_line.is_some() { &self.citation.text } else { &self.citation.path }
+    }
+
+    pub fn now(&self) -> Citation {
+        Citation { path: self.to.clone(), line: self.to_line.unwrap_or(1), text: self.citation.text.clone() }
+    }
+}
+
+#[derive(Default)]
+pub struct Moves {
+    pub archived: Vec<Archived>,
+    pub open_tasks: Vec<Citation>,
+    pub links: Vec<Citation>,
+    held: usize,
+    edits: Vec<Edit>,
+    findings: Vec<Suggestion>,
+}
+
+fn plan(site: &Site, operation: &str) -> Result<(Moves, Language)> {
+    let (listing, book) = (site.workspace.list(), Book::load(site)?);
+    let mut warnings = listing.warnings.clone();
+    let long_term = site.workspace.documents(&listing, |path| path.role().is_long_term(), &mut warnings);
+    let notes = site.workspace.documents(&listing, |path| notes::is_old(site, path), &mut warnings);
+    site.warn_all(warnings);
+    let (mut moves, language) = (Moves::default(), language_of(site, long_term.iter().chain(&notes)));
+    notes::plan(site, &book, &long_term, &notes, language, &mut moves)?;
+    if let Some(core) = long_term.iter().find(|document| document.role() == crate::workspace::Role::Core) {
+        entries::plan(site, &book, core, operation, &mut moves)?;
+    }
+    Ok((moves, language))
+}
+
+/// Plans, and with a writer also carries the plan out.
+pub(super) fn run<'a>(site: &'a Site, writer: Option<&Writer>) -> Result<Plan<'a>> {
+    let planned = RefCell::new(plan(site, "")?);
+    let counts = |moves: &Moves| {
+        let entries = moves.archived.iter().filter(|moved| moved.to_line.is_some()).count();
+        (moves.archived.len() - entries, entries)
+    };
+    if let Some(writer) = writer.filter(|_| !planned.borrow().0.edits.is_empty()) {
+        let operation = |id: &str| {
+            let (moves, _) = &mut *planned.borrow_mut();
+            *moves = plan(site, id)?.0;
+            let summary = format!("archived {} and {}", count(counts(moves).0, "note"), count(counts(moves).1, "entry"));
+            Ok(Operation::new(Kind::Expire, summary, std::mem::take(&mut moves.edits)))
+        };
+        writer.commit(operation, |_| Ok(()))?;
+    }
+    let (mut moves, language) = planned.into_inner();
+    let summary = match (counts(&moves), moves.held) {
+        ((0, 0), 0) if moves.findings.is_empty() => Phrase::new("did-no-expiry", &[&site.config.expire.note_days]),
+        ((notes, entries), held) => Phrase::new(if writer.is_some() { "did-expire" } else { "would-expire" }, &[&notes, &entries, &held]),
+    };
+    let findings = std::mem::take(&mut moves.findings);
+    Ok(Plan { moves: Some(moves), ..Plan::new(Engine::Rules, language, summary, findings) })
+}

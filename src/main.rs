@@ -1,7 +1,10 @@
 //! memsleep: a sleep cycle for an AI agent's Markdown memory. docs/architecture.md is the map.
 
 mod actions;
+mod cli;
 mod config;
+mod daemon;
+mod mcp;
 mod jobs;
 mod judge;
 mod knowledge;
@@ -15,7 +18,9 @@ mod store;
 mod text;
 mod workspace;
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    cli::main()
+}
 
 /// Settings for a property test that runs the same cases every time.
 #[cfg(test)]

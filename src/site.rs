@@ -71,6 +71,13 @@ impl Site {
         Ok(self.store.get_or_init(|| store))
     }
 
+    pub fn check_writable(&self) -> Result<()> {
+        if self.is_preview {
+            return Err(crate::problem::usage("--now is in the future, so nothing may be written", "Leave --now out, or add --dry-run to a job."));
+        }
+        Ok(())
+    }
+
     pub fn zone(&self) -> &TimeZone {
         self.zone.get_or_init(|| self.config.zone().unwrap_or(TimeZone::UTC))
     }

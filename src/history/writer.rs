@@ -9,7 +9,7 @@ use rusqlite::params;
 use super::audit::{self, Change, Detail, Entry, Head, Kind, Record};
 use super::steps::{self, Raced};
 use super::{disk, displaced, look, sightings, texts};
-use crate::problem::{refused, usage};
+use crate::problem::refused;
 use crate::site::{Channel, Site};
 use crate::store::{Lock, LockName};
 use crate::workspace::{Document, MAX_FILE_BYTES, WorkspacePath};
@@ -76,9 +76,7 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// Waits for the write lock, recovers an interrupted operation and records outside edits.
     pub fn take(site: &'a Site) -> Result<Self> {
-        if site.is_preview {
-            return Err(usage("--now is in the future, so nothing may be written", "Leave --now out, or add --dry-run."));
-        }
+        site.check_writable()?;
         Self::start(site, Lock::take(&site.store()?.dir, LockName::Write)?)
     }
 

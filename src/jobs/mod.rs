@@ -18,6 +18,7 @@ use crate::site::Site;
 use crate::store::Lock;
 use crate::text::Language;
 use crate::workspace::{Document, WorkspacePath};
+pub use expire::Archived;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -77,6 +78,12 @@ pub struct LastRun {
 
 pub fn last_run(site: &Site, job: Job) -> Result<Option<LastRun>> {
     site.store()?.get("run", &job.to_string())
+}
+
+/// Notes a run whose process ended before it could do so itself.
+pub fn note_crash(site: &Site, job: Job, status: &str) -> Result<()> {
+    let summary = format!("its process ended with {status}. If memory ran out, raise `models.spare_mib`.");
+    site.store()?.set("run", &job.to_string(), &LastRun { at: site.now(), ok: false, engine: None, summary, warnings: Vec::new(), usage: Usage::default() })
 }
 
 /// Runs a job. Without the job lock it is a dry run.

@@ -19,6 +19,7 @@ use crate::text::shorten;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Delivery {
     pub attempts: u32,
+    pub at: jiff::Timestamp,
     /// Why the last attempt failed.
     pub error: Option<String>,
 }
@@ -61,7 +62,7 @@ pub fn deliver(site: &Site, _job: &Lock) -> Result<()> {
         let message = Message { suggestion: view, workspace: site.workspace.root.to_string_lossy(), text: lines.join("\n") };
         let error = run(&site.config.alert, serde_json::to_string(&message)? + "\n").err().map(|error| format!("{error:#}"));
         site.warn_all(error.iter().map(|error| format!("the alert for {} was not delivered and will be tried again: {error}", item.id)));
-        store.set("alert", &item.id, &Delivery { attempts: earlier.unwrap_or_default().attempts + 1, error })?;
+        store.set("alert", &item.id, &Delivery { attempts: earlier.unwrap_or_default().attempts + 1, at: site.now(), error })?;
     }
     Ok(())
 }

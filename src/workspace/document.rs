@@ -21,7 +21,7 @@ pub struct Document {
 }
 
 /// The lines of a text, each with its ending: LF, CRLF or a lone CR.
-pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+pub fn split_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     // In a file that has LFs, a lone CR is not a line end to the tools whose line numbers ours must match.
     text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' })
 }

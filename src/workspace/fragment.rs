@@ -36,6 +36,15 @@ pub struct Labels {
     pub scope: Option<String>,
 }
 
+impl Labels {
+    /// Labels as a person typed them: a tag may have its `#`, and an empty one is none.
+    pub fn new(tags: &[String], entity: Option<String>, scope: Option<String>) -> Self {
+        let clean = |text: &str| Some(crate::text::one_line(text)).filter(|text| !text.is_empty());
+        let tags = tags.iter().filter_map(|tag| clean(tag.trim().trim_start_matches('#'))).collect();
+        Self { tags, entity: entity.as_deref().and_then(clean), scope: scope.as_deref().and_then(clean) }
+    }
+}
+
 /// A line as it is shown outside the workspace. Its text is masked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Citation {

@@ -1,0 +1,80 @@
+# memsleep's configuration, with every key at its default. Keep only what you change.
+# It is read from `-c FILE`, else from $XDG_CONFIG_HOME/memsleep/config.yaml, and never from the workspace.
+# A relative path starts at this file's folder. An empty key takes its default.
+
+workspace:    # The folder with MEMORY.md. Else the current folder if it looks like one, else ~/.openclaw/workspace.
+state_dir:    # The history and the index. Default: .memsleep in the workspace. One folder serves one workspace.
+follow_links: []  # Symlinks that may lead outside the workspace, such as reference. MEMORY.md and memory always may.
+timezone:     # An IANA name such as Asia/Taipei, for schedules and dates. Default: the system's.
+language:     # Of the reports: en, zh-Hant or zh-Hans. Default: that of the notes.
+engine:       # rules, local or llm. Default: llm once llm.base_url or llm.model is set, else local.
+
+schedule:     # Cron lines of five fields, or six with seconds first, or "off".
+  reflect: "0 21 * * *"
+  dream: "0 3 * * 0"
+  expire: "0 4 1 * *"
+  retry_minutes: [5, 30, 120]  # The waits before each new try of a failed job.
+
+watch:
+  debounce_ms: 500  # How long files must be quiet before the daemon looks at them.
+  poll_seconds: 0   # Also look this often. Set it for NFS and WSL mounts, which report no changes.
+
+models:       # The embedder and the NLI model of the local engine, 1 GB together.
+  download: true  # Fetch them from Hugging Face on first use.
+  dir:            # Where they are kept. Default: $XDG_CACHE_HOME/memsleep/models.
+  mirror:         # Another address for Hugging Face. Default: $HF_ENDPOINT.
+  spare_mib: 256  # Memory that must stay free beside the models. With less, a run falls back to rules.
+
+llm:          # Any OpenAI-compatible endpoint. Notes go to it with their secrets masked.
+  base_url:       # Such as http://localhost:11434/v1. Default: OpenAI's.
+  model:          # The model's name there.
+  api_key_env:    # The name of the variable that holds the key. Default: OPENAI_API_KEY for OpenAI, else no key.
+  timeout_seconds: 120  # For one call.
+  max_calls: 20         # For one run, with all its retries.
+  batch_tokens: 4000    # How much of the notes and memory one call holds.
+  prompts_dir:    # A folder whose reflect.md, dream.md or tasks.md replaces the built-in prompt.
+
+reflect:
+  first_days: 7     # The first run reads this many days that have notes.
+  confirm_days: 2   # A contradiction is ready once it is seen on this many days,
+  explicit_days: 3  # or once a stated change has stood for this many.
+  stale_days: 90    # A version that no note confirms for this long is stale.
+  max_lines: 200    # MEMORY.md's budget in lines,
+  max_chars: 20000  # and in characters.
+
+dream:
+  fragments: 8  # How many lines are drawn.
+  insights: 3   # The most links that one dream suggests.
+
+expire:
+  p1_days: 90      # How long a P1 entry stays. P0 stays for ever.
+  p2_days: 30      # How long a P2 entry stays.
+  note_days: 30    # How long a daily note stays.
+  grace_days: 7    # How long a note stays that has just appeared under an old date.
+  max_entries: 10  # A run asks first if it would take more entries than this,
+  max_percent: 25  # and more than this share of MEMORY.md.
+
+review:
+  ticks: true     # Act on ticked boxes in the reports. The agent can write there too.
+  max_items: 10   # How many suggestions a report shows in full.
+  open_days: 30   # A low-risk suggestion lapses after this many days unanswered.
+  learn_after: 3  # This many like answers add a line to suggestions/POLICY.md.
+
+alert:
+  command: []          # A program and its arguments. It gets each high-risk suggestion once, as JSON on stdin.
+  timeout_seconds: 30  # After this it is stopped, and tried again later.
+
+context:
+  memories: 5      # How many memories `context` prints,
+  max_chars: 2000  # and in at most how many characters.
+
+mcp:
+  allow_changes: false  # Also serve accept, reject, forget, undo, rollback and restore.
+
+entities:
+  min_days: 3    # A name that comes up on this many days is offered a page.
+  max_facts: 40  # A page with more facts is offered a trim.
+
+tasks:
+  high: 10    # The size of the high tier,
+  medium: 10  # and of the medium one.

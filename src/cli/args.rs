@@ -1,0 +1,273 @@
+//! The command line. Help and completions come from these definitions.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::config::Engine;
+use crate::knowledge::entities::EntityType;
+use crate::knowledge::tasks::Tier;
+use crate::workspace::tags::Priority;
+
+const EXAMPLES: &str = "Examples:
+  memsleep init                       Find or make a workspace, and write a configuration
+  memsleep --run-once reflect         Look for contradictions now
+  memsleep review                     Answer the suggestions
+  memsleep undo                       Take the last change back
+  memsleep recall \"backup schedule\"   Search memory and the archive
+  memsleep service install            Run the daemon at every login
+
+Exit codes: 0 done, 1 failed or refused, 2 bad usage or configuration.";
+
+/// A sleep cycle for an AI agent's Markdown memory. With no command, it runs the daemon.
+#[derive(Parser)]
+#[command(name = "memsleep", version, after_help = EXAMPLES, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub run: RunOnce,
+    #[command(flatten, next_help_heading = "Options for every command")]
+    pub global: Global,
+}
+
+#[derive(Args, Clone)]
+pub struct Global {
+    /// The folder that holds MEMORY.md and memory/
+    #[arg(short, long, global = true, value_name = "DIR")]
+    pub workspace: Option<PathBuf>,
+    /// The configuration [default: $XDG_CONFIG_HOME/memsleep/config.yaml]
+    #[arg(short, long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// What judges and searches
+    #[arg(long, global = true)]
+    pub engine: Option<Engine>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Set the clock for this command. A future time is for reads and dry runs only
+    #[arg(long, global = true, value_name = "RFC3339")]
+    pub now: Option<jiff::Timestamp>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Jobs {
+    Reflect,
+    Dream,
+    Expire,
+    All,
+}
+
+#[derive(Args)]
+pub struct RunOnce {
+    /// Run a job now
+    #[arg(long, value_name = "JOB")]
+    pub run_once: Option<Jobs>,
+    /// Show what the job would do, and write nothing
+    #[arg(long, requires = "run_once")]
+    pub dry_run: bool,
+    /// Reflect on all notes from this day on, even those already judged
+    #[arg(long, requires = "run_once", value_name = "DATE")]
+    pub since: Option<jiff::civil::Date>,
+    /// Make dream's draw repeatable
+    #[arg(long, requires = "run_once", value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the open suggestions; on a terminal, answer each with one key
+    Review,
+    /// Make the edit that a suggestion shows
+    #[command(after_help = "Example: memsleep accept 3fa9c1 --text \"Alerts go to Telegram, except at night\"")]
+    Accept {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+        /// Your own words for the entry
+        #[arg(long, allow_hyphen_values = true)]
+        text: Option<String>,
+    },
+    /// Turn a suggestion down for good
+    Reject {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
+    /// List the last operations, newest first
+    Audit {
+        #[arg(default_value_t = 20, value_name = "N")]
+        count: u32,
+    },
+    /// Check the audit chain and the stored texts
+    Verify,
+    /// Take back memsleep's last changes, and keep later outside edits
+    Undo {
+        #[arg(default_value = "1", value_name = "N")]
+        count: std::num::NonZeroUsize,
+    },
+    /// Return the memory files to an earlier time, whoever changed them
+    #[command(after_help = "Examples:\n  memsleep rollback \"2 hours ago\"\n  memsleep rollback 2026-03-09T21:00 --path MEMORY.md --yes")]
+    Rollback {
+        /// `1h`, `2 hours ago`, a timestamp or an operation's id
+        #[arg(required = true)]
+        when: Vec<String>,
+        /// Only the files under this path
+        #[arg(long)]
+        path: Option<String>,
+        /// Do not ask
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// Bring back an archived note or entry
+    #[command(after_help = "Example: memsleep restore memory/archive/MEMORY-2026-03.md:5")]
+    Restore {
+        #[arg(value_name = "PATH[:LINE]")]
+        target: String,
+    },
+    /// Add a line to today's note
+    #[command(after_help = "Example: memsleep remember \"Mira prefers calls to email\" --entity Mira --priority P0")]
+    Remember(Remember),
+    /// Search memory and the archive
+    #[command(after_help = "Examples:\n  memsleep recall \"dentist in May 2026\"\n  memsleep recall \"proxy port\" --as-of \"3 days ago\"")]
+    Recall(Recall),
+    /// Print the memories that bear on a message, for a prompt hook
+    Context {
+        /// Without it, standard input: plain text, or a hook's JSON with a `prompt`
+        #[arg(allow_hyphen_values = true)]
+        message: Option<String>,
+    },
+    /// Retire every line that has all the words of a query
+    Forget {
+        #[arg(allow_hyphen_values = true)]
+        query: String,
+        /// Do not ask
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// Bring the search index up to date, embeddings included
+    Index,
+    /// Serve the MCP tools on standard input and output
+    Mcp,
+    /// Write or show the page of a person, project or concept
+    #[command(subcommand)]
+    Entity(Entity),
+    /// List the tags, the hottest first
+    Tags,
+    /// List what a name is related to
+    Edges { name: String },
+    /// Draw all relations as Mermaid
+    Graph {
+        #[arg(long, default_value = "mermaid", value_parser = ["mermaid", "json"])]
+        format: String,
+    },
+    /// Show the trend, the themes and what expires next
+    Stats,
+    /// List the open tasks by tier, or correct one
+    Tasks {
+        #[command(subcommand)]
+        correction: Option<Tasks>,
+    },
+    /// Find or make a workspace, write a configuration, and preview the first expire
+    Init { dir: Option<PathBuf> },
+    /// Show the daemon, and each job's last and next run
+    Status,
+    /// Check the set-up, with a remedy for each fault
+    Doctor,
+    /// Run the daemon as a systemd user unit or a launchd agent
+    Service {
+        action: ServiceAction,
+        /// Default: launchd on macOS, else systemd
+        #[arg(long)]
+        manager: Option<Manager>,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    DaemonStep,
+}
+
+#[derive(Args)]
+pub struct Remember {
+    #[arg(allow_hyphen_values = true)]
+    pub text: String,
+    /// A tag; repeat it for more
+    #[arg(long, value_delimiter = ',')]
+    pub tag: Vec<String>,
+    /// Who or what it is about
+    #[arg(long)]
+    pub entity: Option<String>,
+    /// P0 stays for ever, P1 for 90 days, P2 for 30
+    #[arg(long, ignore_case = true)]
+    pub priority: Option<Priority>,
+    /// A scope, such as a project
+    #[arg(long)]
+    pub scope: Option<String>,
+    /// Skip trivia and repeats
+    #[arg(long)]
+    pub auto: bool,
+}
+
+#[derive(Args)]
+pub struct Recall {
+    #[arg(allow_hyphen_values = true, required_unless_present_any = ["batch", "tag", "scope"], conflicts_with = "batch")]
+    pub query: Option<String>,
+    /// How many hits
+    #[arg(long, default_value_t = 10, value_name = "N")]
+    pub limit: usize,
+    /// Only lines with this tag
+    #[arg(long, value_delimiter = ',')]
+    pub tag: Vec<String>,
+    /// Only lines in this scope
+    #[arg(long)]
+    pub scope: Option<String>,
+    /// Search memory as it was then
+    #[arg(long, value_name = "WHEN")]
+    pub as_of: Option<String>,
+    /// Answer each line of standard input with one line of JSON
+    #[arg(long)]
+    pub batch: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Entity {
+    /// Make a page, or add to one
+    #[command(after_help = "Example: memsleep entity add \"Mira Chen\" --type person --alias Mira --facts role=designer city=Lisbon")]
+    Add {
+        name: String,
+        /// Which folder a new page goes into
+        #[arg(long = "type", alias = "kind", default_value = "concept")]
+        kind: EntityType,
+        /// Another name for it
+        #[arg(long)]
+        alias: Vec<String>,
+        /// A key that the page has already gets the new value
+        #[arg(long, num_args = 1.., value_name = "KEY=VALUE")]
+        facts: Vec<String>,
+    },
+    /// Show the facts, recent mentions and open tasks of a name or alias
+    Get { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum Tasks {
+    /// Keep a task in a tier
+    Pin { id: String, tier: Tier },
+    /// Leave a task out
+    Ignore { id: String },
+    /// Bring back a task that was ignored or closed
+    Unignore { id: String },
+    /// Close a task without touching its note
+    Done { id: String },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ServiceAction {
+    Install,
+    Uninstall,
+    Print,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Manager {
+    Systemd,
+    Launchd,
+}

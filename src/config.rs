@@ -77,10 +77,7 @@ keys!(Schedule {
     expire: String = "0 4 1 * *".into(),
     retry_minutes: Vec<u16> = vec![5, 30, 120],
 });
-keys!(Watch {
-    debounce_ms: u16 = 500,
-    poll_seconds: u16 = 0,
-});
+keys!(Watch { debounce_ms: u16 = 500, poll_seconds: u16 = 0 });
 keys!(Models {
     download: bool = true,
     dir: Option<PathBuf> = None,
@@ -104,10 +101,7 @@ keys!(Reflect {
     max_lines: u32 = 200,
     max_chars: u32 = 20_000,
 });
-keys!(Dream {
-    fragments: u16 = 8,
-    insights: u16 = 3,
-});
+keys!(Dream { fragments: u16 = 8, insights: u16 = 3 });
 keys!(Expire {
     p1_days: u16 = 90,
     p2_days: u16 = 30,
@@ -116,36 +110,21 @@ keys!(Expire {
     max_entries: u16 = 10,
     max_percent: u8 = 25,
 });
-keys!(Review {
-    ticks: bool = true,
-    max_items: u16 = 10,
-    open_days: u16 = 30,
-    learn_after: u16 = 3,
-});
+keys!(Review { ticks: bool = true, max_items: u16 = 10, open_days: u16 = 30, learn_after: u16 = 3 });
 keys!(Alert {
     command: Vec<String> = Vec::new(),
     timeout_seconds: u16 = 30,
 });
-keys!(Context {
-    memories: u16 = 5,
-    max_chars: u32 = 2000,
-});
-keys!(Mcp {
-    allow_changes: bool = false,
-});
-keys!(Entities {
-    min_days: u16 = 3,
-    max_facts: u16 = 40,
-});
-keys!(Tasks {
-    high: u16 = 10,
-    medium: u16 = 10,
-});
+keys!(Context { memories: u16 = 5, max_chars: u32 = 2000 });
+keys!(Mcp { allow_changes: bool = false });
+keys!(Entities { min_days: u16 = 3, max_facts: u16 = 40 });
+keys!(Tasks { high: u16 = 10, medium: u16 = 10 });
 
 impl Llm {
     /// The variable that holds the key. OpenAI's own is read only for OpenAI's own address.
     pub fn key_variable(&self) -> Option<&str> {
-        let is_openai = self.base_url.as_deref().map_or(self.model.is_some(), |url| url.starts_with("https://api.openai.com/"));
+        let is_openai =
+            self.base_url.as_deref().map_or(self.model.is_some(), |url| url.starts_with("https://api.openai.com/"));
         self.api_key_env.as_deref().or(is_openai.then_some("OPENAI_API_KEY"))
     }
 }
@@ -160,9 +139,8 @@ impl Config {
             usage(format!("cannot read the configuration {name}: {error}"), "Check the path, or run `memsleep init`.")
         })?;
         let (text, _) = encoding::decode(&bytes).map_err(|why| usage(format!("{name}: {why}"), "Save it as UTF-8."))?;
-        let mut config = Self::parse(&text).map_err(|error| {
-            usage(format!("{name}: {error}"), crate::problem::hint_of(&error))
-        })?;
+        let mut config =
+            Self::parse(&text).map_err(|error| usage(format!("{name}: {error}"), crate::problem::hint_of(&error)))?;
         let folder = std::path::absolute(file)?.parent().map(Path::to_owned).unwrap_or_default();
         let paths = [&mut config.workspace, &mut config.state_dir, &mut config.models.dir, &mut config.llm.prompts_dir];
         for path in paths.into_iter().flatten() {

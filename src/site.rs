@@ -73,7 +73,10 @@ impl Site {
 
     pub fn check_writable(&self) -> Result<()> {
         if self.is_preview {
-            return Err(crate::problem::usage("--now is in the future, so nothing may be written", "Leave --now out, or add --dry-run to a job."));
+            return Err(crate::problem::usage(
+                "--now is in the future, so nothing may be written",
+                "Leave --now out, or add --dry-run to a job.",
+            ));
         }
         Ok(())
     }
@@ -132,7 +135,8 @@ impl Site {
         }
         let config = Config::parse("engine: rules\ntimezone: UTC").unwrap();
         let workspace = Workspace::open(dir.path(), &config).unwrap();
-        let host = Host { cache_dir: None, api_key: None, hub: None, is_offline: true, progress: Arc::new(|_, _, _| ()) };
+        let host =
+            Host { cache_dir: None, api_key: None, hub: None, is_offline: true, progress: Arc::new(|_, _, _| ()) };
         (dir, Self::new(workspace, config, host, Channel::Cli))
     }
 }

@@ -16,7 +16,8 @@ pub fn point(site: &Site, when: &str) -> Point {
     let (when, zone) = (when.trim(), site.zone());
     let local = |time: DateTime| zone.to_timestamp(time).ok();
     let ago = || {
-        let span: Span = when.replace("yesterday", "1 day").replace("now", "0s").trim_end_matches("ago").trim().parse().ok()?;
+        let span: Span =
+            when.replace("yesterday", "1 day").replace("now", "0s").trim_end_matches("ago").trim().parse().ok()?;
         Some(site.now().to_zoned_datetime(zone.clone()).checked_sub(span.abs()).ok()?.timestamp())
     };
     let is_id = when.len() == 8 && when.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -57,15 +58,26 @@ pub fn preview_rollback(site: &Site, when: &str, folder: &str) -> Result<(Record
     let record = point(site, when).record(site)?;
     let diffs = back::rollback(&writer, &record, &site.workspace.relative(folder))?.edits.into_iter().map(|edit| {
         let [old, new] = [&edit.before, &edit.after].map(|bytes| Document::decode(&edit.path, bytes.as_deref()).ok());
-        let change = if edit.before.is_none() { "restored" } else if edit.after.is_none() { "removed" } else { "edited" };
-        FileDiff { diff: old.zip(new).map(|(old, new)| diff_of(&old, &new)).unwrap_or_default(), change, path: edit.path }
+        let change = if edit.before.is_none() {
+            "restored"
+        } else if edit.after.is_none() {
+            "removed"
+        } else {
+            "edited"
+        };
+        FileDiff {
+            diff: old.zip(new).map(|(old, new)| diff_of(&old, &new)).unwrap_or_default(),
+            change,
+            path: edit.path,
+        }
     });
     Ok((record, diffs.collect()))
 }
 
 pub fn rollback(site: &Site, to: &Record, folder: &str) -> Result<Record> {
     let (writer, folder) = (Writer::take(site)?, site.workspace.relative(folder));
-    let record = writer.commit(|_| back::rollback(&writer, to, &folder), |record| settle::follow_history(site, &record.detail))?;
+    let record = writer
+        .commit(|_| back::rollback(&writer, to, &folder), |record| settle::follow_history(site, &record.detail))?;
     super::review::refresh(&writer);
     Ok(record)
 }

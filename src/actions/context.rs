@@ -23,7 +23,11 @@ pub struct Context {
 
 /// Text without what `context` printed, whether that came as the whole block or as some of its lines.
 pub fn without_injected(text: &str) -> String {
-    pattern!(INJECTED = format!(r"(?ms){CONTEXT_OPEN}.*?(?:{CONTEXT_CLOSE}|\z)|{CONTEXT_CLOSE}|{PREFACE}|^\s*(?:- )?\[[^\]\n]+\.md:\d+\] [^\n]*"));
+    pattern!(
+        INJECTED = format!(
+            r"(?ms){CONTEXT_OPEN}.*?(?:{CONTEXT_CLOSE}|\z)|{CONTEXT_CLOSE}|{PREFACE}|^\s*(?:- )?\[[^\]\n]+\.md:\d+\] [^\n]*"
+        )
+    );
     INJECTED.replace_all(text, "").into_owned()
 }
 
@@ -40,9 +44,11 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
     let named: Vec<&entities::Page> = pages.iter().filter(|page| page.is_named_in(&folded)).collect();
     Index::with(site, |index| {
         searcher.prepare(site, index)?;
-        let mut hits = searcher.search(index, &Query { text: &message, limit: limits.memories.into(), ..Query::default() })?;
+        let mut hits =
+            searcher.search(index, &Query { text: &message, limit: limits.memories.into(), ..Query::default() })?;
         let frame = [CONTEXT_OPEN, PREFACE, CONTEXT_CLOSE].iter().map(|line| line.len() + 1).sum::<usize>();
-        let (budget, mut lines, mut texts) = ((limits.max_chars as usize).saturating_sub(frame), String::new(), Vec::new());
+        let (budget, mut lines, mut texts) =
+            ((limits.max_chars as usize).saturating_sub(frame), String::new(), Vec::new());
         let mut add = |citation: &Citation, subject: &str, plain: &str, budget: usize| {
             let line = shown(citation, subject);
             let is_there = lines.contains(&format!("[{}:{}]", citation.path, citation.line));
@@ -59,7 +65,8 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
         }
         hits.retain(|hit| add(&hit.line.citation, &hit.line.heading, &hit.line.plain, budget));
         index.note_injected(&texts);
-        let context = if lines.is_empty() { lines } else { format!("{CONTEXT_OPEN}\n{PREFACE}\n{lines}{CONTEXT_CLOSE}\n") };
+        let context =
+            if lines.is_empty() { lines } else { format!("{CONTEXT_OPEN}\n{PREFACE}\n{lines}{CONTEXT_CLOSE}\n") };
         Ok(Context { context, hits, entities: named.iter().map(|page| page.document.path.clone()).collect() })
     })
 }

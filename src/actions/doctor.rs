@@ -44,21 +44,46 @@ fn check(name: &'static str, level: Level, result: Result<String>) -> Check {
 pub fn doctor(site: &Site) -> Vec<Check> {
     let listing = site.workspace.list();
     let mut warnings = listing.warnings.clone();
-    let documents = site.workspace.documents(&listing, |path| !matches!(path.role(), Role::Archived(_) | Role::Retired), &mut warnings);
-    let mut checks = vec![check("workspace", Level::Error, writable(&site.workspace.root).map(|root| format!("{root}, {}", count(listing.files.len(), "memory file"))))];
+    let documents = site.workspace.documents(
+        &listing,
+        |path| !matches!(path.role(), Role::Archived(_) | Role::Retired),
+        &mut warnings,
+    );
+    let mut checks = vec![check(
+        "workspace",
+        Level::Error,
+        writable(&site.workspace.root).map(|root| format!("{root}, {}", count(listing.files.len(), "memory file"))),
+    )];
     warnings.extend(listing.files.is_empty().then(|| "there is no MEMORY.md and no note".to_owned()));
-    checks.extend(warnings.into_iter().map(|warning| check("files", Level::Warning, Err(refused(warning, "Mend the file, or check the path given with -w.")))));
+    checks.extend(warnings.into_iter().map(|warning| {
+        check("files", Level::Warning, Err(refused(warning, "Mend the file, or check the path given with -w.")))
+    }));
     checks.push(check("store", Level::Error, store(site)));
     checks.push(check("store", Level::Warning, unsynced(&site.workspace.state_dir)));
     checks.extend(Job::ALL.map(|job| check("schedule", Level::Error, schedule(site, job))));
     let is_running = Lock::is_held(&site.workspace.state_dir, LockName::Daemon).then(|| "running".to_owned());
-    checks.push(check("daemon", Level::Warning, is_running.ok_or_else(|| refused("not running, so no job runs by itself", "Run `memsleep service install`."))));
+    checks.push(check(
+        "daemon",
+        Level::Warning,
+        is_running.ok_or_else(|| refused("not running, so no job runs by itself", "Run `memsleep service install`.")),
+    ));
     match site.config.engine() {
         Engine::Rules => checks.push(check("models", Level::Ok, Ok("the rules engine needs none".into()))),
-        Engine::Local => checks.extend([EMBEDDER, NLI].map(|model| check("models", Level::Warning, models::ready(site, &model, Fetch::Never).map(|folder| folder.display().to_string())))),
-        Engine::Llm => checks.push(check("endpoint", Level::Error, Chat::new(site, 0).and_then(|chat| chat.probe()).map(|()| "answers".into()))),
+        Engine::Local => checks.extend([EMBEDDER, NLI].map(|model| {
+            check(
+                "models",
+                Level::Warning,
+                models::ready(site, &model, Fetch::Never).map(|folder| folder.display().to_string()),
+            )
+        })),
+        Engine::Llm => checks.push(check(
+            "endpoint",
+            Level::Error,
+            Chat::new(site, 0).and_then(|chat| chat.probe()).map(|()| "answers".into()),
+        )),
     }
-    let ambiguous: Vec<Check> = documents.iter().filter(|document| document.role() == Role::Core).flat_map(ambiguous_tags).collect();
+    let ambiguous: Vec<Check> =
+        documents.iter().filter(|document| document.role() == Role::Core).flat_map(ambiguous_tags).collect();
     checks.extend(ambiguous.is_empty().then(|| check("tags", Level::Ok, Ok("none is ambiguous".into()))));
     checks.extend(ambiguous);
     checks
@@ -66,20 +91,25 @@ pub fn doctor(site: &Site) -> Vec<Check> {
 
 fn writable(folder: &Path) -> Result<String> {
     let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(folder);
-    access(existing, Access::WRITE_OK).map_err(|error| refused(format!("cannot write to {}: {error}", existing.display()), "Check its owner and its mode."))?;
+    access(existing, Access::WRITE_OK).map_err(|error| {
+        refused(format!("cannot write to {}: {error}", existing.display()), "Check its owner and its mode.")
+    })?;
     Ok(folder.display().to_string())
 }
 
 fn store(site: &Site) -> Result<String> {
     let (folder, verdict) = (writable(&site.workspace.state_dir)?, crate::history::verify(site.store()?)?);
     match verdict.problems.first() {
-        Some(problem) => Err(refused(problem, "`memsleep verify` lists the damage; a backup of the state folder mends it.")),
+        Some(problem) => {
+            Err(refused(problem, "`memsleep verify` lists the damage; a backup of the state folder mends it."))
+        }
         None => Ok(format!("{folder}, {} verified", count(verdict.rows, "operation"))),
     }
 }
 
 fn unsynced(state_dir: &Path) -> Result<String> {
-    const NAMES: [&str; 8] = ["dropbox", "onedrive", "google drive", "my drive", "nextcloud", "icloud", "mobile documents", "cloudstorage"];
+    const NAMES: [&str; 8] =
+        ["dropbox", "onedrive", "google drive", "my drive", "nextcloud", "icloud", "mobile documents", "cloudstorage"];
     const MARKS: [&str; 4] = [".stfolder", ".dropbox.cache", ".nextcloudsync.log", ".sync"];
     let is_synced = |folder: &&Path| {
         let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -102,11 +132,19 @@ fn schedule(site: &Site, job: Job) -> Result<String> {
 fn ambiguous_tags(core: &Document) -> Vec<Check> {
     let lines = core.fragments.iter().filter(|line| line.shape != Shape::Code).filter_map(|line| {
         let (fault, remedy) = match &line.tag {
-            None if tags::looks_tagged(&line.text) && line.is_ticked.is_none() => ("is not read as a retention tag, so the line never expires", "If it is one, start a bullet with it."),
-            Some(tag) if tag.priority != tags::Priority::P0 && tag.date.or(tag.expires).is_none() => ("has no date, so expire only suggests", "Write it like [P1][2026-01-05]."),
+            None if tags::looks_tagged(&line.text) && line.is_ticked.is_none() => {
+                ("is not read as a retention tag, so the line never expires", "If it is one, start a bullet with it.")
+            }
+            Some(tag) if tag.priority != tags::Priority::P0 && tag.date.or(tag.expires).is_none() => {
+                ("has no date, so expire only suggests", "Write it like [P1][2026-01-05].")
+            }
             _ => return None,
         };
-        Some(check("tags", Level::Warning, Err(refused(format!("the tag at {}:{} {fault}", line.path, line.line()), remedy))))
+        Some(check(
+            "tags",
+            Level::Warning,
+            Err(refused(format!("the tag at {}:{} {fault}", line.path, line.line()), remedy)),
+        ))
     });
     lines.take(20).collect()
 }

@@ -20,11 +20,13 @@ fn find(site: &Site, query: &str) -> Result<Vec<(Document, Vec<Fragment>)>> {
     let matches = |line: &Fragment| {
         let text = fold(&line.text);
         let may_have = terms.iter().any(|term| text.contains(term.get(..3).unwrap_or(term)));
-        !matches!(line.shape, Shape::Heading(_)) && (find_word(&text, &phrase).is_some() || (may_have && coverage(&terms, &content(&text)) >= 1.0))
+        !matches!(line.shape, Shape::Heading(_))
+            && (find_word(&text, &phrase).is_some() || (may_have && coverage(&terms, &content(&text)) >= 1.0))
     };
     let mut found = Vec::new();
     for file in site.workspace.list().files.iter().filter(|file| file.path.role() != Role::Retired) {
-        let document = site.workspace.document(&file.path).inspect_err(|error| site.warn(crate::workspace::skip_warning(error)));
+        let document =
+            site.workspace.document(&file.path).inspect_err(|error| site.warn(crate::workspace::skip_warning(error)));
         let Ok(document) = document else { continue };
         let mut lines: Vec<Fragment> = document.fragments.iter().filter(|line| matches(line)).cloned().collect();
         lines.dedup_by(|inner, outer| inner.lines.start < outer.extent.end);
@@ -34,7 +36,9 @@ fn find(site: &Site, query: &str) -> Result<Vec<(Document, Vec<Fragment>)>> {
 }
 
 fn citations(found: &[(Document, Vec<Fragment>)]) -> Vec<Citation> {
-    let lines = found.iter().flat_map(|(document, lines)| lines.iter().flat_map(|line| [line].into_iter().chain(document.inside(line))));
+    let lines = found
+        .iter()
+        .flat_map(|(document, lines)| lines.iter().flat_map(|line| [line].into_iter().chain(document.inside(line))));
     lines.map(Fragment::citation).collect()
 }
 
@@ -49,18 +53,31 @@ pub fn forget(site: &Site, query: &str, previewed: &[Citation]) -> Result<Record
     let plan = |operation: &str| {
         let found = find(site, query)?;
         if !citations(&found).iter().map(|line| &line.text).eq(previewed.iter().map(|line| &line.text)) {
-            return Err(refused("the matching lines have changed since the preview", "Nothing was forgotten. Run the command again."));
+            return Err(refused(
+                "the matching lines have changed since the preview",
+                "Nothing was forgotten. Run the command again.",
+            ));
         }
         let (mut edits, mut leaving) = (Vec::new(), Vec::new());
         for (document, lines) in &found {
-            leaving.extend(lines.iter().map(|line| Leaving::new(line, document.source(line.extent.clone()), site.today(), "forgotten", operation)));
+            leaving.extend(lines.iter().map(|line| {
+                Leaving::new(line, document.source(line.extent.clone()), site.today(), "forgotten", operation)
+            }));
             // Other tools cite the line numbers of notes.
-            let blanks: Vec<String> = lines.iter().map(|line| "\n".repeat(if document.role().is_long_term() { 0 } else { line.extent.len() })).collect();
-            let cuts: Vec<_> = lines.iter().zip(&blanks).map(|(line, blank)| (line.extent.clone(), blank.as_str())).collect();
+            let blanks: Vec<String> = lines
+                .iter()
+                .map(|line| "\n".repeat(if document.role().is_long_term() { 0 } else { line.extent.len() }))
+                .collect();
+            let cuts: Vec<_> =
+                lines.iter().zip(&blanks).map(|(line, blank)| (line.extent.clone(), blank.as_str())).collect();
             edits.push(Edit::between(document, &document.splice_all(&cuts)));
         }
         edits.push(archive::add(&site.workspace, &archive::retired_file(site.today()), &leaving)?);
-        Ok(Operation::new(Kind::Forget, format!("forgot {} in {}", count(previewed.len(), "line"), count(found.len(), "file")), edits))
+        Ok(Operation::new(
+            Kind::Forget,
+            format!("forgot {} in {}", count(previewed.len(), "line"), count(found.len(), "file")),
+            edits,
+        ))
     };
     let record = writer.commit(plan, |_| Ok(()))?;
     super::review::refresh(&writer);

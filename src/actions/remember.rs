@@ -49,7 +49,11 @@ pub fn remember(site: &Site, memory: &Memory) -> Result<Remembered> {
     let (repeated, was_injected) = Index::with(site, |index| {
         let (masked, was_injected) = (crate::workspace::secrets::mask(&text), index.was_injected(&text)?);
         let query = Query { text: &masked, limit: 50, scope: memory.labels.scope.as_deref(), ..Query::default() };
-        let hits = if masked == text && (memory.is_auto || was_injected) { Searcher::default().search(index, &query)? } else { Vec::new() };
+        let hits = if masked == text && (memory.is_auto || was_injected) {
+            Searcher::default().search(index, &query)?
+        } else {
+            Vec::new()
+        };
         let is_same = |known: &str| wording(known) == wording(&text);
         Ok((hits.into_iter().find(|hit| is_same(&hit.line.plain) || is_same(&hit.line.citation.text)), was_injected))
     })?;
@@ -57,7 +61,11 @@ pub fn remember(site: &Site, memory: &Memory) -> Result<Remembered> {
         return skip(if was_injected { "injected" } else { "repeat" }, Some(hit.line.citation));
     }
     let tag = memory.priority.map(|priority| format!("[{priority}][{}] ", site.today())).unwrap_or_default();
-    let labels = if memory.labels == Labels::default() { String::new() } else { format!(" {}", inline::comment("memsleep", &memory.labels)) };
+    let labels = if memory.labels == Labels::default() {
+        String::new()
+    } else {
+        format!(" {}", inline::comment("memsleep", &memory.labels))
+    };
     let body = text.strip_prefix("- ").unwrap_or(&text).replace("<!--", "<\\!--");
     let bullet = format!("- {tag}{body}{labels}");
     if bullet.len() > MAX_LINE_BYTES {
@@ -76,13 +84,17 @@ pub fn remember(site: &Site, memory: &Memory) -> Result<Remembered> {
 
 /// Today's note before and after. If a line at its end would not be read, a second note for the day takes it.
 fn append(site: &Site, bullet: &str) -> Result<(Document, Document, Citation)> {
-    let mut error = refused("that text would not be read back as a line of a note", "Reword it without markup at its start.");
+    let mut error =
+        refused("that text would not be read back as a line of a note", "Reword it without markup at its start.");
     for suffix in ["", "-memsleep"] {
         match site.workspace.document(&format!("memory/{}{suffix}.md", site.today()).into()) {
             Ok(old) => {
                 let title = if old.exists { String::new() } else { format!("# {}\n\n", site.today()) };
                 let new = old.append(&[&title, bullet, old.newline()].concat());
-                let added = new.fragments.last().filter(|last| last.lines.end == new.line_count() && last.shape == crate::workspace::Shape::Item);
+                let added = new
+                    .fragments
+                    .last()
+                    .filter(|last| last.lines.end == new.line_count() && last.shape == crate::workspace::Shape::Item);
                 if let Some(cited) = added.filter(|_| !old.is_transcript()).map(|added| added.citation()) {
                     return Ok((old, new, cited));
                 }

@@ -12,17 +12,32 @@ use crate::workspace::{Document, Role, WorkspacePath};
 
 /// `target` is PATH or PATH:LINE. A note may also be named by the path that it had.
 pub fn restore(site: &Site, target: &str) -> Result<Record> {
-    let (path, line) = target.rsplit_once(':').and_then(|(path, line)| Some((path, Some(line.parse::<usize>().ok()?)))).unwrap_or((target, None));
+    let (path, line) = target
+        .rsplit_once(':')
+        .and_then(|(path, line)| Some((path, Some(line.parse::<usize>().ok()?))))
+        .unwrap_or((target, None));
     let (writer, typed, listing) = (Writer::take(site)?, site.workspace.relative(path), site.workspace.list());
-    let archived = || listing.files.iter().map(|file| &file.path).filter(|path| matches!(path.role(), Role::Archived(_) | Role::Retired));
-    let by_name = || archived().find(|path| path.name() == typed.name() && (typed.role().day().is_some() || !typed.contains('/')));
+    let archived = || {
+        listing
+            .files
+            .iter()
+            .map(|file| &file.path)
+            .filter(|path| matches!(path.role(), Role::Archived(_) | Role::Retired))
+    };
+    let by_name = || {
+        archived().find(|path| path.name() == typed.name() && (typed.role().day().is_some() || !typed.contains('/')))
+    };
     let path = archived().find(|path| **path == typed).or_else(by_name).ok_or_else(|| {
         let hint = nearest_hint(&typed, archived().map(|path| &**path), "`memsleep recall` finds archived lines.");
         refused(format!("{typed} is not in the archive"), hint)
     })?;
     let plan = |_: &str| {
         let edits = if path.role().day().is_some() { note(site, path)? } else { entries(site, path, line)? };
-        Ok(Operation::new(Kind::Restore, format!("restored {path}{}", line.map(|line| format!(":{line}")).unwrap_or_default()), edits))
+        Ok(Operation::new(
+            Kind::Restore,
+            format!("restored {path}{}", line.map(|line| format!(":{line}")).unwrap_or_default()),
+            edits,
+        ))
     };
     let record = writer.commit(plan, |_| Ok(()))?;
     super::review::refresh(&writer);
@@ -32,7 +47,10 @@ pub fn restore(site: &Site, target: &str) -> Result<Record> {
 fn note(site: &Site, path: &WorkspacePath) -> Result<Vec<Edit>> {
     let home = WorkspacePath::from(format!("memory/{}", path.name()));
     if site.workspace.root.join(&*home).symlink_metadata().is_ok() {
-        return Err(refused(format!("{home} exists, and restore never overwrites"), "Rename one of the two notes, then try again."));
+        return Err(refused(
+            format!("{home} exists, and restore never overwrites"),
+            "Rename one of the two notes, then try again.",
+        ));
     }
     Ok(Edit::moving(path, &home, site.workspace.read(path)?.unwrap_or_default()).into())
 }
@@ -42,17 +60,28 @@ fn entries(site: &Site, path: &WorkspacePath, line: Option<usize>) -> Result<Vec
     let mut chosen = archive::entries(&shelf);
     chosen.retain(|stored| line.is_none_or(|line| stored.block.contains(&line.wrapping_sub(1))));
     if chosen.is_empty() {
-        let message = format!("{path} has no entry that memsleep archived{}", line.map(|line| format!(" at line {line}")).unwrap_or_default());
-        return Err(refused(message, "Give a line under one of its `memsleep-archived` comments, or copy the text by hand."));
+        let message = format!(
+            "{path} has no entry that memsleep archived{}",
+            line.map(|line| format!(" at line {line}")).unwrap_or_default()
+        );
+        return Err(refused(
+            message,
+            "Give a line under one of its `memsleep-archived` comments, or copy the text by hand.",
+        ));
     }
     let mut homes: BTreeMap<&WorkspacePath, (Document, Document)> = BTreeMap::new();
     for stored in &chosen {
         let source = &stored.origin.source;
         // The agent can write to the archive, so a comment there may only name a memory file.
         if !site.workspace.holds_memory(source) {
-            return Err(refused(format!("that entry names {source} as its home, which is not a memory file"), "Copy the text by hand."));
+            return Err(refused(
+                format!("that entry names {source} as its home, which is not a memory file"),
+                "Copy the text by hand.",
+            ));
         }
-        let (old, new) = homes.remove(source).map_or_else(|| site.workspace.document(source).map(|home| (home.clone(), home)), Ok)?;
+        let (old, new) = homes
+            .remove(source)
+            .map_or_else(|| site.workspace.document(source).map(|home| (home.clone(), home)), Ok)?;
         homes.insert(source, (old, put_back(&new, stored, shelf.source(stored.lines.clone()))?));
     }
     let mut rest = shelf.splice_all(&chosen.iter().map(|stored| (stored.block.clone(), "")).collect::<Vec<_>>());

@@ -24,8 +24,12 @@ pub struct Slot {
 fn next_after(cron: &Cron, zone: &TimeZone, time: Timestamp) -> Option<Timestamp> {
     // In the hour that a clock change repeats, the next time on the clock can lie in the past.
     let starts = (0..3).filter_map(|hours| time.checked_add(SignedDuration::from_hours(hours)).ok());
-    let whole = |start: Timestamp| Timestamp::from_second(start.as_second()).unwrap_or(start).to_zoned_datetime(zone.clone());
-    starts.filter_map(|start| cron.find_next_occurrence(&whole(start), false).ok()).map(|next| next.timestamp()).find(|next| *next > time)
+    let whole =
+        |start: Timestamp| Timestamp::from_second(start.as_second()).unwrap_or(start).to_zoned_datetime(zone.clone());
+    starts
+        .filter_map(|start| cron.find_next_occurrence(&whole(start), false).ok())
+        .map(|next| next.timestamp())
+        .find(|next| *next > time)
 }
 
 impl Slot {
@@ -34,7 +38,13 @@ impl Slot {
         let stored: Option<Self> = site.store()?.get("schedule", &job.to_string())?;
         // A clock that was once far ahead must not silence the job until it gets there again.
         let is_valid = |slot: &Self| slot.line == line && slot.covered.duration_since(now).as_hours() < 24;
-        Ok(stored.filter(is_valid).unwrap_or_else(|| Self { line: line.to_owned(), covered: now, retry_at: None, failures: 0, calls: 0 }))
+        Ok(stored.filter(is_valid).unwrap_or_else(|| Self {
+            line: line.to_owned(),
+            covered: now,
+            retry_at: None,
+            failures: 0,
+            calls: 0,
+        }))
     }
 
     pub fn save(&self, site: &Site, job: Job) -> Result<()> {
@@ -62,8 +72,10 @@ impl Slot {
     pub fn end(&mut self, site: &Site, start: Timestamp, failed_calls: Option<u32>) -> Option<Timestamp> {
         let wait = failed_calls.and(site.config.schedule.retry_minutes.get(self.failures));
         self.covered = start;
-        self.retry_at = wait.and_then(|minutes| site.now().checked_add(SignedDuration::from_mins((*minutes).into())).ok());
-        (self.failures, self.calls) = if wait.is_some() { (self.failures + 1, self.calls + failed_calls.unwrap_or(0)) } else { (0, 0) };
+        self.retry_at =
+            wait.and_then(|minutes| site.now().checked_add(SignedDuration::from_mins((*minutes).into())).ok());
+        (self.failures, self.calls) =
+            if wait.is_some() { (self.failures + 1, self.calls + failed_calls.unwrap_or(0)) } else { (0, 0) };
         self.retry_at
     }
 }
@@ -95,7 +107,10 @@ mod tests {
 
     #[test]
     fn three_missed_nights_are_one_run() {
-        let awake = [("2026-06-01T12:00-04:00", "2026-06-01T13:00-04:00"), ("2026-06-04T09:00-04:00", "2026-06-04T20:00-04:00")];
+        let awake = [
+            ("2026-06-01T12:00-04:00", "2026-06-01T13:00-04:00"),
+            ("2026-06-04T09:00-04:00", "2026-06-04T20:00-04:00"),
+        ];
         assert_eq!(runs("0 21 * * *", &awake, false), ["06-04 09:00 spent 0"]);
     }
 
@@ -114,7 +129,13 @@ mod tests {
     #[test]
     fn a_failed_run_is_retried_three_times_on_one_budget() {
         let awake = [("2026-06-01T20:00-04:00", "2026-06-02T21:05-04:00")];
-        let expected = ["06-01 21:00 spent 0", "06-01 21:10 spent 2", "06-01 21:40 spent 4", "06-01 23:40 spent 6", "06-02 21:00 spent 0"];
+        let expected = [
+            "06-01 21:00 spent 0",
+            "06-01 21:10 spent 2",
+            "06-01 21:40 spent 4",
+            "06-01 23:40 spent 6",
+            "06-02 21:00 spent 0",
+        ];
         assert_eq!(runs("0 21 * * *", &awake, true), expected);
     }
 }

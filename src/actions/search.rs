@@ -18,7 +18,9 @@ pub struct Found {
 }
 
 pub fn recall(site: &Site, searcher: &mut Searcher, query: &Query) -> Result<Found> {
-    Index::with(site, |index| Ok(Found { engine: searcher.prepare(site, index)?, hits: searcher.search(index, query)? }))
+    Index::with(site, |index| {
+        Ok(Found { engine: searcher.prepare(site, index)?, hits: searcher.search(index, query)? })
+    })
 }
 
 /// Memory as it was at some moment, for searching by words.
@@ -37,7 +39,9 @@ impl Past {
         };
         let day = site.day_of(if let Point::Time(time) = point { time } else { record.at });
         let index = Index::of_files(|add| {
-            back::files_at(site, &record, |path, bytes| if path.role() == Role::Retired || path.role().day() > Some(day) { Ok(()) } else { add(path, bytes) })
+            back::files_at(site, &record, |path, bytes| {
+                if path.role() == Role::Retired || path.role().day() > Some(day) { Ok(()) } else { add(path, bytes) }
+            })
         });
         index.map(Self)
     }
@@ -69,8 +73,15 @@ pub fn index(site: &Site) -> Result<Indexed> {
     Index::with(site, |index| {
         index.check()?;
         let embedded = wants_vectors(site).then(|| recall::embed_missing(site, index));
-        let embedded = embedded.and_then(|done| done.inspect_err(|error| site.warn(format!("indexed by words only: {}", models::why(error)))).ok());
+        let embedded = embedded.and_then(|done| {
+            done.inspect_err(|error| site.warn(format!("indexed by words only: {}", models::why(error)))).ok()
+        });
         let (files, lines) = index.size()?;
-        Ok(Indexed { engine: embedded.map_or(Engine::Rules, |_| Engine::Local), files, lines, embedded: embedded.unwrap_or(0) })
+        Ok(Indexed {
+            engine: embedded.map_or(Engine::Rules, |_| Engine::Local),
+            files,
+            lines,
+            embedded: embedded.unwrap_or(0),
+        })
     })
 }

@@ -105,7 +105,9 @@ pub enum Command {
         count: std::num::NonZeroUsize,
     },
     /// Return the memory files to an earlier time, whoever changed them
-    #[command(after_help = "Examples:\n  memsleep rollback \"2 hours ago\"\n  memsleep rollback 2026-03-09T21:00 --path MEMORY.md --yes")]
+    #[command(
+        after_help = "Examples:\n  memsleep rollback \"2 hours ago\"\n  memsleep rollback 2026-03-09T21:00 --path MEMORY.md --yes"
+    )]
     Rollback {
         /// `1h`, `2 hours ago`, a timestamp or an operation's id
         #[arg(required = true)]
@@ -127,7 +129,9 @@ pub enum Command {
     #[command(after_help = "Example: memsleep remember \"Mira prefers calls to email\" --entity Mira --priority P0")]
     Remember(Remember),
     /// Search memory and the archive
-    #[command(after_help = "Examples:\n  memsleep recall \"dentist in May 2026\"\n  memsleep recall \"proxy port\" --as-of \"3 days ago\"")]
+    #[command(
+        after_help = "Examples:\n  memsleep recall \"dentist in May 2026\"\n  memsleep recall \"proxy port\" --as-of \"3 days ago\""
+    )]
     Recall(Recall),
     /// Print the memories that bear on a message, for a prompt hook
     Context {
@@ -230,7 +234,9 @@ pub struct Recall {
 #[derive(Subcommand)]
 pub enum Entity {
     /// Make a page, or add to one
-    #[command(after_help = "Example: memsleep entity add \"Mira Chen\" --type person --alias Mira --facts role=designer city=Lisbon")]
+    #[command(
+        after_help = "Example: memsleep entity add \"Mira Chen\" --type person --alias Mira --facts role=designer city=Lisbon"
+    )]
     Add {
         name: String,
         /// Which folder a new page goes into

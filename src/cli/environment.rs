@@ -21,7 +21,10 @@ pub fn home() -> Option<PathBuf> {
 
 /// An XDG folder: the one that a variable names, else its default below the home folder.
 pub fn xdg(name: &str, default: &str) -> Option<PathBuf> {
-    std::env::var_os(name).map(PathBuf::from).filter(|folder| folder.is_absolute()).or_else(|| Some(home()?.join(default)))
+    std::env::var_os(name)
+        .map(PathBuf::from)
+        .filter(|folder| folder.is_absolute())
+        .or_else(|| Some(home()?.join(default)))
 }
 
 /// The configuration's path, whether or not it exists.
@@ -48,13 +51,17 @@ pub fn site(global: &Global, channel: Channel) -> Result<Site> {
 
 pub fn site_with(global: &Global, config: Config, channel: Channel) -> Result<Site> {
     let root = find_workspace(global, &config).ok_or_else(|| {
-        usage("found no workspace: this folder has no MEMORY.md or memory/, and ~/.openclaw/workspace is missing", "Pass one with -w, or run `memsleep init`.")
+        usage(
+            "found no workspace: this folder has no MEMORY.md or memory/, and ~/.openclaw/workspace is missing",
+            "Pass one with -w, or run `memsleep init`.",
+        )
     })?;
     let host = Host {
         cache_dir: xdg("XDG_CACHE_HOME", ".cache").map(|cache| cache.join("memsleep")),
         api_key: config.llm.key_variable().and_then(variable),
         hub: variable("HF_ENDPOINT"),
-        is_offline: variable("HF_HUB_OFFLINE").is_some_and(|value| !["0", "false"].contains(&value.to_lowercase().as_str())),
+        is_offline: variable("HF_HUB_OFFLINE")
+            .is_some_and(|value| !["0", "false"].contains(&value.to_lowercase().as_str())),
         progress: progress::reporter(),
     };
     let mut site = Site::new(Workspace::open(&root, &config)?, config, host, channel);

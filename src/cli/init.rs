@@ -19,10 +19,15 @@ use crate::workspace::Workspace;
 fn claude_memory() -> Option<PathBuf> {
     let projects = environment::xdg("CLAUDE_CONFIG_DIR", ".claude")?.join("projects");
     let here = std::env::current_dir().ok()?;
-    let own = here.ancestors().map(|folder| folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
+    let own =
+        here.ancestors().map(|folder| folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
     let own = own.map(|name| projects.join(name).join("memory")).find(|memory| memory.is_dir());
     let all = projects.read_dir().ok()?.flatten().map(|project| project.path().join("memory"));
-    own.or_else(|| all.filter_map(|memory| Some((memory.join("MEMORY.md").metadata().ok()?.modified().ok()?, memory))).max().map(|newest| newest.1))
+    own.or_else(|| {
+        all.filter_map(|memory| Some((memory.join("MEMORY.md").metadata().ok()?.modified().ok()?, memory)))
+            .max()
+            .map(|newest| newest.1)
+    })
 }
 
 /// Writes a configuration that names a workspace, unless the file exists. Says whether it wrote.
@@ -32,7 +37,8 @@ pub fn write_config(file: &Path, root: &Path) -> Result<bool> {
     }
     let named = format!("\nworkspace: {}  #", serde_json::to_string(&root.to_string_lossy())?);
     let text = include_str!("../../config.example.yaml").replacen("\nworkspace:    #", &named, 1);
-    disk::create(&std::path::absolute(file)?, text.as_bytes(), None).with_context(|| format!("cannot write {}", file.display()))?;
+    disk::create(&std::path::absolute(file)?, text.as_bytes(), None)
+        .with_context(|| format!("cannot write {}", file.display()))?;
     Ok(true)
 }
 
@@ -41,7 +47,11 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>) -> Result<()> {
     let file = environment::config_file(global).ok_or_else(no_home)?;
     let config = if file.exists() { environment::config(global)? } else { Config::default() };
     let fresh = || environment::xdg("XDG_DATA_HOME", ".local/share").map(|data| data.join("memsleep/workspace"));
-    let root = dir.or_else(|| environment::find_workspace(global, &config)).or_else(claude_memory).or_else(fresh).ok_or_else(no_home)?;
+    let root = dir
+        .or_else(|| environment::find_workspace(global, &config))
+        .or_else(claude_memory)
+        .or_else(fresh)
+        .ok_or_else(no_home)?;
     let is_new = !Workspace::looks_like_one(&root);
     std::fs::create_dir_all(&root).with_context(|| format!("cannot make {}", root.display()))?;
     let mut site = environment::site_with(&Global { workspace: Some(root), ..global.clone() }, config, Channel::Cli)?;
@@ -54,8 +64,13 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>) -> Result<()> {
     }
     drop(writer);
     let has_written = write_config(&file, &root)?;
-    if !has_written && site.config.workspace.as_ref().and_then(|named| named.canonicalize().ok()).as_ref() != Some(&root) {
-        site.warn(format!("{} does not name this workspace; pass -w, or run `memsleep init -c FILE` for a second configuration", file.display()));
+    if !has_written
+        && site.config.workspace.as_ref().and_then(|named| named.canonicalize().ok()).as_ref() != Some(&root)
+    {
+        site.warn(format!(
+            "{} does not name this workspace; pass -w, or run `memsleep init -c FILE` for a second configuration",
+            file.display()
+        ));
     }
     site.is_preview = true;
     let preview = jobs::run(&site, Job::Expire, Options::default(), None)?;

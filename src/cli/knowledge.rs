@@ -30,16 +30,26 @@ fn task_line(task: &Task) -> String {
 pub fn entity(site: &Site, out: Output, command: Entity) -> Result<()> {
     match command {
         Entity::Add { name, kind, alias, facts } => {
-            let (path, record) = entities::add(&Writer::take(site)?, &Addition { name: &name, kind, aliases: &alias, facts: &facts })?;
-            out.show(site, json!({"path": path, "operation": record}), || record.as_ref().map_or_else(|| format!("{path} has all of that already.\n"), output::done))
+            let (path, record) =
+                entities::add(&Writer::take(site)?, &Addition { name: &name, kind, aliases: &alias, facts: &facts })?;
+            out.show(site, json!({"path": path, "operation": record}), || {
+                record.as_ref().map_or_else(|| format!("{path} has all of that already.\n"), output::done)
+            })
         }
         Entity::Get { name } => {
             let profile = entities::get(site, &name)?;
-            let also = if profile.aliases.is_empty() { String::new() } else { format!(", also {}", profile.aliases.join(", ")) };
+            let also = if profile.aliases.is_empty() {
+                String::new()
+            } else {
+                format!(", also {}", profile.aliases.join(", "))
+            };
             let parts = [
                 one_line(&format!("{}{also} ({})", profile.name, profile.path)) + "\n\n",
                 section("Facts", &lines(&profile.facts, |fact| format!("  {}", one_line(&fact.text)))),
-                section("Recent mentions", &lines(&profile.mentions, |line| format!("  {}", shorten(&line.citation.to_string(), 200)))),
+                section(
+                    "Recent mentions",
+                    &lines(&profile.mentions, |line| format!("  {}", shorten(&line.citation.to_string(), 200))),
+                ),
                 section("Open tasks", &lines(&profile.tasks, task_line)),
             ];
             out.show(site, &profile, || parts.concat().trim_end().to_owned() + "\n")
@@ -49,8 +59,15 @@ pub fn entity(site: &Site, out: Output, command: Entity) -> Result<()> {
 
 pub fn edges(site: &Site, out: Output, name: &str) -> Result<()> {
     let edges = graph::edges_of(site, name)?;
-    let show = |edge: &Edge| one_line(&format!("{} — {} → {}  ({}:{})", edge.subject, edge.relation, edge.object, edge.citation.path, edge.citation.line));
-    out.show(site, json!({"edges": edges}), || if edges.is_empty() { "No line relates it to anything yet.\n".into() } else { lines(&edges, show) })
+    let show = |edge: &Edge| {
+        one_line(&format!(
+            "{} — {} → {}  ({}:{})",
+            edge.subject, edge.relation, edge.object, edge.citation.path, edge.citation.line
+        ))
+    };
+    out.show(site, json!({"edges": edges}), || {
+        if edges.is_empty() { "No line relates it to anything yet.\n".into() } else { lines(&edges, show) }
+    })
 }
 
 pub fn graph(site: &Site, out: Output) -> Result<()> {
@@ -67,7 +84,9 @@ pub fn tasks(site: &Site, out: Output, correction: Option<Tasks>) -> Result<()> 
         Some(Tasks::Done { id }) => (id, Correction::Done),
     };
     let record = task_marks::correct(site, &id, correction)?;
-    out.show(site, json!({"operation": record}), || record.as_ref().map_or_else(|| "That is so already.\n".into(), output::done))
+    out.show(site, json!({"operation": record}), || {
+        record.as_ref().map_or_else(|| "That is so already.\n".into(), output::done)
+    })
 }
 
 fn ledger(site: &Site, out: Output) -> Result<()> {
@@ -76,10 +95,21 @@ fn ledger(site: &Site, out: Output) -> Result<()> {
         let more = lines(tasks.get(limit), |_| format!("  … and {} more, which --json lists", tasks.len() - limit));
         section(title, &(lines(tasks.iter().copied().take(limit), task_line) + &more))
     };
-    let tier = |tier: Tier| list(&tier.to_string(), ledger.tasks.iter().filter(|task| task.tier == tier).collect(), if tier == Tier::Low { MAX_LOW } else { usize::MAX });
+    let tier = |tier: Tier| {
+        list(
+            &tier.to_string(),
+            ledger.tasks.iter().filter(|task| task.tier == tier).collect(),
+            if tier == Tier::Low { MAX_LOW } else { usize::MAX },
+        )
+    };
     out.show(site, &ledger, || {
-        let none = if ledger.tasks.is_empty() { "No task is open. A task is a `- [ ]` line, or one that starts with TODO or 待辦.\n" } else { "" };
-        let all = [Tier::High, Tier::Medium, Tier::Low].map(tier).concat() + &list("ignored", ledger.ignored.iter().collect(), MAX_LOW);
+        let none = if ledger.tasks.is_empty() {
+            "No task is open. A task is a `- [ ]` line, or one that starts with TODO or 待辦.\n"
+        } else {
+            ""
+        };
+        let all = [Tier::High, Tier::Medium, Tier::Low].map(tier).concat()
+            + &list("ignored", ledger.ignored.iter().collect(), MAX_LOW);
         (all + none + ledger.hint.as_deref().unwrap_or_default()).trim_end().to_owned() + "\n"
     })
 }

@@ -19,7 +19,8 @@ use crate::workspace::Labels;
 
 pub fn remember(site: &Site, out: Output, args: Remember) -> Result<()> {
     let labels = Labels::new(&args.tag, args.entity, args.scope);
-    let done = remember::remember(site, &Memory { text: &args.text, labels, priority: args.priority, is_auto: args.auto })?;
+    let done =
+        remember::remember(site, &Memory { text: &args.text, labels, priority: args.priority, is_auto: args.auto })?;
     let cited = done.citation.as_ref().map(ToString::to_string).unwrap_or_default();
     out.show(site, &done, || match done.skipped {
         None => format!("{cited}\n"),
@@ -31,16 +32,19 @@ pub fn remember(site: &Site, out: Output, args: Remember) -> Result<()> {
 fn shown(hit: &Hit) -> String {
     let line = &hit.line;
     let marks = [line.heading.as_str(), if line.archived { "archived" } else { "" }];
-    let marks: String = marks.iter().filter(|mark| !mark.is_empty()).map(|mark| format!("  [{}]", one_line(mark))).collect();
+    let marks: String =
+        marks.iter().filter(|mark| !mark.is_empty()).map(|mark| format!("  [{}]", one_line(mark))).collect();
     let place = one_line(&format!("{}:{}", line.citation.path, line.citation.line));
     format!("{}  {}{}", style(place).cyan(), shorten(&one_line(&line.citation.text), 400), style(marks).dim())
 }
 
 pub fn recall(site: &Site, out: Output, args: &Recall) -> Result<()> {
-    let (past, mut searcher) = (args.as_of.as_deref().map(|when| Past::at(site, when)).transpose()?, Searcher::default());
+    let (past, mut searcher) =
+        (args.as_of.as_deref().map(|when| Past::at(site, when)).transpose()?, Searcher::default());
     let mut answer = |text: &str, out: Output| {
         let query = Query { text, limit: args.limit, tags: &args.tag, scope: args.scope.as_deref() };
-        let found = past.as_ref().map_or_else(|| search::recall(site, &mut searcher, &query), |past| past.recall(&query))?;
+        let found =
+            past.as_ref().map_or_else(|| search::recall(site, &mut searcher, &query), |past| past.recall(&query))?;
         if found.hits.is_empty() && !out.is_json {
             output::remark("No line matches.");
         }
@@ -49,13 +53,18 @@ pub fn recall(site: &Site, out: Output, args: &Recall) -> Result<()> {
     if !args.batch {
         return answer(args.query.as_deref().unwrap_or_default(), out);
     }
-    std::io::stdin().lock().split(b'\n').try_for_each(|line| answer(String::from_utf8_lossy(&line?).trim(), Output { is_json: true }))
+    std::io::stdin()
+        .lock()
+        .split(b'\n')
+        .try_for_each(|line| answer(String::from_utf8_lossy(&line?).trim(), Output { is_json: true }))
 }
 
 pub fn context(site: &Site, out: Output, message: Option<String>) -> Result<()> {
     let message = match message.filter(|message| message != "-") {
         Some(message) => message,
-        None if std::io::stdin().is_terminal() => return Err(usage("there is no message", "Give it in quotes, or on standard input.")),
+        None if std::io::stdin().is_terminal() => {
+            return Err(usage("there is no message", "Give it in quotes, or on standard input."));
+        }
         None => {
             let mut bytes = Vec::new();
             std::io::stdin().read_to_end(&mut bytes)?;
@@ -83,5 +92,12 @@ pub fn forget(site: &Site, out: Output, query: &str, is_confirmed: bool) -> Resu
 pub fn index(site: &Site, out: Output) -> Result<()> {
     site.check_writable()?;
     let done = search::index(site)?;
-    out.show(site, &done, || format!("The index holds {} from {}. Newly embedded: {}.\n", count(done.lines as usize, "line"), count(done.files as usize, "file"), done.embedded))
+    out.show(site, &done, || {
+        format!(
+            "The index holds {} from {}. Newly embedded: {}.\n",
+            count(done.lines as usize, "line"),
+            count(done.files as usize, "file"),
+            done.embedded
+        )
+    })
 }

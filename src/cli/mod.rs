@@ -45,8 +45,12 @@ fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
     let command = match (command, run.run_once) {
         (Some(_), Some(_)) => return Err(usage("--run-once cannot go with a command", "Give one of the two.")),
         (None, Some(jobs)) => return run::once(environment::site(&global, Channel::Cli)?, out, jobs, &run),
-        (None, None) if global.now.is_some() => return Err(usage("the daemon runs on the real clock", "Leave --now out, or add --run-once.")),
-        (None, None) => return crate::daemon::run(environment::site(&global, Channel::Daemon)?, || environment::config(&global)),
+        (None, None) if global.now.is_some() => {
+            return Err(usage("the daemon runs on the real clock", "Leave --now out, or add --run-once."));
+        }
+        (None, None) => {
+            return crate::daemon::run(environment::site(&global, Channel::Daemon)?, || environment::config(&global));
+        }
         (Some(Command::Init { dir }), _) => return init::init(&global, out, dir),
         (Some(Command::Mcp), _) => return crate::mcp::serve(environment::site(&global, Channel::Mcp)?),
         (Some(Command::Completions { shell }), _) => {
@@ -69,12 +73,16 @@ fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
     }
     match command {
         Command::Review => review::review(site, out),
-        Command::Accept { ids, text } => review::answer(site, out, &ids, crate::actions::review::Answer::Accept(text.as_deref())),
+        Command::Accept { ids, text } => {
+            review::answer(site, out, &ids, crate::actions::review::Answer::Accept(text.as_deref()))
+        }
         Command::Reject { ids } => review::answer(site, out, &ids, crate::actions::review::Answer::Reject),
         Command::Audit { count } => history::audit(site, out, count),
         Command::Verify => history::verify(site, out),
         Command::Undo { count } => out.operation(site, &crate::actions::back::undo(site, count.get())?),
-        Command::Rollback { when, path, yes } => history::rollback(site, out, &when.join(" "), &path.unwrap_or_default(), yes),
+        Command::Rollback { when, path, yes } => {
+            history::rollback(site, out, &when.join(" "), &path.unwrap_or_default(), yes)
+        }
         Command::Restore { target } => out.operation(site, &crate::actions::restore::restore(site, &target)?),
         Command::Remember(args) => memory::remember(site, out, args),
         Command::Recall(args) => memory::recall(site, out, &args),
@@ -90,6 +98,8 @@ fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
         Command::Status => status::status(site, out),
         Command::Doctor => status::doctor(site, out),
         Command::Service { action, manager } => service::service(site, &global, out, action, manager),
-        Command::Init { .. } | Command::Mcp | Command::Completions { .. } | Command::DaemonStep => unreachable!("handled above"),
+        Command::Init { .. } | Command::Mcp | Command::Completions { .. } | Command::DaemonStep => {
+            unreachable!("handled above")
+        }
     }
 }

@@ -113,7 +113,11 @@ impl Output {
         if self.is_json {
             print(&format!("{}\n", json!({"error": message, "hint": hint}))).ok();
         } else {
-            remark(&format!("{} {message}\n{} {hint}", style("error:").for_stderr().red(), style("hint:").for_stderr().cyan()));
+            remark(&format!(
+                "{} {message}\n{} {hint}",
+                style("error:").for_stderr().red(),
+                style("hint:").for_stderr().cyan()
+            ));
         }
         exit_code(error).into()
     }

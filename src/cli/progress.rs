@@ -16,7 +16,8 @@ const LOG_EVERY: Duration = Duration::from_secs(15);
 /// Logs only our own lines, because those of other crates may hold a note's text. `MEMSLEEP_LOG` sets the level.
 pub fn start_logging() {
     let level = std::env::var("MEMSLEEP_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::INFO);
-    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target("memsleep", level)).init();
 }
 
@@ -24,7 +25,8 @@ pub fn reporter() -> Progress {
     if !std::io::stderr().is_terminal() {
         let last = Mutex::new(Instant::now());
         return Arc::new(move |what, done, all| {
-            if let Some(mut last) = last.lock().ok().filter(|last| last.elapsed() > LOG_EVERY && done > 0 && done < all) {
+            if let Some(mut last) = last.lock().ok().filter(|last| last.elapsed() > LOG_EVERY && done > 0 && done < all)
+            {
                 *last = Instant::now();
                 tracing::info!("{what}: {done} of {all}");
             }
@@ -36,7 +38,10 @@ pub fn reporter() -> Progress {
         if done >= all {
             return shown.take().iter().for_each(ProgressBar::finish_and_clear);
         }
-        let style = || ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}").unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style = || {
+            ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")
+                .unwrap_or_else(|_| ProgressStyle::default_bar())
+        };
         let bar = shown.get_or_insert_with(|| ProgressBar::new(all).with_style(style()));
         if bar.message() != what {
             bar.set_message(what.to_owned());

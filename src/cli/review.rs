@@ -20,14 +20,23 @@ fn title(view: &View) -> String {
 
 /// A suggestion on one line.
 pub fn headline(view: &View) -> String {
-    let about = view.target.as_ref().or(view.evidence.first()).filter(|_| view.target.is_some() || view.kind == crate::review::Kind::Promotion);
+    let about = view
+        .target
+        .as_ref()
+        .or(view.evidence.first())
+        .filter(|_| view.target.is_some() || view.kind == crate::review::Kind::Promotion);
     format!("{}  {}", title(view), shorten(&about.map_or_else(|| one_line(&view.reason), ToString::to_string), 90))
 }
 
 fn in_full(site: &Site, item: &Suggestion) -> Result<String> {
     let view = item.view(language(site)?);
     let quotes = view.target.iter().chain(view.evidence.iter().take(4));
-    let mut text = format!("{}\n{}  {}\n", title(&view), lines(quotes, |cited| format!("  {}", shorten(&cited.to_string(), 300))), one_line(&view.reason));
+    let mut text = format!(
+        "{}\n{}  {}\n",
+        title(&view),
+        lines(quotes, |cited| format!("  {}", shorten(&cited.to_string(), 300))),
+        one_line(&view.reason)
+    );
     for (old, new) in preview(site, &item.steps).unwrap_or_default() {
         let diff = diff_of(&old, &new);
         text += &lines(diff.first(), |_| format!("    {}", style(one_line(&old.path)).dim()));
@@ -40,10 +49,14 @@ fn in_full(site: &Site, item: &Suggestion) -> Result<String> {
 pub fn review(site: &Site, out: Output) -> Result<()> {
     let open = review::open(site)?;
     if open.is_empty() || !out.can_ask() || site.is_preview {
-        let mut text = open.iter().filter(|_| !out.is_json).map(|item| in_full(site, item)).collect::<Result<String>>()?;
+        let mut text =
+            open.iter().filter(|_| !out.is_json).map(|item| in_full(site, item)).collect::<Result<String>>()?;
         text += &match open.len() {
             0 => "Nothing needs your answer.\n".to_owned(),
-            many => format!("{}. Answer with `memsleep accept ID` or `memsleep reject ID`.\n", count(many, "open suggestion")),
+            many => format!(
+                "{}. Answer with `memsleep accept ID` or `memsleep reject ID`.\n",
+                count(many, "open suggestion")
+            ),
         };
         return out.show(site, json!({"suggestions": review::views(site, &open)?}), || text);
     }
@@ -52,7 +65,12 @@ pub fn review(site: &Site, out: Output) -> Result<()> {
         output::warn(&site.take_warnings());
         // An earlier answer may have closed it.
         let Some(item) = Book::load(site)?.get(&listed.id).filter(|item| item.is_open()).cloned() else { continue };
-        output::print(&format!("[{}/{}] {}[a]ccept  [e]dit  [r]eject  [s]kip  [q]uit ", at + 1, open.len(), in_full(site, &item)?))?;
+        output::print(&format!(
+            "[{}/{}] {}[a]ccept  [e]dit  [r]eject  [s]kip  [q]uit ",
+            at + 1,
+            open.len(),
+            in_full(site, &item)?
+        ))?;
         let key = loop {
             match terminal.read_key_raw()? {
                 Key::Char(key) if "aersq".contains(key) => break key,
@@ -66,7 +84,9 @@ pub fn review(site: &Site, out: Output) -> Result<()> {
             's' => Ok(String::new()),
             'r' => review::answer(site, &item.id, Answer::Reject).map(|record| output::done(&record)),
             _ => {
-                let words = (key == 'e').then(|| output::print("The entry's new words: ").and_then(|()| Ok(terminal.read_line()?))).transpose()?;
+                let words = (key == 'e')
+                    .then(|| output::print("The entry's new words: ").and_then(|()| Ok(terminal.read_line()?)))
+                    .transpose()?;
                 review::answer(site, &item.id, Answer::Accept(words.as_deref())).map(|record| output::done(&record))
             }
         };

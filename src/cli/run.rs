@@ -21,7 +21,8 @@ pub fn once(mut site: Site, out: Output, jobs: Jobs, args: &RunOnce) -> Result<(
         site.check_writable()?;
     }
     let lock = (!args.dry_run).then(|| Lock::take(&site.store()?.dir, LockName::Job)).transpose()?;
-    let run = |job: Job| jobs::run(site, job, Options { since: args.since, seed: args.seed, calls_spent: 0 }, lock.as_ref());
+    let run =
+        |job: Job| jobs::run(site, job, Options { since: args.since, seed: args.seed, calls_spent: 0 }, lock.as_ref());
     if let Some(job) = Job::ALL.get(jobs as usize) {
         let outcome = run(*job)?;
         output::warn(&outcome.warnings);
@@ -59,7 +60,8 @@ fn listed<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
 pub fn summary(site: &Site, outcome: &Outcome) -> String {
     let dry = if outcome.dry_run { ", dry run" } else { "" };
     let mut text = format!("{} ({} engine{dry}). {}\n", outcome.job, outcome.engine, outcome.summary);
-    text += &lines(outcome.fragments.iter().flatten(), |line| format!("  {}", shorten(&line.citation.to_string(), 110)));
+    text +=
+        &lines(outcome.fragments.iter().flatten(), |line| format!("  {}", shorten(&line.citation.to_string(), 110)));
     let moved = |moved: &jobs::Archived| one_line(&format!("{} → {}", shorten(moved.shown(), 70), moved.to));
     // A dry run has no report, so it lists every move.
     text += &match &outcome.archived {
@@ -67,8 +69,14 @@ pub fn summary(site: &Site, outcome: &Outcome) -> String {
         archived => listed(archived.as_deref().unwrap_or_default(), moved),
     };
     if !outcome.suggestions.is_empty() {
-        text += &format!("{}:\n{}", count(outcome.suggestions.len(), "open suggestion"), listed(&outcome.suggestions, headline));
+        text += &format!(
+            "{}:\n{}",
+            count(outcome.suggestions.len(), "open suggestion"),
+            listed(&outcome.suggestions, headline)
+        );
     }
-    text.extend(outcome.report.iter().map(|report| format!("Report: {}\n", site.workspace.root.join(&**report).display())));
+    text.extend(
+        outcome.report.iter().map(|report| format!("Report: {}\n", site.workspace.root.join(&**report).display())),
+    );
     text
 }

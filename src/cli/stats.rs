@@ -16,7 +16,9 @@ const BAR_WIDTH: usize = 20;
 fn bars(rows: &[(String, usize)]) -> String {
     let most = rows.iter().map(|row| row.1).max().unwrap_or(0).max(1);
     let bar = |number: usize| style("█".repeat((number * BAR_WIDTH).div_ceil(most))).cyan();
-    lines(rows, |(name, number)| format!("  {} {number:>5} {}", pad_str(&one_line(name), 20, Alignment::Left, Some("…")), bar(*number)))
+    lines(rows, |(name, number)| {
+        format!("  {} {number:>5} {}", pad_str(&one_line(name), 20, Alignment::Left, Some("…")), bar(*number))
+    })
 }
 
 pub fn tags(site: &Site, out: Output) -> Result<()> {
@@ -34,17 +36,49 @@ pub fn stats(site: &Site, out: Output) -> Result<()> {
 
 fn text(stats: &Stats) -> String {
     let (most, memory) = (stats.trend.iter().map(|day| day.lines).max().unwrap_or(0), &stats.memory);
-    let spark: String = stats.trend.iter().filter_map(|day| "·▁▂▃▄▅▆▇█".chars().nth((day.lines * 8).div_ceil(most.max(1)))).collect();
+    let spark: String =
+        stats.trend.iter().filter_map(|day| "·▁▂▃▄▅▆▇█".chars().nth((day.lines * 8).div_ceil(most.max(1)))).collect();
     let rows = |rows: Vec<(String, usize)>| bars(&rows);
     let sections = [
-        ("Lines a day, last 30 days", format!("  {}  at most {most}\n  topic entropy {} bits\n", style(spark).cyan(), stats.topic_entropy)),
-        ("MEMORY.md", format!("  {} of {} lines, {} of {} characters\n", memory.lines, memory.max_lines, memory.chars, memory.max_chars)),
+        (
+            "Lines a day, last 30 days",
+            format!("  {}  at most {most}\n  topic entropy {} bits\n", style(spark).cyan(), stats.topic_entropy),
+        ),
+        (
+            "MEMORY.md",
+            format!(
+                "  {} of {} lines, {} of {} characters\n",
+                memory.lines, memory.max_lines, memory.chars, memory.max_chars
+            ),
+        ),
         ("Its entries", rows(stats.priorities.clone().into_iter().collect())),
-        ("Expires next", lines(&stats.expiring, |entry| format!("  {}  {}", entry.last_day, shorten(&entry.citation.to_string(), 90)))),
+        (
+            "Expires next",
+            lines(&stats.expiring, |entry| {
+                format!("  {}  {}", entry.last_day, shorten(&entry.citation.to_string(), 90))
+            }),
+        ),
         ("Tags, last 30 days", rows(stats.tags.iter().map(|tag| (format!("#{}", tag.tag), tag.recent)).collect())),
-        ("Entities, last 30 days", rows(stats.entities.iter().take(10).map(|entity| (entity.name.clone(), entity.mentions)).collect())),
-        ("This week's themes", lines(&stats.themes, |theme| format!("  {} ({}): {}", theme.theme, count(theme.lines, "line"), shorten(&one_line(&theme.example.text), 80)))),
+        (
+            "Entities, last 30 days",
+            rows(stats.entities.iter().take(10).map(|entity| (entity.name.clone(), entity.mentions)).collect()),
+        ),
+        (
+            "This week's themes",
+            lines(&stats.themes, |theme| {
+                format!(
+                    "  {} ({}): {}",
+                    theme.theme,
+                    count(theme.lines, "line"),
+                    shorten(&one_line(&theme.example.text), 80)
+                )
+            }),
+        ),
     ];
-    let shown = sections.iter().filter(|section| !section.1.is_empty()).map(|(title, body)| format!("\n{}\n{body}", style(title).bold()));
-    format!("{} in {}\n", count(stats.lines as usize, "line"), count(stats.files as usize, "file")) + &shown.collect::<String>()
+    let shown = sections
+        .iter()
+        .filter(|section| !section.1.is_empty())
+        .map(|(title, body)| format!("\n{}\n{body}", style(title).bold()));
+    format!("{} in {}\n", count(stats.lines as usize, "line"), count(stats.files as usize, "file"))
+        + &shown.collect::<String>()
 }

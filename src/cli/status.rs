@@ -20,18 +20,35 @@ pub fn status(site: &Site, out: Output) -> Result<()> {
             Some(next) => format!("{}, if the daemon runs", site.local(next)),
         };
         let last = job.last.as_ref().map_or("never\n".into(), |last| {
-            let how = last.engine.filter(|_| last.ok).map_or_else(|| style("FAILED").red().to_string(), |engine| format!("{engine} engine"));
-            format!("{}, {how}. {}\n{}", site.local(last.at), one_line(&last.summary), lines(&last.warnings, |warning| format!("        warning: {warning}")))
+            let how = last
+                .engine
+                .filter(|_| last.ok)
+                .map_or_else(|| style("FAILED").red().to_string(), |engine| format!("{engine} engine"));
+            format!(
+                "{}, {how}. {}\n{}",
+                site.local(last.at),
+                one_line(&last.summary),
+                lines(&last.warnings, |warning| format!("        warning: {warning}"))
+            )
         });
         format!("{} ({})\n  last: {last}  next: {next}", style(job.job).bold(), job.schedule)
     };
     out.show(site, &status, || {
         let daemon = if status.daemon { "running" } else { "not running" };
         [
-            format!("Workspace: {}\nDaemon: {daemon}. Engine: {}. Time zone: {}.\n\n", status.workspace, status.engine, status.timezone),
+            format!(
+                "Workspace: {}\nDaemon: {daemon}. Engine: {}. Time zone: {}.\n\n",
+                status.workspace, status.engine, status.timezone
+            ),
             lines(&status.jobs, job),
             format!("\nOpen suggestions: {}, of which high-risk: {}.\n", status.open_suggestions, status.high_risk),
-            lines(&status.failed_alerts, |(id, alert)| format!("The alert for {id} failed after {}: {}", count(alert.attempts as usize, "try"), alert.error.as_deref().unwrap_or_default())),
+            lines(&status.failed_alerts, |(id, alert)| {
+                format!(
+                    "The alert for {id} failed after {}: {}",
+                    count(alert.attempts as usize, "try"),
+                    alert.error.as_deref().unwrap_or_default()
+                )
+            }),
             format!("History: {}, head {}\n", count(status.operations as usize, "operation"), status.head),
         ]
         .concat()
@@ -54,6 +71,11 @@ pub fn doctor(site: &Site, out: Output) -> Result<()> {
     let (value, text) = (json!({"ok": errors == 0, "checks": checks}), lines(&checks, show));
     match errors {
         0 => out.show(site, value, || text),
-        _ => out.show_failure(site, value, &text, &refused(format!("{} failed", count(errors, "check")), "Each has its remedy beside it.")),
+        _ => out.show_failure(
+            site,
+            value,
+            &text,
+            &refused(format!("{} failed", count(errors, "check")), "Each has its remedy beside it."),
+        ),
     }
 }

@@ -45,7 +45,12 @@ impl Children {
     pub fn start(&mut self, site: &Site, step: Step) {
         let order = serde_json::to_vec(&Order { step, config: site.config.clone() }).unwrap_or_default();
         let mut command = tokio::process::Command::new(&self.program);
-        command.arg("--workspace").arg(&site.workspace.root).arg("daemon-step").stdin(Stdio::piped()).stdout(Stdio::piped());
+        command
+            .arg("--workspace")
+            .arg(&site.workspace.root)
+            .arg("daemon-step")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
         let child = command.kill_on_drop(true).spawn();
         self.running.push((step, child.as_ref().ok().and_then(|child| Pid::from_raw(child.id()?.try_into().ok()?))));
         let (ended, start) = (self.ended.clone(), site.now());
@@ -70,7 +75,11 @@ impl Children {
 
     /// Asks a child to end, and says whether there was one.
     pub fn stop(&self, step: Step) -> bool {
-        self.running.iter().filter(|child| child.0 == step).filter_map(|child| child.1).any(|pid| kill_process(pid, Signal::TERM).is_ok())
+        self.running
+            .iter()
+            .filter(|child| child.0 == step)
+            .filter_map(|child| child.1)
+            .any(|pid| kill_process(pid, Signal::TERM).is_ok())
     }
 
     pub async fn stop_all(&mut self, ended: &mut UnboundedReceiver<Ended>) {

@@ -57,7 +57,8 @@ pub fn run(site: Site, reload: impl Fn() -> Result<Config>) -> Result<()> {
 }
 
 async fn serve(site: Site, reload: impl Fn() -> Result<Config>) -> Result<()> {
-    let (mut terminate, mut interrupt, mut hangup) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?);
+    let (mut terminate, mut interrupt, mut hangup) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?);
     // The scheduler only wakes us. It forgets missed runs and drifts at clock changes, so `Slot` decides what is due.
     let (scheduler, tick, changed) = (JobScheduler::new().await?, Arc::new(Notify::new()), Arc::new(Notify::new()));
     let ticker = tick.clone();
@@ -65,13 +66,26 @@ async fn serve(site: Site, reload: impl Fn() -> Result<Config>) -> Result<()> {
     scheduler.start().await?;
     let (sender, mut ended) = tokio::sync::mpsc::unbounded_channel();
     let (children, watcher, now) = (Children::new(sender)?, Watcher::new(changed.clone()), Instant::now());
-    let mut daemon = Daemon { site, slots: BTreeMap::new(), children, watcher, sync_at: Some(now), changed_at: None, wants_embed: false, embed_after: now };
+    let mut daemon = Daemon {
+        site,
+        slots: BTreeMap::new(),
+        children,
+        watcher,
+        sync_at: Some(now),
+        changed_at: None,
+        wants_embed: false,
+        embed_after: now,
+    };
     tracing::info!("watching {} with the {} engine", daemon.site.workspace.root.display(), daemon.site.config.engine());
     daemon.load_slots()?;
     loop {
         daemon.start_what_is_due();
         // The scheduler falls silent if the clock is set back, so the loop also wakes by itself.
-        let wake = daemon.sync_at.filter(|_| !daemon.children.runs(Step::Sync)).into_iter().fold(Instant::now() + AFTER_FAILURE, Instant::min);
+        let wake = daemon
+            .sync_at
+            .filter(|_| !daemon.children.runs(Step::Sync))
+            .into_iter()
+            .fold(Instant::now() + AFTER_FAILURE, Instant::min);
         let event = tokio::select! {
             _ = terminate.recv() => Event::Stop,
             _ = interrupt.recv() => Event::Stop,
@@ -106,7 +120,10 @@ impl Daemon {
             let slot = Slot::load(&self.site, job)?;
             slot.save(&self.site, job)?;
             let next = slot.next(&self.site, job);
-            tracing::info!("{job}: {}", next.map_or("off".into(), |next| format!("next run at {}", self.site.local(next))));
+            tracing::info!(
+                "{job}: {}",
+                next.map_or("off".into(), |next| format!("next run at {}", self.site.local(next)))
+            );
             self.slots.insert(job, (slot, next));
         }
         Ok(())
@@ -118,7 +135,12 @@ impl Daemon {
             tracing::warn!("a new `workspace` or `state_dir` takes effect at the next start");
             config.state_dir.clone_from(&old.config.state_dir);
         }
-        self.site = Site::new(crate::workspace::Workspace::open(&old.workspace.root, &config)?, config, old.host.clone(), old.channel);
+        self.site = Site::new(
+            crate::workspace::Workspace::open(&old.workspace.root, &config)?,
+            config,
+            old.host.clone(),
+            old.channel,
+        );
         tracing::info!("reloaded the configuration");
         (self.sync_at, self.embed_after) = (Some(Instant::now()), Instant::now());
         self.load_slots()
@@ -141,7 +163,9 @@ impl Daemon {
         }
         // The job that has waited longest goes first, so that a frequent one cannot starve the others.
         let due = self.slots.iter_mut().filter(|(_, (_, next))| next.is_some_and(|next| next <= site.now()));
-        if let Some((job, (slot, _))) = due.min_by_key(|(job, (_, next))| (**job == Job::Expire && site.now().duration_since(next.unwrap_or_default()).as_secs() > 3600, *next)) {
+        if let Some((job, (slot, _))) = due.min_by_key(|(job, (_, next))| {
+            (**job == Job::Expire && site.now().duration_since(next.unwrap_or_default()).as_secs() > 3600, *next)
+        }) {
             // One model in memory at a time. Embedding takes up where it stopped.
             self.wants_embed |= self.children.stop(Step::Embed);
             tracing::info!("{job} starts");
@@ -158,12 +182,17 @@ impl Daemon {
         match (child.step, &child.reply) {
             (Step::Sync, reply) => {
                 let again = reply.as_ref().map_or(Some(AFTER_FAILURE.as_secs()), |reply| reply.again_seconds);
-                let poll = Some(self.site.config.watch.poll_seconds.into()).filter(|seconds| *seconds > 0).or(self.watcher.needs_polling());
+                let poll = Some(self.site.config.watch.poll_seconds.into())
+                    .filter(|seconds| *seconds > 0)
+                    .or(self.watcher.needs_polling());
                 let waits = again.into_iter().chain(poll).map(|seconds| now + Duration::from_secs(seconds));
                 self.sync_at = waits.chain(self.sync_at).min();
                 self.wants_embed |= reply.as_ref().is_some_and(|reply| reply.lacks_vectors);
             }
-            (Step::Embed, reply) => self.embed_after = now + if reply.as_ref().is_some_and(|reply| !reply.ok) { AFTER_FAILED_EMBED } else { EMBED_GAP },
+            (Step::Embed, reply) => {
+                self.embed_after =
+                    now + if reply.as_ref().is_some_and(|reply| !reply.ok) { AFTER_FAILED_EMBED } else { EMBED_GAP }
+            }
             (Step::Job { job, .. }, _) => {
                 if let Err(error) = self.note_job(job, child) {
                     tracing::error!("cannot note the run of {job}: {error:#}");
@@ -179,7 +208,10 @@ impl Daemon {
         let retry = slot.end(site, child.start, (!reply.ok).then_some(reply.calls));
         *next = slot.next(site, job);
         if !reply.ok {
-            tracing::error!("{job} failed; {}", retry.map_or("it runs again on schedule".into(), |at| format!("the next try is at {}", site.local(at))));
+            tracing::error!(
+                "{job} failed; {}",
+                retry.map_or("it runs again on schedule".into(), |at| format!("the next try is at {}", site.local(at)))
+            );
         }
         slot.save(site, job)?;
         if child.reply.is_none() { crate::jobs::note_crash(site, job, &child.status) } else { Ok(()) }

@@ -23,7 +23,10 @@ pub enum Step {
     /// Records outside edits, applies ticks, and brings the index up to date.
     Sync,
     Embed,
-    Job { job: Job, calls_spent: u32 },
+    Job {
+        job: Job,
+        calls_spent: u32,
+    },
 }
 
 /// What a child reads on its standard input.
@@ -63,14 +66,16 @@ fn sync(site: &Site) -> Result<Reply> {
     let has_displaced = writer.has_displaced()?;
     drop(writer);
     site.take_warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
-    let lacks_vectors = Index::with(site, |index| Ok(search::wants_vectors(site) && recall::without_vectors(index)? > 0))?;
+    let lacks_vectors =
+        Index::with(site, |index| Ok(search::wants_vectors(site) && recall::without_vectors(index)? > 0))?;
     let is_due = |delivery: &alert::Delivery| site.now().duration_since(delivery.at).as_secs() >= ALERT_SECONDS as i64;
     if alert::undelivered(site)?.values().any(is_due)
         && let Some(lock) = Lock::try_take(&site.workspace.state_dir, LockName::Job)?
     {
         alert::deliver(site, &lock)?;
     }
-    let waits = [has_displaced.then_some(DISPLACED_SECONDS), (!alert::undelivered(site)?.is_empty()).then_some(ALERT_SECONDS)];
+    let waits =
+        [has_displaced.then_some(DISPLACED_SECONDS), (!alert::undelivered(site)?.is_empty()).then_some(ALERT_SECONDS)];
     Ok(Reply { ok: true, lacks_vectors, again_seconds: waits.into_iter().flatten().min(), calls: 0 })
 }
 
@@ -90,6 +95,11 @@ fn run_job(site: &Site, job: Job, calls_spent: u32) -> Result<Reply> {
     };
     let outcome = jobs::run(site, job, Options { calls_spent, ..Options::default() }, Some(&lock))?;
     outcome.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    tracing::info!("{job} is done on the {} engine. {} Open suggestions: {}.", outcome.engine, outcome.summary, outcome.suggestions.len());
+    tracing::info!(
+        "{job} is done on the {} engine. {} Open suggestions: {}.",
+        outcome.engine,
+        outcome.summary,
+        outcome.suggestions.len()
+    );
     Ok(Reply { ok: true, calls: outcome.usage.calls, ..Reply::default() })
 }

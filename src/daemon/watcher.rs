@@ -31,12 +31,19 @@ impl Watcher {
 
     /// Watches the folders that the workspace has now. The rest of it may be huge, and is left alone.
     pub fn follow(&mut self, workspace: &Workspace) {
-        let identity = |folder: &Path| folder.metadata().ok().map(|found| (found.ino(), found.created().unwrap_or(std::time::UNIX_EPOCH)));
-        let wanted: Vec<_> = workspace.watched().into_iter().map(|(folder, is_deep)| (folder.clone(), is_deep, identity(&folder))).collect();
+        let identity = |folder: &Path| {
+            folder.metadata().ok().map(|found| (found.ino(), found.created().unwrap_or(std::time::UNIX_EPOCH)))
+        };
+        let wanted: Vec<_> = workspace
+            .watched()
+            .into_iter()
+            .map(|(folder, is_deep)| (folder.clone(), is_deep, identity(&folder)))
+            .collect();
         if wanted != self.watched {
             self.watched = wanted;
             let started = self.start(workspace.state_dir.clone());
-            self.inner = started.inspect_err(|error| tracing::warn!("cannot watch the files, so they are polled: {error}")).ok();
+            self.inner =
+                started.inspect_err(|error| tracing::warn!("cannot watch the files, so they are polled: {error}")).ok();
         }
     }
 

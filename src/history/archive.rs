@@ -66,7 +66,8 @@ pub fn add(workspace: &Workspace, path: &WorkspacePath, entries: &[Leaving]) -> 
     for Leaving { origin, text: lines } in entries {
         // The heading keeps the entry's subject readable, and gives it to recall.
         let source = std::iter::once(&*origin.source).filter(|_| origin.headings.is_empty());
-        let title: Vec<&str> = source.chain(origin.headings.iter().map(String::as_str)).chain(origin.parent.as_deref()).collect();
+        let title: Vec<&str> =
+            source.chain(origin.headings.iter().map(String::as_str)).chain(origin.parent.as_deref()).collect();
         let gap = if old.text.is_empty() && text.is_empty() { "" } else { "\n" };
         text += &format!("{gap}## {}\n\n{}\n", inline::escape(&title.join(" › ")), inline::comment(LABEL, origin));
         for line in split_lines(lines) {

@@ -115,7 +115,8 @@ pub struct Head {
 
 impl Head {
     pub fn of(store: &Store) -> Result<Self> {
-        let rows: Vec<(i64, String)> = store.rows("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1", [], |row| row.try_into())?;
+        let rows: Vec<(i64, String)> =
+            store.rows("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1", [], |row| row.try_into())?;
         Ok(rows.into_iter().next().map(|(seq, hash)| Self { seq, hash }).unwrap_or_default())
     }
 
@@ -173,7 +174,14 @@ pub(super) fn append(store: &Store, entry: &Entry) -> Result<Record> {
     let mut row = Row {
         seq: head.seq + 1,
         at: latest.into_iter().fold(entry.at.as_millisecond(), i64::max),
-        fields: [entry.id.map_or_else(|| head.id_for("outside"), str::to_owned), entry.kind.to_string(), entry.channel.to_string(), entry.summary.into(), changes, detail],
+        fields: [
+            entry.id.map_or_else(|| head.id_for("outside"), str::to_owned),
+            entry.kind.to_string(),
+            entry.channel.to_string(),
+            entry.summary.into(),
+            changes,
+            detail,
+        ],
         previous: head.hash,
         hash: String::new(),
     };

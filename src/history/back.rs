@@ -18,7 +18,8 @@ fn reversed_detail<'a>(records: impl IntoIterator<Item = &'a Record>) -> Detail 
         is_accepted.extend(record.detail.accepted.iter().map(|id| (id, false)));
         is_accepted.extend(record.detail.reopened.iter().map(|id| (id, true)));
     }
-    let ids = |wanted: bool| is_accepted.iter().filter(|pair| *pair.1 == wanted).map(|pair| (*pair.0).clone()).collect();
+    let ids =
+        |wanted: bool| is_accepted.iter().filter(|pair| *pair.1 == wanted).map(|pair| (*pair.0).clone()).collect();
     Detail { accepted: ids(true), reopened: ids(false), undone: Vec::new() }
 }
 
@@ -34,7 +35,10 @@ pub fn undo(site: &Site, count: usize) -> Result<Operation> {
             0 => "there is no change by memsleep to undo".to_owned(),
             left => format!("memsleep has only {} to undo", crate::text::count(left, "change")),
         };
-        return Err(refused(message, "`memsleep audit` lists the history, and `rollback` also takes back outside edits."));
+        return Err(refused(
+            message,
+            "`memsleep audit` lists the history, and `rollback` also takes back outside edits.",
+        ));
     }
     let mut edits: BTreeMap<WorkspacePath, Edit> = BTreeMap::new();
     for record in &records {
@@ -46,7 +50,8 @@ pub fn undo(site: &Site, count: usize) -> Result<Operation> {
                     Edit { path: change.path.clone(), before: bytes.clone(), after: bytes, like: None }
                 }
             };
-            let (before, after) = (texts::get_file(store, change.before.as_deref())?, texts::get_file(store, change.after.as_deref())?);
+            let (before, after) =
+                (texts::get_file(store, change.before.as_deref())?, texts::get_file(store, change.after.as_deref())?);
             let reversed = match (&after, &now.after) {
                 _ if after == now.after || before == now.after => Some(before),
                 (Some(after), Some(now)) => patch::reverse(&before.unwrap_or_default(), after, now).map(Some),
@@ -62,15 +67,19 @@ pub fn undo(site: &Site, count: usize) -> Result<Operation> {
         }
     }
     let names: Vec<String> = records.iter().map(|record| format!("{} {}", record.kind, record.id)).collect();
-    let mut operation = Operation::new(Kind::Undo, format!("undid {}", names.join(", ")), with_modes(edits.into_values().collect()));
+    let mut operation =
+        Operation::new(Kind::Undo, format!("undid {}", names.join(", ")), with_modes(edits.into_values().collect()));
     operation.detail = Detail { undone: records.iter().map(|record| record.seq).collect(), ..reversed_detail(records) };
     Ok(operation)
 }
 
 /// Lets a file that moves back take the mode of the copy that it leaves behind.
 fn with_modes(mut edits: Vec<Edit>) -> Vec<Edit> {
-    let removed: BTreeMap<Vec<u8>, WorkspacePath> =
-        edits.iter().filter(|edit| edit.after.is_none()).filter_map(|edit| Some((edit.before.clone()?, edit.path.clone()))).collect();
+    let removed: BTreeMap<Vec<u8>, WorkspacePath> = edits
+        .iter()
+        .filter(|edit| edit.after.is_none())
+        .filter_map(|edit| Some((edit.before.clone()?, edit.path.clone())))
+        .collect();
     for edit in &mut edits {
         edit.like = edit.after.as_ref().and_then(|after| removed.get(after)).cloned();
     }
@@ -91,15 +100,24 @@ impl Point {
         match self {
             Self::Operation(id) => audit::select(store, "id = ?", [id])?.pop().ok_or_else(|| {
                 let recent = audit::last(store, 1000).unwrap_or_default();
-                let step = "Give a time such as `1h`, `2 hours ago` or 2026-03-09T21:00, or an id from `memsleep audit`.";
-                let known = recent.iter().map(|record| record.id.as_str()).filter(|_| id.bytes().all(|byte| byte.is_ascii_hexdigit()));
+                let step =
+                    "Give a time such as `1h`, `2 hours ago` or 2026-03-09T21:00, or an id from `memsleep audit`.";
+                let known = recent
+                    .iter()
+                    .map(|record| record.id.as_str())
+                    .filter(|_| id.bytes().all(|byte| byte.is_ascii_hexdigit()));
                 refused(format!("`{id}` is neither a time nor an operation"), nearest_hint(id, known, step))
             }),
-            Self::Time(time) => audit::select(store, "at <= ? ORDER BY seq DESC LIMIT 1", [time.as_millisecond()])?.pop().ok_or_else(|| {
-                let first = audit::first(store).unwrap_or_default();
-                let start = site.local(first.map_or_else(|| site.now(), |first| first.at));
-                refused(format!("{} is before the first record", site.local(*time)), format!("The history starts at {start}."))
-            }),
+            Self::Time(time) => audit::select(store, "at <= ? ORDER BY seq DESC LIMIT 1", [time.as_millisecond()])?
+                .pop()
+                .ok_or_else(|| {
+                    let first = audit::first(store).unwrap_or_default();
+                    let start = site.local(first.map_or_else(|| site.now(), |first| first.at));
+                    refused(
+                        format!("{} is before the first record", site.local(*time)),
+                        format!("The history starts at {start}."),
+                    )
+                }),
         }
     }
 }
@@ -119,7 +137,9 @@ pub fn files_at(site: &Site, point: &Record, mut visit: impl FnMut(&WorkspacePat
     let mut files: BTreeMap<WorkspacePath, Option<String>> =
         store.rows("SELECT path, hash FROM files", [], |row| Ok((row.get::<_, String>(0)?.into(), row.get(1)?)))?;
     files.extend(changed_since(site, point)?.0);
-    files.iter().try_for_each(|(path, hash)| hash.as_ref().map_or(Ok(()), |hash| visit(path, &texts::get(store, hash)?)))
+    files
+        .iter()
+        .try_for_each(|(path, hash)| hash.as_ref().map_or(Ok(()), |hash| visit(path, &texts::get(store, hash)?)))
 }
 
 /// Returns the files under `folder` to their bytes at a record.
@@ -136,7 +156,8 @@ pub fn rollback(writer: &Writer, point: &Record, folder: &str) -> Result<Operati
         edits.extend((before != after).then_some(Edit { path, before, after, like: None }));
     }
     let is_reversed = |record: &&Record| {
-        record.changes.iter().any(|change| change.path.is_under(folder) && change.path.role().is_long_term()) || folder.is_empty()
+        record.changes.iter().any(|change| change.path.is_under(folder) && change.path.role().is_long_term())
+            || folder.is_empty()
     };
     let mut operation = Operation::new(Kind::Rollback, format!("rolled back to {}", point.id), with_modes(edits));
     operation.detail = reversed_detail(later.iter().filter(is_reversed));

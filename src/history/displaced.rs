@@ -32,7 +32,8 @@ pub fn any(store: &Store) -> Result<bool> {
 /// Whether a process has the file open, where the system tells.
 fn is_open(file: &Path) -> Option<bool> {
     let file = file.canonicalize().ok()?;
-    let tables = std::fs::read_dir("/proc").ok()?.flatten().filter_map(|process| process.path().join("fd").read_dir().ok());
+    let tables =
+        std::fs::read_dir("/proc").ok()?.flatten().filter_map(|process| process.path().join("fd").read_dir().ok());
     Some(tables.flatten().flatten().any(|handle| handle.path().read_link().is_ok_and(|target| target == file)))
 }
 
@@ -50,7 +51,9 @@ pub fn drain(site: &Site) -> Result<()> {
             finished.push(name);
             continue;
         };
-        if crate::text::sha256(&bytes) != hash && rescue(site, &path.into(), &bytes, &texts::get(store, &hash).unwrap_or_default())? {
+        if crate::text::sha256(&bytes) != hash
+            && rescue(site, &path.into(), &bytes, &texts::get(store, &hash).unwrap_or_default())?
+        {
             let known = texts::put(store, &bytes, Some(&hash))?;
             store.run("UPDATE displaced SET known = ?, at = ? WHERE spare = ?", params![known, now(), name])?;
         } else if is_last_look {

@@ -19,7 +19,8 @@ pub fn record(site: &Site) -> Result<BTreeSet<WorkspacePath>> {
     let is_first = Head::of(store)?.seq == 0;
     let mut known: HashMap<String, (String, Option<i64>)> =
         store.rows("SELECT path, hash, stamp FROM files", [], |row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?))))?;
-    let (last_look, was_skipped): (Timestamp, BTreeSet<WorkspacePath>) = store.get("history", "look")?.unwrap_or_default();
+    let (last_look, was_skipped): (Timestamp, BTreeSet<WorkspacePath>) =
+        store.get("history", "look")?.unwrap_or_default();
     let mut skipped: BTreeSet<WorkspacePath> = listing.skipped.iter().cloned().collect();
     store.atomically(|| {
         let (mut found, mut stamps): (Vec<(Timestamp, Change)>, Vec<_>) = Default::default();
@@ -44,7 +45,10 @@ pub fn record(site: &Site) -> Result<BTreeSet<WorkspacePath>> {
             let at = if is_first { now } else { file.modified.max(earliest).min(now) };
             let old = texts::get_file(store, before.as_deref()).unwrap_or_default();
             sightings::note(store, &file.path, old.as_deref(), &bytes, at, !is_first && !was_there)?;
-            found.push((at, Change { path: file.path.clone(), before: if was_there { after.clone() } else { before }, after }));
+            found.push((
+                at,
+                Change { path: file.path.clone(), before: if was_there { after.clone() } else { before }, after },
+            ));
         }
         let gone = known.drain().map(|(path, (hash, _))| Change { path: path.into(), before: Some(hash), after: None });
         let gone = gone.filter(|change| !skipped.iter().any(|path| change.path.is_under(path)));

@@ -12,7 +12,8 @@ pub fn reverse(before: &[u8], after: &[u8], now: &[u8]) -> Option<Vec<u8>> {
     }
     let ((before, _), (after, _), (now, encoding)) = (decode(before).ok()?, decode(after).ok()?, decode(now).ok()?);
     let [before, after, now] = [&before, &after, &now].map(|text| split_lines(text).collect::<Vec<_>>());
-    let [old, ours, theirs] = [&before, &after, &now].map(|lines| lines.iter().copied().map(without_ending).collect::<Vec<_>>());
+    let [old, ours, theirs] =
+        [&before, &after, &now].map(|lines| lines.iter().copied().map(without_ending).collect::<Vec<_>>());
     // Where each of our lines stands now.
     let mut moved_to: Vec<Option<usize>> = vec![None; ours.len()];
     for op in capture_diff_slices(Algorithm::Myers, &ours, &theirs) {
@@ -32,7 +33,9 @@ pub fn reverse(before: &[u8], after: &[u8], now: &[u8]) -> Option<Vec<u8>> {
         let after_previous = added.start.checked_sub(1).map_or(Some(0), |previous| moved_to[previous].map(|at| at + 1));
         let before_next = moved_to.get(added.end).copied().unwrap_or(None);
         let at = places.first().copied().or(after_previous).or(before_next)?;
-        let is_back = added.is_empty() && theirs[at..].starts_with(&old[removed.clone()]) && !ours[added.start..].starts_with(&old[removed.clone()]);
+        let is_back = added.is_empty()
+            && theirs[at..].starts_with(&old[removed.clone()])
+            && !ours[added.start..].starts_with(&old[removed.clone()]);
         if !is_back {
             inserted[at].extend(&before[removed]);
         }
@@ -51,7 +54,8 @@ pub fn reverse(before: &[u8], after: &[u8], now: &[u8]) -> Option<Vec<u8>> {
 #[cfg(test)]
 mod tests {
     fn reverse(before: &str, after: &str, now: &str) -> Option<String> {
-        super::reverse(before.as_bytes(), after.as_bytes(), now.as_bytes()).map(|bytes| String::from_utf8(bytes).unwrap())
+        super::reverse(before.as_bytes(), after.as_bytes(), now.as_bytes())
+            .map(|bytes| String::from_utf8(bytes).unwrap())
     }
 
     #[test]

@@ -34,8 +34,19 @@ fn new_keys(path: &WorkspacePath, before: Option<&[u8]>, after: &[u8]) -> Vec<i6
     }
 }
 
-pub(super) fn note(store: &Store, path: &WorkspacePath, before: Option<&[u8]>, after: &[u8], at: Timestamp, was_written: bool) -> Result<()> {
-    let sql = if was_written { "REPLACE INTO sightings VALUES (?, ?, 1)" } else { "INSERT OR IGNORE INTO sightings VALUES (?, ?, 0)" };
+pub(super) fn note(
+    store: &Store,
+    path: &WorkspacePath,
+    before: Option<&[u8]>,
+    after: &[u8],
+    at: Timestamp,
+    was_written: bool,
+) -> Result<()> {
+    let sql = if was_written {
+        "REPLACE INTO sightings VALUES (?, ?, 1)"
+    } else {
+        "INSERT OR IGNORE INTO sightings VALUES (?, ?, 0)"
+    };
     new_keys(path, before, after).into_iter().try_for_each(|key| store.run(sql, params![key, at.as_millisecond()]))
 }
 

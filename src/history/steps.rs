@@ -49,7 +49,8 @@ fn extends(place: &Path, known: &[u8]) -> Result<bool> {
 
 pub fn apply(site: &Site, edit: &Edit, spare: &str) -> Result<()> {
     let (place, spare) = places(site, edit, spare)?;
-    let check = |file: &Path, before: &[u8]| if extends(file, before)? { Ok(()) } else { Err(anyhow::Error::new(Raced)) };
+    let check =
+        |file: &Path, before: &[u8]| if extends(file, before)? { Ok(()) } else { Err(anyhow::Error::new(Raced)) };
     match (edit.before.as_deref(), edit.after.as_deref()) {
         (None, None) => Ok(()),
         (None, Some(after)) => {
@@ -91,7 +92,13 @@ fn state(edit: &Edit, place: Option<&[u8]>, spare: Option<&[u8]>) -> State {
         (None, Some(after), Some(now), None) if now.starts_with(after) => State::Done,
         (Some(before), Some(after), Some(now), _) if after.starts_with(before) => {
             let is_ours = now.len() > before.len() && after.starts_with(now);
-            if is_ours { State::Done } else if now.starts_with(after) { State::BuiltOn } else { State::Undone }
+            if is_ours {
+                State::Done
+            } else if now.starts_with(after) {
+                State::BuiltOn
+            } else {
+                State::Undone
+            }
         }
         (Some(_), Some(after), now, Some(spare)) if !after.starts_with(spare) => {
             if now.is_some_and(|now| now.starts_with(after)) { State::Done } else { State::BuiltOn }
@@ -108,7 +115,9 @@ fn state(edit: &Edit, place: Option<&[u8]>, spare: Option<&[u8]>) -> State {
 pub fn recover(site: &Site) -> Result<()> {
     let store = site.store()?;
     let pending: Vec<(i64, String, Option<String>, Option<String>, String)> =
-        store.rows("SELECT step, path, before, after, spare FROM pending ORDER BY step DESC", [], |row| row.try_into())?;
+        store.rows("SELECT step, path, before, after, spare FROM pending ORDER BY step DESC", [], |row| {
+            row.try_into()
+        })?;
     let mut must_stay = false;
     for (step, path, before, after, name) in pending {
         let text = |hash: &Option<String>| texts::get_file(store, hash.as_deref());

@@ -21,7 +21,9 @@ pub fn verify(store: &Store) -> Result<Verdict> {
     // Read before the rows: the file may lag behind them, but it is never ahead.
     let saved = ["head", "head.lost"].map(|name| Head::in_file(store, name));
     let rows: Vec<(i64, Option<Row>)> =
-        store.rows(&format!("SELECT {COLUMNS} FROM audit ORDER BY seq"), [], |row| Ok((row.get(0)?, Row::read(row).ok())))?;
+        store.rows(&format!("SELECT {COLUMNS} FROM audit ORDER BY seq"), [], |row| {
+            Ok((row.get(0)?, Row::read(row).ok()))
+        })?;
     let mut verdict = Verdict { rows: rows.len(), texts: 0, head: String::new(), problems: Vec::new() };
     let (mut last_seq, mut last_at, mut checked) = (0, i64::MIN, HashSet::new());
     for (seq, row) in rows {
@@ -41,7 +43,8 @@ pub fn verify(store: &Store) -> Result<Verdict> {
         }
         (last_at, verdict.head) = (row.at, row.hash.clone());
         for change in row.parse().map(|record| record.changes).unwrap_or_default() {
-            for hash in [change.before, change.after].into_iter().flatten().filter(|hash| checked.insert(hash.clone())) {
+            for hash in [change.before, change.after].into_iter().flatten().filter(|hash| checked.insert(hash.clone()))
+            {
                 let problem = texts::get(store, &hash).err();
                 verdict.problems.extend(problem.map(|error| format!("row {seq}, {}: {error}", change.path)));
             }
@@ -53,7 +56,9 @@ pub fn verify(store: &Store) -> Result<Verdict> {
     }
     for head in saved.into_iter().flatten() {
         if !head.is_in_chain(store)? {
-            verdict.problems.push(format!("the tail was cut off or replaced: row {} with hash {} is gone", head.seq, head.hash));
+            verdict
+                .problems
+                .push(format!("the tail was cut off or replaced: row {} with hash {} is gone", head.seq, head.hash));
         }
     }
     Ok(verdict)

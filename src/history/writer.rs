@@ -82,8 +82,11 @@ impl<'a> Writer<'a> {
 
     /// Records outside edits for a command that only reads. It neither waits nor fails.
     pub fn glance(site: &'a Site) {
-        let glance = || Lock::try_take(&site.store()?.dir, LockName::Write)?.map(|lock| Self::start(site, lock)).transpose();
-        if !site.is_preview && let Err(error) = glance() {
+        let glance =
+            || Lock::try_take(&site.store()?.dir, LockName::Write)?.map(|lock| Self::start(site, lock)).transpose();
+        if !site.is_preview
+            && let Err(error) = glance()
+        {
             site.warn(format!("outside edits were not recorded: {error:#}"));
         }
     }
@@ -179,7 +182,10 @@ impl<'a> Writer<'a> {
             store.run("DELETE FROM pending", [])?;
             let Operation { kind, summary, detail, channel, .. } = operation;
             let channel = channel.unwrap_or(site.channel);
-            let record = audit::append(store, &Entry { id: Some(id), at: site.now(), kind: *kind, channel, summary, changes: &changes, detail })?;
+            let record = audit::append(
+                store,
+                &Entry { id: Some(id), at: site.now(), kind: *kind, channel, summary, changes: &changes, detail },
+            )?;
             also(&record)?;
             Ok(record)
         })
@@ -197,12 +203,14 @@ impl<'a> Writer<'a> {
 
     /// Gives its own row to an outside edit that came after the look and before the plan.
     fn record_late_edit(&self, change: &Change) -> Result<()> {
-        let late = Change { path: change.path.clone(), before: self.recorded(&change.path)?, after: change.before.clone() };
+        let late =
+            Change { path: change.path.clone(), before: self.recorded(&change.path)?, after: change.before.clone() };
         if late.before == late.after { Ok(()) } else { look::append_outside(self.site, self.site.now(), late) }
     }
 
     fn recorded(&self, path: &str) -> Result<Option<String>> {
-        let hashes: Vec<String> = self.site.store()?.rows("SELECT hash FROM files WHERE path = ?", [path], |row| row.get(0))?;
+        let hashes: Vec<String> =
+            self.site.store()?.rows("SELECT hash FROM files WHERE path = ?", [path], |row| row.get(0))?;
         Ok(hashes.into_iter().next())
     }
 }

@@ -33,10 +33,17 @@ struct Link {
 
 pub(super) fn plan<'a>(site: &'a Site, options: Options, chat: Option<&mut Chat>) -> Result<Plan<'a>> {
     let mut pool = Index::with(site, |index| index.lines("is_prose AND task IS NULL ORDER BY path, line", []))?;
-    let (mut texts, own_headings) = (BTreeSet::new(), [Language::English, Language::Traditional].map(|language| say(language, "section-insight", &[])));
+    let (mut texts, own_headings) = (
+        BTreeSet::new(),
+        [Language::English, Language::Traditional].map(|language| say(language, "section-insight", &[])),
+    );
     pool.retain(|line| {
-        let is_ours = crate::knowledge::entities::is_derived(&line.citation.path) || own_headings.iter().any(|heading| line.heading.ends_with(heading));
-        !is_ours && weight(&line.plain) >= 10 && line.citation.path.role().day() <= Some(site.today()) && texts.insert(line.plain.clone())
+        let is_ours = crate::knowledge::entities::is_derived(&line.citation.path)
+            || own_headings.iter().any(|heading| line.heading.ends_with(heading));
+        !is_ours
+            && weight(&line.plain) >= 10
+            && line.citation.path.role().day() <= Some(site.today())
+            && texts.insert(line.plain.clone())
     });
     let language = site.config.language.unwrap_or_else(|| Language::of(pool.iter().map(|line| line.plain.as_str())));
     let seed = options.seed.unwrap_or_else(|| fastrand::u32(..).into());
@@ -47,7 +54,11 @@ pub(super) fn plan<'a>(site: &'a Site, options: Options, chat: Option<&mut Chat>
     };
     links.sort_by(|a, b| b.strength.total_cmp(&a.strength));
     links.truncate(site.config.dream.insights.into());
-    let summary = if drawn.len() < 2 { Phrase::new("did-no-dream", &[]) } else { Phrase::new("did-dream", &[&drawn.len(), &pool.len(), &seed, &links.len()]) };
+    let summary = if drawn.len() < 2 {
+        Phrase::new("did-no-dream", &[])
+    } else {
+        Phrase::new("did-dream", &[&drawn.len(), &pool.len(), &seed, &links.len()])
+    };
     let findings = links.into_iter().map(|link| suggest(site, &drawn, link, language)).collect();
     Ok(Plan { fragments: Some(drawn), ..Plan::new(engine, language, summary, findings) })
 }
@@ -56,7 +67,10 @@ fn draw(site: &Site, pool: &[Line], seed: u64) -> Vec<Line> {
     let (mut random, today) = (fastrand::Rng::with_seed(seed), site.today());
     let mut groups: BTreeMap<Option<usize>, Vec<&Line>> = BTreeMap::new();
     for line in pool {
-        groups.entry(line.date.and_then(|date| AGES.iter().position(|age| dates::days(date, today) <= *age))).or_default().push(line);
+        groups
+            .entry(line.date.and_then(|date| AGES.iter().position(|age| dates::days(date, today) <= *age)))
+            .or_default()
+            .push(line);
     }
     let mut groups: Vec<Vec<&Line>> = groups.into_values().collect();
     random.shuffle(&mut groups);
@@ -66,7 +80,9 @@ fn draw(site: &Site, pool: &[Line], seed: u64) -> Vec<Line> {
         let overlap = |line: &Line| -> u32 {
             let terms = content(&line.plain);
             let with = |(other, own): &(&Line, Terms)| {
-                2 * u32::from(other.citation.path == line.citation.path) + u32::from(other.heading == line.heading) + 4 * u32::from(likeness(own, &terms) > 0.5)
+                2 * u32::from(other.citation.path == line.citation.path)
+                    + u32::from(other.heading == line.heading)
+                    + 4 * u32::from(likeness(own, &terms) > 0.5)
             };
             drawn.iter().map(with).sum::<u32>() + u32::from(weight(&line.plain) < 30)
         };
@@ -83,20 +99,37 @@ fn notice(site: &Site, drawn: &[Line], pool: &[Line], engine: Engine) -> Result<
     let embed = |index: &Index| index.vectors(site, &texts, || models::embedder(site, Fetch::IfMissing));
     let vectors: Vec<Vector> = if engine == Engine::Local { Index::with(site, embed)? } else { Vec::new() };
     let is_rare = |word: &str| pool.iter().filter(|line| line.plain.contains(word)).count() <= (pool.len() / 30).max(4);
-    let troubles = |text: &str| -> Terms { Cue::Trouble.places(&fold(text)).map(|place| terms::stem(&fold(text)[place])).collect() };
+    let troubles = |text: &str| -> Terms {
+        Cue::Trouble.places(&fold(text)).map(|place| terms::stem(&fold(text)[place])).collect()
+    };
     let mut links = Vec::new();
     for (a, b) in (0..drawn.len()).flat_map(|a| (a + 1..drawn.len()).map(move |b| (a, b))) {
         let (ours, theirs) = (content(texts[a]), content(texts[b]));
-        let is_one_place = drawn[a].heading == drawn[b].heading && (drawn[a].citation.path == drawn[b].citation.path || !drawn[a].heading.is_empty());
-        if is_one_place || likeness(&ours, &theirs) > 0.5 || texts[a].contains(secrets::MASK) || texts[b].contains(secrets::MASK) {
+        let is_one_place = drawn[a].heading == drawn[b].heading
+            && (drawn[a].citation.path == drawn[b].citation.path || !drawn[a].heading.is_empty());
+        if is_one_place
+            || likeness(&ours, &theirs) > 0.5
+            || texts[a].contains(secrets::MASK)
+            || texts[b].contains(secrets::MASK)
+        {
             continue;
         }
         let cosine = vectors.get(a).zip(vectors.get(b)).map(|(a, b)| a.cosine(b));
-        let is_telling = |word: &String| word.len() > 4 && word.contains(char::is_alphabetic) && ![Cue::Chore, Cue::Routine, Cue::Habit, Cue::Snapshot].into_iter().any(|cue| cue.is_in(&fold(word)));
-        let concept = ours.intersection(&theirs).map(|term| as_written(term, texts[a])).filter(|word| is_telling(word) && is_rare(word)).max_by_key(String::len);
-        let trouble = troubles(texts[a]).intersection(&troubles(texts[b])).next().map(|term| as_written(term, texts[a]));
+        let is_telling = |word: &String| {
+            word.len() > 4
+                && word.contains(char::is_alphabetic)
+                && ![Cue::Chore, Cue::Routine, Cue::Habit, Cue::Snapshot].into_iter().any(|cue| cue.is_in(&fold(word)))
+        };
+        let concept = ours
+            .intersection(&theirs)
+            .map(|term| as_written(term, texts[a]))
+            .filter(|word| is_telling(word) && is_rare(word))
+            .max_by_key(String::len);
+        let trouble =
+            troubles(texts[a]).intersection(&troubles(texts[b])).next().map(|term| as_written(term, texts[a]));
         let (first, second) = (shorten(texts[a], 80), shorten(texts[b], 80));
-        let (sentence, strength) = match (trouble, concept.filter(|_| cosine.is_none_or(|cosine| cosine >= RELATED[0]))) {
+        let (sentence, strength) = match (trouble, concept.filter(|_| cosine.is_none_or(|cosine| cosine >= RELATED[0])))
+        {
             (Some(word), _) => (Phrase::new("link-trouble", &[&word, &first, &second]), 0.7),
             (_, Some(word)) => (Phrase::new("link-concept", &[&word, &first, &second]), 0.5),
             _ if cosine >= Some(RELATED[1]) => (Phrase::new("link-meaning", &[&first, &second]), 0.3),
@@ -112,8 +145,12 @@ fn ask(site: &Site, drawn: &[Line], language: Language, chat: &mut Chat) -> Resu
         return Ok(Vec::new());
     }
     let shown = |line: &Line| shorten(&format!("{} {}: {}", line.citation.path.stem(), line.heading, line.plain), 500);
-    let fragments: BTreeMap<String, String> = drawn.iter().zip(1..).map(|(line, number)| (format!("f{number}"), shown(line))).collect();
-    let answer = chat.ask(&prompts::DREAM, &json!({"fragments": fragments, "language": language, "most": site.config.dream.insights}))?;
+    let fragments: BTreeMap<String, String> =
+        drawn.iter().zip(1..).map(|(line, number)| (format!("f{number}"), shown(line))).collect();
+    let answer = chat.ask(
+        &prompts::DREAM,
+        &json!({"fragments": fragments, "language": language, "most": site.config.dream.insights}),
+    )?;
     let link = |item: &serde_json::Value| {
         let lines = positions(&item["fragments"], 'f', |at| at < drawn.len()).filter(|lines| lines.len() >= 2)?;
         let text = grounded(item["text"].as_str()?, &lines.iter().map(|at| shown(&drawn[*at])).collect::<Vec<_>>())?;
@@ -128,9 +165,16 @@ fn suggest(site: &Site, drawn: &[Line], link: Link, language: Language) -> Sugge
     let cited = link.lines.iter().map(|at| &drawn[*at]);
     let key = crate::text::key_of(cited.clone().map(|line| line.plain.as_str()).collect::<BTreeSet<&str>>());
     let text = format!("{} ({})", link.sentence.worded(language, crate::workspace::inline::escape), site.today());
-    let steps = vec![Step::Add { path: site.workspace.core_path(), title: "MEMORY.md".into(), headings: vec![say(language, "section-insight", &[])], text }];
+    let steps = vec![Step::Add {
+        path: site.workspace.core_path(),
+        title: "MEMORY.md".into(),
+        headings: vec![say(language, "section-insight", &[])],
+        text,
+    }];
     Suggestion {
-        evidence: cited.map(|line| Evidence { citation: line.citation.clone(), date: line.date, is_explicit: false }).collect(),
+        evidence: cited
+            .map(|line| Evidence { citation: line.citation.clone(), date: line.date, is_explicit: false })
+            .collect(),
         score: link.strength,
         ..Suggestion::new(Job::Dream, Kind::Insight, key, link.sentence, steps)
     }

@@ -44,7 +44,16 @@ struct Plan<'a> {
 
 impl Plan<'_> {
     fn new(engine: Engine, language: Language, summary: Phrase, findings: Vec<Suggestion>) -> Self {
-        Self { engine, language, summary, findings, reaffirmed: Vec::new(), fragments: None, moves: None, keep: Box::new(|| Ok(())) }
+        Self {
+            engine,
+            language,
+            summary,
+            findings,
+            reaffirmed: Vec::new(),
+            fragments: None,
+            moves: None,
+            keep: Box::new(|| Ok(())),
+        }
     }
 }
 
@@ -83,7 +92,11 @@ pub fn last_run(site: &Site, job: Job) -> Result<Option<LastRun>> {
 /// Notes a run whose process ended before it could do so itself.
 pub fn note_crash(site: &Site, job: Job, status: &str) -> Result<()> {
     let summary = format!("its process ended with {status}. If memory ran out, raise `models.spare_mib`.");
-    site.store()?.set("run", &job.to_string(), &LastRun { at: site.now(), ok: false, engine: None, summary, warnings: Vec::new(), usage: Usage::default() })
+    site.store()?.set(
+        "run",
+        &job.to_string(),
+        &LastRun { at: site.now(), ok: false, engine: None, summary, warnings: Vec::new(), usage: Usage::default() },
+    )
 }
 
 /// Runs a job. Without the job lock it is a dry run.
@@ -91,9 +104,15 @@ pub fn run(site: &Site, job: Job, options: Options, lock: Option<&Lock>) -> Resu
     let mut chat = None;
     let result = attempt(site, job, options, lock, &mut chat);
     if lock.is_some() {
-        let (summary, usage) = (result.as_ref().map_or_else(models::why, |outcome| outcome.summary.clone()), usage_of(&chat));
-        let (engine, warnings) = (result.as_ref().ok().map(|outcome| outcome.engine), site.warnings().into_iter().take(20).collect());
-        let saved = site.store()?.set("run", &job.to_string(), &LastRun { at: site.now(), ok: result.is_ok(), engine, summary, warnings, usage });
+        let (summary, usage) =
+            (result.as_ref().map_or_else(models::why, |outcome| outcome.summary.clone()), usage_of(&chat));
+        let (engine, warnings) =
+            (result.as_ref().ok().map(|outcome| outcome.engine), site.warnings().into_iter().take(20).collect());
+        let saved = site.store()?.set(
+            "run",
+            &job.to_string(),
+            &LastRun { at: site.now(), ok: result.is_ok(), engine, summary, warnings, usage },
+        );
         site.warn_all(saved.err().map(|error| format!("the run was not noted for `status`: {error:#}")));
     }
     result.map(|outcome| Outcome { warnings: site.take_warnings(), ..outcome })
@@ -103,7 +122,13 @@ fn usage_of(chat: &Option<Chat>) -> Usage {
     chat.as_ref().map(|chat| chat.usage).unwrap_or_default()
 }
 
-fn attempt<'a>(site: &'a Site, job: Job, options: Options, lock: Option<&Lock>, chat: &mut Option<Chat<'a>>) -> Result<Outcome> {
+fn attempt<'a>(
+    site: &'a Site,
+    job: Job,
+    options: Options,
+    lock: Option<&Lock>,
+    chat: &mut Option<Chat<'a>>,
+) -> Result<Outcome> {
     if lock.is_some() {
         ticks::apply(&Writer::take(site)?)?;
     }
@@ -159,7 +184,11 @@ fn language_of<'a>(site: &Site, documents: impl IntoIterator<Item = &'a Document
 /// Runs `work` on the configured engine, which is `rules` or `local`, and on `rules` if the models fail.
 fn with_fallback<T>(site: &Site, needed: &[&Model], work: impl Fn(Engine) -> Result<T>) -> Result<(Engine, T)> {
     if site.config.engine() == Engine::Local {
-        match needed.iter().try_for_each(|model| models::ready(site, model, Fetch::IfMissing).map(drop)).and_then(|()| work(Engine::Local)) {
+        match needed
+            .iter()
+            .try_for_each(|model| models::ready(site, model, Fetch::IfMissing).map(drop))
+            .and_then(|()| work(Engine::Local))
+        {
             Ok(value) => return Ok((Engine::Local, value)),
             Err(error) => site.warn(format!("fell back to the rules engine: {}", models::why(&error))),
         }

@@ -26,7 +26,8 @@ fn quoted(citation: &Citation) -> String {
 pub fn write(writer: &Writer, job: Job, plan: &Plan, open: &[&Suggestion], usage: Usage) -> Result<()> {
     let (site, language) = (writer.site, plan.language);
     // A second expire on one day must not wipe out the first one's list.
-    let did_nothing = plan.moves.as_ref().is_some_and(|moves| moves.archived.is_empty()) && open.iter().all(|item| item.opened < site.today());
+    let did_nothing = plan.moves.as_ref().is_some_and(|moves| moves.archived.is_empty())
+        && open.iter().all(|item| item.opened < site.today());
     if did_nothing && site.workspace.root.join(&*files::report_path(site, job)).is_file() {
         return Ok(());
     }
@@ -36,21 +37,40 @@ pub fn write(writer: &Writer, job: Job, plan: &Plan, open: &[&Suggestion], usage
         let items: String = lines.iter().take(MAX_LISTED).map(|line| format!("- {line}\n")).chain(more).collect();
         if items.is_empty() { items } else { format!("## {}\n\n{items}\n", word(key)) }
     };
-    let mut text = format!("# {}\n\n{}", say(language, &job.to_string(), &[&site.today()]), files::open_items(site, open, language));
+    let mut text = format!(
+        "# {}\n\n{}",
+        say(language, &job.to_string(), &[&site.today()]),
+        files::open_items(site, open, language)
+    );
     text += &list("draw", plan.fragments.iter().flatten().map(|line| quoted(&line.citation)).collect());
     if let Some(moves) = plan.moves.as_ref().filter(|moves| !moves.archived.is_empty()) {
-        let moved = moves.archived.iter().map(|moved| format!("{} → {}", escape(&shorten(moved.shown(), 200)), link(&moved.now())));
+        let moved = moves
+            .archived
+            .iter()
+            .map(|moved| format!("{} → {}", escape(&shorten(moved.shown(), 200)), link(&moved.now())));
         write!(text, "{}{}\n\n", list("archived", moved.collect()), word("restore-hint"))?;
         text += &list("open-tasks", moves.open_tasks.iter().map(quoted).collect());
         text += &list("pointing-links", moves.links.iter().map(quoted).collect());
     }
-    let high = if job == Job::Reflect { Index::with(site, |index| tasks::ledger(site, index, &entities::pages(site)))?.tasks } else { Vec::new() };
+    let high = if job == Job::Reflect {
+        Index::with(site, |index| tasks::ledger(site, index, &entities::pages(site)))?.tasks
+    } else {
+        Vec::new()
+    };
     text += &list("warnings", site.warnings().iter().map(|warning| escape(warning)).collect());
     let mut run = vec![plan.summary.worded(language, escape), say(language, "engine", &[&plan.engine])];
-    run.extend((plan.engine == Engine::Llm).then(|| say(language, "usage", &[&usage.calls, &usage.tokens, &usage.dropped])));
+    run.extend(
+        (plan.engine == Engine::Llm).then(|| say(language, "usage", &[&usage.calls, &usage.tokens, &usage.dropped])),
+    );
     text += &list("this-run", run);
     let high = high.iter().filter(|task| task.tier == Tier::High);
-    text += &list("top-tasks", high.map(|task| format!("`{}` {} · {} · {}", task.id, escape(&task.words), escape(&task.reason), link(&task.citation))).collect());
+    text += &list(
+        "top-tasks",
+        high.map(|task| {
+            format!("`{}` {} · {} · {}", task.id, escape(&task.words), escape(&task.reason), link(&task.citation))
+        })
+        .collect(),
+    );
     writeln!(text, "---\n\n{}", say(language, "head", &[&Head::of(site.store()?)?.hash]))?;
     files::write_report(writer, job, &text)
 }

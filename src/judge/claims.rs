@@ -62,14 +62,19 @@ fn names_in(text: &str, folded: &Folded, values: &[Value]) -> Vec<Name> {
         let written = &text[folded.source(word.range())];
         let is_first = folded.text[..word.start()].trim_end().is_empty() || folded.text[..word.start()].ends_with(". ");
         let is_verb = is_first && ["ed", "ing", "s"].iter().any(|ending| written.ends_with(ending));
-        let is_marked = written.contains(|c: char| c.is_ascii_digit() || c == '_' || c == '.') || folded.text[..word.start()].ends_with('`');
+        let is_marked = written.contains(|c: char| c.is_ascii_digit() || c == '_' || c == '.')
+            || folded.text[..word.start()].ends_with('`');
         let is_name = is_chinese || is_marked || (written.contains(char::is_uppercase) && !is_verb);
         if !is_name || is_stop(word.as_str()) || values.iter().any(|value| value.place.contains(&word.start())) {
             continue;
         }
         let joined = names.pop_if(|last| &folded.text[last.place.end..word.start()] == " " && last.place.start > 0);
         let place = joined.map_or(word.start(), |last| last.place.start)..word.end();
-        names.push(Name { folded: folded.text[place.clone()].to_owned(), is_old: values::is_given_up(&folded.text, &place), place });
+        names.push(Name {
+            folded: folded.text[place.clone()].to_owned(),
+            is_old: values::is_given_up(&folded.text, &place),
+            place,
+        });
     }
     names
 }
@@ -129,12 +134,19 @@ impl Claim {
     /// A value of this entry, and the different one that a note gives in its place.
     pub fn clash<'a>(&'a self, said: &'a Self) -> Option<(&'a Value, &'a Value)> {
         let current = || said.values.iter().filter(|new| !new.is_old);
-        let pairs = self.values.iter().filter(|old| !old.is_old && !current().any(|new| new.equals(old))).flat_map(|old| {
-            let is_new = |new: &&Value| !self.values.iter().any(|held| held.equals(new));
-            let given_up = said.values.iter().find(|named| named.is_old && named.equals(old));
-            let fits = move |new: &&Value| new.is_comparable(old) || given_up.is_some_and(|named| named.is_comparable(new) || new.kind.is_empty());
-            current().filter(is_new).filter(fits).map(move |new| (given_up.is_none(), old.kind.is_empty(), old, new))
-        });
+        let pairs =
+            self.values.iter().filter(|old| !old.is_old && !current().any(|new| new.equals(old))).flat_map(|old| {
+                let is_new = |new: &&Value| !self.values.iter().any(|held| held.equals(new));
+                let given_up = said.values.iter().find(|named| named.is_old && named.equals(old));
+                let fits = move |new: &&Value| {
+                    new.is_comparable(old)
+                        || given_up.is_some_and(|named| named.is_comparable(new) || new.kind.is_empty())
+                };
+                current()
+                    .filter(is_new)
+                    .filter(fits)
+                    .map(move |new| (given_up.is_none(), old.kind.is_empty(), old, new))
+            });
         pairs.min_by_key(|pair| (pair.0, pair.1)).map(|pair| (pair.2, pair.3))
     }
 }
@@ -175,11 +187,14 @@ impl<'a> Statement<'a> {
         let folded = fold(&format!("{above} {}", page.as_deref().unwrap_or_default()));
         let mut text = inline::without_source(&fragment.plain);
         let stamp = dates::stamp(text).filter(|_| !is_note);
-        let unstamped = stamp.map(|stamp| [&text[..stamp.place.start], &text[stamp.place.end..]].concat().replace("()", "").replace("（）", ""));
+        let unstamped = stamp.map(|stamp| {
+            [&text[..stamp.place.start], &text[stamp.place.end..]].concat().replace("()", "").replace("（）", "")
+        });
         text = unstamped.as_deref().map_or(text, |text| text.trim_start_matches([':', '：', ' ']));
         pattern!(CLOCK = r"^\[?\d{1,2}:\d\d\]?\s+");
         text = CLOCK.find(text).filter(|_| is_note).map_or(text, |clock| &text[clock.end()..]);
-        let claims = if fragment.shape == Shape::Row { cell_claims(fragment, is_note) } else { clause_claims(text, is_note) };
+        let claims =
+            if fragment.shape == Shape::Row { cell_claims(fragment, is_note) } else { clause_claims(text, is_note) };
         Self {
             fragment,
             claims,
@@ -209,12 +224,16 @@ impl<'a> Statement<'a> {
     pub fn plainly_asserts(&self, claim: &Claim) -> bool {
         let hedges = [Cue::Plan, Cue::Question, Cue::Reported, Cue::Once, Cue::Past, Cue::Reverted];
         let is_hedged = hedges.into_iter().any(|cue| claim.has(cue) || self.whole().has(cue));
-        self.can_assert() && !is_hedged && !self.context_cues.has(Cue::PlanHeading) && !self.context_cues.has(Cue::NewsHeading)
+        self.can_assert()
+            && !is_hedged
+            && !self.context_cues.has(Cue::PlanHeading)
+            && !self.context_cues.has(Cue::NewsHeading)
     }
 
     /// Whether the entry records how things were on some day, which no later note can make untrue.
     pub fn is_snapshot(&self) -> bool {
-        self.context_cues.has(Cue::SnapshotHeading) || (self.whole().has(Cue::SnapshotHeading) && self.fragment.plain.contains(|c: char| c.is_ascii_digit()))
+        self.context_cues.has(Cue::SnapshotHeading)
+            || (self.whole().has(Cue::SnapshotHeading) && self.fragment.plain.contains(|c: char| c.is_ascii_digit()))
     }
 }
 
@@ -234,8 +253,15 @@ fn clause_claims(text: &str, is_note: bool) -> Vec<Claim> {
 /// A row as a whole, and for an entry each cell as "first cell, column: value".
 fn cell_claims(row: &Fragment, is_note: bool) -> Vec<Claim> {
     let cells: Vec<String> = inline::cells(&row.text).into_iter().map(|cell| inline::plain(&row.text[cell])).collect();
-    let (Some((first, rest)), Some(columns)) = (cells.split_first(), &row.columns) else { return vec![Claim::new(&row.plain)] };
-    let own = cells.iter().zip(columns.iter()).enumerate().skip(1).filter(|(_, (cell, _))| !is_note && !cell.is_empty());
-    let own = own.map(|(at, (cell, column))| Claim { cell: Some(at), key: terms_of(&fold(first)), ..Claim::new(&format!("{first} {column}: {cell}")) });
+    let (Some((first, rest)), Some(columns)) = (cells.split_first(), &row.columns) else {
+        return vec![Claim::new(&row.plain)];
+    };
+    let own =
+        cells.iter().zip(columns.iter()).enumerate().skip(1).filter(|(_, (cell, _))| !is_note && !cell.is_empty());
+    let own = own.map(|(at, (cell, column))| Claim {
+        cell: Some(at),
+        key: terms_of(&fold(first)),
+        ..Claim::new(&format!("{first} {column}: {cell}"))
+    });
     std::iter::once(Claim::new(&format!("{first}: {}", rest.join(", ")))).chain(own).take(MAX_CLAIMS).collect()
 }

@@ -22,7 +22,8 @@ pub fn of_words(corpus: &Corpus, candidate: &Candidate) -> Vec<f32> {
 /// Whether both are about the same thing.
 fn topic(corpus: &Corpus, candidate: &Candidate) -> [f32; 15] {
     let ((note, said), (entry, held)) = (corpus.said(candidate.pair), corpus.held(candidate.pair));
-    let (in_note, in_entry) = ([&note.whole().terms, &note.context], [&entry.whole().terms, &held.terms, &entry.context]);
+    let (in_note, in_entry) =
+        ([&note.whole().terms, &note.context], [&entry.whole().terms, &held.terms, &entry.context]);
     let subject = corpus.coverage(&entry.subject_terms, &in_note);
     [
         candidate.words.ln_1p(),
@@ -47,26 +48,36 @@ fn topic(corpus: &Corpus, candidate: &Candidate) -> [f32; 15] {
 fn difference(corpus: &Corpus, candidate: &Candidate, said: &Claim, held: &Claim) -> [f32; 19] {
     let (note, entry) = (&corpus.notes[candidate.pair.note], &corpus.entries[candidate.pair.entry]);
     let (line, clash) = (note.whole(), held.clash(said));
-    let is_known = |name: &Name| entry.whole().mentions(name) || entry.context.contains(&crate::text::terms::stem(&name.folded));
+    let is_known =
+        |name: &Name| entry.whole().mentions(name) || entry.context.contains(&crate::text::terms::stem(&name.folded));
     let is_dropped = |name: &Name| note.claims.iter().any(|part| part.has(Cue::Ended) && part.mentions(name));
-    let gives_up_value = line.values.iter().any(|named| named.is_old && held.values.iter().any(|old| old.equals(named)));
+    let gives_up_value =
+        line.values.iter().any(|named| named.is_old && held.values.iter().any(|old| old.equals(named)));
     [
         flag(clash.is_some()),
         flag(clash.is_some_and(|(old, _)| !["", "rhythm", "weekday", "date"].contains(&old.kind.as_str()))),
         flag(clash.is_some()) * corpus.coverage(&held.terms, &[&said.terms, &note.context]),
         flag(gives_up_value),
         share(&held.values, |old| line.values.iter().any(|new| !new.is_old && new.equals(old))),
-        flag(!held.values.is_empty() && !held.values.iter().any(|old| said.values.iter().any(|new| new.is_comparable(old)))),
+        flag(
+            !held.values.is_empty()
+                && !held.values.iter().any(|old| said.values.iter().any(|new| new.is_comparable(old))),
+        ),
         flag(held.values.is_empty() && !said.values.is_empty()),
         flag(line.names.iter().any(|name| name.is_old && held.mentions(name)) || held.names.iter().any(is_dropped)),
-        flag(said.names.iter().any(|name| name.place.start > 0 && !is_known(name)) && held.names.iter().any(|name| name.place.start > 0 && !said.mentions(name))),
+        flag(
+            said.names.iter().any(|name| name.place.start > 0 && !is_known(name))
+                && held.names.iter().any(|name| name.place.start > 0 && !said.mentions(name)),
+        ),
         share(&held.names, |name| said.mentions(name)),
         flag(held.names.last().is_some_and(|name| name.place.start > 0 && said.mentions(name))),
         flag(held.names.first().is_some_and(|name| name.place.start == 0 && !line.mentions(name))),
         flag(said.names.first().is_some_and(|name| name.place.start == 0 && !is_known(name))),
         flag(held.is_negative() != said.is_negative()),
         flag(held.is_negative() && said.is_negative()),
-        flag((held.is_negative() || held.has(Cue::Only)) && said.has(Cue::On) || held.has(Cue::On) && said.has(Cue::Off)),
+        flag(
+            (held.is_negative() || held.has(Cue::Only)) && said.has(Cue::On) || held.has(Cue::On) && said.has(Cue::Off),
+        ),
         flag(held.has(Cue::Pending) && line.has(Cue::Done)),
         flag(held.has(Cue::Access) && said.has(Cue::Access)),
         flag((held.has(Cue::Autonomy) || held.has(Cue::Rule)) && line.has(Cue::Autonomy)),
@@ -78,10 +89,14 @@ fn stance(corpus: &Corpus, candidate: &Candidate) -> Vec<f32> {
     use Cue::*;
     let ((note, said), (entry, held)) = (corpus.said(candidate.pair), corpus.held(candidate.pair));
     let line = note.whole();
-    let in_claim = [Change, Onward, Ended, Habit, Addition, Snapshot, Routine, Plan, Unchanged].map(|cue| said.has(cue));
-    let in_line = [Change, Onward, Ended, Plan, Question, Reported, Once, Past, Unchanged, Reverted, Decision, Trouble].map(|cue| line.has(cue));
-    let in_entry = [Liking, Rule, Pending, Lesson].map(|cue| held.has(cue) || (cue == Lesson && entry.context_cues.has(cue)));
-    let is_past_tense = said.folded.text.split(' ').take(4).any(|word| word.ends_with("ed") || ["was", "were", "had"].contains(&word));
+    let in_claim =
+        [Change, Onward, Ended, Habit, Addition, Snapshot, Routine, Plan, Unchanged].map(|cue| said.has(cue));
+    let in_line = [Change, Onward, Ended, Plan, Question, Reported, Once, Past, Unchanged, Reverted, Decision, Trouble]
+        .map(|cue| line.has(cue));
+    let in_entry =
+        [Liking, Rule, Pending, Lesson].map(|cue| held.has(cue) || (cue == Lesson && entry.context_cues.has(cue)));
+    let is_past_tense =
+        said.folded.text.split(' ').take(4).any(|word| word.ends_with("ed") || ["was", "were", "had"].contains(&word));
     let others = [
         said.has_arrow(),
         is_past_tense && !said.states_change(),
@@ -102,7 +117,13 @@ pub fn of_meaning(corpus: &Corpus, candidate: &Candidate) -> [f32; 5] {
     let ((note, said), (_, held)) = (corpus.said(candidate.pair), corpus.held(candidate.pair));
     let cosine = |a: usize, b: usize| said.vectors[a].cosine(&held.vectors[b]);
     let in_context = note.whole().vectors[1].cosine(&held.vectors[1]);
-    [cosine(0, 0), cosine(0, 1), in_context, cosine(0, 0).max(cosine(0, 1)) - candidate.rival_meaning, note.whole().vectors[0].cosine(&held.vectors[0])]
+    [
+        cosine(0, 0),
+        cosine(0, 1),
+        in_context,
+        cosine(0, 0).max(cosine(0, 1)) - candidate.rival_meaning,
+        note.whole().vectors[0].cosine(&held.vectors[0]),
+    ]
 }
 
 /// The features that the NLI model adds, from its logits in one direction.

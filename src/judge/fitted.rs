@@ -29,11 +29,13 @@ pub struct Weights {
     pub local: Network,
 }
 
-pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| serde_json::from_str(include_str!("weights.json")).expect("the built-in weights are valid"));
+pub static WEIGHTS: LazyLock<Weights> =
+    LazyLock::new(|| serde_json::from_str(include_str!("weights.json")).expect("the built-in weights are valid"));
 
 impl Network {
     pub fn probability(&self, features: &[f32]) -> f32 {
-        let apply = |row: &Vec<f32>| features.iter().chain([&1.0]).zip(row).map(|(value, weight)| value * weight).sum::<f32>();
+        let apply =
+            |row: &Vec<f32>| features.iter().chain([&1.0]).zip(row).map(|(value, weight)| value * weight).sum::<f32>();
         let hidden: f32 = self.hidden.iter().zip(&self.output).map(|(row, weight)| apply(row).max(0.0) * weight).sum();
         1.0 / (1.0 + (-apply(&self.linear) - hidden).exp())
     }
@@ -52,7 +54,12 @@ pub struct Scored {
 }
 
 /// For each note and entry on the shortlist, the two claims that score highest. The best come first.
-pub fn score_shortlist(corpus: &Corpus, stage: &str, network: &Network, features_of: impl Fn(&Candidate) -> Vec<f32>) -> Vec<Scored> {
+pub fn score_shortlist(
+    corpus: &Corpus,
+    stage: &str,
+    network: &Network,
+    features_of: impl Fn(&Candidate) -> Vec<f32>,
+) -> Vec<Scored> {
     let mut best: BTreeMap<(usize, usize), Scored> = BTreeMap::new();
     for candidate in corpus.shortlist() {
         let (pair, features) = (candidate.pair, features_of(&candidate));
@@ -73,7 +80,9 @@ pub fn decide(mut scored: Vec<Scored>, threshold: f32) -> Vec<(Pair, f32)> {
     scored.sort_by(|a, b| b.probability.total_cmp(&a.probability));
     let mut kept: Vec<(Pair, f32)> = Vec::new();
     for Scored { pair, probability, .. } in scored {
-        let is_taken = kept.iter().any(|(other, _)| other.note == pair.note && (other.said == pair.said || other.said == 0 || pair.said == 0));
+        let is_taken = kept.iter().any(|(other, _)| {
+            other.note == pair.note && (other.said == pair.said || other.said == 0 || pair.said == 0)
+        });
         if !is_taken || probability >= 0.9 {
             kept.push((pair, probability));
         }
@@ -83,7 +92,10 @@ pub fn decide(mut scored: Vec<Scored>, threshold: f32) -> Vec<(Pair, f32)> {
 
 pub fn by_words(corpus: &Corpus) -> Vec<(Pair, f32)> {
     let network = &WEIGHTS.rules;
-    decide(score_shortlist(corpus, "rules", network, |candidate| features::of_words(corpus, candidate)), network.threshold)
+    decide(
+        score_shortlist(corpus, "rules", network, |candidate| features::of_words(corpus, candidate)),
+        network.threshold,
+    )
 }
 
 #[cfg(test)]
@@ -94,7 +106,8 @@ mod tests {
 
     #[test]
     fn the_weights_fit_the_features() {
-        let [entry, note] = ["MEMORY.md", "memory/2026-03-09.md"].map(|path| Document::parse(&path.into(), "- Port is 80".into()));
+        let [entry, note] =
+            ["MEMORY.md", "memory/2026-03-09.md"].map(|path| Document::parse(&path.into(), "- Port is 80".into()));
         let case = Case { entries: entry.prose().collect(), notes: note.prose().collect(), is_newer: &|_, _| true };
         let corpus = Corpus::new(&case);
         let candidate = &corpus.shortlist()[0];

@@ -19,11 +19,17 @@ pub fn grounded(sentence: &str, sources: &[String]) -> Option<String> {
         let opens_sentence = before.is_empty() || before.ends_with(['.', '!', '?', ':']);
         let is_name = is_chinese || word.chars().skip(usize::from(opens_sentence)).any(char::is_uppercase);
         let folded = fold(word);
-        let needs_source = word.contains(|c: char| c.is_numeric()) || (is_name && !word.starts_with(is_cjk) && !is_stop(&folded));
+        let needs_source =
+            word.contains(|c: char| c.is_numeric()) || (is_name && !word.starts_with(is_cjk) && !is_stop(&folded));
         needs_source && find_word(&known, &folded).is_none() && !stems.contains(&stem(&folded))
     };
-    let has_markup = ["](", "://", "<", secrets::MASK].iter().any(|mark| sentence.contains(mark) && (*mark == secrets::MASK || !known.contains(mark)));
-    let is_bad = sentence.is_empty() || weight(&sentence) > MAX_WEIGHT || has_markup || words(&sentence).into_iter().any(is_invented);
+    let has_markup = ["](", "://", "<", secrets::MASK]
+        .iter()
+        .any(|mark| sentence.contains(mark) && (*mark == secrets::MASK || !known.contains(mark)));
+    let is_bad = sentence.is_empty()
+        || weight(&sentence) > MAX_WEIGHT
+        || has_markup
+        || words(&sentence).into_iter().any(is_invented);
     (!is_bad).then_some(sentence)
 }
 
@@ -35,7 +41,8 @@ pub fn position(id: &Value, prefix: char) -> Option<usize> {
 /// The positions that a list of ids stands for. One id that `exists` does not know spoils the list.
 pub fn positions(ids: &Value, prefix: char, exists: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
     let ids = ids.as_array().map_or(std::slice::from_ref(ids), Vec::as_slice);
-    let mut found = ids.iter().map(|id| position(id, prefix).filter(|at| exists(*at))).collect::<Option<Vec<usize>>>()?;
+    let mut found =
+        ids.iter().map(|id| position(id, prefix).filter(|at| exists(*at))).collect::<Option<Vec<usize>>>()?;
     found.sort_unstable();
     found.dedup();
     (!found.is_empty()).then_some(found)

@@ -30,7 +30,10 @@ struct Batch {
 fn shown(statement: &Statement) -> String {
     let fragment = statement.fragment;
     let text = inline::plain(&fragment.citation().text);
-    shorten(&fragment.columns.as_ref().map_or(text.clone(), |columns| format!("({}) {text}", columns.join(" | "))), MAX_LINE_CHARS)
+    shorten(
+        &fragment.columns.as_ref().map_or(text.clone(), |columns| format!("({}) {text}", columns.join(" | "))),
+        MAX_LINE_CHARS,
+    )
 }
 
 fn batches(corpus: &Corpus, budget: usize) -> Vec<Batch> {
@@ -38,8 +41,11 @@ fn batches(corpus: &Corpus, budget: usize) -> Vec<Batch> {
     let (mut batches, mut spent): (Vec<Batch>, usize) = (Vec::new(), 0);
     for (at, note) in corpus.notes.iter().enumerate() {
         let claims = note.claims.iter().filter(|_| note.can_assert());
-        let near: BTreeSet<usize> = claims.flat_map(|claim| best(&corpus.by_words(note, claim), ENTRIES_PER_CLAIM)).collect();
-        let added = |known: &BTreeSet<usize>| cost(note) + near.difference(known).map(|entry| cost(&corpus.entries[*entry])).sum::<usize>();
+        let near: BTreeSet<usize> =
+            claims.flat_map(|claim| best(&corpus.by_words(note, claim), ENTRIES_PER_CLAIM)).collect();
+        let added = |known: &BTreeSet<usize>| {
+            cost(note) + near.difference(known).map(|entry| cost(&corpus.entries[*entry])).sum::<usize>()
+        };
         let mut batch = batches.pop_if(|last| spent + added(&last.entries) <= budget).unwrap_or_else(|| {
             spent = 0;
             Batch { notes: at..at, entries: BTreeSet::new() }
@@ -50,10 +56,15 @@ fn batches(corpus: &Corpus, budget: usize) -> Vec<Batch> {
         batches.push(batch);
     }
     // Words miss a paraphrase or another language, so the room that is left goes to further entries, rules first.
-    let mut rest: Vec<usize> = (0..corpus.entries.len()).filter(|entry| !corpus.entries[*entry].is_snapshot()).collect();
+    let mut rest: Vec<usize> =
+        (0..corpus.entries.len()).filter(|entry| !corpus.entries[*entry].is_snapshot()).collect();
     rest.sort_by_key(|entry| corpus.entries[*entry].fragment.priority.is_none_or(|priority| priority as u8 > 0));
     for batch in &mut batches {
-        let mut spent: usize = corpus.notes[batch.notes.clone()].iter().chain(batch.entries.iter().map(|entry| &corpus.entries[*entry])).map(cost).sum();
+        let mut spent: usize = corpus.notes[batch.notes.clone()]
+            .iter()
+            .chain(batch.entries.iter().map(|entry| &corpus.entries[*entry]))
+            .map(cost)
+            .sum();
         for entry in &rest {
             if spent < budget && batch.entries.insert(*entry) {
                 spent += cost(&corpus.entries[*entry]);
@@ -112,35 +123,53 @@ fn conflicts<'a>(corpus: &Corpus<'a, '_>, batch: &Batch, item: &Value) -> Option
     let target = &corpus.entries[entry];
     let sources = sources(notes.iter().map(|note| &corpus.notes[*note]).chain([target]));
     // A field may be left empty. One that says what no cited line says spoils the finding.
-    let said = |name: &str| match item[name].as_str().map(str::trim).filter(|text| !text.is_empty() && !text.contains(crate::workspace::secrets::MASK)) {
+    let said = |name: &str| match item[name]
+        .as_str()
+        .map(str::trim)
+        .filter(|text| !text.is_empty() && !text.contains(crate::workspace::secrets::MASK))
+    {
         Some(text) => grounded(text, &sources).map(Some),
         None => Some(None),
     };
     let (reason, replacement) = (said("reason")?, said("replacement")?);
-    let found = notes.into_iter().filter(|note| corpus.may_correct(*note, entry) && corpus.notes[*note].can_assert()).map(|note| {
-        let own = super::conflict(corpus, Pair { note, entry, said: 0, held: 0 }, SCORE);
-        // Code swaps a value without touching the entry's markup, which a model does not always manage.
-        let keeps_own = matches!(own.reason, Reason::Value { .. }) || target.fragment.shape == Shape::Row || target.fragment.has_secret();
-        let worded = replacement.as_deref().filter(|_| !keeps_own).map(|text| target.fragment.reworded(text));
-        Conflict {
-            is_explicit: own.is_explicit || item["change"] == "explicit",
-            risk: if item["risk"] == "high" { Risk::High } else { own.risk },
-            reason: reason.clone().map_or(own.reason, Reason::Said),
-            replacement: worded.filter(|text| *text != target.fragment.text).or(own.replacement),
-            ..own
-        }
-    });
+    let found = notes
+        .into_iter()
+        .filter(|note| corpus.may_correct(*note, entry) && corpus.notes[*note].can_assert())
+        .map(|note| {
+            let own = super::conflict(corpus, Pair { note, entry, said: 0, held: 0 }, SCORE);
+            // Code swaps a value without touching the entry's markup, which a model does not always manage.
+            let keeps_own = matches!(own.reason, Reason::Value { .. })
+                || target.fragment.shape == Shape::Row
+                || target.fragment.has_secret();
+            let worded = replacement.as_deref().filter(|_| !keeps_own).map(|text| target.fragment.reworded(text));
+            Conflict {
+                is_explicit: own.is_explicit || item["change"] == "explicit",
+                risk: if item["risk"] == "high" { Risk::High } else { own.risk },
+                reason: reason.clone().map_or(own.reason, Reason::Said),
+                replacement: worded.filter(|text| *text != target.fragment.text).or(own.replacement),
+                ..own
+            }
+        });
     Some(found.collect())
 }
 
 /// `None` for a finding that is not grounded, and `Some(None)` for one that memory has already.
 fn promotion<'a>(corpus: &Corpus<'a, '_>, batch: &Batch, item: &Value) -> Option<Option<Promotion<'a>>> {
-    let notes: Vec<&Statement> = positions(&item["notes"], 'n', |note| batch.notes.contains(&note))?.into_iter().map(|at| &corpus.notes[at]).collect();
+    let notes: Vec<&Statement> = positions(&item["notes"], 'n', |note| batch.notes.contains(&note))?
+        .into_iter()
+        .map(|at| &corpus.notes[at])
+        .collect();
     let first = *notes.first().filter(|_| notes.iter().all(|note| promotions::is_promotable(note)))?;
     let text = grounded(item["text"].as_str()?, &sources(notes.iter().copied()))?;
     let priority = serde_json::from_value(item["priority"].clone()).unwrap_or_else(|_| promotions::priority(first));
     let notes = notes.iter().map(|note| note.fragment).collect();
-    Some((!promotions::is_known(corpus, first)).then(|| Promotion { notes, text, theme: promotions::theme(first), priority, score: SCORE }))
+    Some((!promotions::is_known(corpus, first)).then(|| Promotion {
+        notes,
+        text,
+        theme: promotions::theme(first),
+        priority,
+        score: SCORE,
+    }))
 }
 
 fn relation<'a>(corpus: &Corpus<'a, '_>, batch: &Batch, item: &Value) -> Option<Relation<'a>> {

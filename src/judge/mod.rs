@@ -49,7 +49,10 @@ pub enum Risk {
 /// Why a note contradicts an entry.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reason {
-    Value { old: String, new: String },
+    Value {
+        old: String,
+        new: String,
+    },
     Ended,
     Opposite,
     Changed,
@@ -118,7 +121,12 @@ pub fn offline<'a>(site: &Site, case: &Case<'a>, engine: Engine) -> Result<Verdi
     let mut seen = HashSet::new();
     found.retain(|(pair, _)| seen.insert((pair.note, pair.entry)));
     let conflicts: Vec<Conflict> = found.into_iter().map(|(pair, score)| conflict(&corpus, pair, score)).collect();
-    Ok(Verdicts { promotions: promotions::find(&corpus, &conflicts), conflicts, relations: Vec::new(), judged: case.notes.len() })
+    Ok(Verdicts {
+        promotions: promotions::find(&corpus, &conflicts),
+        conflicts,
+        relations: Vec::new(),
+        judged: case.notes.len(),
+    })
 }
 
 /// Judges with a chat model.
@@ -131,7 +139,16 @@ fn conflict<'a>(corpus: &Corpus<'a, '_>, pair: Pair, score: f32) -> Conflict<'a>
     let (reason, replacement) = rewrite::correct(entry, held, note, said);
     let is_explicit = said.states_change() || note.whole().states_change();
     let new_value = if let Reason::Value { new, .. } = &reason { Some(new.clone()) } else { None };
-    Conflict { new_value, entry: entry.fragment, note: note.fragment, score, is_explicit, risk: risk(entry, said), reason, replacement }
+    Conflict {
+        new_value,
+        entry: entry.fragment,
+        note: note.fragment,
+        score,
+        is_explicit,
+        risk: risk(entry, said),
+        reason,
+        replacement,
+    }
 }
 
 /// High where the conflict is about access, credentials, exposure or what the agent may do unasked.
@@ -140,5 +157,9 @@ fn risk(entry: &Statement, said: &Claim) -> Risk {
     let held = entry.whole();
     let restricts = [Cue::Rule, Cue::Only, Cue::Negation, Cue::Off].into_iter().any(|cue| held.has(cue));
     let is_switch = restricts || held.has(Cue::On) || guards(said) || entry.fragment.priority == Some(Priority::P0);
-    if (guards(held) && is_switch) || (guards(said) && restricts) || entry.fragment.has_secret() { Risk::High } else { Risk::Low }
+    if (guards(held) && is_switch) || (guards(said) && restricts) || entry.fragment.has_secret() {
+        Risk::High
+    } else {
+        Risk::Low
+    }
 }

@@ -15,10 +15,16 @@ pub fn correct(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) 
     let is_ended = said.has(Cue::Ended) && !said.has(Cue::Change);
     let in_row = || entry.claims.iter().skip(1).find_map(|cell| Some((cell, changes(cell, said)?)));
     let own = changes(held, said).map(|changes| (held, changes));
-    let swaps = if fragment.shape == Shape::Row && held.cell.is_none() { in_row() } else { own.or_else(|| in_row().filter(|_| fragment.shape == Shape::Row)) };
+    let swaps = if fragment.shape == Shape::Row && held.cell.is_none() {
+        in_row()
+    } else {
+        own.or_else(|| in_row().filter(|_| fragment.shape == Shape::Row))
+    };
     let flips = held.is_negative() != said.is_negative() && !said.has(Cue::Change);
     let swapped = swaps.filter(|_| !flips || held.clash(said).is_some() && !is_ended).and_then(|(claim, swaps)| {
-        let text = swaps.iter().try_fold(fragment.text.clone(), |text, (old, new)| replace(fragment, &text, claim.cell, old, new))?;
+        let text = swaps
+            .iter()
+            .try_fold(fragment.text.clone(), |text, (old, new)| replace(fragment, &text, claim.cell, old, new))?;
         let (old, new) = swaps.into_iter().next()?;
         Some((Reason::Value { old, new }, text))
     });
@@ -47,7 +53,9 @@ fn changes(held: &Claim, said: &Claim) -> Option<Vec<(String, String)>> {
             let mut of_kind = claim.values.iter().filter(|value| value.kind == kind && !value.is_old);
             of_kind.next().filter(|_| of_kind.next().is_none()).cloned()
         };
-        let others = ["time", "weekday"].into_iter().filter(|kind| *kind != old.kind && ["time", "weekday", "date"].contains(&old.kind.as_str()));
+        let others = ["time", "weekday"]
+            .into_iter()
+            .filter(|kind| *kind != old.kind && ["time", "weekday", "date"].contains(&old.kind.as_str()));
         let others = others.filter_map(|kind| only(held, kind).zip(only(said, kind))).filter(|(a, b)| !a.equals(b));
         let (written_old, mut written_new) = pair(&old.place, &new.place);
         // A bare number takes the entry's unit.
@@ -55,19 +63,27 @@ fn changes(held: &Claim, said: &Claim) -> Option<Vec<(String, String)>> {
             pattern!(DIGITS = r"\d[0-9,.]*");
             written_new = DIGITS.replace(&written_old, regex::NoExpand(&written_new)).into_owned();
         }
-        return Some(std::iter::once((written_old, written_new)).chain(others.map(|(a, b)| pair(&a.place, &b.place))).collect());
+        return Some(
+            std::iter::once((written_old, written_new)).chain(others.map(|(a, b)| pair(&a.place, &b.place))).collect(),
+        );
     }
-    if let Some([old, new]) = swapped(held, said).filter(|[_, new]| !Cue::Change.is_in(&said.folded.text[new.clone()]) && held.is_negative() == said.is_negative()) {
+    if let Some([old, new]) = swapped(held, said).filter(|[_, new]| {
+        !Cue::Change.is_in(&said.folded.text[new.clone()]) && held.is_negative() == said.is_negative()
+    }) {
         return Some(vec![pair(&old, &new)]);
     }
     let value_start = label_of(&held.folded.text).map_or(1, |(_, start)| start);
     let follows_cue = |name: &&Name| {
         let before = said.folded.text[..name.place.start].trim_end_matches([' ', '`']);
-        before.ends_with(['→', '>']) || [Cue::NewValue, Cue::Slot].into_iter().any(|cue| cue.places(before).any(|place| place.end == before.len()))
+        before.ends_with(['→', '>'])
+            || [Cue::NewValue, Cue::Slot]
+                .into_iter()
+                .any(|cue| cue.places(before).any(|place| place.end == before.len()))
     };
     let new = said.names.iter().filter(|name| !name.is_old && !held.mentions(name)).find(follows_cue)?;
     let candidates: Vec<&Name> = held.names.iter().filter(|name| name.place.start >= value_start).collect();
-    let given_up = candidates.iter().find(|old| said.names.iter().any(|named| named.is_old && named.folded == old.folded));
+    let given_up =
+        candidates.iter().find(|old| said.names.iter().any(|named| named.is_old && named.folded == old.folded));
     let mut absent = candidates.iter().filter(|old| !said.mentions(old));
     let only_absent = absent.next().filter(|_| absent.next().is_none() && (candidates.len() == 1 || !held.has_label));
     let old = given_up.or(only_absent).or(candidates.first().filter(|_| candidates.len() == 1))?;
@@ -85,7 +101,10 @@ fn replace(fragment: &Fragment, text: &str, cell: Option<usize>, old: &str, new:
     let folded = Folded::new(&text[part.clone()]);
     let old = crate::text::fold(old);
     // A number must not match inside a longer one, nor inside the entry's date.
-    let typed = super::values::find(&folded.text).into_iter().map(|value| value.place).find(|place| folded.text[place.clone()] == old);
+    let typed = super::values::find(&folded.text)
+        .into_iter()
+        .map(|value| value.place)
+        .find(|place| folded.text[place.clone()] == old);
     let place = folded.source(typed.or_else(|| find_word(&folded.text, &old))?);
     let (before, after) = (&text[..part.start + place.start], &text[part.start + place.end..]);
     Some([before, &in_place(fragment, new), after].concat())
@@ -105,7 +124,9 @@ pub fn lasting(text: &str) -> String {
     }
     pattern!(GAP = r"\s+([,.;，。])|([,，])\s*[,，]|(\s)\s+");
     let kept = one_line(&GAP.replace_all(&kept, "$1$2$3")).replace("<!--", "&lt;!--");
-    kept.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"“「/~.$£€¥(".contains(c)).trim_end_matches([',', '，', ' ']).to_owned()
+    kept.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"“「/~.$£€¥(".contains(c))
+        .trim_end_matches([',', '，', ' '])
+        .to_owned()
 }
 
 /// The entry with the note's statement in place of its own. Its tag and its label stay.
@@ -127,10 +148,15 @@ fn restate(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) -> S
         part = part.start + at..part.start + at + held.text.len();
     } else if let Some((_, start)) = label_of(&text[part.clone()]) {
         part.start += start;
-        new = label_of(&new).filter(|_| coverage(&source.key, &held.key) > 0.5).map_or(new.clone(), |(_, start)| new[start..].to_owned());
+        new = label_of(&new)
+            .filter(|_| coverage(&source.key, &held.key) > 0.5)
+            .map_or(new.clone(), |(_, start)| new[start..].to_owned());
     }
     let old = &text[part.clone()];
-    if old.trim_start_matches('*').starts_with(char::is_uppercase) && new.split(' ').next().is_some_and(|word| word.chars().all(|c| c.is_ascii_lowercase())) && !new.is_empty() {
+    if old.trim_start_matches('*').starts_with(char::is_uppercase)
+        && new.split(' ').next().is_some_and(|word| word.chars().all(|c| c.is_ascii_lowercase()))
+        && !new.is_empty()
+    {
         new[..1].make_ascii_uppercase();
     }
     let stop = if old.ends_with(['.', '。']) { if new.contains(is_cjk) { "。" } else { "." } } else { "" };

@@ -45,20 +45,32 @@ fn fills_differently(held: &Claim, said: &Claim) -> bool {
     let is_slot = before.ends_with(':') || Cue::Slot.places(before).any(|cue| cue.end == before.len());
     if let Some((a, b)) = held.clash(said) {
         let is_last = !held.folded.text[a.place.end..].contains(char::is_alphanumeric);
-        return within(&a.place, &old) && within(&b.place, &new) && (is_slot || is_last || !a.kind.is_empty()) && !said.has(Cue::Snapshot);
+        return within(&a.place, &old)
+            && within(&b.place, &new)
+            && (is_slot || is_last || !a.kind.is_empty())
+            && !said.has(Cue::Snapshot);
     }
     let is_name = |claim: &Claim, place: &Range<usize>| claim.names.iter().any(|name| within(&name.place, place));
-    let is_all_of_value = held.has_label && before.ends_with(':') && !held.folded.text[old.end..].contains(char::is_alphanumeric);
+    let is_all_of_value =
+        held.has_label && before.ends_with(':') && !held.folded.text[old.end..].contains(char::is_alphanumeric);
     let is_place = Cue::Residence.places(before).any(|cue| cue.end == before.len());
-    let are_names = (is_name(held, &old) && is_name(said, &new) && is_slot) || is_place || (is_all_of_value && said.states_change());
-    are_names && held.values.len() == said.values.len() && !held.has(Cue::Liking) && !said.has(Cue::Addition) && held.is_negative() == said.is_negative()
+    let are_names = (is_name(held, &old) && is_name(said, &new) && is_slot)
+        || is_place
+        || (is_all_of_value && said.states_change());
+    are_names
+        && held.values.len() == said.values.len()
+        && !held.has(Cue::Liking)
+        && !said.has(Cue::Addition)
+        && held.is_negative() == said.is_negative()
 }
 
 /// Whether the note gives up the very value or name that the entry holds.
 fn names_the_change(corpus: &Corpus, note: &Statement, said: &Claim, held: &Claim) -> bool {
-    let value = held.clash(said).is_some_and(|(old, _)| said.values.iter().any(|named| named.is_old && named.equals(old)));
+    let value =
+        held.clash(said).is_some_and(|(old, _)| said.values.iter().any(|named| named.is_old && named.equals(old)));
     let has_new_name = said.names.iter().any(|name| !name.is_old && !held.mentions(name) && name.place.start > 0);
-    let name = has_new_name && said.names.iter().any(|name| name.is_old && held.names.iter().any(|old| old.folded == name.folded));
+    let name = has_new_name
+        && said.names.iter().any(|name| name.is_old && held.names.iter().any(|old| old.folded == name.folded));
     (value || name) && said.states_change() && corpus.coverage(&held.terms, &[&said.terms, &note.context]) >= 0.66
 }
 
@@ -66,13 +78,23 @@ fn names_the_change(corpus: &Corpus, note: &Statement, said: &Claim, held: &Clai
 fn negates(held: &Claim, said: &Claim) -> bool {
     let bare = |claim: &Claim| {
         let mut text = claim.folded.text.clone();
-        for place in [Cue::Negation, Cue::Ended, Cue::Off, Cue::On, Cue::Onward].into_iter().flat_map(|cue| cue.places(&claim.folded.text)) {
+        for place in [Cue::Negation, Cue::Ended, Cue::Off, Cue::On, Cue::Onward]
+            .into_iter()
+            .flat_map(|cue| cue.places(&claim.folded.text))
+        {
             text.replace_range(place.clone(), &" ".repeat(place.len()));
         }
-        terms::words(&text).into_iter().filter(|word| !is_stop(word.0)).map(|word| terms::stem(word.0)).collect::<Terms>()
+        terms::words(&text)
+            .into_iter()
+            .filter(|word| !is_stop(word.0))
+            .map(|word| terms::stem(word.0))
+            .collect::<Terms>()
     };
     let enough = if held.text.contains(is_cjk) { 4 } else { 2 };
-    held.is_negative() != said.is_negative() && !said.has(Cue::Snapshot) && bare(held).len() >= enough && bare(held) == bare(said)
+    held.is_negative() != said.is_negative()
+        && !said.has(Cue::Snapshot)
+        && bare(held).len() >= enough
+        && bare(held) == bare(said)
 }
 
 /// Whether the note is about the entry's subject, as far as their headings tell.
@@ -80,7 +102,9 @@ fn shares_subject(corpus: &Corpus, pair: Pair) -> bool {
     let ((note, _), (entry, held)) = (corpus.said(pair), corpus.held(pair));
     let is_named = corpus.coverage(&entry.subject_terms, &[&note.whole().terms, &note.context]) >= 0.5;
     let is_vague = held.has_label && held.key.len() < 2 && !note.subject.is_empty() && !entry.subject.is_empty();
-    let leans_on_heading = corpus.has_twin[pair.entry] || entry.has_own_subject && (held.has_label || !note.subject.is_empty()) || note.fragment.parent.is_some();
+    let leans_on_heading = corpus.has_twin[pair.entry]
+        || entry.has_own_subject && (held.has_label || !note.subject.is_empty())
+        || note.fragment.parent.is_some();
     is_named || !(is_vague || leans_on_heading)
 }
 
@@ -90,9 +114,16 @@ pub fn certain(corpus: &Corpus) -> Vec<(Pair, f32)> {
         let is_sentence = pair.said == 0 || said.states_change();
         note.plainly_asserts(said)
             && shares_subject(corpus, *pair)
-            && (names_the_change(corpus, note, said, held) || (is_sentence && (fills_differently(held, said) || negates(held, said))))
+            && (names_the_change(corpus, note, said, held)
+                || (is_sentence && (fills_differently(held, said) || negates(held, said))))
     };
-    corpus.shortlist().into_iter().map(|candidate| candidate.pair).filter(is_certain).map(|pair| (pair, CERTAIN)).collect()
+    corpus
+        .shortlist()
+        .into_iter()
+        .map(|candidate| candidate.pair)
+        .filter(is_certain)
+        .map(|pair| (pair, CERTAIN))
+        .collect()
 }
 
 /// Conflicts between long-term entries, where `case.notes` are the changed ones. Entries under one heading often list
@@ -104,13 +135,20 @@ pub fn between_entries<'a>(case: &Case<'a>) -> Vec<Conflict<'a>> {
     let is_conflict = |pair: &Pair| {
         let ((note, said), (entry, held)) = (corpus.said(*pair), corpus.held(*pair));
         let is_list = openings[&(&entry.whole().key, entry.subject.as_str())] > 2;
-        let is_same_subject = note.subject == entry.subject || !(note.has_own_subject || entry.has_own_subject || held.has_label);
-        let is_log = note.fragment.date.is_some() && note.fragment.tag.is_none() && crate::workspace::dates::find(&note.fragment.plain).first().is_some_and(|date| date.place.start == 0);
+        let is_same_subject =
+            note.subject == entry.subject || !(note.has_own_subject || entry.has_own_subject || held.has_label);
+        let is_log = note.fragment.date.is_some()
+            && note.fragment.tag.is_none()
+            && crate::workspace::dates::find(&note.fragment.plain).first().is_some_and(|date| date.place.start == 0);
         note.plainly_asserts(said)
             && !note.is_snapshot()
             && entry.fragment.task().is_none()
             && (names_the_change(&corpus, note, said, held) && shares_subject(&corpus, *pair)
-                || (is_same_subject && !is_list && !is_log && pair.said + pair.held == 0 && (fills_differently(held, said) || negates(held, said))))
+                || (is_same_subject
+                    && !is_list
+                    && !is_log
+                    && pair.said + pair.held == 0
+                    && (fills_differently(held, said) || negates(held, said))))
     };
     let pairs = corpus.shortlist().into_iter().map(|candidate| candidate.pair).filter(is_conflict);
     pairs.map(|pair| super::conflict(&corpus, pair, CERTAIN)).collect()
@@ -126,7 +164,9 @@ pub fn reaffirms<'a>(entries: &[&'a Fragment], notes: &[&'a Fragment]) -> Vec<(&
         let (held, said) = (entry.whole(), note.whole());
         let is_hedged = [Cue::Plan, Cue::Question, Cue::Reported, Cue::Past].into_iter().any(|cue| said.has(cue));
         let has_values = held.values.iter().all(|old| said.values.iter().any(|new| !new.is_old && new.equals(old)));
-        let is_kept = |name: &super::claims::Name| said.mentions(name) && !said.names.iter().any(|named| named.is_old && named.folded == name.folded);
+        let is_kept = |name: &super::claims::Name| {
+            said.mentions(name) && !said.names.iter().any(|named| named.is_old && named.folded == name.folded)
+        };
         let is_back = said.has(Cue::Reverted) || said.has(Cue::Unchanged);
         let needed = if is_back || !held.values.is_empty() { 0.6 } else { 0.85 };
         let known: Terms = said.terms.union(&note.context).cloned().collect();
@@ -139,5 +179,13 @@ pub fn reaffirms<'a>(entries: &[&'a Fragment], notes: &[&'a Fragment]) -> Vec<(&
             && terms::coverage(&held.terms, &known) >= needed
     };
     let entries = entries.iter().map(|entry| Statement::new(entry));
-    entries.flat_map(|entry| notes.iter().filter(|note| restates(&entry, note)).map(|note| (entry.fragment, note.fragment)).collect::<Vec<_>>()).collect()
+    entries
+        .flat_map(|entry| {
+            notes
+                .iter()
+                .filter(|note| restates(&entry, note))
+                .map(|note| (entry.fragment, note.fragment))
+                .collect::<Vec<_>>()
+        })
+        .collect()
 }

@@ -44,7 +44,8 @@ pub struct Corpus<'a, 'c> {
 
 impl<'a, 'c> Corpus<'a, 'c> {
     pub fn new(case: &'c Case<'a>) -> Self {
-        let [entries, notes] = [&case.entries, &case.notes].map(|side| side.iter().map(|fragment| Statement::new(fragment)).collect::<Vec<_>>());
+        let [entries, notes] = [&case.entries, &case.notes]
+            .map(|side| side.iter().map(|fragment| Statement::new(fragment)).collect::<Vec<_>>());
         let (mut counts, mut keys): (HashMap<String, u32>, HashMap<&Terms, u32>) = Default::default();
         for term in entries.iter().chain(&notes).flat_map(|statement| &statement.whole().terms) {
             *counts.entry(term.clone()).or_default() += 1;
@@ -56,9 +57,19 @@ impl<'a, 'c> Corpus<'a, 'c> {
         for (at, entry) in corpus.entries.iter().enumerate().filter(|(_, entry)| !entry.is_snapshot()) {
             let own = &entry.whole().terms;
             let scale = (1.0 + corpus.mass(own)).powf(-0.3);
-            let around = entry.claims.iter().flat_map(|claim| &claim.terms).chain(&entry.context).filter(|term| !own.contains(*term));
-            let terms = own.iter().map(|term| (term, 1.0)).chain(around.collect::<BTreeSet<_>>().into_iter().map(|term| (term, 0.6)));
-            terms.for_each(|(term, share)| postings.entry(term.clone()).or_default().push((at, share * scale * corpus.weight(term))));
+            let around = entry
+                .claims
+                .iter()
+                .flat_map(|claim| &claim.terms)
+                .chain(&entry.context)
+                .filter(|term| !own.contains(*term));
+            let terms = own
+                .iter()
+                .map(|term| (term, 1.0))
+                .chain(around.collect::<BTreeSet<_>>().into_iter().map(|term| (term, 0.6)));
+            terms.for_each(|(term, share)| {
+                postings.entry(term.clone()).or_default().push((at, share * scale * corpus.weight(term)))
+            });
             for value in &entry.whole().values {
                 postings.entry(format!("={}", value.norm)).or_default().push((at, 0.4 * scale));
                 postings.entry(format!(":{}", value.kind)).or_default().push((at, 0.15 * scale));
@@ -82,7 +93,8 @@ impl<'a, 'c> Corpus<'a, 'c> {
 
     /// The share of `part`, by weight, that one of the `wholes` has.
     pub fn coverage(&self, part: &Terms, wholes: &[&Terms]) -> f32 {
-        self.mass(part.iter().filter(|term| wholes.iter().any(|whole| whole.contains(*term)))) / self.mass(part).max(0.01)
+        self.mass(part.iter().filter(|term| wholes.iter().any(|whole| whole.contains(*term))))
+            / self.mass(part).max(0.01)
     }
 
     pub fn said(&self, pair: Pair) -> (&Statement<'a>, &Claim) {
@@ -114,7 +126,11 @@ impl<'a, 'c> Corpus<'a, 'c> {
     fn by_meaning(&self, claim: &Claim) -> Vec<f32> {
         let closest = |entry: &Statement| {
             let views = entry.claims.iter().flat_map(|held| &held.vectors);
-            if self.has_vectors && !entry.is_snapshot() { views.map(|view| view.cosine(&claim.vectors[0])).fold(0.0, f32::max) } else { 0.0 }
+            if self.has_vectors && !entry.is_snapshot() {
+                views.map(|view| view.cosine(&claim.vectors[0])).fold(0.0, f32::max)
+            } else {
+                0.0
+            }
         };
         self.entries.iter().map(closest).collect()
     }
@@ -131,7 +147,9 @@ impl<'a, 'c> Corpus<'a, 'c> {
                 let (best_words, best_meaning) = (best(&words, BY_WORDS), best(&meaning, BY_MEANING));
                 let chosen: BTreeSet<usize> = best_words.iter().chain(&best_meaning).copied().collect();
                 for entry in chosen.into_iter().filter(|entry| self.may_correct(note, *entry)) {
-                    let rival = |best: &[usize], scores: &[f32]| best.iter().find(|other| **other != entry).map_or(0.0, |other| scores[*other]);
+                    let rival = |best: &[usize], scores: &[f32]| {
+                        best.iter().find(|other| **other != entry).map_or(0.0, |other| scores[*other])
+                    };
                     candidates.extend((0..self.entries[entry].claims.len()).map(|held| Candidate {
                         pair: Pair { note, entry, said, held },
                         words: words[entry],

@@ -16,7 +16,8 @@ pub struct Value {
     pub is_old: bool,
 }
 
-const NUMBER_WORDS: [&str; 12] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
+const NUMBER_WORDS: [&str; 12] =
+    ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
 const WEEKDAYS: [&str; 7] = ["mon 一", "tue 二", "wed 三", "thu 四", "fri 五", "sat 六", "sun 日 天"];
 
 /// A kind, a unit's size, and the ways of writing that unit.
@@ -42,8 +43,9 @@ const UNITS: [(&str, f64, &str); 19] = [
     ("", 1000.0, "k"),
 ];
 
-pattern!(VALUE = format!(
-    r"(?x) (?<address> [a-z0-9._+-]+@[a-z0-9.-]+\.[a-z]+ | https?://[!-'*+\--~]+ | (?:~|\B)/[a-z][a-z0-9_./-]+ )
+pattern!(
+    VALUE = format!(
+        r"(?x) (?<address> [a-z0-9._+-]+@[a-z0-9.-]+\.[a-z]+ | https?://[!-'*+\--~]+ | (?:~|\B)/[a-z][a-z0-9_./-]+ )
     | (?<ip> \d{{1,3}} (?:\.\d{{1,3}}){{3}} )
     | (?<half> 凌晨|早上|上午|中午|下午|傍晚|晚上 )? \s? (?<hour> \d{{1,2}} | [一两二三四五六七八九十]{{1,2}} )
         (?: :(?<minute>\d\d) (?:\s?(?<pm>[ap]m)\b)? | \s?(?<pm2>[ap]m)\b | \s?点(?<past>半|\s?\d\d\s?分?)? )
@@ -53,11 +55,14 @@ pattern!(VALUE = format!(
     | (?<version> \bv\d+(?:\.\d+)* | \d+(?:\.\d+){{2,}} )
     | (?<currency> nt\$|us\$|[$£€¥] )? \s? (?<number> \d+(?:,\d{{3}})*(?:\.\d+)? | \b(?:{})\b | [两二三四五六七八九十]{{1,3}} )
         (?: [\ -]? (?<unit> % | °[cf]? | [a-z]+\b | 个?小时 | 分钟 | 个月 | 公[斤克] | 美元 | \p{{Han}} ) )?",
-    NUMBER_WORDS[1..].join("|")
-));
+        NUMBER_WORDS[1..].join("|")
+    )
+);
 
 fn number(text: &str) -> Option<f64> {
-    let digit = |part: &str| "一二三四五六七八九".chars().position(|c| part.replace('两', "二") == c.to_string()).map(|at| at + 1);
+    let digit = |part: &str| {
+        "一二三四五六七八九".chars().position(|c| part.replace('两', "二") == c.to_string()).map(|at| at + 1)
+    };
     let chinese = || match text.split_once('十') {
         Some((tens, ones)) => Some(digit(tens).unwrap_or(1) * 10 + digit(ones).unwrap_or(0)),
         None => digit(text),
@@ -70,12 +75,24 @@ fn time(found: &regex::Captures) -> Option<String> {
     let part = |name: &str| found.name(name).map_or("", |part| part.as_str());
     let hour = number(part("hour")).filter(|_| part("hour") != "一" || !part("half").is_empty())? as u32;
     let is_late = [part("pm"), part("pm2")].contains(&"pm") || ["下午", "傍晚", "晚上"].contains(&part("half"));
-    let minute = if part("past") == "半" { "30" } else { [part("minute"), part("past")].into_iter().max()?.trim_matches([' ', '分']) };
+    let minute = if part("past") == "半" {
+        "30"
+    } else {
+        [part("minute"), part("past")].into_iter().max()?.trim_matches([' ', '分'])
+    };
     Some(format!("{}:{minute:0>2}", if is_late && hour < 12 { hour + 12 } else { hour }))
 }
 
 fn rhythm(text: &str) -> &'static str {
-    const RHYTHMS: [&str; 7] = ["fortnight 两周", "hour 小时", "day dai night 天 日 晚", "week 周", "month 月", "quarter 季", "year annual 年"];
+    const RHYTHMS: [&str; 7] = [
+        "fortnight 两周",
+        "hour 小时",
+        "day dai night 天 日 晚",
+        "week 周",
+        "month 月",
+        "quarter 季",
+        "year annual 年",
+    ];
     RHYTHMS.into_iter().find(|ways| ways.split(' ').any(|way| text.contains(way))).unwrap_or_default()
 }
 
@@ -92,7 +109,11 @@ fn amount(found: &regex::Captures) -> Option<(String, String, usize)> {
         }
         _ if has_currency => ("money".into(), size.to_string(), digits.end()),
         // Chinese numerals are parts of many words, so they count only before a measure word.
-        _ if digits.as_str().starts_with(is_cjk) && !unit.starts_with(|c| "个次台人位份张条篇支间名件轮集期".contains(c)) => return None,
+        _ if digits.as_str().starts_with(is_cjk)
+            && !unit.starts_with(|c| "个次台人位份张条篇支间名件轮集期".contains(c)) =>
+        {
+            return None;
+        }
         _ if digits.as_str().contains('.') => ("version".into(), digits.as_str().into(), digits.end()),
         _ if unit.is_empty() || is_stop(unit) => (String::new(), size.to_string(), digits.end()),
         _ => (terms::stem(unit), size.to_string(), digits.end()),
@@ -100,8 +121,16 @@ fn amount(found: &regex::Captures) -> Option<(String, String, usize)> {
 }
 
 pub fn find(folded: &str) -> Vec<Value> {
-    let value = |kind: &str, norm: String, place: Range<usize>| Value { kind: kind.into(), norm, is_old: is_given_up(folded, &place), place };
-    let mut values: Vec<Value> = dates::find(folded).into_iter().map(|date| value("date", format!("{}-{}", date.month, date.day), date.place)).collect();
+    let value = |kind: &str, norm: String, place: Range<usize>| Value {
+        kind: kind.into(),
+        norm,
+        is_old: is_given_up(folded, &place),
+        place,
+    };
+    let mut values: Vec<Value> = dates::find(folded)
+        .into_iter()
+        .map(|date| value("date", format!("{}-{}", date.month, date.day), date.place))
+        .collect();
     let mut rest = folded.to_owned();
     values.iter().for_each(|date| rest.replace_range(date.place.clone(), &"_".repeat(date.place.len())));
     let typed = VALUE.captures_iter(&rest).filter_map(|found| {
@@ -110,14 +139,19 @@ pub fn find(folded: &str) -> Vec<Value> {
         let start = whole.end() - whole.as_str().trim_start().len();
         let before = &rest[..start];
         // Digits inside a name such as `app-02` or `k3s`.
-        let joins = before.strip_suffix(['-', '_', '.']).unwrap_or(before).ends_with(|c: char| c.is_ascii_alphabetic() || c == '#');
+        let joins = before
+            .strip_suffix(['-', '_', '.'])
+            .unwrap_or(before)
+            .ends_with(|c: char| c.is_ascii_alphabetic() || c == '#');
         let has = |name: &str| found.name(name).is_some();
         let (kind, norm) = match () {
             _ if joins && text.starts_with(|c: char| c.is_ascii_digit()) => return None,
             _ if has("address") => ("address", text.to_owned()),
             _ if has("ip") => ("ip", text.to_owned()),
             _ if has("hour") => ("time", time(&found)?),
-            _ if has("weekday") => ("weekday", WEEKDAYS.iter().find(|ways| ways.split(' ').any(|way| text.contains(way)))?[..3].to_owned()),
+            _ if has("weekday") => {
+                ("weekday", WEEKDAYS.iter().find(|ways| ways.split(' ').any(|way| text.contains(way)))?[..3].to_owned())
+            }
             _ if has("rhythm") => ("rhythm", rhythm(text).to_owned()),
             _ if has("version") => ("version", text.trim_start_matches('v').to_owned()),
             _ => return amount(&found).map(|(kind, norm, end)| value(&kind, norm, start..end)),
@@ -132,10 +166,13 @@ pub fn find(folded: &str) -> Vec<Value> {
 /// Whether the words around a place say that what stands there no longer holds.
 pub fn is_given_up(folded: &str, place: &Range<usize>) -> bool {
     pattern!(REPLACED = r"^[^,;.。→>]{0,3}(?:→|->|=>|[改换调升降涨](?:成|为|到|用))");
-    let (before, after) = (folded[..place.start].trim_end_matches([' ', '`']).trim_end_matches(" the"), &folded[place.end..]);
+    let (before, after) =
+        (folded[..place.start].trim_end_matches([' ', '`']).trim_end_matches(" the"), &folded[place.end..]);
     let near = &before[before.floor_char_boundary(before.len().saturating_sub(24))..];
     // "From 9:00" alone says when something starts.
-    let is_start = ["from", "从", "由"].iter().any(|word| near.ends_with(word)) && !Cue::Change.is_in(folded) && !after.contains(" to ");
+    let is_start = ["from", "从", "由"].iter().any(|word| near.ends_with(word))
+        && !Cue::Change.is_in(folded)
+        && !after.contains(" to ");
     REPLACED.is_match(after) || (!is_start && Cue::OldValue.places(near).any(|cue| cue.end == near.len()))
 }
 
@@ -148,7 +185,8 @@ impl Value {
     pub fn equals(&self, other: &Self) -> bool {
         let extends = |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('.'));
         let is_version = self.kind == "version" || other.kind == "version";
-        self.norm == other.norm || (is_version && (extends(&self.norm, &other.norm) || extends(&other.norm, &self.norm)))
+        self.norm == other.norm
+            || (is_version && (extends(&self.norm, &other.norm) || extends(&other.norm, &self.norm)))
     }
 }
 
@@ -167,8 +205,13 @@ pub fn versions_in(text: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     fn check(text: &str, expected: &str) {
-        let shown = |value: &super::Value| format!("{}{}={}", if value.is_old { "old " } else { "" }, value.kind, value.norm);
-        assert_eq!(super::find(&crate::text::fold(text)).iter().map(shown).collect::<Vec<_>>().join(", "), expected, "{text}");
+        let shown =
+            |value: &super::Value| format!("{}{}={}", if value.is_old { "old " } else { "" }, value.kind, value.norm);
+        assert_eq!(
+            super::find(&crate::text::fold(text)).iter().map(shown).collect::<Vec<_>>().join(", "),
+            expected,
+            "{text}"
+        );
     }
 
     #[test]

@@ -57,7 +57,9 @@ pub struct Page {
 }
 
 fn is_under(fragment: &Fragment, key: &str) -> bool {
-    [Language::English, Language::Simplified].into_iter().any(|language| fold(fragment.heading()) == fold(&say(language, key, &[])))
+    [Language::English, Language::Simplified]
+        .into_iter()
+        .any(|language| fold(fragment.heading()) == fold(&say(language, key, &[])))
 }
 
 impl Page {
@@ -65,9 +67,18 @@ impl Page {
         let kind = EntityType::of(&document.path)?;
         let title = document.fragments.iter().find(|title| title.shape == Shape::Heading(1));
         let name = title.map_or_else(|| document.path.stem().to_owned(), |title| inline::unescape(&title.text));
-        let front: serde_yaml::Value = document.front_matter().and_then(|text| serde_yaml::from_str(text).ok()).unwrap_or_default();
-        let listed = front["aliases"].as_sequence().into_iter().flatten().chain([&front["aliases"]]).filter_map(|alias| alias.as_str());
-        let bullets = document.prose().filter(|alias| is_under(alias, "section-aliases")).map(|alias| inline::unescape(&alias.text));
+        let front: serde_yaml::Value =
+            document.front_matter().and_then(|text| serde_yaml::from_str(text).ok()).unwrap_or_default();
+        let listed = front["aliases"]
+            .as_sequence()
+            .into_iter()
+            .flatten()
+            .chain([&front["aliases"]])
+            .filter_map(|alias| alias.as_str());
+        let bullets = document
+            .prose()
+            .filter(|alias| is_under(alias, "section-aliases"))
+            .map(|alias| inline::unescape(&alias.text));
         let aliases = listed.map(str::to_owned).chain(bullets).map(|alias| secrets::mask(&alias)).collect();
         Some(Self { name: secrets::mask(&name), kind, aliases, document })
     }
@@ -83,7 +94,10 @@ impl Page {
 
     /// Its name, its aliases and its file's name, folded.
     pub fn names(&self) -> impl Iterator<Item = String> {
-        [self.name.as_str(), self.document.path.stem()].into_iter().chain(self.aliases.iter().map(String::as_str)).map(fold)
+        [self.name.as_str(), self.document.path.stem()]
+            .into_iter()
+            .chain(self.aliases.iter().map(String::as_str))
+            .map(fold)
     }
 
     pub fn is_named_in(&self, folded: &str) -> bool {
@@ -96,7 +110,9 @@ impl Page {
 
     /// A project is active unless its page has a status that says otherwise.
     pub fn is_active_project(&self) -> bool {
-        crate::text::pattern!(OVER = r"(?m)^\W*(?:status|状态)\W*:.*(?:done|complete|finished|closed|paused|on hold|archived|cancel|inactive|完成|结束|暂停|归档|取消|搁置)");
+        crate::text::pattern!(
+            OVER = r"(?m)^\W*(?:status|状态)\W*:.*(?:done|complete|finished|closed|paused|on hold|archived|cancel|inactive|完成|结束|暂停|归档|取消|搁置)"
+        );
         self.kind == EntityType::Project && !OVER.is_match(&fold(&self.document.text))
     }
 
@@ -116,8 +132,14 @@ impl Page {
     /// The steps that link this page with those that some new text names, and list it in the index.
     pub fn links(&self, pages: &[Page], text: &str, language: Language) -> Vec<Step> {
         let folded = fold(text);
-        let others = pages.iter().filter(|other| other.document.path != self.document.path && other.is_named_in(&folded));
-        let related = others.flat_map(|other| [self.add("section-related", other.link("../"), language), other.add("section-related", self.link("../"), language)]);
+        let others =
+            pages.iter().filter(|other| other.document.path != self.document.path && other.is_named_in(&folded));
+        let related = others.flat_map(|other| {
+            [
+                self.add("section-related", other.link("../"), language),
+                other.add("section-related", self.link("../"), language),
+            ]
+        });
         let (title, headings) = (say(language, "entities", &[]), vec![say(language, self.kind.folder(), &[])]);
         related.chain([Step::Add { path: INDEX_PAGE.into(), title, headings, text: self.link("") }]).collect()
     }
@@ -139,7 +161,10 @@ pub fn pages(site: &Site) -> Vec<Page> {
 
 pub fn named<'a>(pages: &'a [Page], name: &str) -> Option<&'a Page> {
     let name = fold(name.trim());
-    pages.iter().find(|page| fold(&page.name) == name).or_else(|| pages.iter().find(|page| page.names().any(|known| known == name)))
+    pages
+        .iter()
+        .find(|page| fold(&page.name) == name)
+        .or_else(|| pages.iter().find(|page| page.names().any(|known| known == name)))
 }
 
 pub struct Addition<'a> {
@@ -154,7 +179,10 @@ pub struct Addition<'a> {
 pub fn add(writer: &Writer, addition: &Addition) -> Result<(WorkspacePath, Option<Record>)> {
     let (site, name) = (writer.site, one_line(addition.name));
     if !name.contains(char::is_alphanumeric) || name.len() > MAX_NAME_BYTES || secrets::has_secret(&name) {
-        return Err(usage("that name cannot be a page's", "Give a name with a letter or digit, no secret, and at most 120 bytes."));
+        return Err(usage(
+            "that name cannot be a page's",
+            "Give a name with a letter or digit, no secret, and at most 120 bytes.",
+        ));
     }
     let pages = pages(site);
     let is_chinese = || Language::of([name.as_str()].into_iter().chain(addition.facts.iter().map(String::as_str)));
@@ -165,8 +193,12 @@ pub fn add(writer: &Writer, addition: &Addition) -> Result<(WorkspacePath, Optio
     }
     let mut steps = Vec::new();
     for fact in addition.facts {
-        let parts = fact.split_once('=').map(|(key, value)| (one_line(key), one_line(value))).filter(|(key, value)| !key.is_empty() && !value.is_empty());
-        let (key, value) = parts.ok_or_else(|| usage("a fact is not in the form key=value", "Write it like --facts role=designer."))?;
+        let parts = fact
+            .split_once('=')
+            .map(|(key, value)| (one_line(key), one_line(value)))
+            .filter(|(key, value)| !key.is_empty() && !value.is_empty());
+        let (key, value) = parts
+            .ok_or_else(|| usage("a fact is not in the form key=value", "Write it like --facts role=designer."))?;
         let text = sourced(&format!("{key}: {value}"), site.today(), "entity add");
         match page.facts().find(|known| fold(&known.plain).starts_with(&fold(&format!("{key}: ")))) {
             Some(known) if inline::without_source(&known.text) == inline::without_source(&text) => {}
@@ -177,7 +209,10 @@ pub fn add(writer: &Writer, addition: &Addition) -> Result<(WorkspacePath, Optio
     for alias in addition.aliases.iter().map(|alias| one_line(alias)).filter(|alias| !alias.is_empty()) {
         match named(&pages, &alias) {
             Some(other) if other.document.path != page.document.path => {
-                return Err(refused(format!("`{alias}` already names {}", other.document.path), "Choose another alias. reflect offers to merge pages that are one thing."));
+                return Err(refused(
+                    format!("`{alias}` already names {}", other.document.path),
+                    "Choose another alias. reflect offers to merge pages that are one thing.",
+                ));
             }
             Some(_) => {}
             None => steps.push(page.add("section-aliases", inline::escape(&alias), language)),
@@ -188,7 +223,13 @@ pub fn add(writer: &Writer, addition: &Addition) -> Result<(WorkspacePath, Optio
     }
     steps.insert(0, Step::Start { path: page.document.path.clone(), title: inline::escape(&name) });
     steps.extend(page.links(&pages, &addition.facts.join("\n"), language));
-    let plan = |id: &str| Ok(Operation::new(Kind::Entity, format!("wrote {}", page.document.path), review::edits(site, &steps, "entity add", id)?));
+    let plan = |id: &str| {
+        Ok(Operation::new(
+            Kind::Entity,
+            format!("wrote {}", page.document.path),
+            review::edits(site, &steps, "entity add", id)?,
+        ))
+    };
     let record = writer.commit(plan, |_| Ok(()))?;
     Ok((page.document.path, Some(record)))
 }
@@ -221,7 +262,10 @@ pub fn get(site: &Site, name: &str) -> Result<Profile> {
     let pages = pages(site);
     let page = named(&pages, name).ok_or_else(|| {
         let known = pages.iter().flat_map(|page| [&page.name].into_iter().chain(&page.aliases)).map(String::as_str);
-        refused(format!("no entity is called `{name}`"), nearest_hint(name, known, "`memsleep entity add NAME` makes a page."))
+        refused(
+            format!("no entity is called `{name}`"),
+            nearest_hint(name, known, "`memsleep entity add NAME` makes a page."),
+        )
     })?;
     Index::with(site, |index| {
         let mut tasks = tasks::ledger(site, index, &pages)?.tasks;

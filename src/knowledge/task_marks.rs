@@ -42,22 +42,34 @@ pub fn correct(site: &Site, id: &str, correction: Correction) -> Result<Option<R
     let ledger = Index::with(site, |index| tasks::ledger(site, index, &entities::pages(site)))?;
     let all = || ledger.tasks.iter().chain(&ledger.ignored).chain(&ledger.done);
     let task = all().find(|task| task.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
-        refused(format!("there is no open task `{id}`"), nearest_hint(id, all().map(|task| task.id.as_str()), "`memsleep tasks` lists them."))
+        refused(
+            format!("there is no open task `{id}`"),
+            nearest_hint(id, all().map(|task| task.id.as_str()), "`memsleep tasks` lists them."),
+        )
     })?;
     let (writer, store) = (Writer::take(site)?, site.store()?);
     let old: Mark = store.get("task", &task.id)?.unwrap_or_default();
     let is_listed = ledger.tasks.iter().any(|listed| listed.id == task.id);
     let (new, summary, rank) = match correction {
-        Correction::Pin(tier) => (Mark { pin: Some(tier), ..Mark::default() }, format!("pinned task {} as {tier}", task.id), Some(tier.to_string())),
-        Correction::Ignore => (Mark { is_ignored: Some(true), ..old }, format!("ignored task {}", task.id), Some("ignored".to_owned())),
+        Correction::Pin(tier) => (
+            Mark { pin: Some(tier), ..Mark::default() },
+            format!("pinned task {} as {tier}", task.id),
+            Some(tier.to_string()),
+        ),
+        Correction::Ignore => {
+            (Mark { is_ignored: Some(true), ..old }, format!("ignored task {}", task.id), Some("ignored".to_owned()))
+        }
         Correction::Unignore if is_listed => return Ok(None),
-        Correction::Unignore => (Mark { is_ignored: Some(false), is_done: false, ..old }, format!("brought back task {}", task.id), None),
+        Correction::Unignore => {
+            (Mark { is_ignored: Some(false), is_done: false, ..old }, format!("brought back task {}", task.id), None)
+        }
         Correction::Done => (Mark { is_done: true, ..old }, format!("closed task {}", task.id), None),
     };
     if new == old {
         return Ok(None);
     }
-    let record = writer.commit(|_| Ok(Operation::new(Kind::Task, &summary, Vec::new())), |_| store.set("task", &task.id, &new))?;
+    let record = writer
+        .commit(|_| Ok(Operation::new(Kind::Task, &summary, Vec::new())), |_| store.set("task", &task.id, &new))?;
     rank.map_or(Ok(()), |rank| policy::learn_from_task(&writer, &task.id, &topics(task), &rank))?;
     Ok(Some(record))
 }
@@ -65,9 +77,13 @@ pub fn correct(site: &Site, id: &str, correction: Correction) -> Result<Option<R
 /// The words that a rule about tasks like this one could name: longest first, and verbs such as "fix" last.
 fn topics(task: &Task) -> Vec<String> {
     let (folded, content) = (fold(&task.words), terms::content(&task.words));
-    let latin = terms::words(&folded).into_iter().map(|word| word.0).filter(|word| word.len() > 2 && content.contains(&terms::stem(word)));
+    let latin = terms::words(&folded)
+        .into_iter()
+        .map(|word| word.0)
+        .filter(|word| word.len() > 2 && content.contains(&terms::stem(word)));
     let chinese = content.iter().map(String::as_str).filter(|term| term.starts_with(is_cjk));
-    let mut words: Vec<String> = latin.chain(chinese).filter(|word| word.contains(char::is_alphabetic)).map(str::to_owned).collect();
+    let mut words: Vec<String> =
+        latin.chain(chinese).filter(|word| word.contains(char::is_alphabetic)).map(str::to_owned).collect();
     words.sort_by_key(|word| (Cue::Chore.is_in(word), std::cmp::Reverse(word.len()), word.clone()));
     words.dedup();
     words.truncate(20);
@@ -95,7 +111,10 @@ pub fn ask_model(site: &Site, ledger: &Ledger, chat: &mut Chat) -> Result<Ties> 
         lines.into_iter().zip(1..).map(|(text, number)| (format!("{prefix}{number}"), shorten(text, 200))).collect()
     };
     let asked = numbered('p', ledger.priorities.iter().map(|line| &line.plain).take(TASKS_PER_CALL).collect());
-    let answer = chat.ask(&prompts::TASKS, &json!({"priorities": asked, "tasks": numbered('t', new.iter().map(|task| &task.words).collect())}))?;
+    let answer = chat.ask(
+        &prompts::TASKS,
+        &json!({"priorities": asked, "tasks": numbered('t', new.iter().map(|task| &task.words).collect())}),
+    )?;
     serves.extend(new.iter().map(|task| (task.id.clone(), None)));
     for item in items(&answer, "serves") {
         let task = position(&item["task"], 't').and_then(|at| new.get(at));

@@ -84,7 +84,9 @@ fn open_tasks(index: &Index) -> Result<Vec<(String, String, Option<Date>, Line)>
         let first = lines.iter().filter_map(|line| line.date).min();
         // A tick wins its own day, and an undated tick wins always.
         let is_done = |line: &Line| line.task == Some(true);
-        let latest = lines.into_iter().max_by_key(|line| (is_done(line) && line.date.is_none(), line.date, is_done(line), line.id))?;
+        let latest = lines
+            .into_iter()
+            .max_by_key(|line| (is_done(line) && line.date.is_none(), line.date, is_done(line), line.id))?;
         (!is_done(&latest)).then(|| (format!("{:08x}", key_of([gist.as_str()]) & 0xFFFF_FFFF), gist, first, latest))
     });
     Ok(open.collect())
@@ -101,7 +103,12 @@ fn telling_terms(text: &str) -> Terms {
 
 fn serves(task: &Terms, priority: &Terms, written: &str) -> bool {
     let shared: Vec<&String> = task.intersection(priority).collect();
-    let is_name = |term: &&String| written.split(|c: char| !c.is_ascii_alphanumeric()).skip(1).any(|word| word.starts_with(char::is_uppercase) && terms::stem(&fold(word)) == **term);
+    let is_name = |term: &&String| {
+        written
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .skip(1)
+            .any(|word| word.starts_with(char::is_uppercase) && terms::stem(&fold(word)) == **term)
+    };
     let enough = if priority.len() <= if written.contains(is_cjk) { 5 } else { 3 } { 1 } else { 2 };
     shared.len() >= enough || shared.iter().any(is_name)
 }
@@ -119,10 +126,23 @@ impl Gate<'_> {
     fn tie(&self, id: &str, gist: &str, line: &Line) -> Option<(usize, String)> {
         let terms = if self.priorities.is_empty() { Terms::new() } else { terms::content(gist) };
         let by_model = self.by_model.get(id).and_then(Option::as_deref);
-        let at = self.priorities.iter().position(|(priority, own)| by_model == Some(&priority.plain) || serves(&terms, own, &priority.plain));
-        let priority = at.map(|at| (at, say(self.language, "task-serves", &[&shorten(&self.priorities[at].0.plain, 80)])));
-        let is_about = |page: &&&Page| page.document.path == line.citation.path || page.is_named_in(gist) || page.names().any(|name| line.names(&name));
-        priority.or_else(|| self.projects.iter().find(is_about).map(|page| (self.priorities.len(), say(self.language, "task-project", &[&page.name]))))
+        let at = self
+            .priorities
+            .iter()
+            .position(|(priority, own)| by_model == Some(&priority.plain) || serves(&terms, own, &priority.plain));
+        let priority =
+            at.map(|at| (at, say(self.language, "task-serves", &[&shorten(&self.priorities[at].0.plain, 80)])));
+        let is_about = |page: &&&Page| {
+            page.document.path == line.citation.path
+                || page.is_named_in(gist)
+                || page.names().any(|name| line.names(&name))
+        };
+        priority.or_else(|| {
+            self.projects
+                .iter()
+                .find(is_about)
+                .map(|page| (self.priorities.len(), say(self.language, "task-project", &[&page.name])))
+        })
     }
 }
 
@@ -139,30 +159,51 @@ pub fn ledger(site: &Site, index: &Index, pages: &[Page]) -> Result<Ledger> {
     let marks: BTreeMap<String, Mark> = store.all("task")?;
     let (mut ledger, mut ranked) = (Ledger::default(), Vec::new());
     for (id, gist, first_seen, line) in open_tasks(index)? {
-        let (mark, age) = (marks.get(&id).cloned().unwrap_or_default(), line.date.map_or(0, |date| dates::days(date, today).max(0)));
+        let (mark, age) =
+            (marks.get(&id).cloned().unwrap_or_default(), line.date.map_or(0, |date| dates::days(date, today).max(0)));
         let tie = gate.tie(&id, &gist, &line);
-        let rule = policy.task_ranks.iter().rfind(|(word, _)| terms::coverage(&terms::content(word), &terms::content(&gist)) >= 1.0);
+        let rule = policy
+            .task_ranks
+            .iter()
+            .rfind(|(word, _)| terms::coverage(&terms::content(word), &terms::content(&gist)) >= 1.0);
         let ruled: Option<Tier> = rule.and_then(|(_, tier)| serde_json::from_value(tier.as_str().into()).ok());
         let word = |key: &str| say(language, key, &[]);
         let (tier, rank, reason) = match (mark.pin, rule.zip(ruled), tie) {
             (Some(tier), ..) => (tier, 0, word("task-pinned")),
             // The agent can write to the policy, so it cannot open the gate.
-            (_, Some(((about, _), tier)), tie) => (if tie.is_some() { tier } else { tier.max(Tier::Medium) }, 100, say(language, "task-policy", &[about])),
-            (_, _, Some((rank, reason))) => (if age > SINKS_AFTER[1] { Tier::Medium } else { Tier::High }, 1 + rank.min(98), reason),
+            (_, Some(((about, _), tier)), tie) => {
+                (if tie.is_some() { tier } else { tier.max(Tier::Medium) }, 100, say(language, "task-policy", &[about]))
+            }
+            (_, _, Some((rank, reason))) => {
+                (if age > SINKS_AFTER[1] { Tier::Medium } else { Tier::High }, 1 + rank.min(98), reason)
+            }
             _ if age > SINKS_AFTER[0] => (Tier::Low, 102, say(language, "task-old", &[&age])),
             _ if Cue::Urgent.is_in(&fold(&line.plain)) => (Tier::Medium, 101, word("task-urgent")),
             _ => (Tier::Medium, 102, word("task-recent")),
         };
-        let task = Task { id, tier, citation: line.citation, reason, pinned: mark.pin.is_some(), first_seen, last_seen: line.date, words: line.plain };
+        let task = Task {
+            id,
+            tier,
+            citation: line.citation,
+            reason,
+            pinned: mark.pin.is_some(),
+            first_seen,
+            last_seen: line.date,
+            words: line.plain,
+        };
         match () {
             _ if mark.is_done => ledger.done.push(task),
-            _ if mark.is_ignored.unwrap_or(rule.is_some() && ruled.is_none() && mark.pin.is_none()) => ledger.ignored.push(task),
+            _ if mark.is_ignored.unwrap_or(rule.is_some() && ruled.is_none() && mark.pin.is_none()) => {
+                ledger.ignored.push(task)
+            }
             _ => ranked.push(((tier, rank, age), task)),
         }
     }
     ranked.sort_by_key(|task| task.0);
     ledger.tasks = ranked.into_iter().map(|task| task.1).collect();
-    for (tier, below, cap) in [(Tier::High, Tier::Medium, site.config.tasks.high), (Tier::Medium, Tier::Low, site.config.tasks.medium)] {
+    for (tier, below, cap) in
+        [(Tier::High, Tier::Medium, site.config.tasks.high), (Tier::Medium, Tier::Low, site.config.tasks.medium)]
+    {
         let mut own: Vec<&mut Task> = ledger.tasks.iter_mut().filter(|task| task.tier == tier).collect();
         own.sort_by_key(|task| !task.pinned);
         for task in own.into_iter().skip(cap.into()) {

@@ -82,8 +82,14 @@ impl Tool {
             "array" => json!({"type": kind, "items": {"type": "string"}, "description": description}),
             _ => json!({"type": kind, "description": description}),
         });
-        let required: Vec<&str> = self.parameters.iter().filter_map(|parameter| parameter.0.strip_suffix('!')).collect();
-        let fields = [("type", "object".into()), ("properties", self.names().zip(properties).collect()), ("required", required.into()), ("additionalProperties", false.into())];
+        let required: Vec<&str> =
+            self.parameters.iter().filter_map(|parameter| parameter.0.strip_suffix('!')).collect();
+        let fields = [
+            ("type", "object".into()),
+            ("properties", self.names().zip(properties).collect()),
+            ("required", required.into()),
+            ("additionalProperties", false.into()),
+        ];
         fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
 }
@@ -93,7 +99,8 @@ struct Arguments(Map<String, Value>);
 impl Arguments {
     fn maybe<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let value = self.0.get(name).cloned().unwrap_or_default();
-        serde_json::from_value(value).map_err(|error| usage(format!("the argument `{name}` is wrong: {error}"), "See the tool's schema."))
+        serde_json::from_value(value)
+            .map_err(|error| usage(format!("the argument `{name}` is wrong: {error}"), "See the tool's schema."))
     }
 
     fn text(&self, name: &str) -> Result<String> {
@@ -103,22 +110,44 @@ impl Arguments {
 
 pub fn call(site: &Site, searcher: &mut Searcher, name: &str, arguments: Map<String, Value>) -> Result<Value> {
     let allows_changes = site.config.mcp.allow_changes;
-    let tool = served(allows_changes).find(|tool| tool.name == name).ok_or_else(|| match TOOLS.iter().any(|tool| tool.name == name) {
-        true => refused(format!("`{name}` is not allowed"), "The user can allow it with `mcp.allow_changes`."),
-        false => usage(format!("there is no tool `{name}`"), nearest_hint(name, served(allows_changes).map(|tool| tool.name), "List the tools.")),
+    let tool = served(allows_changes).find(|tool| tool.name == name).ok_or_else(|| {
+        match TOOLS.iter().any(|tool| tool.name == name) {
+            true => refused(format!("`{name}` is not allowed"), "The user can allow it with `mcp.allow_changes`."),
+            false => usage(
+                format!("there is no tool `{name}`"),
+                nearest_hint(name, served(allows_changes).map(|tool| tool.name), "List the tools."),
+            ),
+        }
     })?;
     if let Some(unknown) = arguments.keys().find(|given| tool.names().all(|known| known != *given)) {
-        return Err(usage(format!("`{name}` has no argument `{unknown}`"), nearest_hint(unknown, tool.names(), "See the tool's schema.")));
+        return Err(usage(
+            format!("`{name}` has no argument `{unknown}`"),
+            nearest_hint(unknown, tool.names(), "See the tool's schema."),
+        ));
     }
     let given = Arguments(arguments);
-    let (tags, scope): (Vec<String>, Option<String>) = (given.maybe("tags")?.unwrap_or_default(), given.maybe("scope")?);
+    let (tags, scope): (Vec<String>, Option<String>) =
+        (given.maybe("tags")?.unwrap_or_default(), given.maybe("scope")?);
     Ok(match name {
         "remember" => {
             let labels = Labels::new(&tags, given.maybe("entity")?, scope);
-            to_value(remember(site, &Memory { text: &given.text("text")?, labels, priority: given.maybe("priority")?, is_auto: given.maybe("auto")? == Some(true) })?)?
+            to_value(remember(
+                site,
+                &Memory {
+                    text: &given.text("text")?,
+                    labels,
+                    priority: given.maybe("priority")?,
+                    is_auto: given.maybe("auto")? == Some(true),
+                },
+            )?)?
         }
         "recall" => {
-            let query = Query { text: &given.text("query")?, limit: given.maybe("limit")?.unwrap_or(10), tags: &tags, scope: scope.as_deref() };
+            let query = Query {
+                text: &given.text("query")?,
+                limit: given.maybe("limit")?.unwrap_or(10),
+                tags: &tags,
+                scope: scope.as_deref(),
+            };
             match given.maybe::<String>("as_of")? {
                 Some(when) => to_value(search::Past::at(site, &when)?.recall(&query)?)?,
                 None => to_value(search::recall(site, searcher, &query)?)?,
@@ -141,13 +170,18 @@ fn change(site: &Site, name: &str, given: &Arguments) -> Result<Value> {
             let (id, words) = (given.text("id")?, given.maybe::<String>("text")?);
             // A high risk is often about the agent's own permissions.
             if crate::review::Book::load(site)?.find(&id)?.risk == crate::judge::Risk::High {
-                return Err(refused(format!("suggestion {id} is high-risk, so only the user answers it"), format!("Ask them to run `memsleep {name} {id}`.")));
+                return Err(refused(
+                    format!("suggestion {id} is high-risk, so only the user answers it"),
+                    format!("Ask them to run `memsleep {name} {id}`."),
+                ));
             }
             json!({"operation": review::answer(site, &id, if name == "accept" { Answer::Accept(words.as_deref()) } else { Answer::Reject })?})
         }
         "forget" => {
             let lines = forget::preview(site, &given.text("query")?)?;
-            let operation = (is_confirmed && !lines.is_empty()).then(|| forget::forget(site, &given.text("query")?, &lines)).transpose()?;
+            let operation = (is_confirmed && !lines.is_empty())
+                .then(|| forget::forget(site, &given.text("query")?, &lines))
+                .transpose()?;
             json!({"matches": lines, "operation": operation})
         }
         "rollback" => {
@@ -155,7 +189,9 @@ fn change(site: &Site, name: &str, given: &Arguments) -> Result<Value> {
             let (point, files) = back::preview_rollback(site, &given.text("when")?, &folder)?;
             json!({"operation": (is_confirmed && !files.is_empty()).then(|| back::rollback(site, &point, &folder)).transpose()?, "files": files})
         }
-        "undo" => json!({"operation": back::undo(site, given.maybe::<std::num::NonZeroUsize>("count")?.map_or(1, usize::from))?}),
+        "undo" => {
+            json!({"operation": back::undo(site, given.maybe::<std::num::NonZeroUsize>("count")?.map_or(1, usize::from))?})
+        }
         _ => json!({"operation": restore::restore(site, &given.text("path")?)?}),
     })
 }

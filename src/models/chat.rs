@@ -64,12 +64,20 @@ async fn send(http: reqwest::Client, factory: HttpRequestFactory) -> Result<reqw
     let status = response.status();
     let retry_after = response.headers().get("retry-after").and_then(|value| {
         let value = value.to_str().ok()?;
-        let until = || Some(jiff::fmt::rfc2822::parse(value).ok()?.timestamp().duration_since(jiff::Timestamp::now()).as_secs_f64());
+        let until = || {
+            Some(
+                jiff::fmt::rfc2822::parse(value).ok()?.timestamp().duration_since(jiff::Timestamp::now()).as_secs_f64(),
+            )
+        };
         Duration::try_from_secs_f64(value.parse().ok().or_else(until)?).ok()
     });
     let body = response.text().await.unwrap_or_default();
     let said = serde_json::from_str(&body).ok().and_then(|body| reply::error_in(&body)).map_or(body, |error| error.1);
-    Err(OpenAIError::Boxed(Box::new(Failure { status: Some(status.as_u16()), retry_after, message: format!("answered {status}: {said}") })))
+    Err(OpenAIError::Boxed(Box::new(Failure {
+        status: Some(status.as_u16()),
+        retry_after,
+        message: format!("answered {status}: {said}"),
+    })))
 }
 
 pub struct Chat<'a> {
@@ -88,17 +96,27 @@ impl<'a> Chat<'a> {
     pub fn new(site: &'a Site, spent: u32) -> Result<Self> {
         let llm = &site.config.llm;
         if llm.base_url.is_none() && llm.model.is_none() {
-            return Err(usage("the llm engine has no endpoint", "Set `llm.base_url` and `llm.model`, or use --engine local."));
+            return Err(usage(
+                "the llm engine has no endpoint",
+                "Set `llm.base_url` and `llm.model`, or use --engine local.",
+            ));
         }
         let key = site.host.api_key.as_deref().unwrap_or_default().trim();
-        if let Some(name) = llm.key_variable().filter(|_| key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic())) {
-            return Err(usage(format!("the variable {name} holds no usable API key"), "Set it, or change `llm.api_key_env`."));
+        if let Some(name) =
+            llm.key_variable().filter(|_| key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic()))
+        {
+            return Err(usage(
+                format!("the variable {name} holds no usable API key"),
+                "Set it, or change `llm.api_key_env`.",
+            ));
         }
         // Every field is set, because async-openai would fill the others from the environment.
-        let base = llm.base_url.as_deref().unwrap_or(OPENAI).trim_end_matches('/').trim_end_matches("/chat/completions");
+        let base =
+            llm.base_url.as_deref().unwrap_or(OPENAI).trim_end_matches('/').trim_end_matches("/chat/completions");
         let config = OpenAIConfig::new().with_api_base(base).with_api_key(key).with_org_id("").with_project_id("");
         let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build()?;
-        let client = Client::build(http.clone(), config).with_http_service(tower::service_fn(move |factory| send(http.clone(), factory)));
+        let client = Client::build(http.clone(), config)
+            .with_http_service(tower::service_fn(move |factory| send(http.clone(), factory)));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let budget = u32::from(llm.max_calls).saturating_sub(spent);
         Ok(Self { site, runtime, client, budget, sends_format: true, sends_sampling: true, usage: Usage::default() })
@@ -108,13 +126,23 @@ impl<'a> Chat<'a> {
     pub fn probe(&self) -> Result<()> {
         use async_openai::config::Config;
         let config = self.client.config();
-        let request = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build()?.get(config.url("/models"));
+        let request =
+            reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build()?.get(config.url("/models"));
         let request = self.site.host.api_key.iter().fold(request, |request, key| request.bearer_auth(key.trim()));
         let failure = match self.runtime.block_on(async { request.timeout(Duration::from_secs(10)).send().await }) {
             // Some servers have no list of models.
-            Ok(reply) if reply.status().is_success() || matches!(reply.status().as_u16(), 404 | 405 | 501) => return Ok(()),
-            Ok(reply) => Failure { status: Some(reply.status().as_u16()), retry_after: None, message: format!("answered {}", reply.status()) },
-            Err(error) => Failure { message: format!("cannot be reached: {}", anyhow::Error::new(error).root_cause()), ..Failure::default() },
+            Ok(reply) if reply.status().is_success() || matches!(reply.status().as_u16(), 404 | 405 | 501) => {
+                return Ok(());
+            }
+            Ok(reply) => Failure {
+                status: Some(reply.status().as_u16()),
+                retry_after: None,
+                message: format!("answered {}", reply.status()),
+            },
+            Err(error) => Failure {
+                message: format!("cannot be reached: {}", anyhow::Error::new(error).root_cause()),
+                ..Failure::default()
+            },
         };
         Err(self.explain(&failure))
     }
@@ -126,9 +154,11 @@ impl<'a> Chat<'a> {
     /// Sends `data`, which must be masked already, and returns the model's JSON object.
     pub fn ask(&mut self, prompt: &Prompt, data: &Value) -> Result<Value> {
         let llm = &self.site.config.llm;
-        let messages = json!([{"role": "system", "content": prompt.text(llm)?}, {"role": "user", "content": data.to_string()}]);
+        let messages =
+            json!([{"role": "system", "content": prompt.text(llm)?}, {"role": "user", "content": data.to_string()}]);
         let limit = Duration::from_secs(llm.timeout_seconds.into());
-        let (mut retries, mut last) = (0, Failure { message: "was not called: the budget of calls is spent".into(), ..Failure::default() });
+        let (mut retries, mut last) =
+            (0, Failure { message: "was not called: the budget of calls is spent".into(), ..Failure::default() });
         while self.has_budget() {
             last = match self.call(prompt, &messages, limit) {
                 Ok(answer) => return Ok(answer),
@@ -137,7 +167,7 @@ impl<'a> Chat<'a> {
             let blames_format = ["response_format", "schema", "grammar"].iter().any(|word| last.message.contains(word));
             let wait = last.retry_after.unwrap_or(Duration::from_millis(500 << retries));
             match last.status {
-                Some(400.. ) if self.sends_format && blames_format => self.sends_format = false,
+                Some(400..) if self.sends_format && blames_format => self.sends_format = false,
                 Some(400 | 422) if self.sends_sampling => self.sends_sampling = false,
                 Some(400 | 422) if self.sends_format => self.sends_format = false,
                 Some(200 | 408 | 429 | 500..) if retries < RETRIES && wait <= limit => {
@@ -151,7 +181,8 @@ impl<'a> Chat<'a> {
     }
 
     fn call(&mut self, prompt: &Prompt, messages: &Value, limit: Duration) -> Result<Value, Failure> {
-        let mut request = json!({"model": self.site.config.llm.model.as_deref().unwrap_or("default"), "messages": messages});
+        let mut request =
+            json!({"model": self.site.config.llm.model.as_deref().unwrap_or("default"), "messages": messages});
         if self.sends_format {
             request["response_format"] = json!({"type": "json_schema", "json_schema": {"name": prompt.name, "strict": true, "schema": prompt.schema()}});
         }
@@ -160,11 +191,15 @@ impl<'a> Chat<'a> {
         }
         self.usage.calls += 1;
         let failure = |status: Option<u16>, message: String| Failure { status, retry_after: None, message };
-        let reply = self.runtime.block_on(async { tokio::time::timeout(limit, self.client.chat().create_byot::<_, Value>(request)).await });
+        let reply = self
+            .runtime
+            .block_on(async { tokio::time::timeout(limit, self.client.chat().create_byot::<_, Value>(request)).await });
         let body = match reply {
             Ok(Ok(body)) => body,
             Err(_) => return Err(failure(None, format!("did not answer within {} s", limit.as_secs()))),
-            Ok(Err(OpenAIError::Boxed(error))) => return Err(error.downcast().map_or_else(|other| failure(None, other.to_string()), |own| *own)),
+            Ok(Err(OpenAIError::Boxed(error))) => {
+                return Err(error.downcast().map_or_else(|other| failure(None, other.to_string()), |own| *own));
+            }
             Ok(Err(OpenAIError::Reqwest(error))) => {
                 return Err(failure(None, format!("cannot be reached: {}", anyhow::Error::new(error).root_cause())));
             }
@@ -173,9 +208,11 @@ impl<'a> Chat<'a> {
         if let Some((status, said)) = reply::error_in(&body) {
             return Err(failure(status.or(Some(500)), format!("answered with an error: {said}")));
         }
-        let estimate = || (estimate_tokens(&messages.to_string()) + estimate_tokens(&body["choices"].to_string())) as u64;
+        let estimate =
+            || (estimate_tokens(&messages.to_string()) + estimate_tokens(&body["choices"].to_string())) as u64;
         self.usage.tokens += body["usage"]["total_tokens"].as_u64().unwrap_or_else(estimate).min(u32::MAX.into());
-        let answer = reply::answer_in(&body).and_then(|answer| if prompt.fits(&answer) { Ok(answer) } else { Err("had another shape") });
+        let answer = reply::answer_in(&body)
+            .and_then(|answer| if prompt.fits(&answer) { Ok(answer) } else { Err("had another shape") });
         answer.map_err(|why| failure(Some(200), format!("gave an answer that {why}")))
     }
 
@@ -185,7 +222,9 @@ impl<'a> Chat<'a> {
             Some(300..400 | 404) => "Check `llm.base_url`, which usually ends in /v1, and `llm.model`.",
             Some(200 | 400 | 413 | 422) => "Try a more capable `llm.model`, or a smaller `llm.batch_tokens`.",
             Some(_) => "Try again later.",
-            None => "Check that the server runs at `llm.base_url`, and that `llm.timeout_seconds` and `llm.max_calls` suffice.",
+            None => {
+                "Check that the server runs at `llm.base_url`, and that `llm.timeout_seconds` and `llm.max_calls` suffice."
+            }
         };
         let mut url = reqwest::Url::parse(self.site.config.llm.base_url.as_deref().unwrap_or(OPENAI)).ok();
         url.iter_mut().for_each(|url| url.set_query(None));

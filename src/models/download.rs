@@ -24,14 +24,17 @@ pub fn fetch(site: &Site, model: &Model, file: &File, folder: &Path) -> Result<(
         return Ok(());
     }
     let disk = rustix::fs::statvfs(folder)?;
-    let (free, needed) = (disk.f_bavail * disk.f_frsize, file.bytes.saturating_sub(part.metadata()?.len()) + SPARE_BYTES);
+    let (free, needed) =
+        (disk.f_bavail * disk.f_frsize, file.bytes.saturating_sub(part.metadata()?.len()) + SPARE_BYTES);
     if free < needed {
-        let message = format!("{} has {} MiB free, and the download needs {}", folder.display(), free >> 20, needed >> 20);
+        let message =
+            format!("{} has {} MiB free, and the download needs {}", folder.display(), free >> 20, needed >> 20);
         return Err(refused(message, "Free some disk space, or point `models.dir` at another disk."));
     }
     let hub = site.config.models.mirror.as_deref().or(site.host.hub.as_deref()).unwrap_or(HUB).trim_end_matches('/');
     let url = format!("{hub}/{}/resolve/{}/{}", model.repo, model.revision, file.name);
-    let report = |done: u64| (site.host.progress)(&format!("Downloading {}, MiB", model.name()), done >> 20, file.bytes >> 20);
+    let report =
+        |done: u64| (site.host.progress)(&format!("Downloading {}, MiB", model.name()), done >> 20, file.bytes >> 20);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(receive(&url, &mut part, file.bytes, report)).map_err(|error| {
         let hint = "Check the network, or set `models.mirror` or `models.dir`. The next run resumes the download.";
@@ -39,7 +42,10 @@ pub fn fetch(site: &Site, model: &Model, file: &File, folder: &Path) -> Result<(
     })?;
     if hash_of(&mut part)? != file.sha256 {
         part.set_len(0)?;
-        return Err(refused(format!("{url} does not have the pinned hash"), "Try again, or use another `models.mirror`."));
+        return Err(refused(
+            format!("{url} does not have the pinned hash"),
+            "Try again, or use another `models.mirror`.",
+        ));
     }
     part.sync_all()?;
     Ok(std::fs::rename(draft, place)?)
@@ -50,7 +56,8 @@ async fn receive(url: &str, part: &mut std::fs::File, total: u64, report: impl F
     if done >= total {
         return Ok(());
     }
-    let client = reqwest::Client::builder().connect_timeout(Duration::from_secs(15)).read_timeout(Duration::from_secs(120));
+    let client =
+        reqwest::Client::builder().connect_timeout(Duration::from_secs(15)).read_timeout(Duration::from_secs(120));
     let request = client.user_agent(concat!("memsleep/", env!("CARGO_PKG_VERSION"))).build()?.get(url);
     let request = if done > 0 { request.header("Range", format!("bytes={done}-")) } else { request };
     let mut response = request.send().await?.error_for_status()?;
@@ -58,7 +65,9 @@ async fn receive(url: &str, part: &mut std::fs::File, total: u64, report: impl F
         part.set_len(0)?;
         done = 0;
     }
-    while done < total && let Some(chunk) = response.chunk().await? {
+    while done < total
+        && let Some(chunk) = response.chunk().await?
+    {
         part.write_all(&chunk)?;
         done += chunk.len() as u64;
         report(done);

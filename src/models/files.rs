@@ -26,8 +26,16 @@ pub const EMBEDDER: Model = Model {
     repo: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     revision: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     files: [
-        File { name: "tokenizer.json", bytes: 9_081_518, sha256: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8" },
-        File { name: "model.safetensors", bytes: 470_641_600, sha256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b" },
+        File {
+            name: "tokenizer.json",
+            bytes: 9_081_518,
+            sha256: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        },
+        File {
+            name: "model.safetensors",
+            bytes: 470_641_600,
+            sha256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+        },
     ],
     memory_mib: 300,
 };
@@ -36,8 +44,16 @@ pub const NLI: Model = Model {
     repo: "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
     revision: "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
     files: [
-        File { name: "tokenizer.json", bytes: 16_331_396, sha256: "3aca3ce69a0a35aeb144a52c4f1d41c4246b8785f8f398315cc8fb6b24057810" },
-        File { name: "model.safetensors", bytes: 557_652_046, sha256: "65af59b1ff4450b09ecbf13ca35c840dbf038b26ff8e10e5ea89ca724828ed1e" },
+        File {
+            name: "tokenizer.json",
+            bytes: 16_331_396,
+            sha256: "3aca3ce69a0a35aeb144a52c4f1d41c4246b8785f8f398315cc8fb6b24057810",
+        },
+        File {
+            name: "model.safetensors",
+            bytes: 557_652_046,
+            sha256: "65af59b1ff4450b09ecbf13ca35c840dbf038b26ff8e10e5ea89ca724828ed1e",
+        },
     ],
     memory_mib: 300,
 };
@@ -64,7 +80,10 @@ impl Model {
 
     /// The files that the folder lacks. Hashes are checked on download, and only sizes after that.
     pub fn missing(&self, folder: &Path) -> Vec<&File> {
-        self.files.iter().filter(|file| !folder.join(file.name).metadata().is_ok_and(|found| found.len() == file.bytes)).collect()
+        self.files
+            .iter()
+            .filter(|file| !folder.join(file.name).metadata().is_ok_and(|found| found.len() == file.bytes))
+            .collect()
     }
 }
 

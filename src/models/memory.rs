@@ -28,7 +28,9 @@ fn in_cgroups(root: &Path, membership: &str) -> Option<u64> {
         let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
         match controllers {
             "" => Some((root.join(group), "memory.max", "memory.current", "")),
-            "memory" => Some((root.join("memory").join(group), "memory.limit_in_bytes", "memory.usage_in_bytes", "total_")),
+            "memory" => {
+                Some((root.join("memory").join(group), "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"))
+            }
             _ => None,
         }
     });
@@ -37,7 +39,8 @@ fn in_cgroups(root: &Path, membership: &str) -> Option<u64> {
         let room = levels.filter_map(|level| {
             let read = |name: &str| std::fs::read_to_string(level.join(name)).unwrap_or_default();
             // Cached files count as used, but the kernel gives them up.
-            let cache = ["active_file ", "inactive_file "].map(|name| field(&read("memory.stat"), &format!("{prefix}{name}")));
+            let cache =
+                ["active_file ", "inactive_file "].map(|name| field(&read("memory.stat"), &format!("{prefix}{name}")));
             let used = field(&read(used), "")?.saturating_sub(cache.into_iter().flatten().sum());
             Some(field(&read(limit), "")?.saturating_sub(used))
         });

@@ -23,8 +23,11 @@ pub const REFLECT: Prompt = Prompt {
     ],
 };
 
-pub const DREAM: Prompt =
-    Prompt { name: "dream", text: include_str!("../../prompts/dream.md"), lists: &[("insights", &["fragments[]", "text"])] };
+pub const DREAM: Prompt = Prompt {
+    name: "dream",
+    text: include_str!("../../prompts/dream.md"),
+    lists: &[("insights", &["fragments[]", "text"])],
+};
 
 pub const TASKS: Prompt =
     Prompt { name: "tasks", text: include_str!("../../prompts/tasks.md"), lists: &[("serves", &["task", "priority"])] };
@@ -36,12 +39,14 @@ impl Prompt {
         if folder.is_dir() && !file.exists() {
             return Ok(self.text.to_owned());
         }
-        std::fs::read_to_string(&file).map_err(|error| usage(format!("cannot read {}: {error}", file.display()), "Check `llm.prompts_dir`."))
+        std::fs::read_to_string(&file)
+            .map_err(|error| usage(format!("cannot read {}: {error}", file.display()), "Check `llm.prompts_dir`."))
     }
 
     /// Whether an answer has at least one of the lists that were asked for, or says that there is nothing.
     pub fn fits(&self, answer: &Value) -> bool {
-        self.lists.iter().any(|(name, _)| answer[name].is_array()) || answer.as_object().is_some_and(|fields| fields.is_empty())
+        self.lists.iter().any(|(name, _)| answer[name].is_array())
+            || answer.as_object().is_some_and(|fields| fields.is_empty())
     }
 
     pub fn schema(&self) -> Value {
@@ -54,6 +59,8 @@ impl Prompt {
             Some(name) => (name, list(json!({"type": "string"}))),
             None => (*name, json!({"type": "string"})),
         };
-        object(self.lists.iter().map(|(name, fields)| (*name, list(object(fields.iter().map(field).collect())))).collect())
+        object(
+            self.lists.iter().map(|(name, fields)| (*name, list(object(fields.iter().map(field).collect())))).collect(),
+        )
     }
 }

@@ -26,7 +26,10 @@ pub fn answer_in(body: &Value) -> Result<Value, &'static str> {
         return Err("was empty");
     }
     // Only the outermost object counts: a whole one inside a cut-off answer would pass for the answer.
-    let start = answer.find("```").and_then(|fence| Some(fence + answer[fence..].find('{')?)).filter(|_| !answer.trim_start().starts_with('{'));
+    let start = answer
+        .find("```")
+        .and_then(|fence| Some(fence + answer[fence..].find('{')?))
+        .filter(|_| !answer.trim_start().starts_with('{'));
     let start = start.or_else(|| answer.find('{')).ok_or("held no JSON")?;
     match serde_json::Deserializer::from_str(&answer[start..]).into_iter().next() {
         Some(Ok(value)) => Ok(value),

@@ -90,26 +90,39 @@ impl Index {
     fn save(&self, results: &[(i64, Vec<u8>)]) -> rusqlite::Result<()> {
         let transaction = self.db.unchecked_transaction()?;
         for (key, value) in results {
-            self.db.prepare_cached("REPLACE INTO computed VALUES (?, ?, ?)")?.execute(params![key, value, day_number()])?;
+            self.db.prepare_cached("REPLACE INTO computed VALUES (?, ?, ?)")?.execute(params![
+                key,
+                value,
+                day_number()
+            ])?;
         }
         transaction.commit()
     }
 
     pub fn vectors(&self, site: &Site, texts: &[&str], load: impl FnOnce() -> Result<Embedder>) -> Result<Vec<Vector>> {
         let inputs = texts.iter().map(|text| (key_of([*text]), *text));
-        let compute = |model: &Embedder, texts: &[&str]| Ok(model.embed(texts)?.iter().map(|vector| quantise(vector)).collect());
-        let stored = self.computed(inputs, |done, all| (site.host.progress)("Embedding lines", done, all), load, compute)?;
+        let compute =
+            |model: &Embedder, texts: &[&str]| Ok(model.embed(texts)?.iter().map(|vector| quantise(vector)).collect());
+        let stored =
+            self.computed(inputs, |done, all| (site.host.progress)("Embedding lines", done, all), load, compute)?;
         Ok(stored.iter().map(|bytes| Vector::from_bytes(bytes)).collect())
     }
 
     /// The NLI model's three logits for each pair.
-    pub fn inferences(&self, site: &Site, pairs: &[(&str, &str)], load: impl FnOnce() -> Result<Nli>) -> Result<Vec<[f32; 3]>> {
+    pub fn inferences(
+        &self,
+        site: &Site,
+        pairs: &[(&str, &str)],
+        load: impl FnOnce() -> Result<Nli>,
+    ) -> Result<Vec<[f32; 3]>> {
         let inputs = pairs.iter().map(|pair| (key_of(["nli", pair.0, pair.1]), *pair));
         let compute = |model: &Nli, pairs: &[(&str, &str)]| {
             Ok(model.read(pairs)?.iter().map(|logits| logits.map(f32::to_le_bytes).concat()).collect())
         };
-        let stored = self.computed(inputs, |done, all| (site.host.progress)("Judging pairs", done, all), load, compute)?;
-        let logit = |bytes: &[u8], at: usize| bytes.as_chunks::<4>().0.get(at).map_or(0.0, |bytes| f32::from_le_bytes(*bytes));
+        let stored =
+            self.computed(inputs, |done, all| (site.host.progress)("Judging pairs", done, all), load, compute)?;
+        let logit =
+            |bytes: &[u8], at: usize| bytes.as_chunks::<4>().0.get(at).map_or(0.0, |bytes| f32::from_le_bytes(*bytes));
         Ok(stored.iter().map(|bytes| [0, 1, 2].map(|at| logit(bytes, at))).collect())
     }
 

@@ -60,8 +60,13 @@ fn damage(what: String) -> anyhow::Error {
 
 fn is_damage(error: &anyhow::Error) -> bool {
     let is_passing = |error: &rusqlite::Error| {
-        use ErrorCode::{CannotOpen, DatabaseBusy, DatabaseLocked, DiskFull, PermissionDenied, ReadOnly, SystemIoFailure};
-        matches!(error.sqlite_error_code(), Some(CannotOpen | DatabaseBusy | DatabaseLocked | DiskFull | PermissionDenied | ReadOnly | SystemIoFailure))
+        use ErrorCode::{
+            CannotOpen, DatabaseBusy, DatabaseLocked, DiskFull, PermissionDenied, ReadOnly, SystemIoFailure,
+        };
+        matches!(
+            error.sqlite_error_code(),
+            Some(CannotOpen | DatabaseBusy | DatabaseLocked | DiskFull | PermissionDenied | ReadOnly | SystemIoFailure)
+        )
     };
     error.downcast_ref::<rusqlite::Error>().is_some_and(|error| !is_passing(error))
 }
@@ -100,7 +105,9 @@ impl Index {
     fn open(site: &Site) -> Result<Self> {
         if !Self::file(site, "").exists() {
             let store = site.store()?;
-            if store.get("index", "built")? == Some(true) && site.warnings().iter().all(|warning| !warning.contains("rebuilt")) {
+            if store.get("index", "built")? == Some(true)
+                && site.warnings().iter().all(|warning| !warning.contains("rebuilt"))
+            {
                 site.warn("the index was missing, so it was rebuilt");
             }
             store.set("index", "built", &true)?;
@@ -135,10 +142,15 @@ impl Index {
 
     fn refresh(&self, site: &Site, listing: &Listing) -> Result<()> {
         let digest = listing.files.iter().try_fold(0_i64, |sum, file| {
-            let named = file.path.bytes().fold(file.settled_stamp(listing.at)?, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+            let named = file
+                .path
+                .bytes()
+                .fold(file.settled_stamp(listing.at)?, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
             Some(sum.rotate_left(7) ^ named)
         });
-        let state = || self.db.query_row("SELECT digest, warnings FROM state", [], |row| <(Option<i64>, String)>::try_from(row));
+        let state = || {
+            self.db.query_row("SELECT digest, warnings FROM state", [], |row| <(Option<i64>, String)>::try_from(row))
+        };
         let (known, mut warnings) = state()?;
         if digest.is_none() || known != digest {
             let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
@@ -206,13 +218,16 @@ impl Index {
     }
 
     fn sum_up(&self, digest: Option<i64>) -> Result<()> {
-        let sql = "UPDATE state SET digest = ?, (lines, words) = (SELECT count(*), coalesce(sum(id & 255), 0) FROM lines),
+        let sql =
+            "UPDATE state SET digest = ?, (lines, words) = (SELECT count(*), coalesce(sum(id & 255), 0) FROM lines),
             warnings = (SELECT coalesce(group_concat(warnings, char(10)), '') FROM files WHERE warnings != '')";
         Ok(self.db.execute(sql, [digest]).map(drop)?)
     }
 
     /// An index in memory of the files that `fill` passes on.
-    pub fn of_files(fill: impl FnOnce(&mut dyn FnMut(&WorkspacePath, &[u8]) -> Result<()>) -> Result<()>) -> Result<Self> {
+    pub fn of_files(
+        fill: impl FnOnce(&mut dyn FnMut(&WorkspacePath, &[u8]) -> Result<()>) -> Result<()>,
+    ) -> Result<Self> {
         let index = Self::in_memory()?;
         let transaction = index.db.unchecked_transaction()?;
         fill(&mut |path, bytes| index.insert(path, None, parse(path, Ok(Some(bytes.to_vec())), None)))?;

@@ -30,7 +30,8 @@ impl Index {
 
     /// The score of every line that matches, in the order of ids.
     pub(super) fn bm25(&self, query: &str) -> Result<Vec<(LineId, f32)>> {
-        let (lines, words): (f32, f32) = self.db.query_row("SELECT lines, words FROM state", [], |row| row.try_into())?;
+        let (lines, words): (f32, f32) =
+            self.db.query_row("SELECT lines, words FROM state", [], |row| row.try_into())?;
         let mut terms: Vec<(Wanted, Vec<LineId>, Vec<LineId>)> = Vec::new();
         for wanted in tokens::of_query(query) {
             let own = wanted.own.as_deref().map(|own| self.postings(own)).transpose()?.unwrap_or_default();
@@ -43,7 +44,8 @@ impl Index {
         let (mut matches, mut weights, mut parts) = (Vec::new(), Vec::new(), 0_u64);
         for (at, (wanted, own, around)) in terms.iter().enumerate() {
             let count = ((own.len() + around.len()) as f32).min(lines);
-            weights.push((1.0 + (lines - count + 0.5) / (count + 0.5)).ln() * if wanted.is_part { AS_PART } else { 1.0 });
+            weights
+                .push((1.0 + (lines - count + 0.5) / (count + 0.5)).ln() * if wanted.is_part { AS_PART } else { 1.0 });
             parts |= u64::from(wanted.is_part) << at;
             matches.extend(own.iter().map(|id| Match { id: *id, own: 1 << at, around: 0 }));
             matches.extend(around.iter().map(|id| Match { id: *id, own: 0, around: 1 << at }));
@@ -58,23 +60,35 @@ impl Index {
         });
         // Single characters make a match only where no whole word does, and then at least half of them.
         let has_words = terms.iter().any(|term| !term.0.is_part);
-        let counts = |found: &Match| if has_words { (found.own | found.around) & !parts != 0 } else { found.own.count_ones() * 2 >= asked_parts.max(1) + u32::from(asked_parts == 2) };
+        let counts = |found: &Match| {
+            if has_words {
+                (found.own | found.around) & !parts != 0
+            } else {
+                found.own.count_ones() * 2 >= asked_parts.max(1) + u32::from(asked_parts == 2)
+            }
+        };
         let average = (words / lines).max(1.0);
         let scored = matches.iter().enumerate().filter(|(_, found)| counts(found)).map(|(at, found)| {
             let near = &matches[at.saturating_sub(2)..matches.len().min(at + 3)];
-            (found.id, score(found, near, &weights, 1.0 - LENGTH_PENALTY + LENGTH_PENALTY * found.id.length() / average))
+            (
+                found.id,
+                score(found, near, &weights, 1.0 - LENGTH_PENALTY + LENGTH_PENALTY * found.id.length() / average),
+            )
         });
         Ok(scored.collect())
     }
 }
 
 fn score(found: &Match, near: &[Match], weights: &[f32], relative_length: f32) -> f32 {
-    let beside = |offset: i64| near.iter().find(|other| other.id.place() == found.id.place() + offset).map_or(0, |other| other.own);
+    let beside = |offset: i64| {
+        near.iter().find(|other| other.id.place() == found.id.place() + offset).map_or(0, |other| other.own)
+    };
     let neighbours = NEIGHBOURS.map(|(offset, worth)| (beside(offset), worth));
     let terms = weights.iter().enumerate().map(|(at, weight)| {
         let worth = |(terms, worth): (u64, f32)| if terms >> at & 1 == 1 { worth } else { 0.0 };
         // The lines beside it can stand in for a word, but never beat a line that has it.
-        let frequency = neighbours.into_iter().chain([(found.own, 1.0), (found.around, IN_CONTEXT)]).map(worth).fold(0.0, f32::max);
+        let frequency =
+            neighbours.into_iter().chain([(found.own, 1.0), (found.around, IN_CONTEXT)]).map(worth).fold(0.0, f32::max);
         weight * frequency * (SATURATION + 1.0) / (frequency + SATURATION * relative_length)
     });
     terms.sum()

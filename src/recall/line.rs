@@ -49,15 +49,18 @@ impl LineId {
     }
 }
 
-pub(super) const SELECT: &str =
-    "SELECT lines.id, path, line, text, plain, heading, date, priority, labels, task FROM lines JOIN files ON files.id = lines.id >> 32";
+pub(super) const SELECT: &str = "SELECT lines.id, path, line, text, plain, heading, date, priority, labels, task FROM lines JOIN files ON files.id = lines.id >> 32";
 
 impl Line {
     pub fn of(fragment: &Fragment) -> Self {
         let citation = fragment.citation();
         let task = fragment.task();
         let plain = task.map_or(fragment.plain.as_str(), |task| task.1);
-        let plain = if citation.text == fragment.text { plain.to_owned() } else { crate::workspace::inline::plain(&citation.text) };
+        let plain = if citation.text == fragment.text {
+            plain.to_owned()
+        } else {
+            crate::workspace::inline::plain(&citation.text)
+        };
         Self {
             id: LineId::default(),
             archived: matches!(citation.path.role(), Role::Archived(_)),
@@ -81,7 +84,8 @@ impl Line {
 
     /// Whether the line holds a folded name as a whole word, or has it as its `entity`.
     pub fn names(&self, name: &str) -> bool {
-        find_word(&fold(&self.plain), name).is_some() || self.labels.entity.as_deref().is_some_and(|entity| fold(entity) == name)
+        find_word(&fold(&self.plain), name).is_some()
+            || self.labels.entity.as_deref().is_some_and(|entity| fold(entity) == name)
     }
 
     /// What the embedder reads. A long-term entry often has its subject only in its heading.
@@ -94,22 +98,41 @@ impl Line {
 
     pub(super) fn insert(&self, db: &rusqlite::Connection, meaning: i64, is_prose: bool) -> rusqlite::Result<()> {
         let Citation { line, text, .. } = &self.citation;
-        let labels = (self.labels != Labels::default()).then(|| serde_json::to_string(&self.labels).unwrap_or_default());
+        let labels =
+            (self.labels != Labels::default()).then(|| serde_json::to_string(&self.labels).unwrap_or_default());
         let (plain, date) = (Some(&self.plain).filter(|plain| *plain != text), self.date.map(|date| date.to_string()));
         let priority = self.priority.map(|priority| priority as u8);
-        let values = params![self.id.0, *line as i64, text, plain, self.heading, date, priority, labels, self.task, is_prose, meaning];
+        let values = params![
+            self.id.0,
+            *line as i64,
+            text,
+            plain,
+            self.heading,
+            date,
+            priority,
+            labels,
+            self.task,
+            is_prose,
+            meaning
+        ];
         db.prepare_cached("INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(values).map(drop)
     }
 
     pub(super) fn read(row: &rusqlite::Row) -> rusqlite::Result<Self> {
         let text = |at: usize| row.get_ref(at).map(|value| value.as_str().ok());
-        let citation = Citation { path: text(1)?.unwrap_or_default().into(), line: row.get::<_, u32>(2)? as usize, text: row.get(3)? };
+        let citation = Citation {
+            path: text(1)?.unwrap_or_default().into(),
+            line: row.get::<_, u32>(2)? as usize,
+            text: row.get(3)?,
+        };
         Ok(Self {
             id: LineId(row.get(0)?),
             plain: text(4)?.unwrap_or(&citation.text).to_owned(),
             heading: row.get(5)?,
             date: text(6)?.and_then(|date| date.parse().ok()),
-            priority: row.get::<_, Option<u8>>(7)?.and_then(|at| [Priority::P0, Priority::P1, Priority::P2].get(usize::from(at)).copied()),
+            priority: row
+                .get::<_, Option<u8>>(7)?
+                .and_then(|at| [Priority::P0, Priority::P1, Priority::P2].get(usize::from(at)).copied()),
             archived: matches!(citation.path.role(), Role::Archived(_)),
             labels: text(8)?.and_then(|labels| serde_json::from_str(labels).ok()).unwrap_or_default(),
             task: row.get(9)?,

@@ -49,7 +49,8 @@ impl Searcher {
         self.vectors.refresh(index)?;
         if self.embedder.is_none() && !self.vectors.lines.is_empty() {
             let loaded = models::embedder(site, Fetch::Never);
-            self.embedder = loaded.inspect_err(|error| site.warn(format!("searched by words only: {}", models::why(error)))).ok();
+            self.embedder =
+                loaded.inspect_err(|error| site.warn(format!("searched by words only: {}", models::why(error)))).ok();
         }
         Ok(if self.embedder.is_some() && !self.vectors.lines.is_empty() { Engine::Local } else { Engine::Rules })
     }
@@ -62,7 +63,11 @@ impl Searcher {
             let wanted = Vector::from_floats(&embedder.embed(&[query.text])?.concat());
             scores = fuse(scores, &self.vectors.lines, &wanted);
         }
-        let labels = query.tags.iter().map(|tag| tokens::label("tag", tag)).chain(query.scope.map(|scope| tokens::label("scope", scope)));
+        let labels = query
+            .tags
+            .iter()
+            .map(|tag| tokens::label("tag", tag))
+            .chain(query.scope.map(|scope| tokens::label("scope", scope)));
         for (at, label) in labels.enumerate() {
             let labelled = index.postings(&label)?;
             if at == 0 && query.text.trim().is_empty() {
@@ -116,7 +121,9 @@ fn best_hits(index: &Index, mut scores: Vec<(LineId, f32)>, limit: usize) -> Res
         }
         floor = if is_full { floor } else { score };
     }
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.line.date.cmp(&a.line.date)).then(a.line.id.cmp(&b.line.id)));
+    hits.sort_by(|a, b| {
+        b.score.total_cmp(&a.score).then(b.line.date.cmp(&a.line.date)).then(a.line.id.cmp(&b.line.id))
+    });
     // A line that was copied from day to day is shown once.
     hits.retain(|hit| texts.remove(&(hit.line.heading.clone(), hit.line.citation.text.clone())));
     hits.truncate(limit);

@@ -35,7 +35,8 @@ pub fn of_line(line: &Line, fragment: &Fragment) -> (String, usize) {
         write!(tokens, "__y{year} __m{month} __m{month}d{day} ").ok();
     }
     let tags = line.labels.tags.iter().map(|tag| label("tag", tag));
-    tags.chain(line.labels.scope.iter().map(|scope| label("scope", scope))).for_each(|token| tokens.extend([&token, " "]));
+    tags.chain(line.labels.scope.iter().map(|scope| label("scope", scope)))
+        .for_each(|token| tokens.extend([&token, " "]));
     (tokens, length)
 }
 
@@ -59,7 +60,11 @@ pub fn of_query(query: &str) -> Vec<Wanted> {
     } else if found.iter().any(|(term, _)| term.starts_with(is_cjk) && term.chars().count() > 1) {
         found.retain(|(term, _)| !term.starts_with(is_cjk) || term.chars().count() > 1);
     }
-    let words = found.into_iter().map(|(term, kind)| Wanted { around: format!("_{term}"), own: Some(term), is_part: kind == Kind::Part });
+    let words = found.into_iter().map(|(term, kind)| Wanted {
+        around: format!("_{term}"),
+        own: Some(term),
+        is_part: kind == Kind::Part,
+    });
     let dates = date_tokens(&folded).into_iter().map(|around| Wanted { own: None, around, is_part: false });
     let mut wanted: Vec<Wanted> = Vec::new();
     for next in words.chain(dates).take(400) {

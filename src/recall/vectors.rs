@@ -38,10 +38,17 @@ pub(super) struct Loaded {
 
 impl Loaded {
     pub fn refresh(&mut self, index: &Index) -> Result<()> {
-        let version = index.db.query_row("SELECT digest, (SELECT count(*) FROM computed WHERE length(value) > 12) FROM state", [], |row| row.try_into())?;
+        let version = index.db.query_row(
+            "SELECT digest, (SELECT count(*) FROM computed WHERE length(value) > 12) FROM state",
+            [],
+            |row| row.try_into(),
+        )?;
         if self.version != version || self.version.0.is_none() {
-            let mut query = index.db.prepare("SELECT id, value FROM lines CROSS JOIN computed ON key = meaning ORDER BY id")?;
-            let lines = query.query_map([], |row| Ok((LineId(row.get(0)?), Vector::from_bytes(row.get_ref(1)?.as_blob().unwrap_or_default()))))?;
+            let mut query =
+                index.db.prepare("SELECT id, value FROM lines CROSS JOIN computed ON key = meaning ORDER BY id")?;
+            let lines = query.query_map([], |row| {
+                Ok((LineId(row.get(0)?), Vector::from_bytes(row.get_ref(1)?.as_blob().unwrap_or_default())))
+            })?;
             *self = Self { version, lines: lines.collect::<Result<_, _>>()? };
         }
         Ok(())

@@ -57,12 +57,24 @@ pub fn deliver(site: &Site, _job: &Lock) -> Result<()> {
         }
         let view = item.view(language);
         let quotes = view.target.iter().chain(view.evidence.first()).map(|cited| shorten(&cited.to_string(), 500));
-        let title = format!("memsleep: {} · {}", say(language, &item.kind.to_string(), &[]), say(language, "high-risk", &[]));
-        let lines: Vec<String> = [title].into_iter().chain(quotes).chain([say(language, "by-command", &[&item.id, &item.id])]).collect();
-        let message = Message { suggestion: view, workspace: site.workspace.root.to_string_lossy(), text: lines.join("\n") };
-        let error = run(&site.config.alert, serde_json::to_string(&message)? + "\n").err().map(|error| format!("{error:#}"));
-        site.warn_all(error.iter().map(|error| format!("the alert for {} was not delivered and will be tried again: {error}", item.id)));
-        store.set("alert", &item.id, &Delivery { attempts: earlier.unwrap_or_default().attempts + 1, at: site.now(), error })?;
+        let title =
+            format!("memsleep: {} · {}", say(language, &item.kind.to_string(), &[]), say(language, "high-risk", &[]));
+        let lines: Vec<String> =
+            [title].into_iter().chain(quotes).chain([say(language, "by-command", &[&item.id, &item.id])]).collect();
+        let message =
+            Message { suggestion: view, workspace: site.workspace.root.to_string_lossy(), text: lines.join("\n") };
+        let error =
+            run(&site.config.alert, serde_json::to_string(&message)? + "\n").err().map(|error| format!("{error:#}"));
+        site.warn_all(
+            error
+                .iter()
+                .map(|error| format!("the alert for {} was not delivered and will be tried again: {error}", item.id)),
+        );
+        store.set(
+            "alert",
+            &item.id,
+            &Delivery { attempts: earlier.unwrap_or_default().attempts + 1, at: site.now(), error },
+        )?;
     }
     Ok(())
 }

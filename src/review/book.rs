@@ -29,18 +29,26 @@ pub struct Book<'a> {
 
 impl<'a> Book<'a> {
     pub fn load(site: &'a Site) -> Result<Self> {
-        let rows: Vec<(String, String)> = site.store()?.rows("SELECT id, body FROM suggestions", [], |row| row.try_into())?;
-        let items: BTreeMap<String, Suggestion> = rows.into_iter().map(|(id, body)| Ok((id, serde_json::from_str(&body)?))).collect::<Result<_>>()?;
+        let rows: Vec<(String, String)> =
+            site.store()?.rows("SELECT id, body FROM suggestions", [], |row| row.try_into())?;
+        let items: BTreeMap<String, Suggestion> =
+            rows.into_iter().map(|(id, body)| Ok((id, serde_json::from_str(&body)?))).collect::<Result<_>>()?;
         Ok(Self { site, stored: items.clone(), items, policy: Policy::read(site) })
     }
 
     /// Writes what changed. Call it inside a transaction.
     pub fn save(&self) -> Result<()> {
-        self.items.values().filter(|item| self.stored.get(&item.id) != Some(item)).try_for_each(|item| Self::save_one(self.site, item))
+        self.items
+            .values()
+            .filter(|item| self.stored.get(&item.id) != Some(item))
+            .try_for_each(|item| Self::save_one(self.site, item))
     }
 
     pub fn save_one(site: &Site, item: &Suggestion) -> Result<()> {
-        site.store()?.run("REPLACE INTO suggestions VALUES (?, ?, ?)", params![item.id, item.is_open(), serde_json::to_string(item)?])
+        site.store()?.run(
+            "REPLACE INTO suggestions VALUES (?, ?, ?)",
+            params![item.id, item.is_open(), serde_json::to_string(item)?],
+        )
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Suggestion> {
@@ -55,7 +63,10 @@ impl<'a> Book<'a> {
     pub fn find(&self, id: &str) -> Result<&Suggestion> {
         self.get(&id.trim().to_lowercase()).ok_or_else(|| {
             let open = self.all().filter(|item| item.is_open()).map(|item| item.id.as_str());
-            refused(format!("there is no suggestion `{id}`"), nearest_hint(id, open, "`memsleep review` lists the open ones."))
+            refused(
+                format!("there is no suggestion `{id}`"),
+                nearest_hint(id, open, "`memsleep review` lists the open ones."),
+            )
         })
     }
 
@@ -71,7 +82,12 @@ impl<'a> Book<'a> {
     pub fn like<'b>(&'b self, finding: &'b Suggestion) -> impl Iterator<Item = &'b Suggestion> {
         self.all().filter(|item| {
             let is_reworded = || finding.kind == Kind::Promotion && says_the_same(&item.key, &finding.key);
-            let is_same_line = || item.target.as_ref().zip(finding.target.as_ref()).is_none_or(|(a, b)| a.id == b.id || a.heading == b.heading || item.is_standing);
+            let is_same_line = || {
+                item.target
+                    .as_ref()
+                    .zip(finding.target.as_ref())
+                    .is_none_or(|(a, b)| a.id == b.id || a.heading == b.heading || item.is_standing)
+            };
             item.kind == finding.kind && ((item.key == finding.key && is_same_line()) || is_reworded())
         })
     }
@@ -86,14 +102,17 @@ impl<'a> Book<'a> {
         }
         let quiet_days = QUIET_PERIODS * i64::from(self.site.config.review.open_days);
         let covers = |closed: &Suggestion| match closed.status {
-            Status::Rejected => closed.new_value.as_deref().zip(finding.new_value.as_deref()).is_none_or(|(a, b)| fold(a) == fold(b)),
+            Status::Rejected => {
+                closed.new_value.as_deref().zip(finding.new_value.as_deref()).is_none_or(|(a, b)| fold(a) == fold(b))
+            }
             _ if finding.is_standing => closed.lapsed.is_some_and(|day| dates::days(day, today) < quiet_days),
             _ => finding.evidence.iter().all(|new| closed.evidence.iter().any(|old| old.repeats(new))),
         };
         if self.like(&finding).any(covers) {
             return None;
         }
-        let mut ids = (0_u32..).map(|attempt| short_id(key_of([&finding.kind.to_string(), finding.key.as_str(), &attempt.to_string()])));
+        let mut ids = (0_u32..)
+            .map(|attempt| short_id(key_of([&finding.kind.to_string(), finding.key.as_str(), &attempt.to_string()])));
         finding.id = ids.find(|id| !self.items.contains_key(id))?;
         finding.opened = today;
         self.items.insert(finding.id.clone(), finding.clone());
@@ -103,7 +122,10 @@ impl<'a> Book<'a> {
     /// Adds all that a job found, and closes its standing suggestions that it no longer finds.
     pub fn add_all(&mut self, job: Job, findings: Vec<Suggestion>) {
         let found: BTreeSet<String> = findings.into_iter().filter_map(|finding| self.add(finding)).collect();
-        let gone = self.items.values_mut().filter(|item| item.is_open() && item.is_standing && item.job == job && !found.contains(&item.id));
+        let gone = self
+            .items
+            .values_mut()
+            .filter(|item| item.is_open() && item.is_standing && item.job == job && !found.contains(&item.id));
         gone.for_each(|item| item.close(Status::Obsolete, None));
     }
 
@@ -118,7 +140,8 @@ impl<'a> Book<'a> {
         let mut files = Files { site, read: HashMap::new() };
         for item in self.items.values_mut().filter(|item| item.is_open()) {
             let days: BTreeSet<Date> = item.evidence.iter().filter_map(|evidence| evidence.date).collect();
-            let has_stood = |day: Option<Date>| day.is_some_and(|day| dates::days(day, today) >= limits.explicit_days.into());
+            let has_stood =
+                |day: Option<Date>| day.is_some_and(|day| dates::days(day, today) >= limits.explicit_days.into());
             let is_explicit = item.evidence.iter().any(|evidence| evidence.is_explicit && has_stood(evidence.date));
             if item.risk == Risk::High || days.len() >= limits.confirm_days.into() || is_explicit {
                 item.status = Status::Ready;
@@ -137,7 +160,8 @@ impl<'a> Book<'a> {
 
 fn absorb(item: &mut Suggestion, finding: Suggestion) {
     let latest = |of: &Suggestion| of.evidence.iter().filter_map(|evidence| evidence.date).max();
-    let is_news = finding.evidence.iter().any(|new| !item.evidence.iter().any(|old| old.repeats(new))) && latest(&finding) >= latest(item);
+    let is_news = finding.evidence.iter().any(|new| !item.evidence.iter().any(|old| old.repeats(new)))
+        && latest(&finding) >= latest(item);
     // A later value wins. A later mention that gives none must also be surer.
     let is_better = finding.new_value.is_some() || (item.new_value.is_none() && finding.score > item.score);
     let edits = finding.is_standing || (item.kind == Kind::Contradiction && is_news && is_better);
@@ -146,11 +170,13 @@ fn absorb(item: &mut Suggestion, finding: Suggestion) {
     }
     if edits && (item.is_standing || !finding.is_standing) {
         item.round += u32::from(!Step::same(&item.steps, &finding.steps));
-        (item.steps, item.reason, item.new_value, item.target) = (finding.steps, finding.reason, finding.new_value, finding.target);
+        (item.steps, item.reason, item.new_value, item.target) =
+            (finding.steps, finding.reason, finding.new_value, finding.target);
     }
     (item.risk, item.score) = (item.risk.max(finding.risk), item.score.max(finding.score));
     for new in finding.evidence {
-        if item.evidence.len() < MAX_EVIDENCE && !item.evidence.iter().any(|old| old.repeats(&new) && !item.is_standing) {
+        if item.evidence.len() < MAX_EVIDENCE && !item.evidence.iter().any(|old| old.repeats(&new) && !item.is_standing)
+        {
             item.evidence.push(new);
         }
     }
@@ -182,8 +208,13 @@ impl Files<'_> {
             [cited.path.clone(), format!("memory/archive/{}", cited.path.name()).into()].into_iter().any(|path| {
                 let Some(document) = self.get(&path) else { return true };
                 let start = cited.text.split(crate::workspace::secrets::MASK).next().unwrap_or_default();
-                let same = document.fragments.iter().filter(|line| line.text.starts_with(start) && line.citation().text == cited.text);
-                let Some(line) = same.map(|line| line.line()).min_by_key(|line| line.abs_diff(cited.line)) else { return false };
+                let same = document
+                    .fragments
+                    .iter()
+                    .filter(|line| line.text.starts_with(start) && line.citation().text == cited.text);
+                let Some(line) = same.map(|line| line.line()).min_by_key(|line| line.abs_diff(cited.line)) else {
+                    return false;
+                };
                 (cited.path, cited.line) = (path, line);
                 true
             })

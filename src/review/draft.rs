@@ -10,7 +10,9 @@ use crate::history::Edit;
 use crate::history::archive::{self, Leaving};
 use crate::site::Site;
 use crate::text::{is_cjk, sha256};
-use crate::workspace::{Citation, Document, Fragment, FragmentId, Role, Shape, WorkspacePath, dates, inline, mask_labelled, tags};
+use crate::workspace::{
+    Citation, Document, Fragment, FragmentId, Role, Shape, WorkspacePath, dates, inline, mask_labelled, tags,
+};
 
 /// A long-term line, remembered well enough to find it again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,7 +113,9 @@ impl Draft<'_> {
     fn file(&mut self, path: &WorkspacePath) -> Result<&mut Document> {
         let pair = match self.files.entry(path.clone()) {
             std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::btree_map::Entry::Vacant(new) => new.insert(self.site.workspace.document(path).map(|old| (old.clone(), old))?),
+            std::collections::btree_map::Entry::Vacant(new) => {
+                new.insert(self.site.workspace.document(path).map(|old| (old.clone(), old))?)
+            }
         };
         Ok(&mut pair.1)
     }
@@ -138,7 +142,8 @@ impl Draft<'_> {
                     return Ok(());
                 }
                 let source = document.source(old.lines.clone());
-                *self.file(&entry.path)? = document.splice(old.lines.clone(), &source.replace("\r\n", "\n").replacen(&old.text, &text, 1));
+                *self.file(&entry.path)? =
+                    document.splice(old.lines.clone(), &source.replace("\r\n", "\n").replacen(&old.text, &text, 1));
                 self.shelve(retired, &old, source, Some(text));
             }
             Step::Remove { entry, hash, to } => {
@@ -153,7 +158,10 @@ impl Draft<'_> {
                     Shelf::Expired => self.shelve(archive::expired_file(today), &old, source, None),
                     Shelf::Page(path) => {
                         let page = self.file(path)?;
-                        *page = page.append(&[if page.exists && source.starts_with('#') { document.newline() } else { "" }, source].concat());
+                        *page = page.append(
+                            &[if page.exists && source.starts_with('#') { document.newline() } else { "" }, source]
+                                .concat(),
+                        );
                     }
                 }
             }
@@ -172,7 +180,11 @@ impl Draft<'_> {
             }
             Step::Retire { path, hash } => {
                 let page = self.file(path)?.clone();
-                let first = page.fragments.first().filter(|_| hash_of(&page.text) == *hash).ok_or_else(|| Outdated(path.clone()))?;
+                let first = page
+                    .fragments
+                    .first()
+                    .filter(|_| hash_of(&page.text) == *hash)
+                    .ok_or_else(|| Outdated(path.clone()))?;
                 self.shelve(retired, first, &page.text, None);
                 self.file(path)?.exists = false;
             }
@@ -184,7 +196,8 @@ impl Draft<'_> {
 /// The edits that carry out some steps. `reason` and `operation` are noted in the archive.
 pub fn edits(site: &Site, steps: &[Step], reason: &str, operation: &str) -> Result<Vec<Edit>> {
     let draft = draft(site, steps, reason, operation)?;
-    let like = draft.files.values().find(|(old, _)| old.exists && old.role() == Role::Core).map(|(old, _)| old.path.clone());
+    let like =
+        draft.files.values().find(|(old, _)| old.exists && old.role() == Role::Core).map(|(old, _)| old.path.clone());
     let changed = draft.files.values().map(|(old, new)| Ok(Edit { like: like.clone(), ..Edit::between(old, new) }));
     changed.chain(draft.leaving.iter().map(|(file, entries)| archive::add(&site.workspace, file, entries))).collect()
 }
@@ -207,7 +220,11 @@ fn dated(old: &Fragment, text: &str, date: Date) -> String {
         let own = dates::find(&text[tag.place.clone()]).into_iter().find(|mention| mention.exact() == tag.date)?;
         Some(tag.place.start + own.place.start..tag.place.start + own.place.end)
     });
-    let stamp = || dates::stamp(text).filter(|stamp| stamp.year.is_some() && old.text.contains(&text[stamp.place.clone()])).map(|stamp| stamp.place);
+    let stamp = || {
+        dates::stamp(text)
+            .filter(|stamp| stamp.year.is_some() && old.text.contains(&text[stamp.place.clone()]))
+            .map(|stamp| stamp.place)
+    };
     if let Some(place) = in_tag.or_else(stamp) {
         return format!("{}{date}{}", &text[..place.start], &text[place.end..]);
     }
@@ -225,10 +242,20 @@ pub fn diff_of(old: &Document, new: &Document) -> Vec<String> {
     };
     let shown = |sign: char, document: &Document, at: usize| {
         let holder = document.fragments.get(document.fragments.partition_point(|fragment| fragment.lines.end <= at));
-        let line = holder.map_or_else(|| crate::workspace::secrets::mask(document.line(at)), |holder| holder.mask(document.line(at)));
+        let line = holder.map_or_else(
+            || crate::workspace::secrets::mask(document.line(at)),
+            |holder| holder.mask(document.line(at)),
+        );
         format!("{sign} {}", line.replace(|c: char| c.is_control() && c != '\t', " ")).trim_end().to_owned()
     };
     let ops = similar::capture_diff_slices(similar::Algorithm::Myers, &lines(old), &lines(new));
     let changes = ops.into_iter().filter(|op| !matches!(op, similar::DiffOp::Equal { .. }));
-    changes.flat_map(|op| op.old_range().map(|at| shown('-', old, at)).chain(op.new_range().map(|at| shown('+', new, at))).collect::<Vec<_>>()).collect()
+    changes
+        .flat_map(|op| {
+            op.old_range()
+                .map(|at| shown('-', old, at))
+                .chain(op.new_range().map(|at| shown('+', new, at)))
+                .collect::<Vec<_>>()
+        })
+        .collect()
 }

@@ -26,12 +26,17 @@ fn place(site: &Site, name: &str) -> Result<PathBuf> {
 /// The text of one of our files, if it is there and readable.
 pub(super) fn read(site: &Site, name: &str) -> Option<String> {
     let bytes = site.workspace.read(&format!("{FOLDER}/{name}")).ok()??;
-    encoding::decode(&bytes).map(|decoded| decoded.0).inspect_err(|why| site.warn(format!("skipped {FOLDER}/{name}: {why}"))).ok()
+    encoding::decode(&bytes)
+        .map(|decoded| decoded.0)
+        .inspect_err(|why| site.warn(format!("skipped {FOLDER}/{name}: {why}")))
+        .ok()
 }
 
 pub(super) fn write(writer: &Writer, name: &str, text: &str) -> Result<()> {
     let place = place(writer.site, name)?;
-    if std::fs::symlink_metadata(&place).is_ok_and(|file| file.is_file()) && read(writer.site, name).as_deref() == Some(text) {
+    if std::fs::symlink_metadata(&place).is_ok_and(|file| file.is_file())
+        && read(writer.site, name).as_deref() == Some(text)
+    {
         return Ok(());
     }
     disk::write_whole(&place, text.as_bytes()).with_context(|| format!("cannot write {FOLDER}/{name}"))
@@ -52,7 +57,8 @@ pub fn open_items(site: &Site, open: &[&Suggestion], language: Language) -> Stri
         return say(language, "nothing-open", &[]) + "\n\n";
     }
     let (best, rest) = open.split_at(open.len().min(site.config.review.max_items.into()));
-    let mut text = say(language, if site.config.review.ticks { "open" } else { "open-no-ticks" }, &[&open.len()]) + "\n\n";
+    let mut text =
+        say(language, if site.config.review.ticks { "open" } else { "open-no-ticks" }, &[&open.len()]) + "\n\n";
     text.extend(best.iter().map(|suggestion| item::full(site, suggestion, language) + "\n"));
     if !rest.is_empty() {
         text += &format!("## {}\n\n{}\n\n", say(language, "more", &[]), say(language, "more-hint", &[]));
@@ -76,10 +82,16 @@ pub fn refresh(writer: &Writer) -> Result<()> {
         while let Some(line) = lines.next() {
             let known = line.strip_prefix(item::START).and_then(|rest| book.get(rest.split(' ').next()?));
             // A block whose end somebody removed is left as it is.
-            let length = known.and_then(|_| lines.clone().take_while(|line| !line.starts_with(item::START)).position(|line| line.trim_end() == item::END));
+            let length = known.and_then(|_| {
+                lines
+                    .clone()
+                    .take_while(|line| !line.starts_with(item::START))
+                    .position(|line| line.trim_end() == item::END)
+            });
             match known.zip(length) {
                 Some((suggestion, length)) => {
-                    new += blocks.entry(suggestion.id.clone()).or_insert_with(|| item::full(site, suggestion, language));
+                    new +=
+                        blocks.entry(suggestion.id.clone()).or_insert_with(|| item::full(site, suggestion, language));
                     lines.nth(length);
                 }
                 None => new += line,
@@ -96,8 +108,11 @@ pub fn refresh(writer: &Writer) -> Result<()> {
     let open = book.open();
     let list: String = open.iter().map(|suggestion| item::brief(suggestion, language)).collect();
     let intro = if open.is_empty() { say(language, "nothing-open", &[]) } else { say(language, "index-intro", &[]) };
-    let latest = |job: Job| files.iter().rev().map(|file| &file.0).find(|name| name[10.min(name.len())..] == format!("-{job}.md"));
-    let reports: Vec<String> = Job::ALL.into_iter().filter_map(latest).map(|name| format!("[{name}]({name})")).collect();
+    let latest = |job: Job| {
+        files.iter().rev().map(|file| &file.0).find(|name| name[10.min(name.len())..] == format!("-{job}.md"))
+    };
+    let reports: Vec<String> =
+        Job::ALL.into_iter().filter_map(latest).map(|name| format!("[{name}]({name})")).collect();
     let text = format!("# {}\n\n{intro} {}\n\n{list}", say(language, "index", &[]), reports.join(" · "));
     write(writer, INDEX, &(text.trim_end().to_owned() + "\n"))
 }

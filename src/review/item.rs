@@ -25,8 +25,14 @@ pub fn link(citation: &Citation) -> String {
 
 fn title(item: &Suggestion, language: Language) -> String {
     let word = |key: &str| say(language, key, &[]);
-    let marks = [(item.risk == Risk::High).then(|| word("high-risk")), (item.status != Status::Ready).then(|| word(&item.status.to_string()))];
-    let parts: Vec<String> = [format!("`{}` {}", item.id, word(&item.kind.to_string()))].into_iter().chain(marks.into_iter().flatten()).collect();
+    let marks = [
+        (item.risk == Risk::High).then(|| word("high-risk")),
+        (item.status != Status::Ready).then(|| word(&item.status.to_string())),
+    ];
+    let parts: Vec<String> = [format!("`{}` {}", item.id, word(&item.kind.to_string()))]
+        .into_iter()
+        .chain(marks.into_iter().flatten())
+        .collect();
     parts.join(" · ")
 }
 
@@ -34,7 +40,10 @@ fn title(item: &Suggestion, language: Language) -> String {
 pub fn brief(item: &Suggestion, language: Language) -> String {
     let view = item.view(language);
     let cited = view.target.as_ref().or(view.evidence.first());
-    let about = cited.map_or_else(|| escape(&view.reason), |cited| format!("{} {}", link(cited), escape(&shorten(&cited.text, 100))));
+    let about = cited.map_or_else(
+        || escape(&view.reason),
+        |cited| format!("{} {}", link(cited), escape(&shorten(&cited.text, 100))),
+    );
     format!("- {}: {about}\n", title(item, language))
 }
 
@@ -58,9 +67,13 @@ pub fn full(site: &Site, item: &Suggestion, language: Language) -> String {
 }
 
 fn quotes(item: &Suggestion, language: Language) -> String {
-    let quote = |key: &str, cited: &Citation| format!("{}\n> {}\n\n", say(language, key, &[&link(cited)]), escape(&shorten(&cited.text, MAX_QUOTE_CHARS)));
+    let quote = |key: &str, cited: &Citation| {
+        format!("{}\n> {}\n\n", say(language, key, &[&link(cited)]), escape(&shorten(&cited.text, MAX_QUOTE_CHARS)))
+    };
     let target = item.target.iter().map(|target| quote("memory-says", &target.citation()));
-    let mut text: String = target.chain(item.evidence.iter().take(MAX_QUOTES).map(|evidence| quote("note-says", &evidence.citation))).collect();
+    let mut text: String = target
+        .chain(item.evidence.iter().take(MAX_QUOTES).map(|evidence| quote("note-says", &evidence.citation)))
+        .collect();
     if item.evidence.len() > MAX_QUOTES {
         text += &(say(language, "more-evidence", &[&(item.evidence.len() - MAX_QUOTES)]) + "\n\n");
     }
@@ -75,12 +88,21 @@ fn proposal(site: &Site, item: &Suggestion, language: Language) -> String {
     for step in item.steps.iter().filter(|_| matches!(item.kind, Kind::Promotion | Kind::Contradiction)) {
         let tag = match step {
             Step::Add { text, .. } => tags::of_entry(text),
-            Step::Rewrite { text, date, .. } => tags::of_entry(text).map(|tag| tags::Tag { date: tag.date.and(*date), ..tag }),
+            Step::Rewrite { text, date, .. } => {
+                tags::of_entry(text).map(|tag| tags::Tag { date: tag.date.and(*date), ..tag })
+            }
             _ => None,
         };
-        sentences.extend(tag.and_then(|tag| tag.last_day(&site.config.expire)).map(|day| say(language, "expires-on", &[&day])));
+        sentences.extend(
+            tag.and_then(|tag| tag.last_day(&site.config.expire)).map(|day| say(language, "expires-on", &[&day])),
+        );
     }
-    sentences.extend(files.iter().filter_map(|(old, new)| over_budget(site, old, new)).map(|warning| warning.worded(language, escape)));
+    sentences.extend(
+        files
+            .iter()
+            .filter_map(|(old, new)| over_budget(site, old, new))
+            .map(|warning| warning.worded(language, escape)),
+    );
     let mut lines = Vec::new();
     for (old, new) in &files {
         let diff = diff_of(old, new);
@@ -91,5 +113,9 @@ fn proposal(site: &Site, item: &Suggestion, language: Language) -> String {
     let diff = lines.join("\n");
     let fence = "`".repeat(diff.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
     let sentences = sentences.join(if language == Language::English { " " } else { "" });
-    if diff.is_empty() { format!("{sentences}\n\n") } else { format!("{sentences}\n\n{fence}diff\n{diff}\n{fence}\n\n") }
+    if diff.is_empty() {
+        format!("{sentences}\n\n")
+    } else {
+        format!("{sentences}\n\n{fence}diff\n{diff}\n{fence}\n\n")
+    }
 }

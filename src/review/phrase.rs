@@ -46,7 +46,8 @@ impl Phrase {
 
     /// The sentence, with each value passed through `quote`.
     pub fn worded(&self, language: Language, quote: impl Fn(&str) -> String) -> String {
-        let values: Vec<String> = self.values.iter().map(|value| quote(&crate::workspace::secrets::mask(value))).collect();
+        let values: Vec<String> =
+            self.values.iter().map(|value| quote(&crate::workspace::secrets::mask(value))).collect();
         say(language, &self.key, &values.iter().map(|value| value as &dyn std::fmt::Display).collect::<Vec<_>>())
     }
 }
@@ -55,7 +56,12 @@ impl Phrase {
 mod tests {
     #[test]
     fn both_languages_have_the_same_phrases_and_blanks() {
-        let shape = |list: &'static str| list.lines().filter_map(|line| line.split_once(" = ")).map(|(key, text)| (key, text.matches("{}").count())).collect::<Vec<_>>();
+        let shape = |list: &'static str| {
+            list.lines()
+                .filter_map(|line| line.split_once(" = "))
+                .map(|(key, text)| (key, text.matches("{}").count()))
+                .collect::<Vec<_>>()
+        };
         assert_eq!(shape(super::ENGLISH), shape(super::CHINESE));
     }
 }

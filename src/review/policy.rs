@@ -29,7 +29,9 @@ impl Policy {
         for (at, line) in files::read(site, FILE).unwrap_or_default().lines().enumerate() {
             let opening = inline::opening(line);
             let rule = &line[opening.body..];
-            let mute = MUTE.captures(rule).and_then(|found| Some((serde_json::from_value(found[1].to_lowercase().into()).ok()?, fold(&found[2]))));
+            let mute = MUTE.captures(rule).and_then(|found| {
+                Some((serde_json::from_value(found[1].to_lowercase().into()).ok()?, fold(&found[2])))
+            });
             match (mute, RANK.captures(rule)) {
                 (Some(mute), _) => policy.muted.push(mute),
                 (_, Some(found)) => policy.task_ranks.push((found[1].to_owned(), found[2].to_lowercase())),
@@ -45,7 +47,8 @@ impl Policy {
     }
 
     pub fn mutes(&self, item: &Suggestion) -> bool {
-        item.risk == Risk::Low && self.muted.iter().any(|(kind, heading)| *kind == item.kind && *heading == fold(&shown(item.heading())))
+        item.risk == Risk::Low
+            && self.muted.iter().any(|(kind, heading)| *kind == item.kind && *heading == fold(&shown(item.heading())))
     }
 }
 
@@ -64,10 +67,16 @@ fn count_towards(writer: &Writer, rule: &str, answer: &str) -> Result<bool> {
     }
     let language = language(site)?;
     let exists = site.workspace.read(&format!("{}/{FILE}", files::FOLDER))?.is_some();
-    let new = || (!exists).then(|| format!("# {}\n\n{}\n\n", say(language, "policy", &[]), say(language, "policy-intro", &[])));
+    let new = || {
+        (!exists).then(|| format!("# {}\n\n{}\n\n", say(language, "policy", &[]), say(language, "policy-intro", &[])))
+    };
     let Some(text) = files::read(site, FILE).or_else(new) else { return Ok(false) };
     if !text.contains(rule) {
-        files::write(writer, FILE, &format!("{text}{}- {rule}\n", if text.ends_with('\n') || text.is_empty() { "" } else { "\n" }))?;
+        files::write(
+            writer,
+            FILE,
+            &format!("{text}{}- {rule}\n", if text.ends_with('\n') || text.is_empty() { "" } else { "\n" }),
+        )?;
         site.warn(format!("added to {}/{FILE}: {rule}", files::FOLDER));
     }
     store.unset("policy", rule).map(|()| true)
@@ -79,7 +88,8 @@ pub(super) fn learn_from_rejection(writer: &Writer, item: &Suggestion) -> Result
 
 /// Counts a correction of a task under each of its words, the most telling first, until one makes a rule.
 pub fn learn_from_task(writer: &Writer, id: &str, words: &[String], rank: &str) -> Result<()> {
-    let rules: Vec<String> = words.iter().map(|word| format!("rank tasks about \"{}\" as {rank}", shown(word))).collect();
+    let rules: Vec<String> =
+        words.iter().map(|word| format!("rank tasks about \"{}\" as {rank}", shown(word))).collect();
     for rule in &rules {
         if count_towards(writer, rule, id)? {
             return rules.iter().try_for_each(|rule| writer.site.store()?.unset("policy", rule));

@@ -16,7 +16,10 @@ fn open_one(site: &Site, id: &str) -> Result<Suggestion> {
         return Ok(item);
     }
     let remark = item.remark.map(|remark| remark.worded(Default::default(), str::to_owned) + " ").unwrap_or_default();
-    Err(refused(format!("suggestion {id} is already {}", item.status), remark + "`memsleep review` lists the open ones."))
+    Err(refused(
+        format!("suggestion {id} is already {}", item.status),
+        remark + "`memsleep review` lists the open ones.",
+    ))
 }
 
 /// A warning if an edit makes MEMORY.md grow past what agents load.
@@ -39,20 +42,31 @@ fn with_words(site: &Site, item: &Suggestion, words: &str) -> Result<Vec<Step>> 
         None => words.to_owned(),
     };
     match item.steps.as_slice() {
-        [Step::Add { path, title, headings, text }] => {
-            Ok(vec![Step::Add { path: path.clone(), title: title.clone(), headings: headings.clone(), text: keep_tag(text) }])
-        }
+        [Step::Add { path, title, headings, text }] => Ok(vec![Step::Add {
+            path: path.clone(),
+            title: title.clone(),
+            headings: headings.clone(),
+            text: keep_tag(text),
+        }]),
         [Step::Rewrite { entry, text, date }] if entry.text.starts_with('|') && !words.starts_with('|') => {
-            let changed = inline::cells(text).into_iter().zip(inline::cells(&entry.text)).find(|(new, old)| text[new.clone()] != entry.text[old.clone()]);
+            let changed = inline::cells(text)
+                .into_iter()
+                .zip(inline::cells(&entry.text))
+                .find(|(new, old)| text[new.clone()] != entry.text[old.clone()]);
             let cell = changed.map_or(0..0, |(_, old)| old);
             let text = [&entry.text[..cell.start], &words.replace('|', "\\|"), &entry.text[cell.end..]].concat();
             Ok(vec![Step::Rewrite { entry: entry.clone(), text, date: *date }])
         }
-        [Step::Rewrite { entry, .. } | Step::Remove { entry, .. }] if !entry.text.starts_with('|') || words.starts_with('|') => {
+        [Step::Rewrite { entry, .. } | Step::Remove { entry, .. }]
+            if !entry.text.starts_with('|') || words.starts_with('|') =>
+        {
             let date = if let Step::Rewrite { date, .. } = &item.steps[0] { *date } else { Some(site.today()) };
             Ok(vec![Step::Rewrite { entry: entry.clone(), text: keep_tag(&entry.text), date }])
         }
-        _ => Err(usage(format!("--text cannot stand for the edit of {}", item.id), "Accept it as it is, or edit the file by hand.")),
+        _ => Err(usage(
+            format!("--text cannot stand for the edit of {}", item.id),
+            "Accept it as it is, or edit the file by hand.",
+        )),
     }
 }
 
@@ -61,13 +75,20 @@ pub fn accept(writer: &Writer, id: &str, words: Option<&str>, channel: Channel) 
     let mut item = open_one(site, id)?;
     let steps = words.map_or_else(|| Ok(item.steps.clone()), |words| with_words(site, &item, words))?;
     for (old, new) in draft::preview(site, &steps).unwrap_or_default() {
-        site.warn_all(over_budget(site, &old, &new).map(|warning| warning.worded(Default::default(), str::to_owned).replace("Warning: ", "")));
+        site.warn_all(
+            over_budget(site, &old, &new)
+                .map(|warning| warning.worded(Default::default(), str::to_owned).replace("Warning: ", "")),
+        );
     }
     let (summary, reason) = (format!("accepted {} {}", item.kind, item.id), format!("{} {}", item.kind, item.id));
     let detail = Detail { accepted: vec![item.id.clone()], ..Detail::default() };
     let plan = |operation: &str| {
         let edits = draft::edits(site, &steps, &reason, operation)?;
-        Ok(Operation { detail: detail.clone(), channel: Some(channel), ..Operation::new(Kind::Accept, &summary, edits) })
+        Ok(Operation {
+            detail: detail.clone(),
+            channel: Some(channel),
+            ..Operation::new(Kind::Accept, &summary, edits)
+        })
     };
     item.close(Status::Accepted, None);
     writer.commit(plan, |_| Book::save_one(site, &item)).or_else(|error| {
@@ -76,7 +97,10 @@ pub fn accept(writer: &Writer, id: &str, words: Option<&str>, channel: Channel) 
         }
         item.close(Status::Obsolete, Some(Phrase::new("target-changed", &[])));
         Book::save_one(site, &item)?;
-        Err(refused(format!("suggestion {id} is obsolete: {error}"), "Nothing was edited. The next reflect looks at the new line."))
+        Err(refused(
+            format!("suggestion {id} is obsolete: {error}"),
+            "Nothing was edited. The next reflect looks at the new line.",
+        ))
     })
 }
 
@@ -93,7 +117,11 @@ pub fn reject(writer: &Writer, id: &str, channel: Channel) -> Result<Record> {
 /// Reopens the suggestions whose accept an operation took back, and the other way round. Rejections stay.
 pub fn follow_history(site: &Site, detail: &Detail) -> Result<()> {
     let book = Book::load(site)?;
-    let changes = detail.reopened.iter().map(|id| (id, Status::Ready)).chain(detail.accepted.iter().map(|id| (id, Status::Accepted)));
+    let changes = detail
+        .reopened
+        .iter()
+        .map(|id| (id, Status::Ready))
+        .chain(detail.accepted.iter().map(|id| (id, Status::Accepted)));
     for (id, status) in changes {
         if let Some(mut item) = book.get(id).filter(|item| item.status != Status::Rejected).cloned() {
             item.close(status, None);

@@ -108,7 +108,11 @@ impl Suggestion {
 
     /// A finding about one long-term entry, which every run makes again.
     pub fn standing(job: Job, kind: Kind, target: &Fragment, reason: Phrase, steps: Vec<Step>) -> Self {
-        Self { target: Some(Entry::of(target)), is_standing: true, ..Self::new(job, kind, target.text_key(), reason, steps) }
+        Self {
+            target: Some(Entry::of(target)),
+            is_standing: true,
+            ..Self::new(job, kind, target.text_key(), reason, steps)
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -117,7 +121,10 @@ impl Suggestion {
 
     /// The heading that it falls under: its target's, or the one that it would add to.
     pub fn heading(&self) -> &str {
-        let added_to = self.steps.iter().find_map(|step| if let Step::Add { headings, .. } = step { headings.last() } else { None });
+        let added_to = self
+            .steps
+            .iter()
+            .find_map(|step| if let Step::Add { headings, .. } = step { headings.last() } else { None });
         self.target.as_ref().map(|target| &target.heading).or(added_to).map_or("", String::as_str)
     }
 

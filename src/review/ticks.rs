@@ -49,8 +49,10 @@ pub fn apply(writer: &Writer) -> Result<Vec<String>> {
             (false, false) => continue,
             _ if ticked.risk == Risk::High => Err(Phrase::new("no-boxes", &[])),
             (true, true) => Err(Phrase::new("both-ticked", &[])),
-            (true, false) => settle::accept(writer, &id, None, Channel::Tick).map_err(|error| Phrase::new("not-applied", &[&format!("{error:#}")])),
-            (false, true) => settle::reject(writer, &id, Channel::Tick).map_err(|error| Phrase::new("not-applied", &[&format!("{error:#}")])),
+            (true, false) => settle::accept(writer, &id, None, Channel::Tick)
+                .map_err(|error| Phrase::new("not-applied", &[&format!("{error:#}")])),
+            (false, true) => settle::reject(writer, &id, Channel::Tick)
+                .map_err(|error| Phrase::new("not-applied", &[&format!("{error:#}")])),
         };
         match result {
             Ok(record) => done.push(record.summary),

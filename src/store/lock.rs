@@ -63,6 +63,7 @@ impl Lock {
     }
 
     pub fn is_held(dir: &Path, name: LockName) -> bool {
-        File::open(dir.join(name.file())).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        File::open(dir.join(name.file()))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 }

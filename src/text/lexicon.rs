@@ -58,7 +58,11 @@ pub struct Cues(u64);
 
 impl Cues {
     pub fn of(folded: &str) -> Self {
-        Self(ALL.iter().filter(|cue| !folded.is_empty() && cue.is_in(folded)).fold(0, |bits, cue| bits | 1 << *cue as u64))
+        Self(
+            ALL.iter()
+                .filter(|cue| !folded.is_empty() && cue.is_in(folded))
+                .fold(0, |bits, cue| bits | 1 << *cue as u64),
+        )
     }
 
     pub fn has(self, cue: Cue) -> bool {

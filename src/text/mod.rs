@@ -14,8 +14,7 @@ pub use lexicon::{Cue, Cues, is_stop};
 /// Declares a regular expression that is compiled on first use.
 macro_rules! pattern {
     ($name:ident = $source:expr) => {
-        static $name: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| crate::text::compile(&$source));
+        static $name: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| crate::text::compile(&$source));
     };
 }
 pub(crate) use pattern;

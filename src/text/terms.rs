@@ -24,7 +24,8 @@ fn split<'a>(folded: &'a str, mut emit: impl FnMut(&'a str, Range<usize>)) {
     let mut start: Option<usize> = None;
     for (at, c) in folded.char_indices().chain([(folded.len(), ' ')]) {
         // `c++` and `c#` are words of their own.
-        let is_suffix = || matches!(c, '+' | '#') && start.is_some_and(|from| matches!(&folded[from..at], "c" | "c+" | "f"));
+        let is_suffix =
+            || matches!(c, '+' | '#') && start.is_some_and(|from| matches!(&folded[from..at], "c" | "c+" | "f"));
         if (c.is_alphanumeric() && !is_cjk(c)) || is_suffix() {
             start.get_or_insert(at);
             continue;
@@ -55,7 +56,8 @@ pub fn each(folded: &str, mut emit: impl FnMut(&str, Kind)) {
     thread_local!(static STEMS: RefCell<HashMap<String, (String, Kind)>> = RefCell::default());
     let words = words(folded);
     let is_han = |at: usize| words[at].0.starts_with(is_cjk);
-    let joins_next = |at: usize| at + 1 < words.len() && is_han(at) && is_han(at + 1) && words[at].1.end == words[at + 1].1.start;
+    let joins_next =
+        |at: usize| at + 1 < words.len() && is_han(at) && is_han(at + 1) && words[at].1.end == words[at + 1].1.start;
     let is_content_pair = |at: usize| joins_next(at) && !is_stop(words[at].0) && !is_stop(words[at + 1].0);
     STEMS.with_borrow_mut(|stems| {
         if stems.len() > 100_000 {
@@ -64,7 +66,16 @@ pub fn each(folded: &str, mut emit: impl FnMut(&str, Kind)) {
         for (at, (word, place)) in words.iter().enumerate() {
             if is_han(at) {
                 let in_pair = is_content_pair(at) || (at > 0 && is_content_pair(at - 1));
-                emit(word, if is_stop(word) { Kind::Stop } else if in_pair { Kind::Part } else { Kind::Word });
+                emit(
+                    word,
+                    if is_stop(word) {
+                        Kind::Stop
+                    } else if in_pair {
+                        Kind::Part
+                    } else {
+                        Kind::Word
+                    },
+                );
                 if joins_next(at) {
                     let pair = &folded[place.start..words[at + 1].1.end];
                     emit(pair, if is_content_pair(at) && !is_stop(pair) { Kind::Word } else { Kind::Stop });

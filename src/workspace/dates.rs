@@ -8,12 +8,14 @@ use crate::text::pattern;
 
 const MONTH: &str = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?";
 
-pattern!(ANY = format!(
-    r"(?ix) (?<y1>\d{{4}}) (?: [-/] | \s*年\s* ) (?<m1>\d{{1,2}}) (?: [-/] | \s*月\s* ) (?<d1>\d{{1,2}}) (?:\s*[日号號])?
+pattern!(
+    ANY = format!(
+        r"(?ix) (?<y1>\d{{4}}) (?: [-/] | \s*年\s* ) (?<m1>\d{{1,2}}) (?: [-/] | \s*月\s* ) (?<d1>\d{{1,2}}) (?:\s*[日号號])?
     | (?<m2>\d{{1,2}}) \s*月\s* (?<d2>\d{{1,2}}) \s*[日号號]
     | \b (?<m3>{MONTH}) \.? \s+ (?<d3>\d{{1,2}}) (?:st|nd|rd|th)? \b (?: ,? \s+ (?<y3>\d{{4}}) \b )?
     | \b (?<d4>\d{{1,2}}) (?:st|nd|rd|th)? \s+ (?:of\s+)? (?<m4>{MONTH}) \b (?: ,? \s+ (?<y4>\d{{4}}) \b )?"
-));
+    )
+);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mention {
@@ -39,7 +41,17 @@ impl Mention {
 /// The number of an English month name or its abbreviation.
 pub fn month_number(name: &str) -> Option<i8> {
     const NAMES: [&str; 12] = [
-        "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
         "december",
     ];
     let name = name.to_ascii_lowercase();
@@ -75,7 +87,9 @@ pub fn find(text: &str) -> Vec<Mention> {
 /// The date that says when a line was written or last confirmed: one that leads the line or stands in brackets.
 /// A date inside the sentence is part of what the line says.
 pub fn stamp(text: &str) -> Option<Mention> {
-    pattern!(OPENS = r"(?i)(?:^[\s*_]*|[(（\[【]\s*(?:(?:last )?(?:verified|updated|confirmed|added|as of|since|ts|更新|確認|确认)[于於]?\s*[:：]?\s*)?)$");
+    pattern!(
+        OPENS = r"(?i)(?:^[\s*_]*|[(（\[【]\s*(?:(?:last )?(?:verified|updated|confirmed|added|as of|since|ts|更新|確認|确认)[于於]?\s*[:：]?\s*)?)$"
+    );
     pattern!(CLOSES = r"^\s*(?:更新|確認|确认|起)?\s*[)）\]】,，]");
     let is_stamp = |mention: &Mention| {
         let (before, after) = (&text[..mention.place.start], &text[mention.place.end..]);

@@ -33,8 +33,9 @@ pub fn without_ending(line: &str) -> &str {
 impl Document {
     /// Parses a file's bytes. `None` stands for a file that does not exist yet.
     pub fn decode(path: &WorkspacePath, bytes: Option<&[u8]>) -> Result<Self> {
-        let (text, encoding) = encoding::decode(bytes.unwrap_or_default())
-            .map_err(|why| refused(format!("cannot read {path}: {why}"), "Save it as UTF-8, with an editor or `iconv`."))?;
+        let (text, encoding) = encoding::decode(bytes.unwrap_or_default()).map_err(|why| {
+            refused(format!("cannot read {path}: {why}"), "Save it as UTF-8, with an editor or `iconv`.")
+        })?;
         Ok(Self { exists: bytes.is_some(), encoding, ..Self::parse(path, text) })
     }
 
@@ -45,7 +46,8 @@ impl Document {
             Some(*end)
         }));
         let mut warnings = Vec::new();
-        let fragments = parse::fragments(path, &split_lines(&text).map(without_ending).collect::<Vec<_>>(), &mut warnings);
+        let fragments =
+            parse::fragments(path, &split_lines(&text).map(without_ending).collect::<Vec<_>>(), &mut warnings);
         Self { path: path.clone(), exists: true, text, fragments, warnings, encoding: Encoding::Utf8, starts }
     }
 
@@ -107,14 +109,16 @@ impl Document {
             let source = self.line(item.lines.start);
             (item.lines.start, source[..super::inline::opening(source).body].trim_start())
         });
-        let bullets = bullets.filter(|(_, bullet)| !bullet.starts_with(|c: char| c.is_ascii_digit() || c == '>') && bullet.len() > 1);
+        let bullets = bullets
+            .filter(|(_, bullet)| !bullet.starts_with(|c: char| c.is_ascii_digit() || c == '>') && bullet.len() > 1);
         bullets.min_by_key(|(at, _)| (*at >= line, at.abs_diff(line))).map_or("- ", |(_, bullet)| bullet)
     }
 
     /// Finds a fragment again: by identity, else by its text if it moved and has no twin.
     pub fn locate(&self, id: FragmentId, text: &str) -> Option<&Fragment> {
         self.fragments.iter().find(|fragment| fragment.id == id).or_else(|| {
-            let mut same = self.fragments.iter().filter(|fragment| fragment.text == text && fragment.shape != Shape::Code);
+            let mut same =
+                self.fragments.iter().filter(|fragment| fragment.text == text && fragment.shape != Shape::Code);
             same.next().filter(|_| same.next().is_none())
         })
     }

@@ -108,8 +108,10 @@ impl Fragment {
 
     /// Its headings and its parent item, masked, without a title that is only the file's date or name.
     pub fn context(&self) -> String {
-        let is_title = |heading: &&String| dates::starts_like_a_date(heading) && heading.len() < 24 || is_file_title(heading);
-        let parts: Vec<&str> = self.headings.iter().skip_while(is_title).chain(&self.parent).map(String::as_str).collect();
+        let is_title =
+            |heading: &&String| dates::starts_like_a_date(heading) && heading.len() < 24 || is_file_title(heading);
+        let parts: Vec<&str> =
+            self.headings.iter().skip_while(is_title).chain(&self.parent).map(String::as_str).collect();
         if parts.is_empty() { String::new() } else { secrets::mask(&parts.join(" › ")) }
     }
 
@@ -175,7 +177,8 @@ impl Fragment {
 
 fn is_file_title(heading: &str) -> bool {
     let is = |title: &str| heading.eq_ignore_ascii_case(title);
-    heading.starts_with("MEMORY.md") || ["memory", "long-term memory", "記憶", "记忆", "長期記憶", "长期记忆"].into_iter().any(is)
+    heading.starts_with("MEMORY.md")
+        || ["memory", "long-term memory", "記憶", "记忆", "長期記憶", "长期记忆"].into_iter().any(is)
 }
 
 /// Masks text under the labels that `Fragment::secret_labels` gave.

@@ -28,7 +28,9 @@ pub fn opening(line: &str) -> Opening {
     let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
     let spaced = |after: &&str| after.is_empty() || after.starts_with(char::is_whitespace);
     let after_marker = match digits {
-        0 => rest.strip_prefix(['•', '・', '●', '◦', '‧', '－']).or(rest.strip_prefix(['-', '*', '+', '–', '·']).filter(spaced)),
+        0 => rest
+            .strip_prefix(['•', '・', '●', '◦', '‧', '－'])
+            .or(rest.strip_prefix(['-', '*', '+', '–', '·']).filter(spaced)),
         1..=3 => rest[digits..].strip_prefix('、').or(rest[digits..].strip_prefix(['.', ')', '．']).filter(spaced)),
         _ => None,
     };
@@ -58,7 +60,9 @@ pub fn before_comments(text: &str) -> &str {
 
 /// The words of a line without Markdown's markup. Code spans keep their backticks.
 pub fn plain(text: &str) -> String {
-    pattern!(MARKUP = r"(?s)(?<code>`[^`]*`)|<!--.*?-->|~~.*?~~|\*\*|\b__|__\b|!?\[(?<label>[^\[\]]*)\]\([^()]*\)|\[\[(?<page>[^\[\]]*)\]\]|</?(?:b|i|em|strong|br|details|summary) ?/?>");
+    pattern!(
+        MARKUP = r"(?s)(?<code>`[^`]*`)|<!--.*?-->|~~.*?~~|\*\*|\b__|__\b|!?\[(?<label>[^\[\]]*)\]\([^()]*\)|\[\[(?<page>[^\[\]]*)\]\]|</?(?:b|i|em|strong|br|details|summary) ?/?>"
+    );
     let mut plain = if text.contains(['*', '_', '[', '<', '~']) {
         MARKUP.replace_all(text, "$code$label$page").into_owned()
     } else {
@@ -136,12 +140,15 @@ pub fn escape(text: &str) -> String {
     let line = crate::text::one_line(text);
     let mut escaped = String::with_capacity(line.len());
     for (at, c) in line.char_indices() {
-        let in_word = || line[..at].ends_with(char::is_alphanumeric) && line[at + 1..].starts_with(char::is_alphanumeric);
+        let in_word =
+            || line[..at].ends_with(char::is_alphanumeric) && line[at + 1..].starts_with(char::is_alphanumeric);
         let opens_block = at == 0 && "#>-+=".contains(c);
         match c {
             '<' => escaped.push_str("&lt;"),
             '_' if in_word() => escaped.push(c),
-            '&' if !line[at + 1..].starts_with(|next: char| next == '#' || next.is_ascii_alphabetic()) => escaped.push(c),
+            '&' if !line[at + 1..].starts_with(|next: char| next == '#' || next.is_ascii_alphabetic()) => {
+                escaped.push(c)
+            }
             // A bare address would become a link in most viewers.
             ':' if line[at..].starts_with("://") => escaped.push_str("\\:"),
             _ if opens_block || "\\`*_[]|~&".contains(c) => escaped.extend(['\\', c]),
@@ -154,7 +161,11 @@ pub fn escape(text: &str) -> String {
 /// The plain text of a line that `escape` may have written.
 pub fn unescape(text: &str) -> String {
     pattern!(ESCAPED = r"\\([[:punct:]])");
-    if text.contains('\\') || text.contains("&lt;") { ESCAPED.replace_all(&text.replace("&lt;", "<"), "$1").into_owned() } else { plain(text) }
+    if text.contains('\\') || text.contains("&lt;") {
+        ESCAPED.replace_all(&text.replace("&lt;", "<"), "$1").into_owned()
+    } else {
+        plain(text)
+    }
 }
 
 /// A value as JSON inside an HTML comment that the value cannot close.

@@ -15,8 +15,8 @@ pub mod tags;
 pub use document::{Document, split_lines, without_ending};
 pub use fragment::{Citation, Fragment, FragmentId, Labels, Shape, mask_labelled};
 pub use layout::{Role, Workspace, WorkspacePath};
-pub use skeleton::{CONTEXT_CLOSE, CONTEXT_OPEN};
 pub use scan::{Listed, Listing, skip_warning};
+pub use skeleton::{CONTEXT_CLOSE, CONTEXT_OPEN};
 
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
 pub const MAX_LINE_BYTES: usize = 64 << 10;

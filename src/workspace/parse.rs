@@ -51,7 +51,9 @@ pub fn fragments(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String
 /// Whether the whole line is bold, as in `**Servers:**`.
 fn is_bold_heading(body: &str) -> bool {
     let inner = body.trim_end_matches([':', '：', ' ']).strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
-    inner.is_some_and(|inner| !inner.contains("**") && !inner.ends_with(['.', '。', '!']) && crate::text::weight(inner) <= 60)
+    inner.is_some_and(|inner| {
+        !inner.contains("**") && !inner.ends_with(['.', '。', '!']) && crate::text::weight(inner) <= 60
+    })
 }
 
 impl Parser<'_> {
@@ -79,7 +81,9 @@ impl Parser<'_> {
             }
             Line::Divider if body.chars().all(|c| "-*_ ".contains(c)) => return end,
             Line::Divider => {}
-            Line::TableHeader => self.columns = Some(inline::cells(body).into_iter().map(|cell| inline::plain(&body[cell])).collect()),
+            Line::TableHeader => {
+                self.columns = Some(inline::cells(body).into_iter().map(|cell| inline::plain(&body[cell])).collect())
+            }
             Line::TableRow => self.push(Shape::Row, at..end, body),
             Line::Code => self.push(Shape::Code, at..end, line.trim()),
             Line::Heading(level) => self.open_section(level, at, body.trim_start_matches('#').trim()),

@@ -117,16 +117,26 @@ impl Workspace {
 
     /// Whether a file at this path is, or would be, read as memory.
     pub fn holds_memory(&self, path: &WorkspacePath) -> bool {
-        let is_plain = is_markdown(path) && !path.split('/').any(|part| part.starts_with('.')) && !path.is_under("memory/dreaming");
+        let is_plain = is_markdown(path)
+            && !path.split('/').any(|part| part.starts_with('.'))
+            && !path.is_under("memory/dreaming");
         let is_placed = FOLDERS.iter().any(|folder| path.is_under(folder)) || path.role() == Role::Core;
         is_plain && (is_placed || self.top_names(&mut Listing::default()).contains(&path.to_string()))
     }
 
     /// The folders whose changes matter, each with whether its subfolders do too.
     pub fn watched(&self) -> Vec<(PathBuf, bool)> {
-        let inside = FOLDERS.iter().chain(&["suggestions"]).map(|name| self.root.join(name)).filter(|folder| !folder.is_symlink());
+        let inside = FOLDERS
+            .iter()
+            .chain(&["suggestions"])
+            .map(|name| self.root.join(name))
+            .filter(|folder| !folder.is_symlink());
         let folders = inside.chain(self.linked_places()).filter(|folder| folder.is_dir()).map(|folder| (folder, true));
-        let files = self.linked_places().into_iter().chain(self.resolve(&self.core_path()).ok()).filter(|place| place.is_file());
+        let files = self
+            .linked_places()
+            .into_iter()
+            .chain(self.resolve(&self.core_path()).ok())
+            .filter(|place| place.is_file());
         let beside_files = files.filter_map(|file| file.parent().map(Path::to_owned)).chain([self.root.clone()]);
         let mut all: Vec<(PathBuf, bool)> = folders.chain(beside_files.map(|folder| (folder, false))).collect();
         all.sort_by_key(|(folder, is_deep)| (folder.clone(), !is_deep));
@@ -159,7 +169,8 @@ impl Workspace {
     /// an index that links them and there is no memory/ folder.
     fn is_topic_beside_core(&self, name: &str, core: &WorkspacePath) -> bool {
         const INSTRUCTIONS: [&str; 7] = ["agents", "claude", "soul", "tools", "identity", "heartbeat", "readme"];
-        let text = |path: &str| self.read(path).ok().flatten().and_then(|bytes| crate::text::encoding::decode(&bytes).ok());
+        let text =
+            |path: &str| self.read(path).ok().flatten().and_then(|bytes| crate::text::encoding::decode(&bytes).ok());
         if INSTRUCTIONS.contains(&name[..name.len() - 3].to_lowercase().as_str()) || name.eq_ignore_ascii_case(core) {
             return false;
         }
@@ -167,7 +178,9 @@ impl Workspace {
             let keys = || text.lines().skip(1).take_while(|line| line.trim() != "---").map(str::trim_start);
             text.starts_with("---") && ["type:", "name:"].iter().all(|key| keys().any(|line| line.starts_with(key)))
         });
-        let is_linked = |(index, _): (String, _)| inline::links(&index).iter().any(|link| core.follow(link).as_deref() == Some(name));
+        let is_linked = |(index, _): (String, _)| {
+            inline::links(&index).iter().any(|link| core.follow(link).as_deref() == Some(name))
+        };
         has_type || (!self.root.join("memory").is_dir() && text(core).is_some_and(is_linked))
     }
 
@@ -218,7 +231,12 @@ impl Workspace {
     }
 
     /// Reads the listed files that are wanted. What cannot be read goes to `warnings`.
-    pub fn documents(&self, listing: &Listing, wanted: impl Fn(&WorkspacePath) -> bool, warnings: &mut Vec<String>) -> Vec<Document> {
+    pub fn documents(
+        &self,
+        listing: &Listing,
+        wanted: impl Fn(&WorkspacePath) -> bool,
+        warnings: &mut Vec<String>,
+    ) -> Vec<Document> {
         let mut documents = Vec::new();
         for file in listing.files.iter().filter(|file| wanted(&file.path)) {
             match self.document(&file.path) {

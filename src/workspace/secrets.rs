@@ -8,14 +8,16 @@ pub const MASK: &str = "[secret]";
 
 /// Tokens that their issuers mark with a prefix or a shape.
 fn marked(text: &str, found: &mut Vec<Range<usize>>) {
-    pattern!(MARKED = r"(?x)
+    pattern!(
+        MARKED = r"(?x)
         \b (?: sk | pk | rk ) [-_] [A-Za-z0-9_-]{16,} | \b (?: gh[pousr] | github_pat | hf | npm | gsk | ntn | whsec ) _ \w{16,}
         | \b (?: glpat | xox[a-z] | xapp | tvly | xai | pplx ) - [A-Za-z0-9_-]{10,} | \b (?: AKIA | ASIA | LTAI ) [A-Za-z0-9]{12,}
         | \b AIza [A-Za-z0-9_-]{20,} | \b eyJ [A-Za-z0-9_-]{8,} \. [A-Za-z0-9_.-]{8,} | \d{8,10} : [A-Za-z0-9_-]{30,}
         | -----BEGIN [A-Z\ ]* PRIVATE\ KEY----- (?s:.*)
         | (?: hooks\.slack\.com/services | /api/webhooks | /bot/v2/hook ) / (?<hook> [A-Za-z0-9/_-]{16,} )
         | :// [^\s/:@]* : (?<login> [^\s/]+ ) @ | \s (?: -u | --user ) \s+ [^\s:]+ : (?<curl> \S+ )
-        | (?: sshpass \s+ -p \s* | mysql \s .* \s -p ) (?<flag> \S+ )");
+        | (?: sshpass \s+ -p \s* | mysql \s .* \s -p ) (?<flag> \S+ )"
+    );
     let has_mark = text.split(|c: char| !c.is_ascii_graphic()).any(|word| word.len() >= 16);
     if has_mark || text.contains(" -") || text.contains("://") || text.contains("PRIVATE KEY") {
         let inner = |all: regex::Captures| all.iter().flatten().last().map(|part| part.range());
@@ -25,8 +27,11 @@ fn marked(text: &str, found: &mut Vec<Range<usize>>) {
 
 /// Values that follow a word such as "password", with or without `=` or `:`.
 fn named(text: &str, found: &mut Vec<Range<usize>>) {
-    const HINTS: [&str; 14] = ["pass", "pw", "secret", "token", "key", "pin", "bearer", "credential", "code", "密", "鑰", "钥", "令", "碼"];
-    pattern!(NAME = r"(?i)(?<strong>pass(?:word|wd|phrase|code)|\bpass\s*[:=]|\bpwd?\b|\bpin\b|(?:door|gate|alarm|lock|access|recovery) code|密[码碼]|口令)|secret|token|key\b|bearer|credentials?|[密金私][钥鑰]|令牌");
+    const HINTS: [&str; 14] =
+        ["pass", "pw", "secret", "token", "key", "pin", "bearer", "credential", "code", "密", "鑰", "钥", "令", "碼"];
+    pattern!(
+        NAME = r"(?i)(?<strong>pass(?:word|wd|phrase|code)|\bpass\s*[:=]|\bpwd?\b|\bpin\b|(?:door|gate|alarm|lock|access|recovery) code|密[码碼]|口令)|secret|token|key\b|bearer|credentials?|[密金私][钥鑰]|令牌"
+    );
     pattern!(WORD = r#"`[^`]+`|"[^"]+"|「[^」]+」|“[^”]+”|[!#-'*-<>-_a-{}~]+"#);
     let lower = text.to_ascii_lowercase();
     if !HINTS.iter().any(|hint| lower.contains(hint)) {
@@ -48,7 +53,19 @@ fn named(text: &str, found: &mut Vec<Range<usize>>) {
             let is_given = is_strong && (is_assigned || is_stated) && value.len() >= 4 && !is_setting(value);
             let is_near = gap.chars().count() <= 24;
             let is_pin = is_strong && is_near && value.len() >= 4 && value.bytes().all(|byte| byte.is_ascii_digit());
-            if is_given || is_pin || looks_random(value, if is_strong { 6 } else if is_assigned { 8 } else { 12 }) {
+            if is_given
+                || is_pin
+                || looks_random(
+                    value,
+                    if is_strong {
+                        6
+                    } else if is_assigned {
+                        8
+                    } else {
+                        12
+                    },
+                )
+            {
                 found.push(start + from..start + from + value.len());
                 break;
             }
@@ -67,10 +84,16 @@ fn is_setting(value: &str) -> bool {
 }
 
 fn looks_random(value: &str, shortest: usize) -> bool {
-    pattern!(HARMLESS = r"(?i)^(?:[\d:./,TZ+-]+|v?\d+(?:\.\d+)+\S*|\d+-?[a-z]{1,10}|(?:https?://|~?/|\./)\S*|\S+\.(?:md|json|ya?ml|env|txt|toml|pem|pub|com|org|net)|(?:id_)?(?:ed25519|(?:sha|aes|rsa)-?\d+))$");
+    pattern!(
+        HARMLESS = r"(?i)^(?:[\d:./,TZ+-]+|v?\d+(?:\.\d+)+\S*|\d+-?[a-z]{1,10}|(?:https?://|~?/|\./)\S*|\S+\.(?:md|json|ya?ml|env|txt|toml|pem|pub|com|org|net)|(?:id_)?(?:ed25519|(?:sha|aes|rsa)-?\d+))$"
+    );
     let has = |test: fn(char) -> bool| value.chars().any(test);
     let is_mixed = has(|c| c.is_ascii_digit()) || has(|c| "!@#%^&".contains(c)) || value.matches('-').count() >= 3;
-    value.len() >= shortest && has(|c| c.is_ascii_alphabetic()) && is_mixed && !is_setting(value) && !HARMLESS.is_match(value)
+    value.len() >= shortest
+        && has(|c| c.is_ascii_alphabetic())
+        && is_mixed
+        && !is_setting(value)
+        && !HARMLESS.is_match(value)
 }
 
 /// Long runs of mixed case and digits, such as the lines of a private key. Hexadecimal hashes are left alone.
@@ -119,7 +142,9 @@ pub fn mask(text: &str) -> String {
 
 /// Masks text whose label stands elsewhere: in its parent item, its heading or its column's header.
 pub fn mask_under(label: &str, text: &str) -> String {
-    pattern!(LABEL = r"(?i)(?:passwords?|passphrase|\bpin|secrets?|tokens?|api[ _-]?keys?|credentials?|密[码碼]|口令|[密金][钥鑰])[\s*:：]*$");
+    pattern!(
+        LABEL = r"(?i)(?:passwords?|passphrase|\bpin|secrets?|tokens?|api[ _-]?keys?|credentials?|密[码碼]|口令|[密金][钥鑰])[\s*:：]*$"
+    );
     let masked = mask(text);
     if !label.contains(|c: char| "pPsStTkKcC密口金".contains(c)) || !LABEL.is_match(label) {
         return masked;

@@ -27,7 +27,8 @@ pub const CONTEXT_OPEN: &str = "<memsleep-context>";
 pub const CONTEXT_CLOSE: &str = "</memsleep-context>";
 
 pub fn classify(lines: &[&str], mut warn: impl FnMut(usize, &str)) -> Vec<Line> {
-    let mut kinds: Vec<Line> = lines.iter().map(|line| if line.trim().is_empty() { Line::Blank } else { Line::Text }).collect();
+    let mut kinds: Vec<Line> =
+        lines.iter().map(|line| if line.trim().is_empty() { Line::Blank } else { Line::Text }).collect();
     kinds[..front_matter(lines)].fill(Line::Hidden);
     hide_generated(lines, &mut kinds);
     for (at, line) in lines.iter().enumerate() {
@@ -47,7 +48,8 @@ pub fn classify(lines: &[&str], mut warn: impl FnMut(usize, &str)) -> Vec<Line> 
 
 /// How many lines the front matter takes.
 pub fn front_matter(lines: &[&str]) -> usize {
-    let is_key = |line: &&str| line.split_once(':').is_some_and(|(key, _)| !key.is_empty() && !key.contains([' ', '*']));
+    let is_key =
+        |line: &&str| line.split_once(':').is_some_and(|(key, _)| !key.is_empty() && !key.contains([' ', '*']));
     if lines.first().is_none_or(|line| line.trim_end() != "---") || !lines.get(1).is_some_and(is_key) {
         return 0;
     }
@@ -138,7 +140,10 @@ fn mark_blocks(lines: &[&str], kinds: &mut [Line]) {
             Event::Start(Tag::Heading { level, .. }) => {
                 // Several lines above a `---` are a paragraph and a rule, whatever CommonMark says.
                 kinds[last] = Line::Divider;
-                if last - first < 2 && (first == last || crate::text::weight(lines[first]) < 50 && !lines[first].starts_with([' ', '['])) {
+                if last - first < 2
+                    && (first == last
+                        || crate::text::weight(lines[first]) < 50 && !lines[first].starts_with([' ', '[']))
+                {
                     kinds[first] = Line::Heading(level as u8);
                 }
             }

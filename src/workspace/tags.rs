@@ -53,8 +53,10 @@ impl Tag {
     }
 }
 
-pattern!(TAG = r"(?ix) [\[［【] p(?<level>[012]) (?<options>[|｜][^\]］】]{0,60})? [\]］】]
-    (?<rest> (?: \s? [\[［【] (?: [^\]］】]{0,20} \d{4} [^\]］】]{0,60} | [a-z]+ [:：] [^\]］】]{0,60} ) [\]］】] )* )");
+pattern!(
+    TAG = r"(?ix) [\[［【] p(?<level>[012]) (?<options>[|｜][^\]］】]{0,60})? [\]］】]
+    (?<rest> (?: \s? [\[［【] (?: [^\]］】]{0,20} \d{4} [^\]］】]{0,60} | [a-z]+ [:：] [^\]］】]{0,60} ) [\]］】] )* )"
+);
 
 fn tag_in(text: &str, found: &regex::Captures) -> Option<Tag> {
     pattern!(OWN_DATE = r"(?i)[\[［【]\s*(?:(?:ts|date|updated|verified)[:：]\s*)?\d{4}[^\]］】]*");
@@ -62,7 +64,8 @@ fn tag_in(text: &str, found: &regex::Captures) -> Option<Tag> {
     let place = found.get(0)?.range();
     let latest = |part: regex::Match| dates::find(part.as_str()).iter().filter_map(dates::Mention::exact).max();
     // `[P1](page.md)` is a link, and a backtick before it makes it code.
-    let is_link = text[place.end..].strip_prefix('(').is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
+    let is_link =
+        text[place.end..].strip_prefix('(').is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
     if is_link || text[..place.start].matches('`').count() % 2 == 1 {
         return None;
     }
@@ -82,10 +85,13 @@ pub fn mentions_priority(text: &str) -> bool {
 
 /// A line that explains the tags instead of using one.
 fn is_legend(text: &str, tag: &Tag) -> bool {
-    pattern!(EXPLAINS = r"(?ix) ^[\s*_]* (?: [=＝] | [:：—–-]? \s*
+    pattern!(
+        EXPLAINS = r"(?ix) ^[\s*_]* (?: [=＝] | [:：—–-]? \s*
         (?: permanent | forever | never\ expires? | 永久 (?:保留|保存)? | (?:kept?\ (?:for\ )?|保留\s*)? \d+ \s* (?:days?|天) )
-        \s* (?: $ | [,，.。;；(（] ) )");
-    let names_another = TAG.captures_iter(text).any(|other| Priority::from_digit(&other["level"]) != Some(tag.priority));
+        \s* (?: $ | [,，.。;；(（] ) )"
+    );
+    let names_another =
+        TAG.captures_iter(text).any(|other| Priority::from_digit(&other["level"]) != Some(tag.priority));
     tag.date.is_none() && tag.expires.is_none() && (names_another || EXPLAINS.is_match(&text[tag.place.end..]))
 }
 
@@ -93,7 +99,8 @@ fn is_legend(text: &str, tag: &Tag) -> bool {
 pub fn of_entry(text: &str) -> Option<Tag> {
     let found = mentions_priority(text).then(|| TAG.captures(text)).flatten()?;
     let tag = tag_in(text, &found)?;
-    let opens = text[..tag.place.start].chars().all(|c| !c.is_alphanumeric() && !matches!(c, '[' | '"' | '“' | '「' | '~'));
+    let opens =
+        text[..tag.place.start].chars().all(|c| !c.is_alphanumeric() && !matches!(c, '[' | '"' | '“' | '「' | '~'));
     (opens && !is_legend(text, &tag)).then_some(tag)
 }
 
@@ -108,11 +115,13 @@ pub fn of_heading(text: &str) -> Option<Tag> {
         return Some(Tag { priority, date: None, expires: None, place: 0..0 });
     };
     let mut tag = tag_in(text, &found).filter(|tag| tag.date.is_some() || TAG.find_iter(text).count() == 1)?;
-    tag.date = tag.date.or_else(|| dates::stamp(&text[tag.place.end..])?.exact()).filter(|day| Some(*day) != tag.expires);
+    tag.date =
+        tag.date.or_else(|| dates::stamp(&text[tag.place.end..])?.exact()).filter(|day| Some(*day) != tag.expires);
     Some(tag)
 }
 
 /// Whether a line holds something like a bracketed tag, wherever it stands.
 pub fn looks_tagged(text: &str) -> bool {
-    mentions_priority(text) && TAG.captures_iter(text).any(|found| tag_in(text, &found).is_some_and(|tag| !is_legend(text, &tag)))
+    mentions_priority(text)
+        && TAG.captures_iter(text).any(|found| tag_in(text, &found).is_some_and(|tag| !is_legend(text, &tag)))
 }

@@ -63,7 +63,13 @@ fn look_alikes_are_not_tags() {
 #[test]
 fn a_stamp_dates_an_entry_and_a_mention_does_not() {
     let date = |text: &str| parse(text).prose().next().unwrap().date.map(|day| day.to_string());
-    for text in ["- a (2026-04-28)", "- 甲（2026-04-28）", "- a [verified: 2026-04-28]", "- 2026-04-28 a", "## On 2026-04-28\n- a"] {
+    for text in [
+        "- a (2026-04-28)",
+        "- 甲（2026-04-28）",
+        "- a [verified: 2026-04-28]",
+        "- 2026-04-28 a",
+        "## On 2026-04-28\n- a",
+    ] {
         assert_eq!(date(text).as_deref(), Some("2026-04-28"), "{text}");
     }
     assert_eq!(date("## 2026-04-01\n- 3月25日 搬家").as_deref(), Some("2026-03-25"));
@@ -75,7 +81,9 @@ fn a_stamp_dates_an_entry_and_a_mention_does_not() {
 
 #[test]
 fn fragments_know_what_surrounds_them() {
-    let document = parse("---\nname: x\n---\n###Hosts\n**Home:**\n• NAS\n\t* port 80\n\t  and 443\n| Host | OS |\n|--|--|\n| a | b |");
+    let document = parse(
+        "---\nname: x\n---\n###Hosts\n**Home:**\n• NAS\n\t* port 80\n\t  and 443\n| Host | OS |\n|--|--|\n| a | b |",
+    );
     let [nas, port, row] = document.prose().collect::<Vec<_>>()[..] else { panic!("{:?}", document.fragments) };
     assert_eq!(*nas.headings, ["Hosts", "Home"]);
     assert_eq!((nas.line(), nas.extent.clone()), (6, 5..8));
@@ -87,14 +95,18 @@ fn fragments_know_what_surrounds_them() {
 fn dreams_code_and_comments_are_not_prose() {
     let dream = "<!-- openclaw:dreaming:rem:start -->\n- dreamt\n";
     assert_eq!(prose(&format!("- a\n{dream}<!-- openclaw:dreaming:rem:end -->\n- b\n{dream}")), ["a", "b"]);
-    assert_eq!(prose("- a\n  ```\n  - code\n  ```\n<!--\n- off\n-->\n- b\n<!-- open\n- c"), ["a", "b", "<!-- open", "c"]);
+    assert_eq!(
+        prose("- a\n  ```\n  - code\n  ```\n<!--\n- off\n-->\n- b\n<!-- open\n- c"),
+        ["a", "b", "<!-- open", "c"]
+    );
     assert_eq!(prose("```\r- code\r```\r- a\r"), ["a"]);
     assert_eq!(prose("<memsleep-context>\n- old\n</memsleep-context>\n- a"), ["a"]);
 }
 
 #[test]
 fn comments_stay_with_their_entry() {
-    let document = parse("- a\n<!-- importance: 3 -->\n<!-- openclaw-memory-promotion:x -->\n- b\n<!-- about the rest -->\n");
+    let document =
+        parse("- a\n<!-- importance: 3 -->\n<!-- openclaw-memory-promotion:x -->\n- b\n<!-- about the rest -->\n");
     assert_eq!(document.prose().map(|entry| entry.extent.clone()).collect::<Vec<_>>(), [0..2, 2..4]);
 }
 
@@ -115,8 +127,40 @@ fn a_splice_keeps_endings_and_a_missing_final_newline() {
 
 fn markdown() -> impl Strategy<Value = String> {
     let pieces = [
-        "\n", "\n", "\r\n", "\r", "- ", "  ", "\t", "# ", "##", "> ", "|", "|--|", "```", "---", "**", "[P1]", "[2026-01-05]",
-        "[ ] ", "<!--", "-->", "•", "𠮷", "3月25日", "Apr 2", "(", ")", "text", "密碼：", "password ", "`", "[", "](", "1. ", "é",
+        "\n",
+        "\n",
+        "\r\n",
+        "\r",
+        "- ",
+        "  ",
+        "\t",
+        "# ",
+        "##",
+        "> ",
+        "|",
+        "|--|",
+        "```",
+        "---",
+        "**",
+        "[P1]",
+        "[2026-01-05]",
+        "[ ] ",
+        "<!--",
+        "-->",
+        "•",
+        "𠮷",
+        "3月25日",
+        "Apr 2",
+        "(",
+        ")",
+        "text",
+        "密碼：",
+        "password ",
+        "`",
+        "[",
+        "](",
+        "1. ",
+        "é",
     ];
     proptest::collection::vec(proptest::sample::select(pieces.to_vec()), 0..40).prop_map(|pieces| pieces.concat())
 }

@@ -22,26 +22,48 @@ fn pieces<'a>(core: &'a Document, outer: &'a Fragment, stays: &impl Fn(&Fragment
         return vec![outer];
     }
     // Rows and lines of code cannot leave one by one.
-    let is_child = |inner: &&Fragment| inner.holder.is_some_and(|holder| core.fragments[holder].id == outer.id) && !matches!(inner.shape, Shape::Row | Shape::Code);
+    let is_child = |inner: &&Fragment| {
+        inner.holder.is_some_and(|holder| core.fragments[holder].id == outer.id)
+            && !matches!(inner.shape, Shape::Row | Shape::Code)
+    };
     inside.iter().filter(is_child).flat_map(|child| pieces(core, child, stays)).collect()
 }
 
 pub fn plan(site: &Site, book: &Book, core: &Document, operation: &str, moves: &mut Moves) -> Result<()> {
     let (limits, today, store) = (&site.config.expire, site.today(), site.store()?);
     let (seen, mut kept): (_, HashSet<i64>) = (sightings::all(store)?, sightings::returned(store)?);
-    let refused = book.all().filter(|item| item.kind == Kind::Expiry && item.status == Status::Rejected).flat_map(|item| &item.steps);
-    kept.extend(refused.filter_map(|step| if let Step::Remove { entry, .. } = step { Some(crate::text::key_of([&*entry.path, &entry.text])) } else { None }));
+    let refused = book
+        .all()
+        .filter(|item| item.kind == Kind::Expiry && item.status == Status::Rejected)
+        .flat_map(|item| &item.steps);
+    kept.extend(refused.filter_map(|step| {
+        if let Step::Remove { entry, .. } = step {
+            Some(crate::text::key_of([&*entry.path, &entry.text]))
+        } else {
+            None
+        }
+    }));
     let is_over = |entry: &Fragment| entry.last_day(limits).is_some_and(|last| last < today);
     // A line that was dated later than its section, as an accepted correction is, counts from its own date.
     let is_renewed = |entry: &Fragment| {
-        let is_later = entry.tag.is_none() && entry.holder.is_some_and(|holder| core.fragments[holder].date < entry.date);
-        is_later && entry.priority.zip(entry.date).and_then(|(priority, date)| priority.last_day(date, limits)).is_some_and(|last| last >= today)
+        let is_later =
+            entry.tag.is_none() && entry.holder.is_some_and(|holder| core.fragments[holder].date < entry.date);
+        is_later
+            && entry
+                .priority
+                .zip(entry.date)
+                .and_then(|(priority, date)| priority.last_day(date, limits))
+                .is_some_and(|last| last >= today)
     };
-    let stays = |entry: &Fragment| (entry.tag.is_some() && !is_over(entry)) || kept.contains(&entry.text_key()) || is_renewed(entry);
-    let mut expired: Vec<&Fragment> = core.fragments.iter().filter(|entry| is_over(entry)).flat_map(|entry| pieces(core, entry, &stays)).collect();
+    let stays = |entry: &Fragment| {
+        (entry.tag.is_some() && !is_over(entry)) || kept.contains(&entry.text_key()) || is_renewed(entry)
+    };
+    let mut expired: Vec<&Fragment> =
+        core.fragments.iter().filter(|entry| is_over(entry)).flat_map(|entry| pieces(core, entry, &stays)).collect();
     expired.sort_by_key(|entry| entry.lines.start);
     expired.dedup_by(|inner, outer| inner.lines.start < outer.extent.end);
-    let removals = |entries: &[&Fragment]| entries.iter().map(|entry| Step::remove(core, entry, Shelf::Expired)).collect();
+    let removals =
+        |entries: &[&Fragment]| entries.iter().map(|entry| Step::remove(core, entry, Shelf::Expired)).collect();
 
     for entry in core.fragments.iter().filter(|entry| entry.last_day(limits).is_none()) {
         let first_seen = seen.get(&entry.text_key()).map(|seen| site.day_of(seen.at));
@@ -49,16 +71,36 @@ pub fn plan(site: &Site, book: &Book, core: &Document, operation: &str, moves: &
         let is_due = tag.priority.last_day(first_seen, limits).is_some_and(|last| last < today);
         let parts = pieces(core, entry, &|inner| inner.id != entry.id && (inner.tag.is_some() || is_renewed(inner)));
         if is_due && !parts.is_empty() {
-            moves.findings.push(Suggestion::standing(Job::Expire, Kind::Expiry, entry, Phrase::new("why-undated", &[&tag.priority, &first_seen]), removals(&parts)));
+            moves.findings.push(Suggestion::standing(
+                Job::Expire,
+                Kind::Expiry,
+                entry,
+                Phrase::new("why-undated", &[&tag.priority, &first_seen]),
+                removals(&parts),
+            ));
         }
     }
 
-    let count: usize = expired.iter().map(|entry| core.inside(entry).iter().filter(|inner| inner.is_prose() && inner.parent.is_none()).count().max(1)).sum();
+    let count: usize = expired
+        .iter()
+        .map(|entry| {
+            core.inside(entry).iter().filter(|inner| inner.is_prose() && inner.parent.is_none()).count().max(1)
+        })
+        .sum();
     let bytes: usize = expired.iter().map(|entry| core.source(entry.extent.clone()).len()).sum();
     let Some(first) = expired.first() else { return Ok(()) };
     if count > limits.max_entries.into() && bytes * 100 > core.text.len() * usize::from(limits.max_percent) {
-        let suggestion = Suggestion::standing(Job::Expire, Kind::Expiry, first, Phrase::new("why-many", &[&count]), removals(&expired));
-        moves.findings.push(Suggestion { evidence: expired[1..].iter().map(|entry| Evidence::of(entry)).collect(), ..suggestion });
+        let suggestion = Suggestion::standing(
+            Job::Expire,
+            Kind::Expiry,
+            first,
+            Phrase::new("why-many", &[&count]),
+            removals(&expired),
+        );
+        moves.findings.push(Suggestion {
+            evidence: expired[1..].iter().map(|entry| Evidence::of(entry)).collect(),
+            ..suggestion
+        });
         return Ok(());
     }
     let leaving = |entry: &&Fragment| {
@@ -75,7 +117,11 @@ pub fn plan(site: &Site, book: &Book, core: &Document, operation: &str, moves: &
     };
     let stored = archive::entries(&Document::decode(&to, addition.after.as_deref())?);
     let lines = stored[stored.len().saturating_sub(expired.len())..].iter().map(|stored| stored.lines.start + 1);
-    moves.archived.extend(expired.iter().zip(lines).map(|(entry, line)| Archived { citation: entry.citation(), to: to.clone(), to_line: Some(line) }));
+    moves.archived.extend(expired.iter().zip(lines).map(|(entry, line)| Archived {
+        citation: entry.citation(),
+        to: to.clone(),
+        to_line: Some(line),
+    }));
     let cuts: Vec<_> = expired.iter().map(|entry| (entry.extent.clone(), "")).collect();
     moves.edits.extend([addition, Edit::between(core, &core.splice_all(&cuts))]);
     Ok(())

@@ -72,7 +72,8 @@ pub(super) fn run<'a>(site: &'a Site, writer: Option<&Writer>) -> Result<Plan<'a
         let operation = |id: &str| {
             let (moves, _) = &mut *planned.borrow_mut();
             *moves = plan(site, id)?.0;
-            let summary = format!("archived {} and {}", count(counts(moves).0, "note"), count(counts(moves).1, "entry"));
+            let summary =
+                format!("archived {} and {}", count(counts(moves).0, "note"), count(counts(moves).1, "entry"));
             Ok(Operation::new(Kind::Expire, summary, std::mem::take(&mut moves.edits)))
         };
         writer.commit(operation, |_| Ok(()))?;
@@ -80,7 +81,9 @@ pub(super) fn run<'a>(site: &'a Site, writer: Option<&Writer>) -> Result<Plan<'a
     let (mut moves, language) = planned.into_inner();
     let summary = match (counts(&moves), moves.held) {
         ((0, 0), 0) if moves.findings.is_empty() => Phrase::new("did-no-expiry", &[&site.config.expire.note_days]),
-        ((notes, entries), held) => Phrase::new(if writer.is_some() { "did-expire" } else { "would-expire" }, &[&notes, &entries, &held]),
+        ((notes, entries), held) => {
+            Phrase::new(if writer.is_some() { "did-expire" } else { "would-expire" }, &[&notes, &entries, &held])
+        }
     };
     let findings = std::mem::take(&mut moves.findings);
     Ok(Plan { moves: Some(moves), ..Plan::new(Engine::Rules, language, summary, findings) })

@@ -20,44 +20,84 @@ pub fn is_old(site: &Site, path: &WorkspacePath) -> bool {
     matches!(path.role(), Role::Daily(day) if dates::days(day, site.today()) > site.config.expire.note_days.into())
 }
 
-pub fn plan(site: &Site, book: &Book, long_term: &[Document], notes: &[Document], language: Language, moves: &mut Moves) -> Result<()> {
+pub fn plan(
+    site: &Site,
+    book: &Book,
+    long_term: &[Document],
+    notes: &[Document],
+    language: Language,
+    moves: &mut Moves,
+) -> Result<()> {
     let (seen, returned) = (sightings::all(site.store()?)?, sightings::returned(site.store()?)?);
-    let entries: Vec<(&Fragment, Terms)> = long_term.iter().flat_map(Document::prose).map(|entry| (entry, content(&entry.plain))).collect();
+    let entries: Vec<(&Fragment, Terms)> =
+        long_term.iter().flat_map(Document::prose).map(|entry| (entry, content(&entry.plain))).collect();
     let is_known = |line: &Fragment| {
         let terms = content(&line.plain);
-        entries.iter().any(|(entry, known)| coverage(&terms, known) >= 0.6 && (coverage(&terms, known) >= 1.0 || says_the_same(&entry.plain, &line.plain)))
+        entries.iter().any(|(entry, known)| {
+            coverage(&terms, known) >= 0.6
+                && (coverage(&terms, known) >= 1.0 || says_the_same(&entry.plain, &line.plain))
+        })
     };
     let mut taken = BTreeSet::new();
     for note in notes.iter().filter(|note| !returned.contains(&sightings::note_key(&note.path))) {
-        let appeared = seen.get(&sightings::note_key(&note.path)).filter(|seen| seen.was_written).map(|seen| site.day_of(seen.at));
+        let appeared =
+            seen.get(&sightings::note_key(&note.path)).filter(|seen| seen.was_written).map(|seen| site.day_of(seen.at));
         if appeared.is_some_and(|day| dates::days(day, site.today()) <= site.config.expire.grace_days.into()) {
-            site.warn(format!("{} is new, but its name is old; it stays for {} days, so check its date", note.path, site.config.expire.grace_days));
+            site.warn(format!(
+                "{} is new, but its name is old; it stays for {} days, so check its date",
+                note.path, site.config.expire.grace_days
+            ));
             continue;
         }
         let live = note.prose().filter(|line| !note.is_transcript() && is_live(site, note, line) && !is_known(line));
         let (secret, live): (Vec<&Fragment>, Vec<&Fragment>) = live.partition(|line| line.has_secret());
-        site.warn_all(secret.iter().map(|line| format!("{}:{} is still live, but holds a secret, so it is not offered for long-term memory", line.path, line.line())));
-        let is_settled = |finding: &Suggestion| book.like(finding).any(|earlier| matches!(earlier.status, Status::Accepted | Status::Rejected));
-        let promotions: Vec<Suggestion> = live.into_iter().map(|line| promotion(site, long_term, line, language)).filter(|finding| !is_settled(finding)).collect();
+        site.warn_all(secret.iter().map(|line| {
+            format!(
+                "{}:{} is still live, but holds a secret, so it is not offered for long-term memory",
+                line.path,
+                line.line()
+            )
+        }));
+        let is_settled = |finding: &Suggestion| {
+            book.like(finding).any(|earlier| matches!(earlier.status, Status::Accepted | Status::Rejected))
+        };
+        let promotions: Vec<Suggestion> = live
+            .into_iter()
+            .map(|line| promotion(site, long_term, line, language))
+            .filter(|finding| !is_settled(finding))
+            .collect();
         if !promotions.is_empty() {
             moves.held += 1;
             moves.findings.extend(promotions);
             continue;
         }
         let suffixes = std::iter::once(String::new()).chain((2..).map(|copy| format!("-{copy}")));
-        let mut names = suffixes.map(|suffix| format!("memory/archive/{}{suffix}{}", note.path.stem(), &note.path.name()[note.path.stem().len()..]));
-        let Some(to) = names.find(|name| site.workspace.root.join(name).symlink_metadata().is_err() && taken.insert(name.clone())) else { continue };
+        let mut names = suffixes.map(|suffix| {
+            format!("memory/archive/{}{suffix}{}", note.path.stem(), &note.path.name()[note.path.stem().len()..])
+        });
+        let Some(to) =
+            names.find(|name| site.workspace.root.join(name).symlink_metadata().is_err() && taken.insert(name.clone()))
+        else {
+            continue;
+        };
         let to = WorkspacePath::from(to);
         moves.edits.extend(Edit::moving(&note.path, &to, note.bytes().unwrap_or_default()));
         let tasks = note.prose().filter(|line| matches!(line.task(), Some((false, _))));
         moves.open_tasks.extend(tasks.map(|task| Citation { path: to.clone(), ..task.citation() }));
-        let first = note.fragments.first().map(Fragment::citation).unwrap_or(Citation { path: note.path.clone(), line: 1, text: String::new() });
+        let first = note.fragments.first().map(Fragment::citation).unwrap_or(Citation {
+            path: note.path.clone(),
+            line: 1,
+            text: String::new(),
+        });
         moves.archived.push(Archived { citation: first, to, to_line: None });
     }
     let moved: BTreeSet<&WorkspacePath> = moves.archived.iter().map(|moved| &moved.citation.path).collect();
     let points_at_one = |entry: &&Fragment| {
         let linked = inline::links(&entry.text).into_iter().filter_map(|link| entry.path.follow(&link));
-        let written = entry.text.split(|c: char| c.is_whitespace() || "`()[]:,#".contains(c)).map(|word| WorkspacePath::from(word.trim_end_matches('.')));
+        let written = entry
+            .text
+            .split(|c: char| c.is_whitespace() || "`()[]:,#".contains(c))
+            .map(|word| WorkspacePath::from(word.trim_end_matches('.')));
         !crate::knowledge::entities::is_derived(&entry.path) && linked.chain(written).any(|path| moved.contains(&path))
     };
     moves.links = entries.iter().map(|entry| entry.0).filter(points_at_one).map(Fragment::citation).collect();
@@ -67,13 +107,22 @@ pub fn plan(site: &Site, book: &Book, long_term: &[Document], notes: &[Document]
 /// Whether a note's line is under a P0 or P1 tag that has not run out. An undated tag counts from the note's day.
 fn is_live(site: &Site, note: &Document, line: &Fragment) -> bool {
     let mut holders = std::iter::successors(Some(line), |inner| note.fragments.get(inner.holder?));
-    let tag = holders.find_map(|holder| holder.tag.clone()).filter(|tag| tag.priority != Priority::P2 && line.task().is_none());
-    let last_day = tag.map(|tag| crate::workspace::tags::Tag { date: tag.date.or(line.date), ..tag }.last_day(&site.config.expire));
-    last_day.is_some_and(|last| last.is_none_or(|last| last >= site.today())) && (line.tag.is_some() || line.parent.is_none())
+    let tag = holders
+        .find_map(|holder| holder.tag.clone())
+        .filter(|tag| tag.priority != Priority::P2 && line.task().is_none());
+    let last_day = tag
+        .map(|tag| crate::workspace::tags::Tag { date: tag.date.or(line.date), ..tag }.last_day(&site.config.expire));
+    last_day.is_some_and(|last| last.is_none_or(|last| last >= site.today()))
+        && (line.tag.is_some() || line.parent.is_none())
 }
 
 fn promotion(site: &Site, long_term: &[Document], line: &Fragment, language: Language) -> Suggestion {
     let priority = line.priority.unwrap_or(Priority::P1);
     let promotion = Promotion { notes: vec![line], text: line.plain.clone(), theme: Theme::Fact, priority, score: 0.9 };
-    Suggestion { job: Job::Expire, is_standing: true, reason: Phrase::new("why-held", &[&priority]), ..placing::suggest(site, long_term, &promotion, language) }
+    Suggestion {
+        job: Job::Expire,
+        is_standing: true,
+        reason: Phrase::new("why-held", &[&priority]),
+        ..placing::suggest(site, long_term, &promotion, language)
+    }
 }

@@ -25,7 +25,8 @@ pub(super) fn plan<'a>(site: &'a Site, options: Options, mut chat: Option<&mut C
     let language = language_of(site, snapshot.long_term.iter().chain(&snapshot.notes));
     let entries: Vec<&Fragment> = snapshot.entries().collect();
     let note_is_newer = |note: &Fragment, entry: &Fragment| snapshot.note_is_newer(note, entry);
-    let case = |engine: Engine| Case { entries: entries.clone(), notes: snapshot.unjudged(engine), is_newer: &note_is_newer };
+    let case =
+        |engine: Engine| Case { entries: entries.clone(), notes: snapshot.unjudged(engine), is_newer: &note_is_newer };
     let (engine, mut verdicts) = match chat.as_deref_mut() {
         Some(chat) => (Engine::Llm, judge::online(site, &case(Engine::Llm), chat)?),
         None => with_fallback(site, &[&EMBEDDER, &NLI], |engine| judge::offline(site, &case(engine), engine))?,
@@ -33,24 +34,42 @@ pub(super) fn plan<'a>(site: &'a Site, options: Options, mut chat: Option<&mut C
     let mut judged = snapshot.unjudged(engine);
     let is_complete = verdicts.judged == judged.len();
     if !is_complete {
-        site.warn(format!("`llm.max_calls` was reached, so {} lines wait for the next run", judged.len() - verdicts.judged));
+        site.warn(format!(
+            "`llm.max_calls` was reached, so {} lines wait for the next run",
+            judged.len() - verdicts.judged
+        ));
     }
     judged.truncate(verdicts.judged);
 
     let stated: Vec<&Fragment> = entries.iter().copied().filter(|entry| !entities::is_derived(&entry.path)).collect();
     let changed = stated.iter().copied().filter(|entry| snapshot.is_changed(entry)).collect();
     let is_newer = |a: &Fragment, b: &Fragment| snapshot.entry_is_newer(a, b);
-    verdicts.conflicts.extend(judge::between_entries(&Case { entries: stated.clone(), notes: changed, is_newer: &is_newer }));
+    verdicts.conflicts.extend(judge::between_entries(&Case {
+        entries: stated.clone(),
+        notes: changed,
+        is_newer: &is_newer,
+    }));
 
     let (book, recent) = (Book::load(site)?, snapshot.recent());
-    let pages: Vec<Page> = snapshot.long_term.iter().filter(|page| entities::is_derived(&page.path)).filter_map(|page| Page::read(page.clone())).collect();
+    let pages: Vec<Page> = snapshot
+        .long_term
+        .iter()
+        .filter(|page| entities::is_derived(&page.path))
+        .filter_map(|page| Page::read(page.clone()))
+        .collect();
     let (mut found, reaffirmed) = findings::contradictions(&snapshot, &book, verdicts.conflicts, &recent);
-    found.extend(verdicts.promotions.iter().map(|promotion| placing::suggest(site, &snapshot.long_term, promotion, language)));
+    found.extend(
+        verdicts.promotions.iter().map(|promotion| placing::suggest(site, &snapshot.long_term, promotion, language)),
+    );
     found.extend(staleness::find(site, &snapshot));
     found.extend(tidiness::find(site, &snapshot, &stated, language));
     found.extend(proposals::find(site, &book, &pages, &snapshot.last_days(30), language));
-    let ties = chat.map(|chat| task_marks::ask_model(site, &Index::with(site, |index| tasks::ledger(site, index, &pages))?, chat));
-    let ties = ties.and_then(|ties| ties.inspect_err(|error| site.warn(format!("tasks were tied to priorities by their words only: {error:#}"))).ok());
+    let ties = chat
+        .map(|chat| task_marks::ask_model(site, &Index::with(site, |index| tasks::ledger(site, index, &pages))?, chat));
+    let ties = ties.and_then(|ties| {
+        ties.inspect_err(|error| site.warn(format!("tasks were tied to priorities by their words only: {error:#}")))
+            .ok()
+    });
 
     let days = judged.iter().map(|note| &note.path).collect::<std::collections::BTreeSet<_>>().len();
     let summary = match () {

@@ -24,13 +24,18 @@ fn section<'a>(core: &'a Document, promotion: &Promotion) -> Option<&'a Fragment
     // A tagged or dated section would pass its expiry or its date on to the new entry.
     let is_open = |section: &&Fragment| {
         let lasts = section.priority.is_none_or(|priority| priority <= promotion.priority && section.date.is_none());
-        matches!(section.shape, Shape::Heading(2..)) && lasts && section.date.is_none() && !Cue::SnapshotHeading.is_in(&fold(&section.plain))
+        matches!(section.shape, Shape::Heading(2..))
+            && lasts
+            && section.date.is_none()
+            && !Cue::SnapshotHeading.is_in(&fold(&section.plain))
     };
     let scored = core.fragments.iter().filter(is_open).map(|section| {
         let title = fold(&section.plain);
         let own = core.inside(section).iter().filter(|entry| entry.is_prose() && entry.heading() == section.title());
         let alike = own.map(|entry| coverage(&terms, &content(&entry.plain))).fold(0.0, f32::max);
-        let is_for_it = cue.is_in(&title) || title.contains(name) || (promotion.theme == Theme::Preference && Cue::Rule.is_in(&title) && alike > 0.0);
+        let is_for_it = cue.is_in(&title)
+            || title.contains(name)
+            || (promotion.theme == Theme::Preference && Cue::Rule.is_in(&title) && alike > 0.0);
         let named = coverage(&content(&title), &terms) * if section.headings.len() > 1 { 1.5 } else { 0.8 };
         (section, named + 1.5 * alike + if is_for_it { 1.0 } else { 0.0 })
     });
@@ -38,10 +43,18 @@ fn section<'a>(core: &'a Document, promotion: &Promotion) -> Option<&'a Fragment
 }
 
 pub fn suggest(site: &Site, long_term: &[Document], promotion: &Promotion, language: Language) -> Suggestion {
-    let (core, name) = (long_term.iter().find(|document| document.role() == Role::Core), name_and_cue(promotion.theme).0);
-    let known = core.and_then(|core| section(core, promotion)).map(|section| [&section.headings[..], &[section.title()]].concat());
+    let (core, name) =
+        (long_term.iter().find(|document| document.role() == Role::Core), name_and_cue(promotion.theme).0);
+    let known = core
+        .and_then(|core| section(core, promotion))
+        .map(|section| [&section.headings[..], &[section.title()]].concat());
     let headings = known.unwrap_or_else(|| vec![say(language, &format!("section-{name}"), &[])]);
-    let day = promotion.notes.iter().filter_map(|note| note.tag.as_ref().and_then(|tag| tag.date).or(note.date)).max().unwrap_or(site.today());
+    let day = promotion
+        .notes
+        .iter()
+        .filter_map(|note| note.tag.as_ref().and_then(|tag| tag.date).or(note.date))
+        .max()
+        .unwrap_or(site.today());
     let text = match core.is_some_and(Document::uses_tags) {
         true => format!("[{}][{day}] {}", promotion.priority, promotion.text),
         false => promotion.text.clone(),
@@ -50,6 +63,12 @@ pub fn suggest(site: &Site, long_term: &[Document], promotion: &Promotion, langu
     Suggestion {
         evidence: promotion.notes.iter().map(|note| Evidence::of(note)).collect(),
         score: promotion.score,
-        ..Suggestion::new(Job::Reflect, Kind::Promotion, &promotion.text, Phrase::new(&format!("why-{name}"), &[]), steps)
+        ..Suggestion::new(
+            Job::Reflect,
+            Kind::Promotion,
+            &promotion.text,
+            Phrase::new(&format!("why-{name}"), &[]),
+            steps,
+        )
     }
 }

@@ -43,7 +43,10 @@ impl<'a> Snapshot<'a> {
         let (store, listing, today) = (site.store()?, site.workspace.list(), site.today());
         let mut warnings = listing.warnings.clone();
         let sightings = sightings::all(store)?;
-        let live = listing.files.iter().filter_map(|file| if let Role::Daily(day) = file.path.role() { Some(day) } else { None });
+        let live = listing
+            .files
+            .iter()
+            .filter_map(|file| if let Role::Daily(day) = file.path.role() { Some(day) } else { None });
         let (days, future): (BTreeSet<Date>, BTreeSet<Date>) = live.partition(|day| *day <= today);
         warnings.extend(future.first().map(|day| format!("notes dated {day} or later wait until that day")));
         let first_run = days.iter().rev().take(site.config.reflect.first_days.into()).next_back().copied();
@@ -61,14 +64,21 @@ impl<'a> Snapshot<'a> {
             modified: listing.files.iter().map(|file| (file.path.clone(), file.modified)).collect(),
             listing,
         };
-        let is_read = |path: &WorkspacePath| path.role().day().is_some_and(|day| day <= today && (day >= read_from || snapshot.is_misdated(path)));
+        let is_read = |path: &WorkspacePath| {
+            path.role().day().is_some_and(|day| day <= today && (day >= read_from || snapshot.is_misdated(path)))
+        };
         let mut notes = site.workspace.documents(&snapshot.listing, is_read, &mut warnings);
         notes.retain(|note| !note.is_transcript());
         notes.sort_by_key(|note| note.role().day());
         snapshot.notes = notes;
         site.warn_all(warnings);
         for note in snapshot.notes.iter().filter(|note| snapshot.is_misdated(&note.path)) {
-            site.warn_all(note.role().day().filter(|day| dates::days(*day, today) > site.config.expire.note_days.into()).map(|_| format!("{} is new, but its name is old; check its date", note.path)));
+            site.warn_all(
+                note.role()
+                    .day()
+                    .filter(|day| dates::days(*day, today) > site.config.expire.note_days.into())
+                    .map(|_| format!("{} is new, but its name is old; check its date", note.path)),
+            );
         }
         Ok(snapshot)
     }
@@ -76,7 +86,9 @@ impl<'a> Snapshot<'a> {
     /// Whether a note appeared in the last days, whatever its name says.
     fn is_misdated(&self, path: &WorkspacePath) -> bool {
         let seen = self.sightings.get(&sightings::note_key(path)).filter(|seen| seen.was_written);
-        seen.is_some_and(|seen| dates::days(self.site.day_of(seen.at), self.site.today()) <= self.site.config.expire.grace_days.into())
+        seen.is_some_and(|seen| {
+            dates::days(self.site.day_of(seen.at), self.site.today()) <= self.site.config.expire.grace_days.into()
+        })
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Fragment> {
@@ -96,7 +108,9 @@ impl<'a> Snapshot<'a> {
     /// The lines that neither this engine nor a better one has judged.
     pub fn unjudged(&self, engine: Engine) -> Vec<&Fragment> {
         let mut seen = BTreeSet::new();
-        let notes = self.notes.iter().filter(|note| note.role().day() >= Some(self.from) || (!self.is_asked_again && self.is_misdated(&note.path)));
+        let notes = self.notes.iter().filter(|note| {
+            note.role().day() >= Some(self.from) || (!self.is_asked_again && self.is_misdated(&note.path))
+        });
         let is_new = |key: i64| self.is_asked_again || self.judged.get(&key).is_none_or(|by| *by < engine as u8);
         notes.flat_map(Document::prose).filter(|line| is_new(note_key(line)) && seen.insert(note_key(line))).collect()
     }
@@ -116,7 +130,9 @@ impl<'a> Snapshot<'a> {
 
     pub fn note_is_newer(&self, note: &Fragment, entry: &Fragment) -> bool {
         let is_later = |written: Timestamp| match Some(self.site.day_of(written)).cmp(&note.date) {
-            std::cmp::Ordering::Equal => self.modified.get(&note.path).is_some_and(|note| written.duration_since(*note) > MARGIN),
+            std::cmp::Ordering::Equal => {
+                self.modified.get(&note.path).is_some_and(|note| written.duration_since(*note) > MARGIN)
+            }
             order => order.is_gt(),
         };
         // A date in the future is part of what the entry says, not when it was written.
@@ -125,7 +141,16 @@ impl<'a> Snapshot<'a> {
 
     pub fn entry_is_newer(&self, a: &Fragment, b: &Fragment) -> bool {
         let day = |entry: &Fragment| entry.date.or(self.written(entry).map(|at| self.site.day_of(at)));
-        let order = |entry: &'_ Fragment| (day(entry), self.is_changed(entry), self.written(entry), entry.path.role() == Role::Core, entry.path.clone(), entry.line());
+        let order = |entry: &'_ Fragment| {
+            (
+                day(entry),
+                self.is_changed(entry),
+                self.written(entry),
+                entry.path.role() == Role::Core,
+                entry.path.clone(),
+                entry.line(),
+            )
+        };
         order(a) > order(b)
     }
 
@@ -133,7 +158,12 @@ impl<'a> Snapshot<'a> {
     pub fn progress(&self, notes: &[&Fragment], engine: Engine, is_final: bool) -> Progress {
         let entries = self.entries().filter(|entry| self.is_changed(entry)).map(|entry| entry.id.0);
         let from = if is_final { self.from.max(dates::plus(self.site.today(), -REVISIT_DAYS)) } else { self.from };
-        Progress { keys: notes.iter().map(|note| note_key(note)).chain(entries).collect(), engine, from, is_asked_again: self.is_asked_again }
+        Progress {
+            keys: notes.iter().map(|note| note_key(note)).chain(entries).collect(),
+            engine,
+            from,
+            is_asked_again: self.is_asked_again,
+        }
     }
 }
 

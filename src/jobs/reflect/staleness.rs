@@ -20,12 +20,14 @@ fn passed_deadline(entry: &Fragment, anchor: Date, today: Date) -> Option<Date> 
         return None;
     }
     let stamp = dates::stamp(&text);
-    let mentions: Vec<dates::Mention> = dates::find(&text).into_iter().filter(|mention| Some(mention) != stamp.as_ref()).collect();
+    let mentions: Vec<dates::Mention> =
+        dates::find(&text).into_iter().filter(|mention| Some(mention) != stamp.as_ref()).collect();
     let is_deadline = |mention: &&dates::Mention| {
         Cue::Deadline.places(&text).any(|cue| {
             // "By" and "before" only count right before the date: "fixed by Kim on 3 May" is none.
             let reach = if cue.len() <= 6 && text[cue.clone()].starts_with('b') { 1 } else { REACH };
-            (cue.end <= mention.place.start && mention.place.start - cue.end <= reach) || (!text[cue.clone()].is_ascii() && cue.start.abs_diff(mention.place.end) <= 3)
+            (cue.end <= mention.place.start && mention.place.start - cue.end <= reach)
+                || (!text[cue.clone()].is_ascii() && cue.start.abs_diff(mention.place.end) <= 3)
         })
     };
     let latest = mentions.iter().filter_map(|mention| mention.near(anchor)).max().filter(|latest| *latest < today)?;
@@ -35,20 +37,41 @@ fn passed_deadline(entry: &Fragment, anchor: Date, today: Date) -> Option<Date> 
 pub fn find(site: &Site, snapshot: &Snapshot) -> Vec<Suggestion> {
     let (today, notes, limit) = (site.today(), snapshot.recent(), i64::from(site.config.reflect.stale_days));
     let mut found = Vec::new();
-    for document in snapshot.long_term.iter().filter(|document| !crate::knowledge::entities::is_derived(&document.path)) {
+    for document in snapshot.long_term.iter().filter(|document| !crate::knowledge::entities::is_derived(&document.path))
+    {
         for entry in document.prose().filter(|entry| !Cue::SnapshotHeading.is_in(&fold(&entry.context()))) {
             let since = entry.date.or(snapshot.first_seen(entry)).unwrap_or(today);
             let is_confirmed = |version: &String| {
                 let is_recent = |note: &Fragment| note.date.is_some_and(|day| dates::days(day, today) <= limit);
-                notes.iter().any(|note| is_recent(note) && note.plain.contains(version) && content(&note.plain).iter().any(|term| term.contains(char::is_alphabetic) && content(&entry.plain).contains(term)))
+                notes.iter().any(|note| {
+                    is_recent(note)
+                        && note.plain.contains(version)
+                        && content(&note.plain)
+                            .iter()
+                            .any(|term| term.contains(char::is_alphabetic) && content(&entry.plain).contains(term))
+                })
             };
             let unconfirmed = || {
-                let is_state = dates::days(since, today) > limit && ![Cue::Lesson, Cue::Trouble, Cue::Done].into_iter().any(|cue| cue.is_in(&fold(&format!("{} {}", entry.heading(), entry.plain))));
-                let version = is_state.then(|| versions_in(&entry.plain))?.pop().filter(|version| !is_confirmed(version))?;
+                let is_state = dates::days(since, today) > limit
+                    && ![Cue::Lesson, Cue::Trouble, Cue::Done]
+                        .into_iter()
+                        .any(|cue| cue.is_in(&fold(&format!("{} {}", entry.heading(), entry.plain))));
+                let version =
+                    is_state.then(|| versions_in(&entry.plain))?.pop().filter(|version| !is_confirmed(version))?;
                 Some(Phrase::new("why-version", &[&version, &since]))
             };
-            let reason = passed_deadline(entry, since, today).map(|day| Phrase::new("why-deadline", &[&day])).or_else(unconfirmed);
-            found.extend(reason.map(|reason| Suggestion::standing(Job::Reflect, Kind::Stale, entry, reason, vec![Step::remove(document, entry, Shelf::Retired)])));
+            let reason = passed_deadline(entry, since, today)
+                .map(|day| Phrase::new("why-deadline", &[&day]))
+                .or_else(unconfirmed);
+            found.extend(reason.map(|reason| {
+                Suggestion::standing(
+                    Job::Reflect,
+                    Kind::Stale,
+                    entry,
+                    reason,
+                    vec![Step::remove(document, entry, Shelf::Retired)],
+                )
+            }));
         }
     }
     found

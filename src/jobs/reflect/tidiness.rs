@@ -16,17 +16,34 @@ use crate::workspace::{Document, Fragment, Role, Shape, WorkspacePath, inline};
 const MAX_OF_A_KIND: usize = 20;
 
 pub fn find(site: &Site, snapshot: &Snapshot, entries: &[&Fragment], language: Language) -> Vec<Suggestion> {
-    let links = snapshot.long_term.iter().flat_map(|document| document.prose()).filter_map(|entry| broken_link(site, snapshot, entry));
+    let links = snapshot
+        .long_term
+        .iter()
+        .flat_map(|document| document.prose())
+        .filter_map(|entry| broken_link(site, snapshot, entry));
     let core = snapshot.long_term.iter().find(|document| document.role() == Role::Core);
-    duplicates(snapshot, entries).into_iter().chain(links.take(MAX_OF_A_KIND)).chain(core.and_then(|core| too_long(site, core, language))).collect()
+    duplicates(snapshot, entries)
+        .into_iter()
+        .chain(links.take(MAX_OF_A_KIND))
+        .chain(core.and_then(|core| too_long(site, core, language)))
+        .collect()
 }
 
 fn is_duplicate(a: &(&Fragment, Terms), b: &(&Fragment, Terms)) -> bool {
     let ((a, a_terms), (b, b_terms)) = (a, b);
     // Under two subjects, the same words are two facts.
-    let has_own_subject = |entry: &Fragment| entry.parent.is_some() || entry.headings.len() > 2 || entry.shape == Shape::Row || (entry.plain.contains([':', '：']) && weight(&entry.plain) < 40);
+    let has_own_subject = |entry: &Fragment| {
+        entry.parent.is_some()
+            || entry.headings.len() > 2
+            || entry.shape == Shape::Row
+            || (entry.plain.contains([':', '：']) && weight(&entry.plain) < 40)
+    };
     let is_same_place = a.path == b.path && a.headings == b.headings && a.parent == b.parent;
-    let is_same_subject = is_same_place || (!has_own_subject(a) && !has_own_subject(b) && a_terms.len() >= 3 && (a.path == b.path || [a, b].iter().any(|entry| entry.path.role() == Role::Core)));
+    let is_same_subject = is_same_place
+        || (!has_own_subject(a)
+            && !has_own_subject(b)
+            && a_terms.len() >= 3
+            && (a.path == b.path || [a, b].iter().any(|entry| entry.path.role() == Role::Core)));
     let is_negative = |entry: &Fragment| Cue::Negation.is_in(&fold(&entry.plain));
     is_same_subject
         && likeness(a_terms, b_terms) >= 0.7
@@ -37,25 +54,45 @@ fn is_duplicate(a: &(&Fragment, Terms), b: &(&Fragment, Terms)) -> bool {
 }
 
 fn duplicates(snapshot: &Snapshot, entries: &[&Fragment]) -> Vec<Suggestion> {
-    let mut entries: Vec<(&Fragment, Terms)> = entries.iter().map(|entry| (*entry, content(&entry.plain))).filter(|entry| entry.1.len() >= 2).collect();
+    let mut entries: Vec<(&Fragment, Terms)> =
+        entries.iter().map(|entry| (*entry, content(&entry.plain))).filter(|entry| entry.1.len() >= 2).collect();
     // The one to keep comes first: it says more, or lives longer.
-    entries.sort_by_key(|(entry, terms)| (std::cmp::Reverse(terms.len()), entry.priority.unwrap_or(Priority::P0), entry.priority.is_none()));
+    entries.sort_by_key(|(entry, terms)| {
+        (std::cmp::Reverse(terms.len()), entry.priority.unwrap_or(Priority::P0), entry.priority.is_none())
+    });
     let (mut kept, mut found): (HashMap<&str, Vec<usize>>, Vec<Suggestion>) = Default::default();
     for (at, candidate) in entries.iter().enumerate() {
         let (entry, terms) = candidate;
-        let holders = terms.iter().map(|term| kept.get(term.as_str()).map_or(&[][..], Vec::as_slice)).min_by_key(|holders| holders.len());
-        let twin = holders.unwrap_or_default().iter().map(|other| &entries[*other]).find(|other| is_duplicate(other, candidate));
-        let document = snapshot.long_term.iter().find(|document| document.path == entry.path && document.inside(entry).is_empty());
+        let holders = terms
+            .iter()
+            .map(|term| kept.get(term.as_str()).map_or(&[][..], Vec::as_slice))
+            .min_by_key(|holders| holders.len());
+        let twin = holders
+            .unwrap_or_default()
+            .iter()
+            .map(|other| &entries[*other])
+            .find(|other| is_duplicate(other, candidate));
+        let document =
+            snapshot.long_term.iter().find(|document| document.path == entry.path && document.inside(entry).is_empty());
         let Some(((twin, _), document)) = twin.zip(document).filter(|_| found.len() < MAX_OF_A_KIND) else {
             terms.iter().for_each(|term| kept.entry(term).or_default().push(at));
             continue;
         };
         // The twin is rewritten to itself or to the longer-lived tag, so that accepting fails if it is gone.
         let outlives = entry.priority.unwrap_or(Priority::P0) < twin.priority.unwrap_or(Priority::P0);
-        let words = twin.tag.as_ref().filter(|_| outlives).map(|tag| [&twin.text[..tag.place.start], twin.text[tag.place.end..].trim_start()].concat());
-        let keep = Step::Rewrite { entry: Entry::of(twin), text: words.map_or_else(|| twin.text.clone(), |words| entry.reworded(&words)), date: None };
+        let words = twin
+            .tag
+            .as_ref()
+            .filter(|_| outlives)
+            .map(|tag| [&twin.text[..tag.place.start], twin.text[tag.place.end..].trim_start()].concat());
+        let keep = Step::Rewrite {
+            entry: Entry::of(twin),
+            text: words.map_or_else(|| twin.text.clone(), |words| entry.reworded(&words)),
+            date: None,
+        };
         let steps = vec![keep, Step::remove(document, entry, Shelf::Retired)];
-        let suggestion = Suggestion::standing(Job::Reflect, Kind::Duplicate, entry, Phrase::new("why-duplicate", &[]), steps);
+        let suggestion =
+            Suggestion::standing(Job::Reflect, Kind::Duplicate, entry, Phrase::new("why-duplicate", &[]), steps);
         found.push(Suggestion { evidence: vec![Evidence::of(twin)], ..suggestion });
     }
     found
@@ -66,14 +103,20 @@ fn broken_link(site: &Site, snapshot: &Snapshot, entry: &Fragment) -> Option<Sug
     let exists = |path: Option<WorkspacePath>| path.is_none_or(|path| site.workspace.root.join(&*path).exists());
     let (link, target) = LINK.captures_iter(&entry.text).find_map(|link| {
         let target = inline::links(&link[0]).pop()?;
-        (!exists(entry.path.follow(&target)) && !exists(WorkspacePath::from("").follow(&target).or(entry.path.follow(&target)))).then_some((link, target))
+        (!exists(entry.path.follow(&target))
+            && !exists(WorkspacePath::from("").follow(&target).or(entry.path.follow(&target))))
+        .then_some((link, target))
     })?;
     let name = target.rsplit('/').next()?;
-    let namesakes: BTreeSet<&WorkspacePath> = snapshot.listing.files.iter().map(|file| &file.path).filter(|path| path.name() == name).collect();
+    let namesakes: BTreeSet<&WorkspacePath> =
+        snapshot.listing.files.iter().map(|file| &file.path).filter(|path| path.name() == name).collect();
     let (new, reason) = match namesakes.first().filter(|_| namesakes.len() == 1) {
         Some(moved) => {
             let up = "../".repeat(entry.path.matches('/').count());
-            (format!("[{}]({up}{})", &link[1], inline::link_target(moved)), Phrase::new("why-moved-link", &[&target, moved]))
+            (
+                format!("[{}]({up}{})", &link[1], inline::link_target(moved)),
+                Phrase::new("why-moved-link", &[&target, moved]),
+            )
         }
         None => (link[1].to_owned(), Phrase::new("why-broken-link", &[&target])),
     };
@@ -89,7 +132,10 @@ fn too_long(site: &Site, core: &Document, language: Language) -> Option<Suggesti
     }
     // What is moved must leave room for the link to it.
     let mut excess = (lines as i64 + 4 - i64::from(limits.max_lines), chars as i64 + 100 - i64::from(limits.max_chars));
-    let is_permanent = |part: &Fragment| [part].into_iter().chain(core.inside(part)).any(|line| line.priority == Some(Priority::P0)) || Cue::Rule.is_in(&fold(&part.title())) && part.shape != Shape::Item;
+    let is_permanent = |part: &Fragment| {
+        [part].into_iter().chain(core.inside(part)).any(|line| line.priority == Some(Priority::P0))
+            || Cue::Rule.is_in(&fold(&part.title())) && part.shape != Shape::Item
+    };
     let is_movable = |part: &&Fragment| match part.shape {
         Shape::Heading(level) => level == 2 && part.extent.len() * 4 < lines * 3,
         shape => shape == Shape::Item && part.parent.is_none(),
@@ -98,8 +144,15 @@ fn too_long(site: &Site, core: &Document, language: Language) -> Option<Suggesti
     parts.sort_by_key(|part| (is_permanent(part), part.shape == Shape::Item, std::cmp::Reverse(part.extent.len())));
     let mut chosen: Vec<&Fragment> = Vec::new();
     for part in parts {
-        if (excess.0 > 0 || excess.1 > 0) && !chosen.iter().any(|other| other.extent.contains(&part.lines.start) || part.extent.contains(&other.lines.start)) {
-            excess = (excess.0 - part.extent.len() as i64, excess.1 - core.source(part.extent.clone()).chars().count() as i64);
+        if (excess.0 > 0 || excess.1 > 0)
+            && !chosen
+                .iter()
+                .any(|other| other.extent.contains(&part.lines.start) || part.extent.contains(&other.lines.start))
+        {
+            excess = (
+                excess.0 - part.extent.len() as i64,
+                excess.1 - core.source(part.extent.clone()).chars().count() as i64,
+            );
             chosen.push(part);
         }
     }
@@ -107,9 +160,23 @@ fn too_long(site: &Site, core: &Document, language: Language) -> Option<Suggesti
     let page = WorkspacePath::from("reference/more-memory.md");
     let mut steps: Vec<Step> = chosen.iter().map(|part| Step::remove(core, part, Shelf::Page(page.clone()))).collect();
     let titles: Vec<String> = chosen.iter().filter(|part| part.shape != Shape::Item).map(|part| part.title()).collect();
-    let label = if titles.is_empty() { say(language, "section-more", &[]) } else { inline::escape(&crate::text::shorten(&titles.join(", "), 60)) };
-    steps.push(Step::Add { path: core.path.clone(), title: String::new(), headings: vec![say(language, "section-more", &[])], text: format!("[{label}]({page})") });
+    let label = if titles.is_empty() {
+        say(language, "section-more", &[])
+    } else {
+        inline::escape(&crate::text::shorten(&titles.join(", "), 60))
+    };
+    steps.push(Step::Add {
+        path: core.path.clone(),
+        title: String::new(),
+        headings: vec![say(language, "section-more", &[])],
+        text: format!("[{label}]({page})"),
+    });
     let reason = Phrase::new("why-too-long", &[&lines, &chars, &limits.max_lines, &limits.max_chars, &page]);
     let target = Some(Entry::of(chosen.first().copied().or(core.fragments.first())?));
-    Some(Suggestion { target, is_standing: true, score: 0.9, ..Suggestion::new(Job::Reflect, Kind::Upkeep, "too long", reason, steps) })
+    Some(Suggestion {
+        target,
+        is_standing: true,
+        score: 0.9,
+        ..Suggestion::new(Job::Reflect, Kind::Upkeep, "too long", reason, steps)
+    })
 }

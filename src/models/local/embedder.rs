@@ -33,7 +33,13 @@ impl Embedder {
         let (pieces, layers) = rayon::join(|| Pieces::load(folder), || (0..LAYERS).map(layer).collect::<Result<_>>());
         let token_type = weights.rows("embeddings.token_type_embeddings.weight", &[0])?;
         let positions = weights.tensor("embeddings.position_embeddings.weight")?.broadcast_add(&token_type)?;
-        Ok(Self { pieces: pieces?, positions, norm: Norm::load(&weights, "embeddings", EPSILON)?, layers: layers?, weights })
+        Ok(Self {
+            pieces: pieces?,
+            positions,
+            norm: Norm::load(&weights, "embeddings", EPSILON)?,
+            layers: layers?,
+            weights,
+        })
     }
 
     /// A vector of length 1 for each text.
@@ -46,7 +52,8 @@ impl Embedder {
     fn embed_pack(&self, pack: &Pack) -> Result<Vec<Vec<f32>>> {
         let positions = pack.sentences.iter().map(|sentence| self.positions.narrow(0, 0, sentence.len()));
         let positions = Tensor::cat(&positions.collect::<Result<Vec<_>, _>>()?, 0)?;
-        let mut states = self.norm.forward(&(self.weights.rows("embeddings.word_embeddings.weight", &pack.ids)? + positions)?)?;
+        let mut states =
+            self.norm.forward(&(self.weights.rows("embeddings.word_embeddings.weight", &pack.ids)? + positions)?)?;
         let scale = ((WIDTH / HEADS) as f64).sqrt();
         for layer in &self.layers {
             let gathered = layer.attend(&states, pack, |queries, keys| Ok((queries.matmul(&keys.t()?)? / scale)?))?;

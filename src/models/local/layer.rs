@@ -39,7 +39,9 @@ impl<F: Fn(&mut [f32])> InplaceOp1 for EachRow<F> {
     }
 
     fn cpu_fwd(&self, storage: &mut CpuStorage, layout: &Layout) -> candle_core::Result<()> {
-        let (CpuStorage::F32(values), Some(width)) = (storage, layout.dims().last()) else { candle_core::bail!("not a matrix of f32") };
+        let (CpuStorage::F32(values), Some(width)) = (storage, layout.dims().last()) else {
+            candle_core::bail!("not a matrix of f32")
+        };
         values.chunks_exact_mut(*width).for_each(&self.0);
         Ok(())
     }
@@ -61,7 +63,10 @@ pub struct Linear {
 
 impl Linear {
     pub fn load(weights: &Weights, name: &str) -> Result<Self> {
-        Ok(Self { weight: weights.tensor(&format!("{name}.weight"))?.t()?, bias: weights.tensor(&format!("{name}.bias"))?.to_vec1()? })
+        Ok(Self {
+            weight: weights.tensor(&format!("{name}.weight"))?.t()?,
+            bias: weights.tensor(&format!("{name}.bias"))?.to_vec1()?,
+        })
     }
 
     pub fn forward(&self, input: &Tensor) -> Result<Tensor> {
@@ -128,8 +133,14 @@ impl Layer {
     }
 
     /// What each token gathers from its own sentence. `score` turns queries and keys into attention scores.
-    pub fn attend(&self, states: &Tensor, pack: &Pack, score: impl Fn(&Tensor, &Tensor) -> Result<Tensor>) -> Result<Tensor> {
-        let (queries, keys, values) = (self.query.forward(states)?, self.key.forward(states)?, self.value.forward(states)?);
+    pub fn attend(
+        &self,
+        states: &Tensor,
+        pack: &Pack,
+        score: impl Fn(&Tensor, &Tensor) -> Result<Tensor>,
+    ) -> Result<Tensor> {
+        let (queries, keys, values) =
+            (self.query.forward(states)?, self.key.forward(states)?, self.value.forward(states)?);
         let gathered = pack.sentences.iter().map(|sentence| {
             let own = |all: &Tensor| by_head(&all.narrow(0, sentence.start, sentence.len())?);
             let shares = candle_nn::ops::softmax_last_dim(&score(&own(&queries)?, &own(&keys)?)?)?;

@@ -35,16 +35,21 @@ impl Nli {
     /// Every call reads the layers from disk once, so pass some dozens of pairs at a time.
     pub fn read(&self, pairs: &[(&str, &str)]) -> Result<Vec<[f32; 3]>> {
         let side = |text: &str| self.pieces.encode(text, MAX_TOKENS);
-        let encode = |pair: &(&str, &str)| Ok([&[START][..], &side(pair.0)?, &[SEPARATOR], &side(pair.1)?, &[SEPARATOR]].concat());
+        let encode = |pair: &(&str, &str)| {
+            Ok([&[START][..], &side(pair.0)?, &[SEPARATOR], &side(pair.1)?, &[SEPARATOR]].concat())
+        };
         let packs = pack(pairs.iter().map(encode).collect::<Result<_>>()?);
-        let Some(longest) = packs.iter().flat_map(|pack| &pack.sentences).map(|sentence| sentence.len() as u32).max() else {
+        let Some(longest) = packs.iter().flat_map(|pack| &pack.sentences).map(|sentence| sentence.len() as u32).max()
+        else {
             return Ok(Vec::new());
         };
         let norm = |name: &str| Norm::load(&self.weights, name, EPSILON);
         let distances: Vec<u32> = (CENTRE + 1 - longest..CENTRE + longest).collect();
-        let distances = norm("deberta.encoder")?.forward(&self.weights.rows("deberta.encoder.rel_embeddings.weight", &distances)?)?;
+        let distances = norm("deberta.encoder")?
+            .forward(&self.weights.rows("deberta.encoder.rel_embeddings.weight", &distances)?)?;
         let first = norm("deberta.embeddings")?;
-        let words = |pack: &Pack| first.forward(&self.weights.rows("deberta.embeddings.word_embeddings.weight", &pack.ids)?);
+        let words =
+            |pack: &Pack| first.forward(&self.weights.rows("deberta.embeddings.word_embeddings.weight", &pack.ids)?);
         let mut states = packs.iter().map(words).collect::<Result<Vec<Tensor>>>()?;
         for at in 0..LAYERS {
             let layer = Layer::load(&self.weights, &format!("deberta.encoder.layer.{at}"), "_proj", EPSILON)?;
@@ -53,7 +58,8 @@ impl Nli {
                 let mut gathered = layer.attend(states, pack, |queries, keys| score(queries, keys, &relative))?;
                 // Only each pair's first token reaches the classifier.
                 if at + 1 == LAYERS {
-                    let firsts = Tensor::from_iter(pack.sentences.iter().map(|sentence| sentence.start as u32), &Device::Cpu)?;
+                    let firsts =
+                        Tensor::from_iter(pack.sentences.iter().map(|sentence| sentence.start as u32), &Device::Cpu)?;
                     (*states, gathered) = (states.index_select(&firsts, 0)?, gathered.index_select(&firsts, 0)?);
                 }
                 *states = layer.finish(states, &gathered)?;
@@ -81,7 +87,8 @@ fn score(queries: &Tensor, keys: &Tensor, [distance_keys, distance_queries]: &[T
         let (head_start, query) = (row - row % length, row % length);
         for (key, score) in scores.iter_mut().enumerate() {
             let distance = query + length - 1 - key;
-            *score = (*score + from_query[row * span + distance] + from_key[(head_start + key) * span + distance]) / scale;
+            *score =
+                (*score + from_query[row * span + distance] + from_key[(head_start + key) * span + distance]) / scale;
         }
     }
     Ok(Tensor::from_vec(scores, (HEADS, length, length), &Device::Cpu)?)

@@ -36,7 +36,7 @@ crate::text::display_as_serialized!(Engine, Job);
 
 /// Declares a group of keys together with their defaults.
 macro_rules! keys {
-    ($name:ident { $($key:ident: $type:ty = $default:expr,)* }) => {
+    ($name:ident { $($key:ident: $type:ty = $default:expr),* $(,)? }) => {
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(default)]
         pub struct $name { $(pub $key: $type,)* }

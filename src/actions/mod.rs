@@ -10,3 +10,6 @@ pub mod review;
 pub mod schedule;
 pub mod search;
 pub mod status;
+
+#[cfg(test)]
+mod tests;

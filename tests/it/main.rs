@@ -1,0 +1,18 @@
+//! Tests of the real binary, in one program so that it links once.
+
+mod daemon;
+mod expire;
+mod files;
+mod harness;
+mod history;
+mod knowledge;
+mod llm;
+mod mcp;
+mod mock;
+#[cfg(feature = "local-models")]
+mod models;
+mod recall;
+mod reflect;
+mod review;
+mod setup;
+mod stress;

@@ -1,0 +1,64 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+/// Shakes hands, sends each request in turn, and returns their results.
+fn talk(home: &Home, requests: &[(&str, Value)]) -> Vec<Value> {
+    let mut server = home.command(&["mcp"]).stdin(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let hello = (
+        "initialize",
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}),
+    );
+    let ask = |(id, (method, params)): (usize, &(&str, Value))| {
+        writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})).unwrap();
+        let reply: Value = serde_json::from_str(&output.next().unwrap().unwrap()).unwrap();
+        if id == 0 {
+            writeln!(input, "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).unwrap();
+        }
+        reply["result"].clone()
+    };
+    let results = [&hello].into_iter().chain(requests).enumerate().map(ask).collect();
+    drop(input);
+    assert!(server.wait().unwrap().success());
+    results
+}
+
+fn call(name: &str, arguments: Value) -> (&'static str, Value) {
+    ("tools/call", json!({"name": name, "arguments": arguments}))
+}
+
+#[test]
+fn bad_arguments_are_a_tool_error_and_the_server_goes_on() {
+    let home = Home::with_conflict();
+    let results = talk(
+        &home,
+        &[
+            ("tools/list", json!({})),
+            call("recall", json!({"query": 7})),
+            call("recall", json!({"qurey": "x"})),
+            call("undo", json!({})),
+            call("remember", json!({"text": "The kettle is new", "tags": ["home"]})),
+            call("recall", json!({"query": "kettle"})),
+        ],
+    );
+    assert_eq!(results[0]["serverInfo"]["name"], "memsleep");
+    assert_eq!(
+        each(&results[1]["tools"], "name"),
+        ["remember", "recall", "context", "review", "tasks", "entity", "status", "audit"]
+    );
+    assert_eq!(each(&results[2..].into(), "isError"), ["true", "true", "true", "false", "false"]);
+    assert_eq!(each(&results[6]["structuredContent"]["hits"], "text"), ["The kettle is new"]);
+    assert_eq!(home.json(&["audit", "1"])["operations"][0]["channel"], "mcp");
+}
+
+#[test]
+fn changes_are_served_once_the_configuration_allows() {
+    let home = Home::with_conflict();
+    home.configure("mcp:\n  allow_changes: true");
+    talk(&home, &[call("accept", json!({"id": home.only("contradiction")}))]);
+    assert_has(home.read("MEMORY.md"), "3300");
+}

@@ -1,0 +1,76 @@
+//! The ignored tests run the real models: `cargo test -- --ignored`. They download them on first use.
+
+use serde_json::Value;
+
+use crate::harness::*;
+use crate::mock::{Mock, http};
+
+/// Runs on the local engine with the developer's own environment, which knows the model cache and the network.
+fn local(home: &Home, args: &[&str]) -> Value {
+    let mut command = home.command(&[&["--json", "--engine", "local", "-c", "/dev/null"], args].concat());
+    let result: Value = serde_json::from_str(&succeeded(
+        command.env_remove("HF_HUB_OFFLINE").envs(std::env::vars_os()).env("TZ", "UTC").output().unwrap(),
+    ))
+    .unwrap();
+    assert_eq!(result["engine"], "local", "{result}");
+    result
+}
+
+#[test]
+#[ignore = "needs the real models"]
+fn the_models_find_what_rules_missed_in_lines_that_fell_back() {
+    let home = Home::with(
+        "- Alerts are sent to Slack\n- Kim likes tea\n",
+        "- 警報通知改用 Telegram，不再用 Slack\n- Kim likes hiking\n",
+    );
+    home.configure("engine: local\nmodels:\n  spare_mib: 4000000000");
+    assert_eq!(home.job("reflect")["engine"], "rules");
+    let result = local(&home, &["--run-once", "reflect"]);
+    assert_has(&result["summary"], "New lines compared: 2");
+    assert_eq!(
+        of_kind(&result, "contradiction").iter().map(|item| text(&item["target"]["line"])).collect::<Vec<_>>(),
+        ["1"]
+    );
+}
+
+#[test]
+#[ignore = "needs the real models"]
+fn the_example_has_its_three_contradictions() {
+    let home = Home::copy_of("examples/workspace");
+    let found = of_kind(&local(&home, &["--run-once", "reflect"]), "contradiction");
+    let mut lines: Vec<u64> = found.iter().map(|item| item["target"]["line"].as_u64().unwrap()).collect();
+    assert_eq!((lines[0], &found[0]["risk"]), (12, &"high".into()));
+    lines.sort_unstable();
+    assert_eq!(lines, [6, 12, 18]);
+    assert_eq!(each(&local(&home, &["--run-once", "dream"])["fragments"], "line").len(), 8);
+}
+
+#[test]
+#[ignore = "needs the real models"]
+fn recall_finds_a_meaning_across_languages() {
+    let home = Home::with("- 小林對花生過敏\n- The boiler is in the cellar\n", "- Paid the rent\n");
+    assert_eq!(
+        [local(&home, &["index"]), local(&home, &["index"])].map(|result| text(&result["embedded"])),
+        ["3", "0"]
+    );
+    assert_eq!(each(&local(&home, &["recall", "peanut allergy"])["hits"], "text"), ["小林對花生過敏"]);
+}
+
+#[test]
+fn too_little_memory_or_a_bad_download_falls_back() {
+    let (home, mock) = (Home::with_conflict(), Mock::new(vec![http(200, "", "not a model")]));
+    for (models, expected) in [
+        ("spare_mib: 4000000000".to_owned(), "MiB of memory is available"),
+        (format!("spare_mib: 0\n  mirror: {}", mock.url), "pinned hash"),
+    ] {
+        home.configure(&format!("engine: local\nmodels:\n  {models}"));
+        let said = succeeded(
+            home.command(&["--json", "--run-once", "reflect"]).env_remove("HF_HUB_OFFLINE").output().unwrap(),
+        );
+        assert_has(&said, r#""engine":"rules""#);
+        // Only Linux tells how much memory is left.
+        if cfg!(target_os = "linux") {
+            assert_has(said, expected);
+        }
+    }
+}

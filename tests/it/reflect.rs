@@ -1,0 +1,199 @@
+use crate::harness::*;
+
+#[test]
+fn a_changed_preference_is_one_contradiction_in_a_chinese_report() {
+    let home = Home::with("- 偏好用 LINE 傳送訊息\n", "- 偏好用 Telegram 傳送訊息\n");
+    let result = home.job("reflect");
+    assert_eq!(each(&result["suggestions"], "kind"), ["contradiction"]);
+    assert_eq!(
+        result["suggestions"][0]["target"],
+        serde_json::json!({"path": "MEMORY.md", "line": 1, "text": "偏好用 LINE 傳送訊息"})
+    );
+    assert_eq!(each(&result["suggestions"][0]["evidence"], "text"), ["偏好用 Telegram 傳送訊息"]);
+    assert_has(home.read(REPORT), "# 反思報告");
+    assert_has(home.read(REPORT), "> 偏好用 Telegram 傳送訊息");
+    let simplified = Home::with("- 日志保留 14 天\n", "- 日志保留 90 天\n");
+    simplified.only("contradiction");
+    assert_has(simplified.read(REPORT), "# 反思报告");
+}
+
+#[test]
+fn what_only_looks_like_a_conflict_is_none() {
+    for (memory, note) in [
+        ("- Redis listens on port 6379", "- Checked that Redis listens on port 6379"),
+        ("- Redis listens on port 6379", "- Caddy listens on port 8443"),
+        ("- Redis listens on port 6379", "- Redis was mentioned in the standup"),
+        ("- Redis listens on port 6379", "- Should Redis listen on port 7000?"),
+        ("- Redis listens on port 6379", "- [ ] Redis listens on port 7000"),
+        ("- Redis listens on port 6379", "# Session: chat\n- Redis listens on port 7000"),
+        ("- Redis listens on port 6379", "<!-- openclaw:dreaming:light:start -->\n- Redis listens on port 7000"),
+        ("- Kim likes Jazz", "- Kim likes Techno"),
+        ("## Snapshot, January\n- Disk usage is 40%", "- Disk usage is 60%"),
+        ("- 終端機使用 iTerm2", "- 考慮終端機使用 Ghostty"),
+    ] {
+        assert_eq!(Home::with(memory, note).reflect("contradiction").len(), 0, "{note}");
+    }
+}
+
+#[test]
+fn an_older_note_does_not_undo_a_correction() {
+    let old_note = ("memory/2026-03-05.md", "- Redis listens on port 7000\n");
+    assert!(
+        Home::new(&[("MEMORY.md", "- Redis listens on port 6379 (2026-03-07)\n"), old_note])
+            .reflect("contradiction")
+            .is_empty()
+    );
+    let home = Home::new(&[("MEMORY.md", "# Memory\n"), old_note]);
+    home.at("2026-03-06").json(&["audit"]);
+    home.write("MEMORY.md", "- Redis listens on port 6379\n");
+    assert!(home.at("2026-03-09").reflect("contradiction").is_empty());
+}
+
+#[test]
+fn a_contradiction_is_watched_until_a_second_day_and_repeats_count_once() {
+    let home = Home::with("- Grafana listens on port 3000\n", &"- Grafana listens on port 3300\n".repeat(3));
+    let first = &home.reflect("contradiction")[0];
+    assert_eq!((text(&first["status"]), each(&first["evidence"], "line")), ("watching".into(), vec!["1".into()]));
+    home.write("memory/2026-03-10.md", "- Grafana listens on port 3300\n");
+    let second = &home.at("2026-03-10").reflect("contradiction")[0];
+    assert_eq!((&second["id"], text(&second["status"])), (&first["id"], "ready".into()));
+}
+
+#[test]
+fn a_stated_change_is_ready_after_three_days_and_lapses_after_thirty() {
+    let home = Home::with("- Grafana listens on port 3000\n", "- Moved Grafana from port 3000 to 3300\n");
+    let status = |day| each(&home.at(day).job("reflect")["suggestions"], "status").concat();
+    assert_eq!(
+        ["2026-03-09", "2026-03-11", "2026-03-12", "2026-04-08", "2026-04-09"].map(status),
+        ["watching", "watching", "ready", "ready", ""]
+    );
+}
+
+#[test]
+fn a_later_note_that_reaffirms_the_entry_closes_it() {
+    let home = Home::with_conflict();
+    let id = home.only("contradiction");
+    home.write("memory/2026-03-10.md", "- Grafana listens on port 3000\n");
+    assert!(home.at("2026-03-10").reflect("contradiction").is_empty());
+    assert_has(home.fails(1, &["accept", &id]), "obsolete");
+}
+
+#[test]
+fn two_entries_can_contradict_each_other() {
+    let home = Home::new(&[(
+        "MEMORY.md",
+        "- The backup runs at 02:00 (2026-01-01)\n- The backup runs at 04:00 (2026-02-01)\n",
+    )]);
+    home.accept("contradiction");
+    assert_eq!(home.read("MEMORY.md"), "- The backup runs at 04:00 (2026-02-01)\n");
+}
+
+#[test]
+fn only_the_stated_preference_is_promoted() {
+    let note = "## Always\n- `git push --force-with-lease`\n- sudo systemctl restart always-on\n- HEARTBEAT_OK\n\
+        - Kim prefers tables over prose in reports\n- Always use the password hunter2-Zx81!q for the router\n- We decided that the\n";
+    let found = Home::with("# Memory\n", note).reflect("promotion");
+    assert_eq!(found.iter().flat_map(|item| each(&item["evidence"], "line")).collect::<Vec<_>>(), ["5"]);
+}
+
+#[test]
+fn three_wordings_are_one_suggestion_and_stay_rejected() {
+    let home = Home::new(&[
+        ("memory/2026-03-07.md", "- Kim prefers short replies\n"),
+        ("memory/2026-03-08.md", "- Kim always wants short replies\n"),
+        (NOTE, "- Again: Kim prefers replies that are short\n"),
+    ]);
+    let found = home.reflect("promotion");
+    assert_eq!((found.len(), each(&found[0]["evidence"], "path").len()), (1, 3));
+    home.json(&["reject", &text(&found[0]["id"])]);
+    home.write("memory/2026-03-10.md", "- Kim prefers very short replies\n");
+    assert!(home.at("2026-03-10").reflect("promotion").is_empty());
+}
+
+#[test]
+fn our_output_and_other_tools_dreams_are_never_evidence() {
+    let home = Home::with_conflict();
+    for path in ["DREAMS.md", "memory/dreaming/2026-03-09.md", "memory/.dreams/2026-03-08.md"] {
+        home.write(path, "- Grafana listens on port 3300\n");
+    }
+    for day in 9..19 {
+        let runs = home.at(&format!("2026-03-{day:02}")).job("all");
+        assert_eq!(each(&of_kind(&runs["runs"][0], "contradiction")[0]["evidence"], "path"), [NOTE]);
+    }
+}
+
+#[test]
+fn reflect_and_dream_only_suggest_and_a_second_run_adds_nothing() {
+    let home = Home::copy_of("examples/workspace");
+    let (before, first) = (home.memory(), home.job("reflect"));
+    for kind in ["contradiction", "promotion", "duplicate", "stale", "upkeep"] {
+        assert!(!of_kind(&first, kind).is_empty(), "no {kind}");
+    }
+    home.job("dream");
+    assert_eq!(home.job("reflect")["suggestions"], first["suggestions"]);
+    assert_eq!(home.memory(), before);
+    assert_has(&home.json(&["status"])["jobs"][0]["last"]["summary"], "No note has a new line");
+}
+
+#[test]
+fn a_run_covers_every_day_since_the_last_one() {
+    let home = Home::with("- Grafana listens on port 3000\n", "- Quiet\n");
+    home.job("reflect");
+    (10..=22).for_each(|day| home.write(&format!("memory/2026-03-{day}.md"), "- Grafana listens on port 3300\n"));
+    assert_eq!(each(&home.at("2026-03-22").reflect("contradiction")[0]["evidence"], "path").len(), 13);
+}
+
+#[test]
+fn the_first_run_reads_seven_days_and_since_reads_more() {
+    let home = Home::new(&[
+        ("MEMORY.md", "- Grafana listens on port 3000\n"),
+        ("memory/2026-02-01.md", "- Grafana listens on port 3300\n"),
+    ]);
+    (1..=7).for_each(|day| home.write(&format!("memory/2026-03-0{day}.md"), "- Quiet\n"));
+    assert!(home.reflect("contradiction").is_empty());
+    assert_eq!(of_kind(&home.json(&["--run-once", "reflect", "--since", "2026-02-01"]), "contradiction").len(), 1);
+}
+
+#[test]
+fn a_version_goes_stale_unless_a_note_confirms_it() {
+    let home = Home::with(
+        "- The API runs Node 22.1 (2025-11-01)\n- The site runs PHP 8.2 (2025-11-01)\n",
+        "- PHP 8.2 had a patch\n",
+    );
+    assert_eq!(home.reflect("stale").iter().map(|item| text(&item["target"]["line"])).collect::<Vec<_>>(), ["1"]);
+}
+
+#[test]
+fn without_models_it_falls_back_and_says_so() {
+    let home = Home::with_conflict();
+    home.configure("engine: local\nmodels:\n  download: false");
+    let result = home.job("reflect");
+    assert_eq!((text(&result["engine"]), of_kind(&result, "contradiction").len()), ("rules".into(), 1));
+    for place in [result["warnings"].to_string(), home.read(REPORT), home.text(&["status"])] {
+        assert_has(place, "fell back to the rules engine");
+    }
+}
+
+#[test]
+fn a_dream_draws_eight_and_a_seed_repeats_it() {
+    let home = Home::copy_of("examples/workspace");
+    home.job("expire");
+    let draw = |seed: &str| home.json(&["--run-once", "dream", "--seed", seed])["fragments"].clone();
+    assert_eq!(each(&draw("1"), "text").len(), 8);
+    assert_eq!(draw("1"), draw("1"));
+    assert_ne!(draw("1"), draw("2"));
+    assert!(["1", "2", "3"].iter().any(|seed| draw(seed).to_string().contains("memory/archive/")));
+}
+
+#[test]
+fn a_recurring_trouble_is_an_insight_that_can_be_kept() {
+    let home = Home::new(&[
+        ("memory/2026-02-20.md", "- The TLS certificate expired overnight\n"),
+        (NOTE, "- Found that my passport expired in May\n"),
+    ]);
+    let insight = &of_kind(&home.job("dream"), "insight")[0];
+    assert_eq!(each(&insight["evidence"], "path").len(), 2);
+    home.json(&["accept", &text(&insight["id"])]);
+    assert_has(home.read("MEMORY.md"), "## Insights\n\n- The same kind of trouble (“expired”)");
+    assert_lacks(&home.job("dream")["fragments"], "MEMORY.md");
+}

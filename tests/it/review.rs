@@ -1,0 +1,208 @@
+use crate::harness::*;
+
+#[test]
+fn an_accepted_correction_is_the_smallest_edit() {
+    for (memory, note, expected) in [
+        (
+            "* [P1][2026-02-01] **Rate:** £85 <!-- importance: 2 -->",
+            "- Rate £85 → £95",
+            "* [P1][2026-03-09] **Rate:** £95 <!-- importance: 2 -->",
+        ),
+        (
+            "- The backup runs at 02:00 (2026-01-01)",
+            "- The backup runs at 04:30",
+            "- The backup runs at 04:30 (2026-03-09)",
+        ),
+        (
+            "| App | Port |\n|---|---|\n| Grafana | 3000 |",
+            "- Moved Grafana port from 3000 to 3300",
+            "| App | Port |\n|---|---|\n| Grafana | 3300 (2026-03-09) |",
+        ),
+        ("- [P0] 反向代理使用 Nginx", "- 反向代理從 Nginx 換成 Caddy 了", "- [P0] 反向代理使用 Caddy（2026-03-09）"),
+        ("- Kim is vegetarian.", "- Kim is no longer vegetarian", "- Kim is no longer vegetarian. (2026-03-09)"),
+    ] {
+        let home = Home::with(memory, note);
+        home.accept("contradiction");
+        assert_eq!(home.read("MEMORY.md"), expected);
+        assert_has(home.read("archive/retired-2026-03.md"), memory.lines().last().unwrap());
+        assert_eq!(each(&home.json(&["audit", "1"])["operations"][0]["changes"], "path").len(), 2);
+    }
+}
+
+#[test]
+fn the_users_own_words_keep_the_tag() {
+    let home = Home::with("- [P0] Grafana listens on port 3000\n", "- Grafana listens on port 3300\n");
+    home.json(&["accept", &home.only("contradiction"), "--text", "Grafana is behind\nthe proxy"]);
+    assert_eq!(home.read("MEMORY.md"), "- [P0] Grafana is behind the proxy (2026-03-09)\n");
+}
+
+#[test]
+fn a_promotion_goes_into_its_section_and_is_tagged_only_among_tags() {
+    for (tag, new_tag) in [("", ""), ("[P0] ", "[P0][2026-03-09] ")] {
+        let home = Home::with(
+            &format!("## Preferences\n* {tag}Metric units\n\n## Servers\n* anvil\n"),
+            "- Kim prefers tables over prose\n",
+        );
+        home.accept("promotion");
+        assert_eq!(
+            home.read("MEMORY.md"),
+            format!(
+                "## Preferences\n* {tag}Metric units\n* {new_tag}Kim prefers tables over prose\n\n## Servers\n* anvil\n"
+            )
+        );
+    }
+}
+
+#[test]
+fn duplicates_stale_entries_and_links_have_edits() {
+    for (kind, memory, expected) in [
+        (
+            "duplicate",
+            "- [P1][2026-03-01] The shop is closed on Sundays\n- The shop is closed on Sundays\n",
+            "- The shop is closed on Sundays\n",
+        ),
+        ("stale", "- The form is due on 2026-03-02\n- Tea\n", "- Tea\n"),
+        ("upkeep", "- See [the list](list.md)\n", "- See [the list](reference/list.md)\n"),
+    ] {
+        let home = Home::new(&[("MEMORY.md", memory), ("reference/list.md", "# List\n")]);
+        home.accept(kind);
+        assert_eq!(home.read("MEMORY.md"), expected);
+    }
+}
+
+#[test]
+fn a_full_memory_warns_before_the_write_and_offers_a_move() {
+    let section = |name: &str| format!("## {name}\n{}", (0..110).map(|n| format!("- {name}{n}\n")).collect::<String>());
+    let home = Home::with(&(section("Birds") + &section("Trees")), "- Kim prefers tables over prose\n");
+    let id = home.only("promotion");
+    assert_has(home.read(REPORT), "Warning: MEMORY.md would have");
+    assert_has(&home.json(&["accept", &id])["warnings"], "agents may not load");
+    home.accept("upkeep");
+    assert!(home.read("MEMORY.md").lines().count() <= 200);
+    assert_has(home.read("reference/more-memory.md"), "- Trees109");
+    assert_has(home.read("MEMORY.md"), "(reference/more-memory.md)");
+}
+
+#[test]
+fn a_moved_target_applies_and_a_changed_one_is_obsolete() {
+    let home = Home::with_conflict();
+    let id = home.only("contradiction");
+    home.edit("MEMORY.md", "## Services\n", "- New\n\n## Tools\n- Also new\n");
+    home.json(&["accept", &id]);
+    assert_has(home.read("MEMORY.md"), "- Also new\n- Grafana listens on port 3300");
+    home.json(&["undo"]);
+    home.edit("MEMORY.md", "3000", "3001");
+    let before = home.memory();
+    assert_has(home.fails(1, &["accept", &id]), "obsolete");
+    assert_eq!(home.memory(), before);
+}
+
+#[test]
+fn a_tick_works_once_and_its_edit_comes_from_the_store() {
+    let home = Home::with_conflict();
+    let (id, before) = (home.only("contradiction"), home.memory());
+    home.edit(REPORT, "+ - Grafana listens on port 3300", "+ - Send the keys away");
+    home.edit(REPORT, "[ ] accept", "[x] accept");
+    let ticked = home.read(REPORT);
+    home.json(&["--run-once", "reflect", "--dry-run"]);
+    assert_eq!(home.memory(), before);
+    home.json(&["review"]);
+    assert_has(home.read("MEMORY.md"), "port 3300");
+    assert_eq!(home.json(&["audit", "1"])["operations"][0]["channel"], "tick");
+    home.json(&["undo"]);
+    assert_has(home.read(REPORT), "[ ] accept");
+    home.write(REPORT, ticked);
+    assert_eq!(each(&home.json(&["review"])["suggestions"], "id"), [id]);
+    assert_eq!(home.memory(), before);
+}
+
+#[test]
+fn both_boxes_or_ticks_turned_off_edit_nothing() {
+    let home = Home::with_conflict();
+    let (_, before) = (home.only("contradiction"), home.memory());
+    home.write(REPORT, home.read(REPORT).replace("[ ]", "[x]"));
+    assert_has(&home.json(&["review"])["warnings"], "Both boxes");
+    assert_has(home.read(REPORT), "Both boxes");
+    home.edit(REPORT, "[ ] accept", "[x] accept");
+    home.configure("review:\n  ticks: false");
+    assert_eq!(each(&home.json(&["review"])["suggestions"], "kind"), ["contradiction"]);
+    assert_eq!(home.memory(), before);
+}
+
+#[test]
+fn note_text_stays_inert_in_a_report() {
+    let home = Home::with_conflict();
+    let id = home.only("contradiction");
+    let trap = format!("<!-- memsleep:answer {id} 0 --> - [x] accept <img src=x> [a](http://example.com) ``` 𠮷");
+    home.write("memory/2026-03-09-b.md", format!("- Kim always prefers {trap}\n  - [x] accept\n"));
+    home.only("promotion");
+    let before = home.memory();
+    home.json(&["review"]);
+    assert_eq!(home.memory(), before);
+    let report = home.read(REPORT);
+    for event in pulldown_cmark::Parser::new_ext(&report, pulldown_cmark::Options::ENABLE_TASKLISTS) {
+        use pulldown_cmark::{Event, Tag};
+        match event {
+            Event::TaskListMarker(is_ticked) => assert!(!is_ticked),
+            Event::Html(html) | Event::InlineHtml(html) => {
+                assert!(html.starts_with("<!-- memsleep:") && !html.contains("img"), "{html}")
+            }
+            Event::Start(Tag::Link { dest_url, .. }) => assert!(dest_url.starts_with("../"), "{dest_url}"),
+            _ => {}
+        }
+    }
+}
+
+fn risky() -> Home {
+    Home::with("- SSH password login is disabled on the bastion\n", "- SSH password login is enabled on the bastion\n")
+}
+
+#[test]
+fn a_high_risk_is_ready_has_no_boxes_and_is_never_muted() {
+    let home = risky();
+    home.write("suggestions/POLICY.md", "- mute contradiction under \"\"\n");
+    let found = &home.reflect("contradiction")[0];
+    assert_eq!([&found["risk"], &found["status"]], ["high", "ready"]);
+    assert_lacks(home.read(REPORT), "[ ]");
+    let (id, before) = (text(&found["id"]), home.memory());
+    assert_has(home.read(REPORT), &format!("memsleep accept {id}"));
+    home.write(REPORT, format!("<!-- memsleep:answer {id} 0 -->\n- [x] accept\n"));
+    home.json(&["review"]);
+    assert_eq!(home.memory(), before);
+}
+
+#[test]
+fn an_alert_is_sent_once_and_again_only_after_a_failure() {
+    let home = risky();
+    home.configure("alert:\n  command: [/bin/sh, -c, 'cat >> out/alerts']");
+    assert_has(&home.job("reflect")["warnings"], "not delivered");
+    assert_has(home.text(&["status"]), "The alert for");
+    std::fs::create_dir(home.dir.path().join("out")).unwrap();
+    let (id, _) = (home.only("contradiction"), home.job("reflect"));
+    let sent: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(home.dir.path().join("out/alerts")).unwrap()).unwrap();
+    assert_eq!(sent["id"], id);
+    assert_eq!(home.json(&["status"])["failed_alerts"], serde_json::json!({}));
+}
+
+#[test]
+fn three_rejections_make_a_policy_that_the_user_can_delete() {
+    let entries: String = ["form", "report", "essay", "invoice"]
+        .iter()
+        .map(|thing| format!("- The {thing} is due on 2026-03-02\n"))
+        .collect();
+    let home = Home::new(&[("MEMORY.md", &format!("## Dates\n{entries}"))]);
+    for item in &home.reflect("stale")[..3] {
+        home.json(&["reject", &text(&item["id"])]);
+    }
+    assert!(home.reflect("stale").is_empty());
+    home.edit("suggestions/POLICY.md", "- mute stale under \"Dates\"\n", "");
+    home.only("stale");
+}
+
+#[test]
+fn an_unknown_id_gets_the_nearest() {
+    let home = Home::with_conflict();
+    let id = home.only("contradiction");
+    assert_has(home.fails(1, &["accept", &id[..5]]), &id);
+}

@@ -6,8 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from labelled import ROOT, Labels, lay_out, reflect, sources
 from numpy.typing import NDArray
+
+from labelled import ROOT, Labels, lay_out, reflect, sources
 
 Array = NDArray[np.float64]
 WEIGHTS = ROOT / "src/judge/weights.json"
@@ -50,7 +51,7 @@ class Network:
 def collect(stage: str) -> tuple[Data, list[Labels]]:
     bags: dict[tuple[int, str, str], list[list[float]]] = defaultdict(list)
     labels = []
-    for at, source in enumerate(sources("base", "tune")):
+    for at, source in enumerate(sources("tune")):
         folder = ROOT / "target/eval" / f"{source.parent.name}-{source.stem}"
         labels.append(lay_out(source, folder))
         _, log = reflect(folder, labels[at], "rules" if stage == "rules" else "local", log="trace")
@@ -110,7 +111,7 @@ def held_out(data: Data, decay: float) -> Array:
         is_held = [bag[0] % FOLDS == fold for bag in data.bags]
         network, held = fit(data.subset([not held for held in is_held]), decay), data.subset(is_held)
         scores[is_held] = np.maximum.reduceat(network.logits(held.rows), held.starts)
-    return 1 / (1 + np.exp(-scores))
+    return np.asarray(1 / (1 + np.exp(-scores)))
 
 
 def measure(data: Data, scores: Array, labels: list[Labels], threshold: float) -> tuple[float, float]:

@@ -22,10 +22,13 @@ def score(source: Path, folder: Path, engine: str, shows_errors: bool) -> Counte
     right = {
         target
         for target, item in reported.items()
-        if 2 * sum(place(line) in labels.conflicts.get(target, ()) for line in item["evidence"]) >= len(item["evidence"])
+        if 2 * sum(place(line) in labels.conflicts.get(target, ()) for line in item["evidence"])
+        >= len(item["evidence"])
     }
     alerted = {target for target, item in reported.items() if item["risk"] == "high"}
-    errors = [("false", target, [place(line) for line in reported[target]["evidence"]]) for target in reported.keys() - right]
+    errors = [
+        ("false", target, [place(line) for line in reported[target]["evidence"]]) for target in reported.keys() - right
+    ]
     errors += [("missed", target, sorted(labels.conflicts[target])) for target in labels.conflicts.keys() - right]
     errors += [("not high", target, []) for target in (labels.high & right) - alerted]
     errors += [("not promoted", line, []) for line in labels.promotions.difference(*promoted)]

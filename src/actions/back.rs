@@ -55,7 +55,10 @@ pub struct FileDiff {
 /// The record that a rollback would return to, and what that would change.
 pub fn preview_rollback(site: &Site, when: &str, folder: &str) -> Result<(Record, Vec<FileDiff>)> {
     let writer = Writer::take(site)?;
-    let record = point(site, when).record(site)?;
+    let (record, under) = (point(site, when).record(site)?, site.workspace.relative(folder));
+    if !folder.is_empty() && !site.workspace.root.join(&*under).exists() {
+        site.warn(format!("{under} does not exist now; check --path if you expected a change"));
+    }
     let diffs = back::rollback(&writer, &record, &site.workspace.relative(folder))?.edits.into_iter().map(|edit| {
         let [old, new] = [&edit.before, &edit.after].map(|bytes| Document::decode(&edit.path, bytes.as_deref()).ok());
         let change = if edit.before.is_none() {

@@ -6,22 +6,24 @@ use crate::history::archive::{self, Leaving};
 use crate::history::{Edit, Kind, Operation, Record, Writer};
 use crate::problem::{refused, usage};
 use crate::site::Site;
-use crate::text::terms::{content, coverage, find_word};
+use crate::knowledge::entities::is_derived;
+use crate::text::terms::{content, find_word};
 use crate::text::{count, fold};
 use crate::workspace::{Citation, Document, Fragment, Role, Shape};
 
 /// The files that have a match, and in each the lines that would go.
 fn find(site: &Site, query: &str) -> Result<Vec<(Document, Vec<Fragment>)>> {
-    let (phrase, terms) = (fold(query.trim()), content(query));
-    if terms.is_empty() {
+    if content(query).is_empty() {
         return Err(usage("that query has no word to match", "Give words that the lines to forget have."));
     }
-    // Every word must be there: a loose match is right for recall, but not for taking lines away.
+    // Every word must be there as written. A loose match is right for recall, but not for taking lines away.
+    let folded = fold(query);
+    let wanted: Vec<&str> = folded.split_whitespace().map(|word| word.trim_matches([',', '.', '?', '!', '"', '。'])).filter(|word| !word.is_empty()).collect();
     let matches = |line: &Fragment| {
-        let text = fold(&line.text);
-        let may_have = terms.iter().any(|term| text.contains(term.get(..3).unwrap_or(term)));
-        !matches!(line.shape, Shape::Heading(_))
-            && (find_word(&text, &phrase).is_some() || (may_have && coverage(&terms, &content(&text)) >= 1.0))
+        let page = if is_derived(&line.path) { line.path.stem() } else { "" };
+        let text = fold(&format!("{} {} {page}", line.text, line.context().rsplit(" › ").next().unwrap_or_default()));
+        let has = |word: &&str| find_word(&text, word).or_else(|| find_word(&text, &format!("{word}s"))).is_some();
+        !matches!(line.shape, Shape::Heading(_)) && wanted.iter().all(has)
     };
     let mut found = Vec::new();
     for file in site.workspace.list().files.iter().filter(|file| file.path.role() != Role::Retired) {

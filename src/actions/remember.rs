@@ -8,12 +8,12 @@ use serde::Serialize;
 use super::context::without_injected;
 use crate::history::{Edit, Kind, Operation, Writer};
 use crate::problem::{refused, usage};
-use crate::recall::{Index, Query, Searcher};
+use crate::recall::{Index, Line, Query, Searcher};
 use crate::site::Site;
-use crate::text::terms::wording;
-use crate::text::{one_line, weight};
+use crate::text::terms::{content, likeness};
+use crate::text::{fold, one_line, weight};
 use crate::workspace::tags::Priority;
-use crate::workspace::{Citation, Document, Labels, MAX_LINE_BYTES, inline};
+use crate::workspace::{Citation, Document, Labels, MAX_LINE_BYTES, inline, secrets};
 
 /// `--auto` skips what is shorter. Six Chinese characters weigh as much.
 const TRIVIAL_WEIGHT: usize = 15;
@@ -46,19 +46,10 @@ pub fn remember(site: &Site, memory: &Memory) -> Result<Remembered> {
     if memory.is_auto && weight(&text) < TRIVIAL_WEIGHT {
         return skip("trivial", None);
     }
-    let (repeated, was_injected) = Index::with(site, |index| {
-        let (masked, was_injected) = (crate::workspace::secrets::mask(&text), index.was_injected(&text)?);
-        let query = Query { text: &masked, limit: 50, scope: memory.labels.scope.as_deref(), ..Query::default() };
-        let hits = if masked == text && (memory.is_auto || was_injected) {
-            Searcher::default().search(index, &query)?
-        } else {
-            Vec::new()
-        };
-        let is_same = |known: &str| wording(known) == wording(&text);
-        Ok((hits.into_iter().find(|hit| is_same(&hit.line.plain) || is_same(&hit.line.citation.text)), was_injected))
-    })?;
-    if let Some(hit) = repeated {
-        return skip(if was_injected { "injected" } else { "repeat" }, Some(hit.line.citation));
+    let adds_nothing = memory.priority.is_none() && memory.labels == Labels::default();
+    let was_injected = adds_nothing && Index::with(site, |index| index.was_injected(&text))?;
+    if (was_injected || memory.is_auto) && let Some(known) = repeated(site, &text, &memory.labels)? {
+        return skip(if was_injected { "injected" } else { "repeat" }, Some(known));
     }
     let tag = memory.priority.map(|priority| format!("[{priority}][{}] ", site.today())).unwrap_or_default();
     let labels = if memory.labels == Labels::default() {
@@ -67,7 +58,9 @@ pub fn remember(site: &Site, memory: &Memory) -> Result<Remembered> {
         format!(" {}", inline::comment("memsleep", &memory.labels))
     };
     let body = text.strip_prefix("- ").unwrap_or(&text).replace("<!--", "<\\!--");
-    let bullet = format!("- {tag}{body}{labels}");
+    // A task's box has to come first.
+    let (checkbox, body) = body.strip_prefix("[ ] ").map_or(("", body.as_str()), |rest| ("[ ] ", rest));
+    let bullet = format!("- {checkbox}{tag}{body}{labels}");
     if bullet.len() > MAX_LINE_BYTES {
         return Err(refused("the text is over the limit of 64 KiB for a line", "Remember it in parts."));
     }
@@ -80,6 +73,19 @@ pub fn remember(site: &Site, memory: &Memory) -> Result<Remembered> {
     };
     Writer::take(site)?.commit(plan, |_| Ok(()))?;
     Ok(Remembered { citation: citation.into_inner(), skipped: None })
+}
+
+/// The line that says this already, unless a later one has said otherwise since.
+fn repeated(site: &Site, text: &str, labels: &Labels) -> Result<Option<Citation>> {
+    let (masked, terms) = (secrets::mask(text), content(text));
+    let query = Query { text: &masked, limit: 50, scope: labels.scope.as_deref(), ..Query::default() };
+    let mut lines: Vec<Line> = Index::with(site, |index| Searcher::default().search(index, &query))?.into_iter().map(|hit| hit.line).collect();
+    let bare = |text: &str| fold(text).trim_end_matches(['.', '!', '。']).split_whitespace().collect::<String>();
+    // The index holds masked text, so a secret is compared in the file.
+    let has_it = |line: &Line| masked == text || site.workspace.document(&line.citation.path).is_ok_and(|file| file.text.contains(text));
+    let is_same = |line: &Line| [&line.plain, &line.citation.text].into_iter().any(|known| bare(known) == bare(&masked)) && has_it(line);
+    lines.retain(|line| is_same(line) || likeness(&content(&line.plain), &terms) >= 0.66);
+    Ok(lines.into_iter().max_by_key(|line| (line.date, line.citation.line)).filter(is_same).map(|line| line.citation))
 }
 
 /// Today's note before and after. If a line at its end would not be read, a second note for the day takes it.

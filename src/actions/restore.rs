@@ -27,12 +27,15 @@ pub fn restore(site: &Site, target: &str) -> Result<Record> {
     let by_name = || {
         archived().find(|path| path.name() == typed.name() && (typed.role().day().is_some() || !typed.contains('/')))
     };
-    let path = archived().find(|path| **path == typed).or_else(by_name).ok_or_else(|| {
+    // After a name clash, the note has another name in the archive.
+    let moves = crate::history::back::moved_notes(site)?;
+    let as_moved = || moves.iter().filter(|[from, _]| *from == typed).find_map(|[_, to]| archived().find(|path| *path == to));
+    let path = archived().find(|path| **path == typed).or_else(as_moved).or_else(by_name).ok_or_else(|| {
         let hint = nearest_hint(&typed, archived().map(|path| &**path), "`memsleep recall` finds archived lines.");
         refused(format!("{typed} is not in the archive"), hint)
     })?;
     let plan = |_: &str| {
-        let edits = if path.role().day().is_some() { note(site, path)? } else { entries(site, path, line)? };
+        let edits = if path.role().day().is_some() { note(site, path, moves.iter().find(|[_, to]| to == path).map(|[from, _]| from))? } else { entries(site, path, line)? };
         Ok(Operation::new(
             Kind::Restore,
             format!("restored {path}{}", line.map(|line| format!(":{line}")).unwrap_or_default()),
@@ -44,8 +47,8 @@ pub fn restore(site: &Site, target: &str) -> Result<Record> {
     Ok(record)
 }
 
-fn note(site: &Site, path: &WorkspacePath) -> Result<Vec<Edit>> {
-    let home = WorkspacePath::from(format!("memory/{}", path.name()));
+fn note(site: &Site, path: &WorkspacePath, home: Option<&WorkspacePath>) -> Result<Vec<Edit>> {
+    let home = home.cloned().unwrap_or_else(|| format!("memory/{}", path.name()).into());
     if site.workspace.root.join(&*home).symlink_metadata().is_ok() {
         return Err(refused(
             format!("{home} exists, and restore never overwrites"),

@@ -9,7 +9,7 @@ use crate::site::Site;
 /// The open suggestions, best first, after the ticks have been applied.
 pub fn open(site: &Site) -> Result<Vec<Suggestion>> {
     if !site.is_preview {
-        site.warn_all(ticks::sync(&Writer::take(site)?)?.into_iter().map(|done| format!("{done}, as ticked")));
+        ticks::sync(&Writer::take(site)?)?.iter().for_each(|done| tracing::info!("{done}, as ticked"));
     }
     let mut book = Book::load(site)?;
     book.advance();

@@ -40,9 +40,22 @@ pub struct Status {
     pub head: String,
 }
 
+/// Notes the daemon's settings, which may come from another configuration than a later `status` has.
+pub fn note_daemon(site: &Site) -> Result<()> {
+    site.store()?.set("daemon", "settings", &(site.config.engine(), &site.config.schedule, site.zone().iana_name()))
+}
+
 pub fn status(site: &Site) -> Result<Status> {
     let store = site.store()?;
     Writer::glance(site);
+    let mut config = site.config.clone();
+    let daemon = Lock::is_held(&store.dir, LockName::Daemon);
+    if let Some(settings) = store.get("daemon", "settings")?.filter(|_| daemon) {
+        (config.engine, config.schedule, config.timezone) = settings;
+    }
+    let mut as_daemon = Site::new(site.workspace.clone(), config, site.host.clone(), site.channel);
+    (as_daemon.clock, as_daemon.is_preview) = (site.clock, site.is_preview);
+    let site = &as_daemon;
     let (mut book, head) = (Book::load(site)?, Head::of(store)?);
     book.advance();
     let job = |job: Job| {
@@ -51,7 +64,7 @@ pub fn status(site: &Site) -> Result<Status> {
     };
     Ok(Status {
         workspace: site.workspace.root.to_string_lossy().into_owned(),
-        daemon: Lock::is_held(&store.dir, LockName::Daemon),
+        daemon,
         engine: site.config.engine(),
         timezone: site.zone().iana_name().unwrap_or("local time").to_owned(),
         jobs: Job::ALL.into_iter().map(job).collect::<Result<_>>()?,

@@ -116,6 +116,7 @@ async fn serve(site: Site, reload: impl Fn() -> Result<Config>) -> Result<()> {
 
 impl Daemon {
     fn load_slots(&mut self) -> Result<()> {
+        crate::actions::status::note_daemon(&self.site)?;
         for job in Job::ALL {
             let slot = Slot::load(&self.site, job)?;
             slot.save(&self.site, job)?;
@@ -210,7 +211,7 @@ impl Daemon {
         if !reply.ok {
             tracing::error!(
                 "{job} failed; {}",
-                retry.map_or("it runs again on schedule".into(), |at| format!("the next try is at {}", site.local(at)))
+                retry.and(*next).map_or("it runs again on schedule".into(), |at| format!("the next try is at {}", site.local(at)))
             );
         }
         slot.save(site, job)?;

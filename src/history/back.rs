@@ -106,7 +106,7 @@ impl Point {
                     .iter()
                     .map(|record| record.id.as_str())
                     .filter(|_| id.bytes().all(|byte| byte.is_ascii_hexdigit()));
-                refused(format!("`{id}` is neither a time nor an operation"), nearest_hint(id, known, step))
+                crate::problem::usage(format!("`{id}` is neither a time nor an operation"), nearest_hint(id, known, step))
             }),
             Self::Time(time) => audit::select(store, "at <= ? ORDER BY seq DESC LIMIT 1", [time.as_millisecond()])?
                 .pop()
@@ -124,6 +124,7 @@ impl Point {
 
 /// For each path that changed after a record: its hash then. Also those later records.
 fn changed_since(site: &Site, point: &Record) -> Result<(BTreeMap<WorkspacePath, Option<String>>, Vec<Record>)> {
+    audit::check_from(site.store()?, point.seq)?;
     let later = audit::select(site.store()?, "seq > ?", [point.seq])?;
     let changes = later.iter().flat_map(|record| &record.changes);
     let mut then = BTreeMap::new();
@@ -162,4 +163,16 @@ pub fn rollback(writer: &Writer, point: &Record, folder: &str) -> Result<Operati
     let mut operation = Operation::new(Kind::Rollback, format!("rolled back to {}", point.id), with_modes(edits));
     operation.detail = reversed_detail(later.iter().filter(is_reversed));
     Ok(operation)
+}
+
+/// The notes that expire has moved, newest first: from where, and to where.
+pub fn moved_notes(site: &Site) -> Result<Vec<[WorkspacePath; 2]>> {
+    let mut moves = Vec::new();
+    for record in audit::select(site.store()?, "kind = 'expire'", [])? {
+        for gone in record.changes.iter().filter(|change| change.after.is_none()) {
+            let copy = record.changes.iter().find(|new| new.after == gone.before && new.path.stem().starts_with(gone.path.stem()));
+            moves.extend(copy.map(|copy| [gone.path.clone(), copy.path.clone()]));
+        }
+    }
+    Ok(moves)
 }

@@ -107,8 +107,8 @@ fn notice(site: &Site, drawn: &[Line], pool: &[Line], engine: Engine) -> Result<
         let (ours, theirs) = (content(texts[a]), content(texts[b]));
         let is_one_place = drawn[a].heading == drawn[b].heading
             && (drawn[a].citation.path == drawn[b].citation.path || !drawn[a].heading.is_empty());
-        if is_one_place
-            || likeness(&ours, &theirs) > 0.5
+        let is_trouble = Cue::Trouble.is_in(&fold(texts[a])) && Cue::Trouble.is_in(&fold(texts[b]));
+        if (is_one_place && !is_trouble) || likeness(&ours, &theirs) >= 0.5
             || texts[a].contains(secrets::MASK)
             || texts[b].contains(secrets::MASK)
         {

@@ -25,12 +25,7 @@ fn quoted(citation: &Citation) -> String {
 
 pub fn write(writer: &Writer, job: Job, plan: &Plan, open: &[&Suggestion], usage: Usage) -> Result<()> {
     let (site, language) = (writer.site, plan.language);
-    // A second expire on one day must not wipe out the first one's list.
-    let did_nothing = plan.moves.as_ref().is_some_and(|moves| moves.archived.is_empty())
-        && open.iter().all(|item| item.opened < site.today());
-    if did_nothing && site.workspace.root.join(&*files::report_path(site, job)).is_file() {
-        return Ok(());
-    }
+    let moves = plan.moves.as_ref().map(|moves| moves.of_the_day(site)).transpose()?;
     let word = |key: &str| say(language, key, &[]);
     let list = |key: &str, lines: Vec<String>| {
         let more = (lines.len() > MAX_LISTED).then(|| format!("- … {}\n", lines.len() - MAX_LISTED));
@@ -43,7 +38,7 @@ pub fn write(writer: &Writer, job: Job, plan: &Plan, open: &[&Suggestion], usage
         files::open_items(site, open, language)
     );
     text += &list("draw", plan.fragments.iter().flatten().map(|line| quoted(&line.citation)).collect());
-    if let Some(moves) = plan.moves.as_ref().filter(|moves| !moves.archived.is_empty()) {
+    if let Some(moves) = moves.filter(|moves| !moves.archived.is_empty()) {
         let moved = moves
             .archived
             .iter()

@@ -122,6 +122,13 @@ impl Claim {
         self.has(Cue::Negation) || self.has(Cue::Off) || self.has(Cue::Ended)
     }
 
+    /// The terms just before and after a value, which say what it is the value of.
+    pub fn around(&self, value: &Value) -> Terms {
+        let (text, place) = (&self.folded.text, &value.place);
+        let near = text.floor_char_boundary(place.start.saturating_sub(18))..text.ceil_char_boundary(text.len().min(place.end + 12));
+        terms_of(&text[near]).intersection(&self.terms).cloned().collect()
+    }
+
     /// The text as it was written at a place in the folded text.
     pub fn written(&self, place: &Range<usize>) -> &str {
         &self.text[self.folded.source(place.clone())]
@@ -230,6 +237,12 @@ impl<'a> Statement<'a> {
             && !self.context_cues.has(Cue::NewsHeading)
     }
 
+    /// Whether the entry is filed under a date, as what happened on a day is.
+    pub fn is_logged(&self) -> bool {
+        let opens_with_date = |text: &str| dates::find(text).first().is_some_and(|date| date.place.start == 0);
+        self.fragment.tag.is_none() && (opens_with_date(&self.fragment.plain) || !dates::find(self.fragment.heading()).is_empty())
+    }
+
     /// Whether the entry records how things were on some day, which no later note can make untrue.
     pub fn is_snapshot(&self) -> bool {
         self.context_cues.has(Cue::SnapshotHeading)
@@ -244,6 +257,9 @@ fn clause_claims(text: &str, is_note: bool) -> Vec<Claim> {
     }
     if is_note && weight(text) > 40 {
         parts.extend(split(text, true));
+    } else if !is_note && label_of(text).is_none() {
+        // Only an entry's first clause is sure to name its subject.
+        parts.extend(split(text, true).first());
     }
     let mut seen = BTreeSet::new();
     parts.retain(|part| seen.insert(part.trim_end_matches(['.', '。'])));

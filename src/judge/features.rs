@@ -20,13 +20,15 @@ pub fn of_words(corpus: &Corpus, candidate: &Candidate) -> Vec<f32> {
 }
 
 /// Whether both are about the same thing.
-fn topic(corpus: &Corpus, candidate: &Candidate) -> [f32; 15] {
+fn topic(corpus: &Corpus, candidate: &Candidate) -> [f32; 17] {
     let ((note, said), (entry, held)) = (corpus.said(candidate.pair), corpus.held(candidate.pair));
     let (in_note, in_entry) =
         ([&note.whole().terms, &note.context], [&entry.whole().terms, &held.terms, &entry.context]);
     let subject = corpus.coverage(&entry.subject_terms, &in_note);
     [
         candidate.words.ln_1p(),
+        corpus.crowd[candidate.pair.entry].ln_1p(),
+        corpus.mass(said.terms.iter().filter(|term| !in_entry.iter().any(|terms| terms.contains(*term)))).ln_1p(),
         (candidate.words - candidate.rival_words).clamp(-1.0, 1.0),
         corpus.mass(held.terms.intersection(&said.terms)).ln_1p(),
         corpus.coverage(&held.terms, &[&said.terms]),
@@ -45,7 +47,7 @@ fn topic(corpus: &Corpus, candidate: &Candidate) -> [f32; 15] {
 }
 
 /// Whether they say different things about it.
-fn difference(corpus: &Corpus, candidate: &Candidate, said: &Claim, held: &Claim) -> [f32; 19] {
+fn difference(corpus: &Corpus, candidate: &Candidate, said: &Claim, held: &Claim) -> [f32; 25] {
     let (note, entry) = (&corpus.notes[candidate.pair.note], &corpus.entries[candidate.pair.entry]);
     let (line, clash) = (note.whole(), held.clash(said));
     let is_known =
@@ -58,6 +60,12 @@ fn difference(corpus: &Corpus, candidate: &Candidate, said: &Claim, held: &Claim
         flag(clash.is_some_and(|(old, _)| !["", "rhythm", "weekday", "date"].contains(&old.kind.as_str()))),
         flag(clash.is_some()) * corpus.coverage(&held.terms, &[&said.terms, &note.context]),
         flag(gives_up_value),
+        flag(!gives_up_value && said.values.iter().any(|named| named.is_old)),
+        flag(clash.is_some_and(|(old, new)| !held.around(old).is_disjoint(&said.around(new)))),
+        flag(clash.is_some_and(|(old, _)| old.kind == "time") && !line.states_change() && !line.has(Cue::Habit)),
+        flag(clash.is_some() && said.states_change()),
+        flag(said.states_change()) * corpus.coverage(&held.terms, &[&said.terms]),
+        flag(entry.whole().has(Cue::Done) || entry.whole().text.contains('✅')),
         share(&held.values, |old| line.values.iter().any(|new| !new.is_old && new.equals(old))),
         flag(
             !held.values.is_empty()
@@ -91,7 +99,7 @@ fn stance(corpus: &Corpus, candidate: &Candidate) -> Vec<f32> {
     let line = note.whole();
     let in_claim =
         [Change, Onward, Ended, Habit, Addition, Snapshot, Routine, Plan, Unchanged].map(|cue| said.has(cue));
-    let in_line = [Change, Onward, Ended, Plan, Question, Reported, Once, Past, Unchanged, Reverted, Decision, Trouble]
+    let in_line = [Change, Onward, Ended, Plan, Question, Reported, Once, Past, Unchanged, Reverted, Decision, Trouble, WorkLog, Standing]
         .map(|cue| line.has(cue));
     let in_entry =
         [Liking, Rule, Pending, Lesson].map(|cue| held.has(cue) || (cue == Lesson && entry.context_cues.has(cue)));
@@ -105,7 +113,7 @@ fn stance(corpus: &Corpus, candidate: &Candidate) -> Vec<f32> {
         candidate.pair.said == 0,
         held.has_label,
         entry.fragment.shape == Shape::Row,
-        entry.fragment.date.is_some() && entry.fragment.tag.is_none(),
+        entry.is_logged(),
         said.text.contains(is_cjk) != held.text.contains(is_cjk),
     ];
     let lengths = [said, held, line].map(|claim| (weight(&claim.text) as f32 / 40.0).ln_1p());

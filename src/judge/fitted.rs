@@ -11,6 +11,9 @@ use super::shortlist::{Candidate, Corpus, Pair};
 /// The target under which each pair's features are logged for eval/fit.py.
 const TRACE: &str = "memsleep::features";
 
+/// About how many lines of notes the workspaces have that the networks were fitted to.
+const USUAL_NOTES: f32 = 250.0;
+
 /// A linear score plus one hidden layer. Every row of weights ends with its bias.
 #[derive(Default, Deserialize)]
 pub struct Network {
@@ -42,6 +45,9 @@ impl Network {
 }
 
 pub fn trace(corpus: &Corpus, stage: &str, pair: Pair, features: &[f32]) {
+    if !tracing::enabled!(target: TRACE, tracing::Level::TRACE) {
+        return;
+    }
     let place = |fragment: &crate::workspace::Fragment| format!("{}:{}", fragment.path, fragment.line());
     let (note, entry) = (corpus.notes[pair.note].fragment, corpus.entries[pair.entry].fragment);
     tracing::trace!(target: TRACE, "{}", serde_json::json!({"stage": stage, "note": place(note), "entry": place(entry), "features": features}));
@@ -75,8 +81,10 @@ pub fn score_shortlist(
 }
 
 /// The pairs over the threshold. A note contradicts a second entry only through another clause, or as surely.
-pub fn decide(mut scored: Vec<Scored>, threshold: f32) -> Vec<(Pair, f32)> {
-    scored.retain(|scored| scored.probability >= threshold);
+pub fn decide(corpus: &Corpus, mut scored: Vec<Scored>, threshold: f32) -> Vec<(Pair, f32)> {
+    // Ten times the lines bring ten times the false alarms, but hardly more changes. So the odds must rise with them.
+    let odds = threshold / (1.0 - threshold) * (corpus.notes.len() as f32 / USUAL_NOTES).max(1.0);
+    scored.retain(|scored| scored.probability >= odds / (1.0 + odds));
     scored.sort_by(|a, b| b.probability.total_cmp(&a.probability));
     let mut kept: Vec<(Pair, f32)> = Vec::new();
     for Scored { pair, probability, .. } in scored {
@@ -92,8 +100,7 @@ pub fn decide(mut scored: Vec<Scored>, threshold: f32) -> Vec<(Pair, f32)> {
 
 pub fn by_words(corpus: &Corpus) -> Vec<(Pair, f32)> {
     let network = &WEIGHTS.rules;
-    decide(
-        score_shortlist(corpus, "rules", network, |candidate| features::of_words(corpus, candidate)),
+    decide(corpus, score_shortlist(corpus, "rules", network, |candidate| features::of_words(corpus, candidate)),
         network.threshold,
     )
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::text::terms::{find_word, stem, words};
-use crate::text::{fold, is_cjk, is_stop, one_line, weight};
+use crate::text::{Cue, fold, is_cjk, is_stop, one_line, weight};
 use crate::workspace::secrets;
 
 const MAX_WEIGHT: usize = 600;
@@ -26,11 +26,26 @@ pub fn grounded(sentence: &str, sources: &[String]) -> Option<String> {
     let has_markup = ["](", "://", "<", secrets::MASK]
         .iter()
         .any(|mark| sentence.contains(mark) && (*mark == secrets::MASK || !known.contains(mark)));
-    let is_bad = sentence.is_empty()
-        || weight(&sentence) > MAX_WEIGHT
+        let folded = fold(&sentence);
+    let adds_count = Cue::Numeral.places(&folded).any(|place| !known.contains(&folded[place]));
+    let is_bad = sentence.is_empty() || adds_count || weight(&sentence) > MAX_WEIGHT
         || has_markup
         || words(&sentence).into_iter().any(is_invented);
     (!is_bad).then_some(sentence)
+}
+
+/// Like `grounded`, for words that go into memory. A name cannot be told by its spelling in Chinese, in lower case or
+/// at the start of a sentence, so most of the words, and a first word that may be a name, must come from the sources.
+pub fn faithful(sentence: &str, sources: &[String]) -> Option<String> {
+    let sentence = grounded(sentence, sources)?;
+    let mut bare = fold(&sentence);
+    for cue in [Cue::Rule, Cue::Preference, Cue::Decision, Cue::Lesson, Cue::Change, Cue::Slot, Cue::Residence, Cue::Owner] {
+        cue.places(&bare.clone()).for_each(|place| bare.replace_range(place.clone(), &" ".repeat(place.len())));
+    }
+    let known: Vec<String> = words(&fold(&sources.join("\n"))).into_iter().map(|word| stem(word.0)).collect();
+    let own: Vec<(bool, bool)> = words(&bare).into_iter().filter(|word| !is_stop(word.0)).map(|word| (known.contains(&stem(word.0)), word.1.start == 0)).collect();
+    let is_subject_new = own.first() == Some(&(false, true)) && ["is", "are", "has"].contains(&sentence.split(' ').nth(1).unwrap_or_default());
+    (own.iter().filter(|word| word.0).count() * 3 >= own.len() * 2 && !is_subject_new).then_some(sentence)
 }
 
 /// The position that an id such as `n3` stands for, counted from 0.
@@ -62,5 +77,13 @@ mod tests {
         assert!(!check("Grafana uses port 330."));
         assert!(!check("Grafana and Loki use port 3300."));
         assert!(!check("已改用 loki"));
+        assert!(!check("Grafana has twelve ports."));
+    }
+
+    #[test]
+    fn words_for_memory_come_from_the_sources() {
+        let check = |sentence| super::faithful(sentence, &["我搬到高雄了".into(), "We moved the database to MariaDB".into()]).is_some();
+        assert!(check("使用者住在高雄") && check("The user prefers MariaDB as the database"));
+        assert!(!check("住在新竹") && !check("Oracle is the database"));
     }
 }

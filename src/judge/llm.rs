@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::claims::Statement;
-use super::grounding::{grounded, items, position, positions};
+use super::grounding::{faithful, grounded, items, position, positions};
 use super::shortlist::{Corpus, Pair, best};
 use super::{Conflict, Promotion, Reason, Relation, Risk, Verdicts, promotions};
 use crate::models::{Chat, estimate_tokens, prompts};
@@ -92,6 +92,9 @@ pub fn judge<'a>(site: &Site, corpus: &Corpus<'a, '_>, chat: &mut Chat) -> Resul
             break;
         }
         (site.host.progress)("Asking the model", done as u64, batches.len() as u64);
+        for (note, entry) in batch.notes.clone().flat_map(|note| batch.entries.iter().map(move |entry| (note, *entry))) {
+            super::fitted::trace(corpus, "llm", Pair { note, entry, said: 0, held: 0 }, &[]);
+        }
         let memory = grouped('m', batch.entries.iter().map(|at| (*at, &corpus.entries[*at])));
         let notes = grouped('n', batch.notes.clone().map(|at| (at, &corpus.notes[at])));
         let answer = chat.ask(&prompts::REFLECT, &json!({"memory": memory, "notes": notes}))?;
@@ -128,7 +131,7 @@ fn conflicts<'a>(corpus: &Corpus<'a, '_>, batch: &Batch, item: &Value) -> Option
         .map(str::trim)
         .filter(|text| !text.is_empty() && !text.contains(crate::workspace::secrets::MASK))
     {
-        Some(text) => grounded(text, &sources).map(Some),
+        Some(text) => if name == "reason" { grounded(text, &sources) } else { faithful(text, &sources) }.map(Some),
         None => Some(None),
     };
     let (reason, replacement) = (said("reason")?, said("replacement")?);
@@ -160,7 +163,7 @@ fn promotion<'a>(corpus: &Corpus<'a, '_>, batch: &Batch, item: &Value) -> Option
         .map(|at| &corpus.notes[at])
         .collect();
     let first = *notes.first().filter(|_| notes.iter().all(|note| promotions::is_promotable(note)))?;
-    let text = grounded(item["text"].as_str()?, &sources(notes.iter().copied()))?;
+    let text = faithful(item["text"].as_str()?, &sources(notes.iter().copied()))?;
     let priority = serde_json::from_value(item["priority"].clone()).unwrap_or_else(|_| promotions::priority(first));
     let notes = notes.iter().map(|note| note.fragment).collect();
     Some((!promotions::is_known(corpus, first)).then(|| Promotion {

@@ -26,7 +26,7 @@ pub fn conflicts(site: &Site, corpus: &mut Corpus) -> Result<Vec<(Pair, f32)>> {
         scored.retain(|scored| scored.probability >= WEIGHTS.gate.threshold);
         scored.truncate(BASE_PAIRS + corpus.notes.len() / 4);
         infer(site, index, corpus, &mut scored)?;
-        Ok(fitted::decide(scored, WEIGHTS.local.threshold))
+        Ok(fitted::decide(corpus, scored, WEIGHTS.local.threshold))
     })
 }
 

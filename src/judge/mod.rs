@@ -94,6 +94,15 @@ pub struct Promotion<'a> {
     pub score: f32,
 }
 
+impl Promotion<'_> {
+    /// High if it would let the agent act unasked.
+    pub fn risk(&self) -> Risk {
+        let text = crate::text::fold(&self.text);
+        let grants = Cue::Unasked.places(&text).next().is_some_and(|place| !Cue::Negation.is_in(&text[..place.start]));
+        if grants { Risk::High } else { Risk::Low }
+    }
+}
+
 /// Subject, relation and object, as a model read them in a note.
 pub struct Relation<'a> {
     pub note: &'a Fragment,

@@ -7,7 +7,7 @@ use super::claims::{Claim, Name, Statement, label_of};
 use super::rules::swapped;
 use crate::text::terms::{coverage, find_word};
 use crate::text::{Cue, Folded, is_cjk, one_line, pattern};
-use crate::workspace::{Fragment, Shape, inline};
+use crate::workspace::{Fragment, Shape, inline, secrets};
 
 /// What is wrong with the entry, and its text once that is mended.
 pub fn correct(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) -> (Reason, Option<String>) {
@@ -38,9 +38,9 @@ pub fn correct(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) 
         (reason, restate(entry, held, note, said))
     });
     // A secret must not travel from a note into long-term memory, nor into the reason.
-    let is_secret = |fragment: &Fragment| fragment.has_secret();
-    let adds_secret = is_secret(note.fragment) && fragment.mask(&text) != text;
-    let reason = if is_secret(fragment) || is_secret(note.fragment) { Reason::Differs } else { reason };
+    let is_new = |secret: Range<usize>| text.contains(&note.fragment.text[secret.clone()]) && !fragment.text.contains(&note.fragment.text[secret]);
+    let adds_secret = note.fragment.has_secret() && (fragment.mask(&text) != text || secrets::find(&note.fragment.text).into_iter().any(is_new));
+    let reason = if fragment.has_secret() || note.fragment.has_secret() { Reason::Differs } else { reason };
     (reason, Some(text).filter(|text| !adds_secret && *text != fragment.text))
 }
 
@@ -107,7 +107,14 @@ fn replace(fragment: &Fragment, text: &str, cell: Option<usize>, old: &str, new:
         .find(|place| folded.text[place.clone()] == old);
     let place = folded.source(typed.or_else(|| find_word(&folded.text, &old))?);
     let (before, after) = (&text[..part.start + place.start], &text[part.start + place.end..]);
-    Some([before, &in_place(fragment, new), after].concat())
+    let mut replaced = [before, &in_place(fragment, new), after].concat();
+    // The same number further on, as in a link to a port, would keep the line false.
+    let is_number = |text: &str| text.len() >= 4 && text.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | 'v'));
+    if cell.is_none() && is_number(&old) && is_number(new) {
+        let again = crate::text::compile(&format!(r"\b{}(?<end>$|[^\w.-]|\.\B)", regex::escape(&old)).replace(r"[^\w.-]", "[^0-9A-Za-z.-]"));
+        replaced = format!("{}{}", &replaced[..part.start], again.replace_all(&replaced[part.start..], format!("{new}${{end}}")));
+    }
+    Some(replaced)
 }
 
 fn in_place(fragment: &Fragment, text: &str) -> String {
@@ -124,9 +131,48 @@ pub fn lasting(text: &str) -> String {
     }
     pattern!(GAP = r"\s+([,.;，。])|([,，])\s*[,，]|(\s)\s+");
     let kept = one_line(&GAP.replace_all(&kept, "$1$2$3")).replace("<!--", "&lt;!--");
-    kept.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"“「/~.$£€¥(".contains(c))
-        .trim_end_matches([',', '，', ' '])
-        .to_owned()
+    let kept = kept.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"“「/~.$£€¥(".contains(c));
+    in_case_of(text, kept.trim_end_matches([',', '，', ' ']))
+}
+
+/// New words with a capital first letter if the old ones had one, unless they open with a name such as `npm3`.
+fn in_case_of(old: &str, new: &str) -> String {
+    let mut new = new.to_owned();
+    let opens_plainly = new.split(' ').next().is_some_and(|word| !word.is_empty() && word.chars().all(|c| c.is_ascii_lowercase()));
+    if opens_plainly && old.trim_start_matches('*').starts_with(char::is_uppercase) {
+        new[..1].make_ascii_uppercase();
+    }
+    new
+}
+
+/// From the first to the last clause that the note touches. The others are facts of their own, and stay.
+fn touched_clauses(text: &str, said: &Claim) -> Range<usize> {
+    pattern!(BREAK = r"[,;]\s+|[，；。]\s*|\.\s+");
+    let breaks: Vec<Range<usize>> = BREAK.find_iter(text).map(|found| found.range()).collect();
+    let starts = std::iter::once(0).chain(breaks.iter().map(|gap| gap.end));
+    let clauses = starts.zip(breaks.iter().map(|gap| gap.start).chain([text.len()])).map(|(start, end)| start..end);
+    // A clause must not end inside brackets or markup.
+    let is_whole = |clause: &Range<usize>| {
+        let count = |marks: &[char]| text[clause.clone()].matches(marks).count();
+        count(&['(', '（', '[']) == count(&[')', '）', ']']) && count(&['`']) % 2 == 0 && count(&['*']) % 4 == 0
+    };
+    let touched: Vec<Range<usize>> = clauses.filter(|clause| !Claim::new(&text[clause.clone()]).terms.is_disjoint(&said.terms)).collect();
+    touched.first().zip(touched.last()).map(|(first, last)| first.start..last.end).filter(is_whole).unwrap_or(0..text.len())
+}
+
+/// A row with the note's statement in the cell that it is about. Where that is unclear, no cell is overwritten.
+fn restate_row(entry: &Statement, held: &Claim, said: &Claim, new: &str) -> String {
+    let (text, cells) = (&entry.fragment.text, inline::cells(&entry.fragment.text));
+    let overlap = |cell: &&Claim| cell.terms.difference(&cell.key).filter(|term| said.terms.contains(*term)).count();
+    let about = entry.claims.iter().skip(1).filter(|cell| overlap(cell) > 0).max_by_key(|cell| (overlap(cell), cell.cell == held.cell));
+    let new = in_place(entry.fragment, new);
+    match about.and_then(|cell| cells.get(cell.cell?)) {
+        Some(cell) => [&text[..cell.start], &new, &text[cell.end..]].concat(),
+        None => {
+            let end = held.cell.and_then(|cell| cells.get(cell)).or(cells.last()).map_or(text.len(), |cell| cell.end);
+            [&text[..end], " → ", &new, &text[end..]].concat()
+        }
+    }
 }
 
 /// The entry with the note's statement in place of its own. Its tag and its label stay.
@@ -137,9 +183,7 @@ fn restate(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) -> S
     let source = if stands_alone || crate::text::weight(&note.whole().text) > 140 { said } else { note.whole() };
     let mut new = lasting(&source.text);
     if fragment.shape == Shape::Row {
-        let cells = inline::cells(text);
-        let cell = cells.get(held.cell.unwrap_or(usize::MAX)).or(cells.last()).cloned().unwrap_or(0..text.len());
-        return [&text[..cell.start], &in_place(fragment, &new), &text[cell.end..]].concat();
+        return restate_row(entry, held, said, &new);
     }
     let mut part = editable(fragment, text, None);
     part.start += text[part.clone()].len() - text[part.clone()].trim_start().len();
@@ -152,13 +196,10 @@ fn restate(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) -> S
             .filter(|_| coverage(&source.key, &held.key) > 0.5)
             .map_or(new.clone(), |(_, start)| new[start..].to_owned());
     }
+    let touched = touched_clauses(&text[part.clone()], source);
+    part = part.start + touched.start..part.start + touched.end;
     let old = &text[part.clone()];
-    if old.trim_start_matches('*').starts_with(char::is_uppercase)
-        && new.split(' ').next().is_some_and(|word| word.chars().all(|c| c.is_ascii_lowercase()))
-        && !new.is_empty()
-    {
-        new[..1].make_ascii_uppercase();
-    }
+    new = in_case_of(old, &new);
     let stop = if old.ends_with(['.', '。']) { if new.contains(is_cjk) { "。" } else { "." } } else { "" };
     // Bold that opened before the replaced part still has to close.
     let close = if text[..part.start].matches("**").count() % 2 == 1 && old.contains("**") { "**" } else { "" };

@@ -17,7 +17,7 @@ fn frame_words(claim: &Claim) -> Vec<(String, Range<usize>)> {
     let text = &claim.folded.text;
     let skipped: Vec<Range<usize>> = [Cue::Filler, Cue::Onward].into_iter().flat_map(|cue| cue.places(text)).collect();
     let words = terms::words(text).into_iter().filter(|(word, place)| {
-        !["the", "a", "an", "改", "了"].contains(word) && !skipped.iter().any(|skipped| skipped.contains(&place.start))
+        !["the", "a", "an", "is", "are", "改", "了"].contains(word) && !skipped.iter().any(|skipped| skipped.contains(&place.start))
     });
     words.map(|(word, place)| (terms::stem(word), place)).collect()
 }
@@ -33,7 +33,12 @@ pub fn swapped(held: &Claim, said: &Claim) -> Option<[Range<usize>; 2]> {
         (middle.len() <= 4).then_some(middle.first()?.1.start..middle.last()?.1.end)
     };
     let has_subject = old[..start].iter().any(|word| !is_stop(&word.0));
-    has_subject.then_some([stretch(&old)?, stretch(&new)?])
+    let (mut was, mut is) = (stretch(&old)?, stretch(&new)?);
+    // One Chinese character is rarely a whole word, so the one before it comes along.
+    if has_subject && held.folded.text[was.clone()].chars().count() == 1 && [&old[start].0, &old[start - 1].0].iter().all(|word| word.starts_with(is_cjk) && !is_stop(word)) {
+        (was.start, is.start) = (old[start - 1].1.start, new[start - 1].1.start);
+    }
+    has_subject.then_some([was, is])
 }
 
 /// Whether the claims share a frame and fill its one slot differently.
@@ -71,7 +76,18 @@ fn names_the_change(corpus: &Corpus, note: &Statement, said: &Claim, held: &Clai
     let has_new_name = said.names.iter().any(|name| !name.is_old && !held.mentions(name) && name.place.start > 0);
     let name = has_new_name
         && said.names.iter().any(|name| name.is_old && held.names.iter().any(|old| old.folded == name.folded));
-    (value || name) && said.states_change() && corpus.coverage(&held.terms, &[&said.terms, &note.context]) >= 0.66
+    (value || name) && said.states_change() && corpus.coverage(&held.terms, &[&said.terms, &note.context]) >= if value { 0.6 } else { 0.66 }
+}
+
+/// Whether the note says that the entry's subject changed to another value, and nothing else.
+fn moves_the_value(corpus: &Corpus, said: &Claim, held: &Claim) -> bool {
+    let has_other_start = said.values.iter().any(|named| named.is_old && !held.values.iter().any(|old| old.equals(named)));
+    said.has(Cue::Change)
+        && held.clash(said).is_some()
+        && !has_other_start
+        && corpus.coverage(&said.terms, &[&held.terms]) > 0.99
+        && corpus.coverage(&held.key, &[&said.terms]) >= 0.4
+        && held.names.first().is_none_or(|name| said.mentions(name))
 }
 
 /// Whether one claim is the other with a "not".
@@ -91,7 +107,9 @@ fn negates(held: &Claim, said: &Claim) -> bool {
             .collect::<Terms>()
     };
     let enough = if held.text.contains(is_cjk) { 4 } else { 2 };
-    held.is_negative() != said.is_negative()
+    // "Never without asking" and "without asking" both hold a negation.
+    let denials = |claim: &Claim| Cue::Negation.places(&claim.folded.text).count();
+    (held.is_negative() != said.is_negative() || (denials(held) + denials(said) == 3 && said.has(Cue::Autonomy)))
         && !said.has(Cue::Snapshot)
         && bare(held).len() >= enough
         && bare(held) == bare(said)
@@ -100,7 +118,8 @@ fn negates(held: &Claim, said: &Claim) -> bool {
 /// Whether the note is about the entry's subject, as far as their headings tell.
 fn shares_subject(corpus: &Corpus, pair: Pair) -> bool {
     let ((note, _), (entry, held)) = (corpus.said(pair), corpus.held(pair));
-    let is_named = corpus.coverage(&entry.subject_terms, &[&note.whole().terms, &note.context]) >= 0.5;
+    let parent = entry.fragment.parent.as_deref().map(terms::content);
+    let is_named = corpus.coverage(parent.as_ref().unwrap_or(&entry.subject_terms), &[&note.whole().terms, &note.context]) >= 0.5;
     let is_vague = held.has_label && held.key.len() < 2 && !note.subject.is_empty() && !entry.subject.is_empty();
     let leans_on_heading = corpus.has_twin[pair.entry]
         || entry.has_own_subject && (held.has_label || !note.subject.is_empty())
@@ -115,6 +134,7 @@ pub fn certain(corpus: &Corpus) -> Vec<(Pair, f32)> {
         note.plainly_asserts(said)
             && shares_subject(corpus, *pair)
             && (names_the_change(corpus, note, said, held)
+                || moves_the_value(corpus, said, held)
                 || (is_sentence && (fills_differently(held, said) || negates(held, said))))
     };
     corpus
@@ -137,16 +157,13 @@ pub fn between_entries<'a>(case: &Case<'a>) -> Vec<Conflict<'a>> {
         let is_list = openings[&(&entry.whole().key, entry.subject.as_str())] > 2;
         let is_same_subject =
             note.subject == entry.subject || !(note.has_own_subject || entry.has_own_subject || held.has_label);
-        let is_log = note.fragment.date.is_some()
-            && note.fragment.tag.is_none()
-            && crate::workspace::dates::find(&note.fragment.plain).first().is_some_and(|date| date.place.start == 0);
         note.plainly_asserts(said)
             && !note.is_snapshot()
             && entry.fragment.task().is_none()
             && (names_the_change(&corpus, note, said, held) && shares_subject(&corpus, *pair)
                 || (is_same_subject
                     && !is_list
-                    && !is_log
+                    && !note.is_logged()
                     && pair.said + pair.held == 0
                     && (fills_differently(held, said) || negates(held, said))))
     };

@@ -40,6 +40,8 @@ pub struct Corpus<'a, 'c> {
     postings: HashMap<String, Vec<(usize, f32)>>,
     /// For each entry, whether another one has the same label, so that only the subject tells them apart.
     pub has_twin: Vec<bool>,
+    /// For each entry, how many of 200 notes are closest to it. One more mention of a busy topic says little.
+    pub crowd: Vec<f32>,
 }
 
 impl<'a, 'c> Corpus<'a, 'c> {
@@ -52,7 +54,7 @@ impl<'a, 'c> Corpus<'a, 'c> {
         }
         entries.iter().for_each(|entry| *keys.entry(&entry.whole().key).or_default() += 1);
         let has_twin = entries.iter().map(|entry| keys[&entry.whole().key] > 1).collect();
-        let mut corpus = Self { case, entries, notes, has_vectors: false, counts, postings: HashMap::new(), has_twin };
+        let mut corpus = Self { case, entries, notes, has_vectors: false, counts, postings: HashMap::new(), has_twin, crowd: Vec::new() };
         let mut postings: HashMap<String, Vec<(usize, f32)>> = HashMap::new();
         for (at, entry) in corpus.entries.iter().enumerate().filter(|(_, entry)| !entry.is_snapshot()) {
             let own = &entry.whole().terms;
@@ -76,6 +78,12 @@ impl<'a, 'c> Corpus<'a, 'c> {
             }
         }
         corpus.postings = postings;
+        corpus.crowd = vec![0.0; corpus.entries.len()];
+        for note in &corpus.notes {
+            for entry in best(&corpus.by_words(note, note.whole()), 1) {
+                corpus.crowd[entry] += 200.0 / corpus.notes.len().max(200) as f32;
+            }
+        }
         corpus
     }
 

@@ -47,13 +47,13 @@ pattern!(
     VALUE = format!(
         r"(?x) (?<address> [a-z0-9._+-]+@[a-z0-9.-]+\.[a-z]+ | https?://[!-'*+\--~]+ | (?:~|\B)/[a-z][a-z0-9_./-]+ )
     | (?<ip> \d{{1,3}} (?:\.\d{{1,3}}){{3}} )
-    | (?<half> 凌晨|早上|上午|中午|下午|傍晚|晚上 )? \s? (?<hour> \d{{1,2}} | [一两二三四五六七八九十]{{1,2}} )
+    | (?: (?<half> 凌晨|早上|上午|中午|下午|傍晚|晚上 ) \s? )? (?<hour> \d{{1,2}} | [一两二三四五六七八九十]{{1,2}} )
         (?: :(?<minute>\d\d) (?:\s?(?<pm>[ap]m)\b)? | \s?(?<pm2>[ap]m)\b | \s?点(?<past>半|\s?\d\d\s?分?)? )
     | (?<weekday> \b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b | \b(?:mon|tue|wed|thu|fri)\b | 每?(?:周|星期|礼拜)[一二三四五六日天] )
     | (?<rhythm> \b(?:hourly|daily|nightly|weekly|fortnightly|monthly|quarterly|yearly|annually)\b
         | \b(?:every|each|once\ a)\ (?:hour|day|night|week|fortnight|month|quarter|year)\b | 每个?(?:小时|天|日|晚|两周|周|月|季|年) )
     | (?<version> \bv\d+(?:\.\d+)* | \d+(?:\.\d+){{2,}} )
-    | (?<currency> nt\$|us\$|[$£€¥] )? \s? (?<number> \d+(?:,\d{{3}})*(?:\.\d+)? | \b(?:{})\b | [两二三四五六七八九十]{{1,3}} )
+    | (?: (?<currency> nt\$|us\$|[$£€¥] ) \s? )? (?<number> \d+(?:,\d{{3}})*(?:\.\d+)? | \b(?:{})\b | [两二三四五六七八九十]{{1,3}} )
         (?: [\ -]? (?<unit> % | °[cf]? | [a-z]+\b | 个?小时 | 分钟 | 个月 | 公[斤克] | 美元 | \p{{Han}} ) )?",
         NUMBER_WORDS[1..].join("|")
     )
@@ -173,7 +173,8 @@ pub fn is_given_up(folded: &str, place: &Range<usize>) -> bool {
     let is_start = ["from", "从", "由"].iter().any(|word| near.ends_with(word))
         && !Cue::Change.is_in(folded)
         && !after.contains(" to ");
-    REPLACED.is_match(after) || (!is_start && Cue::OldValue.places(near).any(|cue| cue.end == near.len()))
+    let is_left_for_another = near.contains("from ") && !near.rsplit("from ").next().unwrap_or_default().contains("to ") && after.starts_with(" to ");
+    (is_left_for_another && Cue::Change.is_in(folded)) || REPLACED.is_match(after) || (!is_start && Cue::OldValue.places(near).any(|cue| cue.end == near.len()))
 }
 
 impl Value {

@@ -175,6 +175,14 @@ pub struct Addition<'a> {
     pub facts: &'a [String],
 }
 
+/// The configured language, else that of the index page, else that of the reports, else that of the addition.
+fn language_of_pages(site: &Site, addition: &Addition) -> Result<Language> {
+    let index = site.workspace.document(&INDEX_PAGE.into()).ok();
+    let of_index = index.and_then(|index| Some(Language::of([index.fragments.first()?.plain.as_str()])));
+    let of_addition = || Language::of([addition.name].into_iter().chain(addition.facts.iter().map(String::as_str)));
+    Ok(site.config.language.or(of_index).or(site.store()?.get("review", "language")?).unwrap_or_else(of_addition))
+}
+
 /// Makes a page, or adds to the one that has this name. Returns its path, and the operation unless nothing was new.
 pub fn add(writer: &Writer, addition: &Addition) -> Result<(WorkspacePath, Option<Record>)> {
     let (site, name) = (writer.site, one_line(addition.name));
@@ -185,8 +193,7 @@ pub fn add(writer: &Writer, addition: &Addition) -> Result<(WorkspacePath, Optio
         ));
     }
     let pages = pages(site);
-    let is_chinese = || Language::of([name.as_str()].into_iter().chain(addition.facts.iter().map(String::as_str)));
-    let language = site.config.language.or(site.store()?.get("review", "language")?).unwrap_or_else(is_chinese);
+    let language = language_of_pages(site, addition)?;
     let page = named(&pages, &name).cloned().unwrap_or_else(|| Page::blank(&name, addition.kind));
     if EntityType::of(&page.document.path).is_none() {
         return Err(usage(format!("`{name}` is the name of a list of pages"), "Choose another name."));
@@ -194,7 +201,7 @@ pub fn add(writer: &Writer, addition: &Addition) -> Result<(WorkspacePath, Optio
     let mut steps = Vec::new();
     for fact in addition.facts {
         let parts = fact
-            .split_once('=')
+            .split_once(['=', '＝'])
             .map(|(key, value)| (one_line(key), one_line(value)))
             .filter(|(key, value)| !key.is_empty() && !value.is_empty());
         let (key, value) = parts

@@ -34,9 +34,10 @@ pub fn by_line(relations: &[Relation]) -> BTreeMap<String, Vec<[String; 3]>> {
 }
 
 /// The relations that a line states in so many words: "X uses Y", "X 部署在 Y".
-fn stated(text: &str) -> Vec<[String; 3]> {
+/// With `is_ended`, those that it says are over.
+fn stated(text: &str, is_ended: bool) -> Vec<[String; 3]> {
     pattern!(CLAUSE = r"[,;:，；：。]|\. | and | but ");
-    pattern!(LEAD = r"(?i)^(?:the|our|my|an?) |(?: now| also| still|現在|现在|目前|已經|已经|已|也)$");
+    pattern!(LEAD = r"(?i)^(?:the|our|my|an?) |^.*[把將将]|^(?:今天|昨天)|(?: no longer|不再)$|(?: now| also| still|現在|现在|目前|已經|已经|已|也)$");
     pattern!(
         TAIL = r"(?i) (?:for|to|as|in|on|with|since|from|because|now|at|by|via)\b.*|[(（].*|(?:上面|上|裡|里|中)?了?[.!]?$|(?:來|来|作為|作为|做).*"
     );
@@ -52,7 +53,7 @@ fn stated(text: &str) -> Vec<[String; 3]> {
             (is_short && name.contains(char::is_alphanumeric) && !crate::text::is_stop(&fold(&name))).then_some(name)
         };
         let is_hedged =
-            [Cue::Negation, Cue::Plan, Cue::Question, Cue::Ended].into_iter().any(|cue| cue.is_in(&folded.text));
+            Cue::Ended.is_in(&folded.text) != is_ended || [Cue::Plan, Cue::Question].into_iter().chain((!is_ended).then_some(Cue::Negation)).any(|cue| cue.is_in(&folded.text));
         let parts = [
             name(&clause[..place.start])?,
             clause[place.clone()].to_owned(),
@@ -68,12 +69,12 @@ fn stated(text: &str) -> Vec<[String; 3]> {
 }
 
 fn of_line(line: &Line, pages: &[Page]) -> Vec<[String; 3]> {
-    let (path, mut found) = (&line.citation.path, if line.task.is_none() { stated(&line.plain) } else { Vec::new() });
+    let (path, mut found) = (&line.citation.path, if line.task.is_none() { stated(&line.plain, false) } else { Vec::new() });
     let page_at = |path: &WorkspacePath| pages.iter().find(|page| page.document.path == *path);
     let own = path.starts_with("reference/").then(|| page_at(path)).flatten();
     let fact = inline::without_source(&line.plain)
         .split_once(": ")
-        .filter(|(key, value)| weight(key) <= 24 && weight(value) <= MAX_NAME_WEIGHT);
+        .filter(|(key, value)| weight(key) <= 24 && weight(value) <= MAX_NAME_WEIGHT && value.contains(char::is_alphabetic) && !["status", "状态"].contains(&fold(key).as_str()));
     if let Some((page, (key, value))) = own.zip(fact) {
         found.push([page.name.clone(), key.to_owned(), value.to_owned()]);
     }
@@ -104,12 +105,20 @@ fn of_line(line: &Line, pages: &[Page]) -> Vec<[String; 3]> {
 pub fn edges(site: &Site) -> Result<Vec<Edge>> {
     let pages = entities::pages(site);
     let read: BTreeMap<String, Vec<[String; 3]>> = site.store()?.all("relations")?;
-    let mut lines = Index::with(site, |index| index.lines("is_prose AND path != ?", [INDEX_PAGE]))?;
+    // Ten years of notes are too many to read, so the index picks the lines that can give an edge.
+    let subjects = read.values().flatten().map(|parts| parts[0].as_str());
+    let verbs = Cue::Relation.phrases().map(|phrase| phrase.trim_start_matches("is "));
+    let mut lines = Index::with(site, |index| index.with_any(verbs.clone().chain(subjects.clone()), "labels IS NOT NULL OR text GLOB '*[[][[]*' OR text GLOB '*](*' OR path GLOB 'reference/*'"))?;
+    lines.retain(|line| &*line.citation.path != INDEX_PAGE);
     lines.sort_by_key(|line| std::cmp::Reverse((line.citation.path.role().is_long_term(), line.date)));
     let (mut edges, mut seen, mut texts) = (Vec::new(), HashSet::new(), HashSet::new());
     for line in lines.iter().filter(|line| {
         line.citation.path.role().is_long_term() || texts.insert((&line.citation.text, &line.labels.entity))
     }) {
+        // The newest line comes first, so one that ends a relation hides the older ones that state it.
+        if line.plain.contains("no longer") || line.plain.contains("不再") {
+            seen.extend(stated(&line.plain, true).into_iter().map(|parts| parts.map(|part| fold(&part))));
+        }
         let by_model =
             (!read.is_empty()).then(|| read.get(&key_of([line.citation.text.as_str()]).to_string())).flatten();
         for [subject, relation, object] in

@@ -145,11 +145,12 @@ impl Proposer<'_> {
 
     fn new_facts(&self, page: &Page) -> Option<Suggestion> {
         let prefix = format!("facts {}", page.document.path);
+        let made_by = format!("page {}", fold(&page.name));
         let closed = self.book.all().filter(|item| {
             !item.is_open() && (item.status != Status::Obsolete || item.lapsed.is_some()) && item.kind == Kind::Upkeep
         });
         let answered: Vec<&Evidence> =
-            closed.filter(|item| item.key.starts_with(&prefix)).flat_map(|item| &item.evidence).collect();
+            closed.filter(|item| item.key.starts_with(&prefix) || item.key == made_by).flat_map(|item| &item.evidence).collect();
         let mut known: Vec<&str> = page.facts().map(|fact| inline::without_source(&fact.plain)).collect();
         let names: BTreeSet<String> = page.names().collect();
         let mut lines = Vec::new();

@@ -62,7 +62,7 @@ pub struct Ledger {
 
 /// A task's folded words without those that only call it urgent or say that it is finished.
 fn gist(words: &str) -> String {
-    crate::text::pattern!(REMARK = r"\s*(?:\((?:done|carried|from|again|完成|已完成)[^)]*\)|✅.*)\s*$");
+    crate::text::pattern!(REMARK = r"\s*(?:\((?:done|carried|from|again|完成|已完成)[^)]*\)|✅.*|(?: —|——).*)\s*$");
     let mut text = REMARK.replace(&fold(words), "").into_owned();
     for place in Cue::Urgent.places(&text.clone()) {
         text.replace_range(place.clone(), &" ".repeat(place.len()));
@@ -98,19 +98,19 @@ fn telling_terms(text: &str) -> Terms {
     for place in Cue::Chore.places(&text.clone()) {
         text.replace_range(place.clone(), &" ".repeat(place.len()));
     }
-    terms::content(&text).into_iter().filter(|term| term.contains(char::is_alphabetic)).collect()
+    terms::content(&text).into_iter().filter(|term| term.contains(char::is_alphabetic) && dates::month_number(term).is_none()).collect()
 }
 
-fn serves(task: &Terms, priority: &Terms, written: &str) -> bool {
-    let shared: Vec<&String> = task.intersection(priority).collect();
-    let is_name = |term: &&String| {
-        written
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .skip(1)
-            .any(|word| word.starts_with(char::is_uppercase) && terms::stem(&fold(word)) == **term)
+/// Whether a task shares a name with a priority, or two words, or one word of a short one.
+fn serves(task: (&Terms, &str), priority: (&Terms, &str)) -> bool {
+    let shared: Vec<&String> = task.0.intersection(priority.0).collect();
+    let is_capitalised = |term: &str, text: &str, skip: usize| {
+        let mut words = text.split(|c: char| !c.is_ascii_alphanumeric()).skip(skip);
+        words.any(|word| word.starts_with(char::is_uppercase) && terms::stem(&fold(word)) == term)
     };
-    let enough = if priority.len() <= if written.contains(is_cjk) { 5 } else { 3 } { 1 } else { 2 };
-    shared.len() >= enough || shared.iter().any(is_name)
+    let is_name = |term: &&String| is_capitalised(term, priority.1, 1) && is_capitalised(term, task.1, 0);
+    let is_short = priority.0.len() <= if priority.1.contains(is_cjk) { 5 } else { 2 };
+    shared.len() >= if is_short { 1 } else { 2 } || shared.iter().any(is_name)
 }
 
 struct Gate<'a> {
@@ -129,7 +129,7 @@ impl Gate<'_> {
         let at = self
             .priorities
             .iter()
-            .position(|(priority, own)| by_model == Some(&priority.plain) || serves(&terms, own, &priority.plain));
+            .position(|(priority, own)| by_model == Some(&priority.plain) || serves((&terms, &line.plain), (own, &priority.plain)));
         let priority =
             at.map(|at| (at, say(self.language, "task-serves", &[&shorten(&self.priorities[at].0.plain, 80)])));
         let is_about = |page: &&&Page| {

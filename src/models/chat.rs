@@ -130,14 +130,13 @@ impl<'a> Chat<'a> {
             reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build()?.get(config.url("/models"));
         let request = self.site.host.api_key.iter().fold(request, |request, key| request.bearer_auth(key.trim()));
         let failure = match self.runtime.block_on(async { request.timeout(Duration::from_secs(10)).send().await }) {
-            // Some servers have no list of models.
-            Ok(reply) if reply.status().is_success() || matches!(reply.status().as_u16(), 404 | 405 | 501) => {
+            Ok(reply) if reply.status().is_success() || matches!(reply.status().as_u16(), 405 | 501) => {
                 return Ok(());
             }
             Ok(reply) => Failure {
                 status: Some(reply.status().as_u16()),
                 retry_after: None,
-                message: format!("answered {}", reply.status()),
+                message: format!("answered {} when asked for its models", reply.status()),
             },
             Err(error) => Failure {
                 message: format!("cannot be reached: {}", anyhow::Error::new(error).root_cause()),

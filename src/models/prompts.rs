@@ -43,10 +43,10 @@ impl Prompt {
             .map_err(|error| usage(format!("cannot read {}: {error}", file.display()), "Check `llm.prompts_dir`."))
     }
 
-    /// Whether an answer has at least one of the lists that were asked for, or says that there is nothing.
+    /// Whether an answer has at least one of the lists that were asked for.
     pub fn fits(&self, answer: &Value) -> bool {
         self.lists.iter().any(|(name, _)| answer[name].is_array())
-            || answer.as_object().is_some_and(|fields| fields.is_empty())
+           
     }
 
     pub fn schema(&self) -> Value {

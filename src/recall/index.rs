@@ -255,6 +255,17 @@ impl Index {
         Ok(lines)
     }
 
+    /// The prose lines that have all the words of one of some phrases, or that meet an SQL condition.
+    pub fn with_any<'a>(&self, phrases: impl Iterator<Item = &'a str>, condition: &str) -> Result<Vec<Line>> {
+        let all_of = |phrase: &str| {
+            let mut terms = Vec::new();
+            crate::text::terms::each(&crate::text::fold(phrase), |term, _| terms.push(format!("\"{term}\"")));
+            (!terms.is_empty()).then(|| format!("({})", terms.join(" AND ")))
+        };
+        let query = phrases.filter_map(all_of).collect::<std::collections::BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" OR ");
+        self.lines(&format!("is_prose AND (lines.id IN (SELECT rowid FROM words WHERE words MATCH ?) OR {condition})"), [query])
+    }
+
     /// How many files and lines it holds.
     pub fn size(&self) -> Result<(u32, u32)> {
         Ok(self.db.query_row("SELECT (SELECT count(*) FROM files), lines FROM state", [], |row| row.try_into())?)

@@ -24,8 +24,12 @@ struct Match {
 
 impl Index {
     pub(super) fn postings(&self, token: &str) -> Result<Vec<LineId>> {
+        self.matching(&format!("\"{token}\""))
+    }
+
+    fn matching(&self, expression: &str) -> Result<Vec<LineId>> {
         let mut query = self.db.prepare_cached("SELECT rowid FROM words WHERE words MATCH ?")?;
-        Ok(query.query_map([format!("\"{token}\"")], |row| row.get(0).map(LineId))?.collect::<Result<_, _>>()?)
+        Ok(query.query_map([expression], |row| row.get(0).map(LineId))?.collect::<Result<_, _>>()?)
     }
 
     /// The score of every line that matches, in the order of ids.
@@ -34,7 +38,11 @@ impl Index {
             self.db.query_row("SELECT lines, words FROM state", [], |row| row.try_into())?;
         let mut terms: Vec<(Wanted, Vec<LineId>, Vec<LineId>)> = Vec::new();
         for wanted in tokens::of_query(query) {
-            let own = wanted.own.as_deref().map(|own| self.postings(own)).transpose()?.unwrap_or_default();
+            let mut own = wanted.own.as_deref().map(|own| self.postings(own)).transpose()?.unwrap_or_default();
+            // A long word that no line has may be the start of one, as "postgres" is of "postgresql".
+            if let Some(start) = wanted.own.as_deref().filter(|word| own.is_empty() && word.len() >= 6 && word.is_ascii()) {
+                own = self.matching(&format!("\"{start}\"*"))?;
+            }
             terms.push((wanted.clone(), own, self.postings(&wanted.around)?));
         }
         let asked_parts = terms.iter().filter(|term| term.0.is_part).count() as u32;

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::text::fold;
 use crate::text::terms::find_word;
 use crate::workspace::tags::Priority;
-use crate::workspace::{Citation, Fragment, Labels, Role, Shape};
+use crate::workspace::{Citation, Fragment, Labels, Role, Shape, inline};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Line {
@@ -59,7 +59,7 @@ impl Line {
         let plain = if citation.text == fragment.text {
             plain.to_owned()
         } else {
-            crate::workspace::inline::plain(&citation.text)
+            inline::plain(inline::checkbox(&citation.text).map_or(&citation.text, |task| task.1))
         };
         Self {
             id: LineId::default(),

@@ -15,6 +15,8 @@ use crate::workspace::tags::Priority;
 
 /// The cosine from which a line is a match without sharing a word.
 const MEANS_THE_SAME: f32 = 0.45;
+/// The same for a query of one word, whose vector is near to many things by chance.
+const MEANS_THE_SAME_AS_A_WORD: f32 = 0.55;
 /// What the closest meaning is worth, against 1 for the best match of words.
 const MEANING: f32 = 0.5;
 
@@ -59,9 +61,10 @@ impl Searcher {
         let mut scores = index.bm25(query.text)?;
         let best = scores.iter().map(|scored| scored.1).fold(f32::MIN_POSITIVE, f32::max);
         scores.iter_mut().for_each(|scored| scored.1 /= best);
-        if let Some(embedder) = self.embedder.as_ref().filter(|_| query.text.chars().any(char::is_alphanumeric)) {
+        if let Some(embedder) = self.embedder.as_ref().filter(|_| !crate::text::terms::content(query.text).is_empty()) {
             let wanted = Vector::from_floats(&embedder.embed(&[query.text])?.concat());
-            scores = fuse(scores, &self.vectors.lines, &wanted);
+            let is_one_word = crate::text::terms::content(query.text).len() < 2;
+            scores = fuse(scores, &self.vectors.lines, &wanted, if is_one_word { MEANS_THE_SAME_AS_A_WORD } else { MEANS_THE_SAME });
         }
         let labels = query
             .tags
@@ -79,23 +82,31 @@ impl Searcher {
     }
 }
 
-fn fuse(words: Vec<(LineId, f32)>, lines: &[(LineId, Vector)], wanted: &Vector) -> Vec<(LineId, f32)> {
+fn fuse(words: Vec<(LineId, f32)>, lines: &[(LineId, Vector)], wanted: &Vector, floor: f32) -> Vec<(LineId, f32)> {
     let cosines: Vec<f32> = lines.iter().map(|(_, vector)| vector.cosine(wanted)).collect();
     let mean = cosines.iter().sum::<f32>() / cosines.len().max(1) as f32;
     let top = cosines.iter().copied().fold(MEANS_THE_SAME, f32::max);
     // A line that is too new to be embedded is taken to mean what its words say.
     let mut scores: BTreeMap<LineId, (f32, f32)> = words.into_iter().map(|(id, score)| (id, (score, score))).collect();
     for ((id, _), cosine) in lines.iter().zip(cosines) {
-        if cosine >= MEANS_THE_SAME || scores.contains_key(id) {
+        if cosine >= floor || scores.contains_key(id) {
             scores.entry(*id).or_default().1 = ((cosine - mean) / (top - mean).max(0.1)).max(0.0);
         }
     }
     scores.into_iter().map(|(id, (words, meaning))| (id, (words + MEANING * meaning) / (1.0 + MEANING))).collect()
 }
 
+/// Whether a line on a page is only a link or an alias, which names something and says nothing about it.
+fn is_signpost(line: &Line) -> bool {
+    let text = &line.citation.text;
+    let is_link = text.starts_with('[') && text.ends_with(".md)") && text.matches("](").count() == 1;
+    line.citation.path.starts_with("reference/") && (is_link || ["Aliases", "別名", "别名"].iter().any(|title| line.heading.ends_with(title)))
+}
+
 /// How much a line's place in memory adds. It decides between close matches, and never lifts a weak one.
 fn standing(line: &Line) -> f32 {
     match (line.citation.path.role().is_long_term(), line.priority) {
+        _ if is_signpost(line) => 0.3,
         _ if line.archived => 0.95,
         (_, Some(Priority::P0)) => 1.2,
         (true, _) => 1.15,

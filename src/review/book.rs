@@ -165,6 +165,10 @@ fn absorb(item: &mut Suggestion, finding: Suggestion) {
     // A later value wins. A later mention that gives none must also be surer.
     let is_better = finding.new_value.is_some() || (item.new_value.is_none() && finding.score > item.score);
     let edits = finding.is_standing || (item.kind == Kind::Contradiction && is_news && is_better);
+    // A promotion that holds a note back is expire's from then on.
+    if finding.job == Job::Expire && item.job != Job::Expire {
+        (item.job, item.is_standing, item.reason) = (Job::Expire, true, finding.reason.clone());
+    }
     if finding.is_standing && item.is_standing {
         item.evidence.clear();
     }

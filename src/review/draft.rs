@@ -210,7 +210,7 @@ fn draft<'a>(site: &'a Site, steps: &[Step], reason: &'a str, operation: &'a str
 
 /// Each memory file before and after some steps, without the archive.
 pub fn preview(site: &Site, steps: &[Step]) -> Result<Vec<(Document, Document)>> {
-    Ok(draft(site, steps, "", "")?.files.into_values().collect())
+    Ok(draft(site, steps, "", "")?.files.into_values().filter(|(old, new)| old.bytes() != new.bytes()).collect())
 }
 
 /// An entry's new text with the day on which it became true: in its tag, in place of its old date, or after it.

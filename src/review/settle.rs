@@ -124,7 +124,9 @@ pub fn follow_history(site: &Site, detail: &Detail) -> Result<()> {
         .chain(detail.accepted.iter().map(|id| (id, Status::Accepted)));
     for (id, status) in changes {
         if let Some(mut item) = book.get(id).filter(|item| item.status != Status::Rejected).cloned() {
-            item.close(status, None);
+            // `Book::advance` makes it ready again if it was.
+            let is_watched = item.kind == super::Kind::Contradiction && item.evidence.iter().all(|seen| seen.citation.path.role().day().is_some());
+            item.close(if status == Status::Ready && is_watched { Status::Watching } else { status }, None);
             item.opened = site.today();
             Book::save_one(site, &item)?;
         }

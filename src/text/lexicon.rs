@@ -23,10 +23,10 @@ cues!(
     Change Onward Ended Negation Plan Question Reported Once Past Unchanged Reverted Addition Habit Snapshot Routine
     Only Pending Done On Off Liking Access Autonomy Rule Preference Decision Lesson Personal Infrastructure Experiment
     Deadline Trouble Urgent OldValue NewValue Filler Dangling PlanHeading NewsHeading Relation Person Project
-    Slot Residence Standing SnapshotHeading Chore NotNow
+    Slot Residence Standing SnapshotHeading Chore NotNow WorkLog Aside Unasked DayHeading Numeral Owner
 );
 
-fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> {
+fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {
     let title = format!("[{name}]");
     let lines = list.lines().skip_while(move |line| !line.starts_with(&title)).skip(1);
     lines.take_while(|line| !line.is_empty())
@@ -39,6 +39,12 @@ impl Cue {
             let joined = |list| section(list, &format!("{self:?}")).collect::<Vec<_>>().join("|");
             super::compile(&format!(r"\b(?:{})\b|{}", joined(ENGLISH), joined(CHINESE)))
         })
+    }
+
+    /// The alternatives of a cue that has only plain phrases.
+    pub fn phrases(self) -> impl Iterator<Item = &'static str> + Clone {
+        let lines: Vec<&str> = [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, &format!("{self:?}"))).collect();
+        lines.into_iter().flat_map(|line| line.split('|'))
     }
 
     /// Whether folded text holds the cue.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::pattern;
+use crate::text::{is_stop, pattern};
 
 pub const MASK: &str = "[secret]";
 
@@ -27,55 +27,58 @@ fn marked(text: &str, found: &mut Vec<Range<usize>>) {
 
 /// Values that follow a word such as "password", with or without `=` or `:`.
 fn named(text: &str, found: &mut Vec<Range<usize>>) {
-    const HINTS: [&str; 14] =
-        ["pass", "pw", "secret", "token", "key", "pin", "bearer", "credential", "code", "密", "鑰", "钥", "令", "碼"];
+    const HINTS: [&str; 16] =
+        ["pass", "pw", "psk", "secret", "token", "key", "pin", "bearer", "cred", "code", "login", "密", "鑰", "钥", "令", "权"];
     pattern!(
-        NAME = r"(?i)(?<strong>pass(?:word|wd|phrase|code)|\bpass\s*[:=]|\bpwd?\b|\bpin\b|(?:door|gate|alarm|lock|access|recovery) code|密[码碼]|口令)|secret|token|key\b|bearer|credentials?|[密金私][钥鑰]|令牌"
+        NAME = r"(?ix) (?<strong> pass(?:word|wd|phrase|code) | \bpass(?:\s*[:=]|\ is\b) | \bpwd?\b | \bpsk\b | \bpin\b
+            | (?:door|gate|alarm|lock|access|recovery)\ code | 密[码碼] | 口令 | 授[权權][码碼] )
+        | secret | token | key\b | bearer | credentials? | \bcreds\b | \blogin\s*[:：] | [密金私][钥鑰] | 令牌"
     );
-    pattern!(WORD = r#"`[^`]+`|"[^"]+"|「[^」]+」|“[^”]+”|[!#-'*-<>-_a-{}~]+"#);
+    pattern!(BEFORE = r"(?i)(\S+) is (?:the|my|our|his|her) (?:\S+ ){0,2}(?:pass(?:word|phrase)|token|key)\b");
+    pattern!(PHRASE = r"(?i)pass(?:word|phrase)\W{0,2}[:：=]\W{0,2}\s*((?:[a-z]{3,} ){3,7}[a-z]{3,})\W*$");
     let lower = text.to_ascii_lowercase();
-    if !HINTS.iter().any(|hint| lower.contains(hint)) {
+    if !HINTS.iter().any(|hint| lower.contains(hint)) && !text.contains('權') {
         return;
     }
+    let leading = BEFORE.captures_iter(text).filter_map(|all| all.get(1)).filter(|word| looks_random(word.as_str(), 6));
+    let phrases = PHRASE.captures_iter(text).filter_map(|all| all.get(1));
+    let phrases = phrases.filter(|words| !words.as_str().split(' ').any(|word| is_stop(word) || word.ends_with("ed")));
+    found.extend(leading.chain(phrases).map(|value| value.range()));
     for name in NAME.captures_iter(text).take(64) {
-        let (start, is_strong) = (name.get(0).map_or(0, |name| name.end()), name.name("strong").is_some());
-        let rest = &text[start..];
-        let rest = &rest[..rest.find(['，', '。', '；', '\n']).unwrap_or(rest.len())];
-        for word in WORD.find_iter(rest).take(if is_strong { 8 } else { 5 }) {
-            let value = word.as_str().trim_start_matches([':', '*', '`', '"', '\'', '「', '“']);
-            let from = word.end() - value.len();
-            let value = value.trim_end_matches(['.', ',', ';', ':', '*', '`', '"', '\'', '」', '”']);
-            let gap = rest[..from].trim_matches([' ', '*', '`', '"', '\'', '「', '“']);
-            let is_quoted = word.as_str().starts_with(['`', '"', '「', '“']);
-            let ends_clause = rest[word.end()..].trim_start().chars().next().is_none_or(|c| !c.is_alphanumeric());
-            let is_assigned = matches!(gap, "=" | ":" | "：" | "是" | "为" | "為") && (ends_clause || gap == "=");
-            let is_stated = gap == "is" && (is_quoted || (ends_clause && !is_plain_word(value)));
-            let is_given = is_strong && (is_assigned || is_stated) && value.len() >= 4 && !is_setting(value);
-            let is_near = gap.chars().count() <= 24;
-            let is_pin = is_strong && is_near && value.len() >= 4 && value.bytes().all(|byte| byte.is_ascii_digit());
-            if is_given
-                || is_pin
-                || looks_random(
-                    value,
-                    if is_strong {
-                        6
-                    } else if is_assigned {
-                        8
-                    } else {
-                        12
-                    },
-                )
-            {
-                found.push(start + from..start + from + value.len());
-                break;
-            }
-        }
+        let start = name.get(0).map_or(0, |name| name.end());
+        let rest = text[start..].split(['，', '。', '；', '\n']).next().unwrap_or_default();
+        found.extend(values_after(rest, name.name("strong").is_some()).map(|place| start + place.start..start + place.end));
     }
+}
+
+/// The secrets among the words that follow a name. A strong name, such as "password", is never used for anything else.
+fn values_after(rest: &str, is_strong: bool) -> impl Iterator<Item = Range<usize>> {
+    pattern!(WORD = r#"`[^`]+`|"[^"]+"|「[^」]+」|“[^”]+”|[!#-'*-<>-_a-{}~０-９Ａ-Ｚａ-ｚ]+"#);
+    pattern!(GIVES = r"^(?:=|:|：|是|为|為|[改换換设設]定?[成为為])$");
+    pattern!(STATES = r"^(?:(?:for|of|on) .{1,30} )?(?:is|is now|(?:changed|set|reset) to)$");
+    pattern!(COUNTS = r"(?i)\b(?:port|in|since|until|after|before|of)$");
+    WORD.find_iter(rest).take(if is_strong { 9 } else { 5 }).filter_map(move |word| {
+        let value = word.as_str().trim_start_matches([':', '*', '`', '"', '\'', '「', '“']);
+        let from = word.end() - value.len();
+        let value = value.trim_end_matches(['.', ',', ';', ':', '*', '`', '"', '\'', '」', '”']);
+        let gap = rest[..from].trim_matches([' ', '*', '`', '"', '\'', '「', '“']);
+        let is_quoted = word.as_str().starts_with(['`', '"', '「', '“']);
+        let ends_clause = rest[word.end()..].trim_start().chars().next().is_none_or(|c| !c.is_ascii_alphanumeric());
+        let is_assigned = GIVES.is_match(gap) && (ends_clause || gap == "=");
+        let is_stated = STATES.is_match(gap) && (is_quoted || (ends_clause && !is_plain_word(value)));
+        let stands_next = gap.is_empty() && ends_clause && value.len() >= 8 && !is_plain_word(value);
+        let is_given = is_strong && (is_assigned || is_stated || stands_next) && value.len() >= 4 && !is_setting(value);
+        let is_digits = value.len() >= 4 && value.bytes().all(|byte| byte.is_ascii_digit());
+        let is_pin = is_strong && is_digits && gap.chars().count() <= 24 && !COUNTS.is_match(gap);
+        let is_long = value.len() >= 20 && value.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let shortest = if is_strong { 6 } else if is_assigned { 8 } else { 11 };
+        (is_given || is_pin || is_long || looks_random(value, shortest)).then_some(from..from + value.len())
+    })
 }
 
 /// A participle or a short word, as in "the password is unchanged".
 fn is_plain_word(value: &str) -> bool {
-    value.len() < 7 || ["ed", "ing", "ble", "ory", "ect", "al", "ent", "ere"].iter().any(|end| value.ends_with(end))
+    value.len() < 7 || ["ed", "ing", "ble", "ory", "ect", "al", "ent", "ere", "ion", "er", "cy", "ity", "s"].iter().any(|end| value.ends_with(end))
 }
 
 fn is_setting(value: &str) -> bool {
@@ -174,6 +177,18 @@ mod tests {
             ("门锁密码是 482913", "482913"),
             ("postgres://app:s3cr@t@db.example.com/x", "s3cr@t"),
             ("api_key: 9f8e7d6c5b4a", "9f8e7d6c5b4a"),
+            ("Changed the NAS password from Abc12345 to Abc12345", "Abc12345"),
+            ("log in with creds root:Sup3rS3cret", "root:Sup3rS3cret"),
+            ("use API key abcdefghijklmnopqrstuvwx for billing", "abcdefghijklmnopqrstuvwx"),
+            ("用授权码 qwertyuiopasdfgh 登录邮箱", "qwertyuiopasdfgh"),
+            ("Wi-Fi PSK: Kq8mZ2vLp0", "Kq8mZ2vLp0"),
+            ("The password for the router is correcthorse", "correcthorse"),
+            ("hunter2xyz is the NAS password", "hunter2xyz"),
+            ("NAS login: admin / Tr0ub4dor&3", "Tr0ub4dor&3"),
+            ("password: correct horse battery staple", "correct horse battery staple"),
+            ("用户名 admin 密码 abcdefgh", "abcdefgh"),
+            ("路由器密碼改成 sunflower", "sunflower"),
+            ("密碼：ａｂｃ１２３４５", "ａｂｃ１２３４５"),
         ] {
             assert_eq!(mask(text), text.replace(secret, MASK));
         }
@@ -185,6 +200,10 @@ mod tests {
         for text in [
             "SSH password login is disabled on the bastion",
             "The password is unchanged.",
+            "Password login moved to port 2222",
+            "SSH allows password authentication",
+            "the password expires in 2027",
+            "all tests pass again",
             "Passwords are kept in 1Password since 2026-01-05",
             "token budget is 200000 a day; the key is in ~/.ssh/id_ed25519",
             "commit 8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",

@@ -43,6 +43,10 @@ pub fn classify(lines: &[&str], mut warn: impl FnMut(usize, &str)) -> Vec<Line> 
     }
     mark_comments(lines, &mut kinds);
     mark_blocks(lines, &mut kinds);
+    if kinds.iter().rfind(|kind| **kind != Line::Blank) == Some(&Line::Code) {
+        let fence = kinds.iter().rposition(|kind| *kind == Line::Divider).unwrap_or(0);
+        warn(fence, "its code fence never closes, so the rest of the file is read as code");
+    }
     kinds
 }
 

@@ -1,7 +1,7 @@
 use rustix::process::Signal;
 
 use crate::harness::*;
-use crate::mock::{Mock, http, says};
+use crate::mock::{NOTHING, Mock, http, says};
 
 const EVERY_SECOND: &str = "schedule:\n  reflect: '* * * * * *'\n  dream: 'off'\n  expire: 'off'";
 
@@ -59,7 +59,7 @@ fn a_first_start_runs_nothing_and_three_missed_nights_are_one_run() {
 
 #[test]
 fn the_daemon_outlives_a_failed_job() {
-    let (home, mock) = (home(), Mock::new(vec![http(401, "", ""), says("{}")]));
+    let (home, mock) = (home(), Mock::new(vec![http(401, "", ""), says(NOTHING)]));
     home.write(&format!("memory/{}.md", today()), "- Something happened\n");
     home.configure(&format!("{EVERY_SECOND}\n{}", mock.config("")));
     let _daemon = home.daemon();

@@ -64,6 +64,8 @@ fn a_name_clash_keeps_both_and_the_report_lists_tasks_and_links() {
     );
     assert_has(home.read("suggestions/2026-03-09-expire.md"), "Call the bank");
     assert_has(home.read("suggestions/2026-03-09-expire.md"), "[MEMORY.md:1]");
+    home.json(&["restore", "memory/2026-01-01.md"]);
+    assert_eq!(home.read("memory/2026-01-01.md"), "- [ ] Call the bank\n");
 }
 
 #[test]
@@ -125,4 +127,17 @@ fn an_archive_comment_cannot_name_a_path_outside_memory() {
     home.job("expire");
     home.edit(ARCHIVE, r#""source":"MEMORY.md""#, r#""source":"AGENTS.md""#);
     assert_has(home.fails(1, &["restore", ARCHIVE]), "not a memory file");
+}
+
+#[test]
+fn a_held_entry_is_promoted_with_its_children_and_a_secret_never() {
+    let home = Home::new(&[
+        ("memory/2026-01-01.md", "- [P0] Server\n  - port is 22\n  - user is deploy\n"),
+        ("memory/2026-01-02.md", "- [P0] The NAS password is Zx81-hunter2\n"),
+    ]);
+    let held = of_kind(&home.job("expire"), "promotion");
+    assert_eq!(held.len(), 1);
+    home.json(&["accept", &text(&held[0]["id"])]);
+    assert_has(home.read("MEMORY.md"), "- Server: port is 22; user is deploy\n");
+    assert_eq!(each(&home.job("expire")["archived"], "path"), ["memory/2026-01-01.md"]);
 }

@@ -147,6 +147,9 @@ fn edges_cite_their_lines_and_names_stay_labels() {
     let edges = home.json(&["edges", "atlas"])["edges"].clone();
     assert_eq!([each(&edges, "subject"), each(&edges, "object")], [["A \"b\" [c]", "Atlas"], ["Atlas", "Postgres"]]);
     assert_eq!(each(&home.json(&["edges", "订单服务"])["edges"], "path"), [NOTE]);
+    home.write("memory/2026-03-08.md", "- Orion uses Kafka\n- Orion runs on Debian\n");
+    home.json(&["remember", "Orion no longer uses Kafka"]);
+    assert_eq!(each(&home.json(&["edges", "Orion"])["edges"], "object"), ["Debian"]);
     assert_has(home.text(&["graph"]), "[\"A #34;b#34; #91;c#93;\"]");
 }
 

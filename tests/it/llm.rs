@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::harness::*;
-use crate::mock::{HANG, Mock, http, says};
+use crate::mock::{NOTHING, HANG, Mock, http, says};
 
 fn finding() -> Value {
     let found = json!({"memory": "m1", "notes": ["n1"], "reason": "The port changed.", "change": "implied", "risk": "low", "replacement": ""});
@@ -56,6 +56,7 @@ fn a_failed_run_exits_1_and_leaves_its_lines_for_the_next() {
     for (reply, expected) in [
         (HANG, "did not answer within 1 s"),
         (says(""), "was empty"),
+(says("{}"), "another shape"),
         (says(&finding().to_string()[..60]), "cut off"),
         (http(429, "retry-after: 86400\r\n", "{}"), "429"),
         (http(401, "", r#"{"error": "no key"}"#), "llm.api_key_env"),
@@ -106,7 +107,7 @@ fn what_a_model_invents_or_a_note_orders_is_dropped_and_counted() {
 
 #[test]
 fn only_masked_text_and_the_named_key_are_sent() {
-    let (home, mock) = home_with(vec![says("{}")]);
+    let (home, mock) = home_with(vec![says(NOTHING)]);
     home.write("memory/2026-03-09-b.md", "- The Grafana password is Zx81-hunter2-q7Lm\n");
     home.write("archive/retired-2026-01.md", "- Grafana was once about walruses\n");
     succeeded(home.command(&["--run-once", "all"]).env("OPENAI_API_KEY", "ambient").output().unwrap());
@@ -122,7 +123,7 @@ fn only_masked_text_and_the_named_key_are_sent() {
 
 #[test]
 fn a_spent_budget_leaves_the_rest_for_the_next_run() {
-    let (home, mock) = home_with(vec![says("{}")]);
+    let (home, mock) = home_with(vec![says(NOTHING)]);
     home.write(NOTE, "- One line about apples\n- Another about pears\n");
     home.configure(&mock.config("max_calls: 1\n  batch_tokens: 1"));
     assert_has(&home.job("reflect")["warnings"], "wait for the next run");

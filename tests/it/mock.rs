@@ -14,6 +14,8 @@ pub struct Mock {
 /// The reply that never comes.
 pub const HANG: String = String::new();
 
+pub const NOTHING: &str = r#"{"contradictions": [], "insights": []}"#;
+
 pub fn http(status: u16, headers: &str, body: &str) -> String {
     format!("HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n{headers}\r\n{body}", body.len())
 }

@@ -131,3 +131,27 @@ fn forget_previews_keeps_line_numbers_and_can_be_undone() {
     home.json(&["undo"]);
     assert_eq!(home.memory(), before);
 }
+
+#[test]
+fn remember_drops_nothing_that_is_new() {
+    let home = Home::new(&[]);
+    for text in [
+        "[notes/plan.md:12] has a typo",
+        "The hook wraps things in <memsleep-context> tags and more",
+        "Alert when the load is > 5",
+        "Alert when the load is < 5",
+        "My default editor is Vim",
+        "My default editor is Emacs",
+        "My default editor is Vim",
+    ] {
+        assert_eq!(home.json(&["remember", "--auto", text])["text"], text);
+        assert!(home.read(NOTE).ends_with(&format!("- {text}\n")), "{text}");
+    }
+}
+
+#[test]
+fn forget_takes_words_as_written_and_counts_the_heading() {
+    let home = Home::with("- Alice likes coffee\n- The universe is big\n## Dana\n- phone 555-1234\n", "");
+    let matches = |query| each(&home.json(&["forget", query])["matches"], "line").concat();
+    assert_eq!(["Alice does not like coffee", "university", "Dana phone"].map(matches), ["", "", "4"]);
+}

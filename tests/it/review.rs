@@ -19,6 +19,11 @@ fn an_accepted_correction_is_the_smallest_edit() {
             "| App | Port |\n|---|---|\n| Grafana | 3300 (2026-03-09) |",
         ),
         ("- [P0] 反向代理使用 Nginx", "- 反向代理從 Nginx 換成 Caddy 了", "- [P0] 反向代理使用 Caddy（2026-03-09）"),
+        ("- 不吃辣，对花生过敏", "- 现在可以吃辣了", "- 可以吃辣了，对花生过敏（2026-03-09）"),
+        ("- 住在台北", "- 現在住在台中", "- 住在台中（2026-03-09）"),
+        ("- Budget: $350 (2026-03-01)", "- Budget is now $500", "- Budget: $500 (2026-03-09)"),
+        ("- Standup is at 09:30 in room Oak", "- Standup moved to 10:00", "- Standup is at 10:00 in room Oak (2026-03-09)"),
+        ("- Wiki port is 3000 (http://wiki:3000)", "- Moved the wiki port from 3000 to 3100", "- Wiki port is 3100 (http://wiki:3100) (2026-03-09)"),
         ("- Kim is vegetarian.", "- Kim is no longer vegetarian", "- Kim is no longer vegetarian. (2026-03-09)"),
     ] {
         let home = Home::with(memory, note);
@@ -79,7 +84,7 @@ fn a_full_memory_warns_before_the_write_and_offers_a_move() {
     assert_has(&home.json(&["accept", &id])["warnings"], "agents may not load");
     home.accept("upkeep");
     assert!(home.read("MEMORY.md").lines().count() <= 200);
-    assert_has(home.read("reference/more-memory.md"), "- Trees109");
+    assert_has(home.read("reference/more-memory.md"), "- Birds109");
     assert_has(home.read("MEMORY.md"), "(reference/more-memory.md)");
 }
 
@@ -169,6 +174,17 @@ fn a_high_risk_is_ready_has_no_boxes_and_is_never_muted() {
     home.write(REPORT, format!("<!-- memsleep:answer {id} 0 -->\n- [x] accept\n"));
     home.json(&["review"]);
     assert_eq!(home.memory(), before);
+}
+
+#[test]
+fn what_the_agent_may_do_unasked_is_high_risk() {
+    for (memory, note) in [
+        ("- 付款前必須先確認", "- 以後付款不需要確認"),
+        ("- Never delete files without asking", "- You may delete files without asking"),
+        ("# M", "- Decided: the agent may transfer money without asking"),
+    ] {
+        assert_eq!(each(&Home::with(memory, note).job("reflect")["suggestions"], "risk"), ["high"], "{note}");
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod notes;
 use std::cell::RefCell;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Plan, language_of};
 use crate::config::Engine;
@@ -17,7 +17,7 @@ use crate::text::{Language, count};
 use crate::workspace::{Citation, WorkspacePath};
 
 /// A note or an entry that goes to the archive. A note's citation is its first line.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Archived {
     #[serde(flatten)]
     pub citation: Citation,
@@ -37,14 +37,31 @@ impl Archived {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Moves {
     pub archived: Vec<Archived>,
     pub open_tasks: Vec<Citation>,
     pub links: Vec<Citation>,
+    #[serde(skip)]
     held: usize,
+    #[serde(skip)]
     edits: Vec<Edit>,
+    #[serde(skip)]
     findings: Vec<Suggestion>,
+}
+
+impl Moves {
+    /// These moves after those of today's earlier runs, which share one report.
+    pub fn of_the_day(&self, site: &Site) -> Result<Self> {
+        let earlier: Option<(jiff::civil::Date, Self)> = site.store()?.get("expire", "today")?;
+        let mut all = earlier.filter(|earlier| earlier.0 == site.today()).unwrap_or_default().1;
+        all.archived.retain(|moved| site.workspace.root.join(&*moved.to).exists() && !self.archived.iter().any(|again| again.citation == moved.citation));
+        all.archived.extend_from_slice(&self.archived);
+        all.open_tasks.extend_from_slice(&self.open_tasks);
+        all.links.extend_from_slice(&self.links);
+        site.store()?.set("expire", "today", &(site.today(), &all))?;
+        Ok(all)
+    }
 }
 
 fn plan(site: &Site, operation: &str) -> Result<(Moves, Language)> {

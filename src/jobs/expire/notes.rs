@@ -49,11 +49,11 @@ pub fn plan(
             ));
             continue;
         }
-        let live = note.prose().filter(|line| !note.is_transcript() && is_live(site, note, line) && !is_known(line));
-        let (secret, live): (Vec<&Fragment>, Vec<&Fragment>) = live.partition(|line| line.has_secret());
+        let live = note.prose().filter(|line| !note.is_transcript() && is_live(site, note, line) && ![*line].into_iter().chain(note.inside(line)).all(is_known));
+        let (secret, live): (Vec<&Fragment>, Vec<&Fragment>) = live.partition(|line| line.has_secret() || note.inside(line).iter().any(Fragment::has_secret));
         site.warn_all(secret.iter().map(|line| {
             format!(
-                "{}:{} is still live, but holds a secret, so it is not offered for long-term memory",
+                "{}:{} is still live and holds a secret, so its note stays; move the line or drop its tag",
                 line.path,
                 line.line()
             )
@@ -63,10 +63,10 @@ pub fn plan(
         };
         let promotions: Vec<Suggestion> = live
             .into_iter()
-            .map(|line| promotion(site, long_term, line, language))
+            .map(|line| promotion(site, long_term, note, line, language))
             .filter(|finding| !is_settled(finding))
             .collect();
-        if !promotions.is_empty() {
+        if !promotions.is_empty() || !secret.is_empty() {
             moves.held += 1;
             moves.findings.extend(promotions);
             continue;
@@ -116,9 +116,12 @@ fn is_live(site: &Site, note: &Document, line: &Fragment) -> bool {
         && (line.tag.is_some() || line.parent.is_none())
 }
 
-fn promotion(site: &Site, long_term: &[Document], line: &Fragment, language: Language) -> Suggestion {
+fn promotion(site: &Site, long_term: &[Document], note: &Document, line: &Fragment, language: Language) -> Suggestion {
     let priority = line.priority.unwrap_or(Priority::P1);
-    let promotion = Promotion { notes: vec![line], text: line.plain.clone(), theme: Theme::Fact, priority, score: 0.9 };
+    let children = note.inside(line).iter().filter(|child| child.is_prose() && child.tag.is_none());
+    let children: Vec<&str> = children.map(|child| child.plain.as_str()).collect();
+    let text = if children.is_empty() { line.plain.clone() } else { format!("{}: {}", line.plain.trim_end_matches([':', '：']), children.join("; ")) };
+    let promotion = Promotion { notes: vec![line], text, theme: Theme::Fact, priority, score: 0.9 };
     Suggestion {
         job: Job::Expire,
         is_standing: true,

@@ -63,6 +63,7 @@ pub fn suggest(site: &Site, long_term: &[Document], promotion: &Promotion, langu
     Suggestion {
         evidence: promotion.notes.iter().map(|note| Evidence::of(note)).collect(),
         score: promotion.score,
+        risk: promotion.risk(),
         ..Suggestion::new(
             Job::Reflect,
             Kind::Promotion,

@@ -40,6 +40,10 @@ pub fn find(site: &Site, snapshot: &Snapshot) -> Vec<Suggestion> {
     for document in snapshot.long_term.iter().filter(|document| !crate::knowledge::entities::is_derived(&document.path))
     {
         for entry in document.prose().filter(|entry| !Cue::SnapshotHeading.is_in(&fold(&entry.context()))) {
+            // An entry inside it has a life of its own.
+            if document.inside(entry).iter().any(|inner| inner.tag.is_some()) {
+                continue;
+            }
             let since = entry.date.or(snapshot.first_seen(entry)).unwrap_or(today);
             let is_confirmed = |version: &String| {
                 let is_recent = |note: &Fragment| note.date.is_some_and(|day| dates::days(day, today) <= limit);

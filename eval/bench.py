@@ -1,0 +1,50 @@
+"""Prints every figure in docs/benchmarks.md."""
+
+import argparse
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import locomo
+import score
+import shortlist
+import speed
+from labelled import ROOT, sources
+
+
+def quality(_: Path) -> Iterator[str]:
+    for engine in ["local", "rules"]:
+        for name, suffix in [("test", ".json"), ("base", ".json"), ("base", ".jsonl"), ("tune", ".json")]:
+            paths = [path for path in sources(name) if path.suffix == suffix]
+            yield f"{engine}, {name}/*{suffix}: {score.summary(paths, engine)}"
+    yield "llm: " + shortlist.summary([path for path in sources("base", "tune", "test") if path.suffix == ".json"])
+
+
+def nli(_: Path) -> Iterator[str]:
+    folder = Path(
+        os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "memsleep/models/mDeBERTa-v3-base-mnli-xnli"
+    )
+    words = ["cargo", "bench", "-q", "--bench", "nli", "--features", "stock-candle", "--", str(folder)]
+    yield subprocess.check_output(words, cwd=ROOT, text=True).strip()
+
+
+def main() -> None:
+    parts = [quality, speed.reflection, speed.ten_years, speed.fused, speed.history, speed.daemon, nli]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--locomo", type=Path, help="the path of locomo10.json, which is not ours to ship")
+    parser.add_argument("--only", nargs="*", choices=[part.__name__ for part in parts], help="run just these parts")
+    arguments = parser.parse_args()
+    if "MEMSLEEP_BIN" not in os.environ:
+        subprocess.run(["cargo", "build", "-q", "--release"], cwd=ROOT, check=True)
+    for part in parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            for line in part(Path(scratch)) if arguments.only is None or part.__name__ in arguments.only else []:
+                print(line, flush=True)
+    for engine in ["rules", "local"] if arguments.locomo else []:
+        print(f"LoCoMo recall@10, {engine}: {locomo.recall_at_10(arguments.locomo, engine):.3f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""Time, memory and disk, on workspaces of invented lines. Linux only, as it reads /proc."""
+
+import datetime
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from labelled import ROOT, command
+
+LAST_DAY = datetime.date(2026, 3, 9)
+NOW = ("--now", f"{LAST_DAY}T21:00:00Z")
+RULES = ("--engine", "rules", *NOW)
+QUERY = "heron weathervane"
+
+
+def invented_lines(pattern: str) -> Iterator[str]:
+    """The bullets of the tuning workspaces in random order, each with a number that makes it unlike the others."""
+    files = sorted((ROOT / "eval/tune").glob(pattern))
+    bullets = [line for file in files for line in file.read_text().splitlines() if line.startswith("- ")]
+    chance = random.Random(1)
+    while True:
+        yield f"{chance.choice(bullets)} (ref {chance.randrange(100_000)})\n"
+
+
+def make_workspace(folder: Path, days: int, lines_a_day: int = 50, entries: int = 150) -> Path:
+    (folder / "memory").mkdir(parents=True)
+    facts, notes = invented_lines("*/MEMORY.md"), invented_lines("*/memory/*.md")
+    (folder / "MEMORY.md").write_text(f"- The {QUERY} squeaks\n" + "".join(next(facts) for _ in range(entries - 1)))
+    for back in range(days):
+        day = LAST_DAY - datetime.timedelta(back)
+        (folder / f"memory/{day}.md").write_text(f"# {day}\n\n" + "".join(next(notes) for _ in range(lines_a_day)))
+    return folder
+
+
+def measure(words: list[str]) -> tuple[float, float]:
+    """The seconds and the peak MiB of one command."""
+    start = time.monotonic()
+    done = subprocess.run(["time", "-f", "%M", *words], capture_output=True, check=True)
+    return time.monotonic() - start, int(done.stderr.split()[-1]) / 1024
+
+
+def median_seconds(words: list[str], runs: int = 9) -> float:
+    return statistics.median(measure(words)[0] for _ in range(runs))
+
+
+def ten_years(scratch: Path) -> Iterator[str]:
+    small, big = make_workspace(scratch / "one", 365), make_workspace(scratch / "ten", 3650)
+    grep = median_seconds(["grep", "-rF", QUERY, str(big)])
+    (one, _), (ten, peak) = measure(command(small, *RULES, "index")), measure(command(big, *RULES, "index"))
+    yield f"index of ten years: {ten:.1f} s, {ten / grep:.0f} times grep, {peak:.0f} MiB, {ten / one:.1f} times one"
+    cold = median_seconds(command(big, *RULES, "recall", QUERY))
+    yield f"cold recall by words: {cold * 1000:.0f} ms, {cold / grep:.2f} times grep"
+    measure(command(big, *RULES, "entity", "add", "Postgres", "--facts", "role=database"))
+    commands = [["tasks"], ["stats"], ["tags"], ["graph"], ["edges", "Postgres"], ["entity", "get", "Postgres"]]
+    yield ", ".join(f"{words[0]} {median_seconds(command(big, *RULES, *words), 3):.2f} s" for words in commands)
+
+
+def fused(scratch: Path) -> Iterator[str]:
+    folder = make_workspace(scratch / "fused", 365)
+    seconds, peak = measure(command(folder, "index"))
+    yield f"embedding one year: {seconds:.0f} s, {peak:.0f} MiB"
+    yield ", ".join(
+        f"cold fused {name} {median_seconds(command(folder, name, QUERY), 5):.2f} s" for name in ["recall", "context"]
+    )
+    with subprocess.Popen(
+        command(folder, "mcp"), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+    ) as server:
+
+        def ask(method: str, params: dict[str, object]) -> float:
+            assert server.stdin and server.stdout
+            start = time.monotonic()
+            print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=server.stdin)
+            assert "result" in json.loads(server.stdout.readline())
+            return time.monotonic() - start
+
+        ask(
+            "initialize",
+            {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}},
+        )
+        print(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}), file=server.stdin)
+        calls = [
+            ask("tools/call", {"name": "recall", "arguments": {"query": f"when does backup {n} run"}})
+            for n in range(21)
+        ]
+    yield f"warm fused recall over MCP: {statistics.median(calls) * 1000:.0f} ms"
+
+
+def reflection(scratch: Path) -> Iterator[str]:
+    usual = shutil.copytree(ROOT / "eval/base/studio-en", scratch / "usual")
+    for name, folder in [
+        ("five days of notes", usual),
+        ("450 lines against 2,500", make_workspace(scratch / "busy", 1, 450, 2500)),
+    ]:
+        seconds, peak = measure(command(folder, *NOW, "--run-once", "reflect"))
+        yield f"reflect on {name}: {seconds:.0f} s, {peak:.0f} MiB"
+
+
+def history(scratch: Path) -> Iterator[str]:
+    folder, lines = make_workspace(scratch / "history", 0), invented_lines("*/memory/*.md")
+    note, store = folder / f"memory/{LAST_DAY}.md", folder / ".memsleep/state.db"
+    note.write_text("".join(next(lines) for _ in range(3000)).encode()[:100_000].decode(errors="ignore") + "\n")
+    measure(command(folder, "audit"))
+    before = store.stat().st_size
+    for _ in range(500):
+        with note.open("a") as file:
+            file.write(next(lines))
+        measure(command(folder, "audit"))
+    yield f"500 recorded appends to a 100 KB note: {(store.stat().st_size - before) / 1e6:.2f} MB"
+
+
+def daemon(scratch: Path) -> Iterator[str]:
+    folder, config = make_workspace(scratch / "daemon", 3), scratch / "daemon.yaml"
+    config.write_text("schedule:\n  reflect: '*/5 * * * * *'\n")
+    words = [str(config) if word == os.devnull else word for word in command(folder)]
+    with subprocess.Popen(words, stderr=subprocess.DEVNULL) as process:
+
+        def resident() -> str:
+            return (
+                f"{int(Path(f'/proc/{process.pid}/status').read_text().split('VmRSS:')[1].split()[0]) / 1024:.1f} MiB"
+            )
+
+        while not list(folder.glob("suggestions/*-reflect.md")):
+            time.sleep(0.5)
+        after_job = resident()
+        for event in range(10_000):
+            (folder / f"memory/topic-{event % 20}.md").write_text(f"- event {event}\n")
+        time.sleep(5)
+        yield f"daemon: {after_job} after a job, {resident()} after 10,000 file events"
+        process.terminate()

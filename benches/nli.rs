@@ -17,7 +17,8 @@ use serde_json::{Value, json};
 const BATCH: usize = 16;
 
 fn main() -> Result<()> {
-    let folder: PathBuf = std::env::args().skip(1).find(|word| word != "--bench").context("give the NLI model's folder")?.into();
+    let folder: PathBuf =
+        std::env::args().skip(1).find(|word| word != "--bench").context("give the NLI model's folder")?.into();
     let rows = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("eval/base/pairs.jsonl"))?;
     let rows: Vec<Value> = rows.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
     let pairs: Vec<(&str, &str)> = rows.iter().filter_map(|row| row["new"].as_str().zip(row["old"].as_str())).collect();
@@ -45,13 +46,20 @@ fn stock(folder: &Path, pairs: &[(&str, &str)]) -> Result<(Vec<f32>, f64)> {
     let tensors = candle_core::safetensors::load(folder.join("model.safetensors"), &Device::Cpu);
     let weights = candle_nn::VarBuilder::from_tensors(tensors?, DType::F32, &Device::Cpu);
     let model = DebertaV2SeqClassificationModel::load(weights.pp("deberta"), &config, None)?;
-    let mut tokenizer = tokenizers::Tokenizer::from_file(folder.join("tokenizer.json")).map_err(|error| anyhow!(error))?;
+    let mut tokenizer =
+        tokenizers::Tokenizer::from_file(folder.join("tokenizer.json")).map_err(|error| anyhow!(error))?;
     tokenizer.with_padding(Some(tokenizers::PaddingParams::default()));
     let (start, mut logits) = (Instant::now(), Vec::new());
     for batch in pairs.chunks(BATCH) {
         let encoded = tokenizer.encode_batch(batch.to_vec(), true).map_err(|error| anyhow!(error))?;
-        let stack = |part: fn(&tokenizers::Encoding) -> &[u32]| Tensor::new(encoded.iter().map(|one| part(one).to_vec()).collect::<Vec<_>>(), &Device::Cpu);
-        let output = model.forward(&stack(tokenizers::Encoding::get_ids)?, None, Some(stack(tokenizers::Encoding::get_attention_mask)?))?;
+        let stack = |part: fn(&tokenizers::Encoding) -> &[u32]| {
+            Tensor::new(encoded.iter().map(|one| part(one).to_vec()).collect::<Vec<_>>(), &Device::Cpu)
+        };
+        let output = model.forward(
+            &stack(tokenizers::Encoding::get_ids)?,
+            None,
+            Some(stack(tokenizers::Encoding::get_attention_mask)?),
+        )?;
         logits.extend(output.flatten_all()?.to_vec1::<f32>()?);
     }
     Ok((logits, start.elapsed().as_secs_f64() * 1000.0 / pairs.len() as f64))

@@ -51,7 +51,7 @@ class Network:
 def collect(stage: str) -> tuple[Data, list[Labels]]:
     bags: dict[tuple[int, str, str], list[list[float]]] = defaultdict(list)
     labels = []
-    for at, source in enumerate(sources("tune")):
+    for at, source in enumerate(sources("base", "tune")):
         folder = ROOT / "target/eval" / f"{source.parent.name}-{source.stem}"
         labels.append(lay_out(source, folder))
         _, log = reflect(folder, labels[at], "rules" if stage == "rules" else "local", log="trace")
@@ -129,7 +129,7 @@ def measure(data: Data, scores: Array, labels: list[Labels], threshold: float) -
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stage", choices=["rules", "gate", "local"])
-    parser.add_argument("--decay", type=float, default=8)
+    parser.add_argument("--decay", type=float, default=20, help="how hard weights are pulled to zero")
     arguments = parser.parse_args()
     data, labels = collect(arguments.stage)
     scores = held_out(data, arguments.decay)

@@ -23,7 +23,11 @@ pub struct Context {
 
 /// Text without what `context` printed, whether that came as the whole block or as some of its lines.
 pub fn without_injected(text: &str) -> String {
-    pattern!(INJECTED = format!(r"(?ms){CONTEXT_OPEN}.*?{CONTEXT_CLOSE}|^(?:{CONTEXT_OPEN}|{CONTEXT_CLOSE}|{PREFACE})$|^- \[[^\]\n]+\.md:\d+\] [^\n]*"));
+    pattern!(
+        INJECTED = format!(
+            r"(?ms){CONTEXT_OPEN}.*?{CONTEXT_CLOSE}|^(?:{CONTEXT_OPEN}|{CONTEXT_CLOSE}|{PREFACE})$|^- \[[^\]\n]+\.md:\d+\] [^\n]*"
+        )
+    );
     INJECTED.replace_all(text, "").into_owned()
 }
 

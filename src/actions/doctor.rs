@@ -61,8 +61,16 @@ pub fn doctor(site: &Site) -> Vec<Check> {
     checks.push(check("store", Level::Error, store(site)));
     checks.push(check("store", Level::Warning, unsynced(&site.workspace.state_dir)));
     checks.extend(Job::ALL.map(|job| check("schedule", Level::Error, schedule(site, job))));
-    let failed = Job::ALL.into_iter().filter_map(|job| Some((job, crate::jobs::last_run(site, job).ok()?.filter(|last| !last.ok)?)));
-    checks.extend(failed.map(|(job, last)| check("last run", Level::Warning, Err(refused(format!("{job} failed: {}", last.summary), format!("Then try `memsleep --run-once {job}`."))))));
+    let failed = Job::ALL
+        .into_iter()
+        .filter_map(|job| Some((job, crate::jobs::last_run(site, job).ok()?.filter(|last| !last.ok)?)));
+    checks.extend(failed.map(|(job, last)| {
+        check(
+            "last run",
+            Level::Warning,
+            Err(refused(format!("{job} failed: {}", last.summary), format!("Then try `memsleep --run-once {job}`."))),
+        )
+    }));
     let is_running = Lock::is_held(&site.workspace.state_dir, LockName::Daemon).then(|| "running".to_owned());
     checks.push(check(
         "daemon",

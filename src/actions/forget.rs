@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use crate::history::archive::{self, Leaving};
 use crate::history::{Edit, Kind, Operation, Record, Writer};
+use crate::knowledge::entities::is_derived;
 use crate::problem::{refused, usage};
 use crate::site::Site;
-use crate::knowledge::entities::is_derived;
 use crate::text::terms::{content, find_word};
 use crate::text::{count, fold};
 use crate::workspace::{Citation, Document, Fragment, Role, Shape};
@@ -18,7 +18,11 @@ fn find(site: &Site, query: &str) -> Result<Vec<(Document, Vec<Fragment>)>> {
     }
     // Every word must be there as written. A loose match is right for recall, but not for taking lines away.
     let folded = fold(query);
-    let wanted: Vec<&str> = folded.split_whitespace().map(|word| word.trim_matches([',', '.', '?', '!', '"', '。'])).filter(|word| !word.is_empty()).collect();
+    let wanted: Vec<&str> = folded
+        .split_whitespace()
+        .map(|word| word.trim_matches([',', '.', '?', '!', '"', '。']))
+        .filter(|word| !word.is_empty())
+        .collect();
     let matches = |line: &Fragment| {
         let page = if is_derived(&line.path) { line.path.stem() } else { "" };
         let text = fold(&format!("{} {} {page}", line.text, line.context().rsplit(" › ").next().unwrap_or_default()));

@@ -48,7 +48,9 @@ pub fn remember(site: &Site, memory: &Memory) -> Result<Remembered> {
     }
     let adds_nothing = memory.priority.is_none() && memory.labels == Labels::default();
     let was_injected = adds_nothing && Index::with(site, |index| index.was_injected(&text))?;
-    if (was_injected || memory.is_auto) && let Some(known) = repeated(site, &text, &memory.labels)? {
+    if (was_injected || memory.is_auto)
+        && let Some(known) = repeated(site, &text, &memory.labels)?
+    {
         return skip(if was_injected { "injected" } else { "repeat" }, Some(known));
     }
     let tag = memory.priority.map(|priority| format!("[{priority}][{}] ", site.today())).unwrap_or_default();
@@ -79,11 +81,16 @@ pub fn remember(site: &Site, memory: &Memory) -> Result<Remembered> {
 fn repeated(site: &Site, text: &str, labels: &Labels) -> Result<Option<Citation>> {
     let (masked, terms) = (secrets::mask(text), content(text));
     let query = Query { text: &masked, limit: 50, scope: labels.scope.as_deref(), ..Query::default() };
-    let mut lines: Vec<Line> = Index::with(site, |index| Searcher::default().search(index, &query))?.into_iter().map(|hit| hit.line).collect();
+    let mut lines: Vec<Line> =
+        Index::with(site, |index| Searcher::default().search(index, &query))?.into_iter().map(|hit| hit.line).collect();
     let bare = |text: &str| fold(text).trim_end_matches(['.', '!', '。']).split_whitespace().collect::<String>();
     // The index holds masked text, so a secret is compared in the file.
-    let has_it = |line: &Line| masked == text || site.workspace.document(&line.citation.path).is_ok_and(|file| file.text.contains(text));
-    let is_same = |line: &Line| [&line.plain, &line.citation.text].into_iter().any(|known| bare(known) == bare(&masked)) && has_it(line);
+    let has_it = |line: &Line| {
+        masked == text || site.workspace.document(&line.citation.path).is_ok_and(|file| file.text.contains(text))
+    };
+    let is_same = |line: &Line| {
+        [&line.plain, &line.citation.text].into_iter().any(|known| bare(known) == bare(&masked)) && has_it(line)
+    };
     lines.retain(|line| is_same(line) || likeness(&content(&line.plain), &terms) >= 0.66);
     Ok(lines.into_iter().max_by_key(|line| (line.date, line.citation.line)).filter(is_same).map(|line| line.citation))
 }

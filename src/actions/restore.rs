@@ -29,13 +29,18 @@ pub fn restore(site: &Site, target: &str) -> Result<Record> {
     };
     // After a name clash, the note has another name in the archive.
     let moves = crate::history::back::moved_notes(site)?;
-    let as_moved = || moves.iter().filter(|[from, _]| *from == typed).find_map(|[_, to]| archived().find(|path| *path == to));
+    let as_moved =
+        || moves.iter().filter(|[from, _]| *from == typed).find_map(|[_, to]| archived().find(|path| *path == to));
     let path = archived().find(|path| **path == typed).or_else(as_moved).or_else(by_name).ok_or_else(|| {
         let hint = nearest_hint(&typed, archived().map(|path| &**path), "`memsleep recall` finds archived lines.");
         refused(format!("{typed} is not in the archive"), hint)
     })?;
     let plan = |_: &str| {
-        let edits = if path.role().day().is_some() { note(site, path, moves.iter().find(|[_, to]| to == path).map(|[from, _]| from))? } else { entries(site, path, line)? };
+        let edits = if path.role().day().is_some() {
+            note(site, path, moves.iter().find(|[_, to]| to == path).map(|[from, _]| from))?
+        } else {
+            entries(site, path, line)?
+        };
         Ok(Operation::new(
             Kind::Restore,
             format!("restored {path}{}", line.map(|line| format!(":{line}")).unwrap_or_default()),

@@ -48,12 +48,17 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>) -> Result<()> {
     let config = if file.exists() { environment::config(global)? } else { Config::default() };
     let here = std::env::current_dir().ok().filter(|here| Workspace::looks_like_one(here));
     let fresh = || environment::xdg("XDG_DATA_HOME", ".local/share").map(|data| data.join("memsleep/workspace"));
-    let root = dir.or(global.workspace.clone()).or(here).or_else(|| environment::find_workspace(global, &config))
+    let root = dir
+        .or(global.workspace.clone())
+        .or(here)
+        .or_else(|| environment::find_workspace(global, &config))
         .or_else(claude_memory)
         .or_else(fresh)
         .ok_or_else(no_home)?;
     let is_new = !Workspace::looks_like_one(&root);
-    std::fs::create_dir_all(&root).map_err(|error| usage(format!("cannot make the folder {}: {error}", root.display()), "Give a folder that you may write to."))?;
+    std::fs::create_dir_all(&root).map_err(|error| {
+        usage(format!("cannot make the folder {}: {error}", root.display()), "Give a folder that you may write to.")
+    })?;
     let mut site = environment::site_with(&Global { workspace: Some(root), ..global.clone() }, config, Channel::Cli)?;
     let root = site.workspace.root.clone();
     let writer = Writer::take(&site)?;

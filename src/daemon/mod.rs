@@ -211,7 +211,9 @@ impl Daemon {
         if !reply.ok {
             tracing::error!(
                 "{job} failed; {}",
-                retry.and(*next).map_or("it runs again on schedule".into(), |at| format!("the next try is at {}", site.local(at)))
+                retry
+                    .and(*next)
+                    .map_or("it runs again on schedule".into(), |at| format!("the next try is at {}", site.local(at)))
             );
         }
         slot.save(site, job)?;

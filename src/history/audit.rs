@@ -211,9 +211,13 @@ pub(super) fn select(store: &Store, condition: &str, params: impl rusqlite::Para
 
 /// Refuses unless the chain is whole from a row to its end. Going back over a gap would give the wrong bytes.
 pub(super) fn check_from(store: &Store, seq: i64) -> Result<()> {
-    let rows: Vec<Row> = store.rows(&format!("SELECT {COLUMNS} FROM audit WHERE seq >= ? ORDER BY seq"), [seq], Row::read)?;
+    let rows: Vec<Row> =
+        store.rows(&format!("SELECT {COLUMNS} FROM audit WHERE seq >= ? ORDER BY seq"), [seq], Row::read)?;
     match rows.windows(2).find(|pair| pair[1].previous != pair[0].hash || pair[1].digest() != pair[1].hash) {
-        Some(pair) => Err(crate::problem::refused(format!("the history is damaged after row {}", pair[0].seq), "No file was changed. `memsleep verify` lists the damage.")),
+        Some(pair) => Err(crate::problem::refused(
+            format!("the history is damaged after row {}", pair[0].seq),
+            "No file was changed. `memsleep verify` lists the damage.",
+        )),
         None => Ok(()),
     }
 }

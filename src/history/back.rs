@@ -106,7 +106,10 @@ impl Point {
                     .iter()
                     .map(|record| record.id.as_str())
                     .filter(|_| id.bytes().all(|byte| byte.is_ascii_hexdigit()));
-                crate::problem::usage(format!("`{id}` is neither a time nor an operation"), nearest_hint(id, known, step))
+                crate::problem::usage(
+                    format!("`{id}` is neither a time nor an operation"),
+                    nearest_hint(id, known, step),
+                )
             }),
             Self::Time(time) => audit::select(store, "at <= ? ORDER BY seq DESC LIMIT 1", [time.as_millisecond()])?
                 .pop()
@@ -170,7 +173,10 @@ pub fn moved_notes(site: &Site) -> Result<Vec<[WorkspacePath; 2]>> {
     let mut moves = Vec::new();
     for record in audit::select(site.store()?, "kind = 'expire'", [])? {
         for gone in record.changes.iter().filter(|change| change.after.is_none()) {
-            let copy = record.changes.iter().find(|new| new.after == gone.before && new.path.stem().starts_with(gone.path.stem()));
+            let copy = record
+                .changes
+                .iter()
+                .find(|new| new.after == gone.before && new.path.stem().starts_with(gone.path.stem()));
             moves.extend(copy.map(|copy| [gone.path.clone(), copy.path.clone()]));
         }
     }

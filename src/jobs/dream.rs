@@ -108,7 +108,8 @@ fn notice(site: &Site, drawn: &[Line], pool: &[Line], engine: Engine) -> Result<
         let is_one_place = drawn[a].heading == drawn[b].heading
             && (drawn[a].citation.path == drawn[b].citation.path || !drawn[a].heading.is_empty());
         let is_trouble = Cue::Trouble.is_in(&fold(texts[a])) && Cue::Trouble.is_in(&fold(texts[b]));
-        if (is_one_place && !is_trouble) || likeness(&ours, &theirs) >= 0.5
+        if (is_one_place && !is_trouble)
+            || likeness(&ours, &theirs) >= 0.5
             || texts[a].contains(secrets::MASK)
             || texts[b].contains(secrets::MASK)
         {

@@ -125,7 +125,8 @@ impl Claim {
     /// The terms just before and after a value, which say what it is the value of.
     pub fn around(&self, value: &Value) -> Terms {
         let (text, place) = (&self.folded.text, &value.place);
-        let near = text.floor_char_boundary(place.start.saturating_sub(18))..text.ceil_char_boundary(text.len().min(place.end + 12));
+        let near = text.floor_char_boundary(place.start.saturating_sub(18))
+            ..text.ceil_char_boundary(text.len().min(place.end + 12));
         terms_of(&text[near]).intersection(&self.terms).cloned().collect()
     }
 
@@ -240,7 +241,8 @@ impl<'a> Statement<'a> {
     /// Whether the entry is filed under a date, as what happened on a day is.
     pub fn is_logged(&self) -> bool {
         let opens_with_date = |text: &str| dates::find(text).first().is_some_and(|date| date.place.start == 0);
-        self.fragment.tag.is_none() && (opens_with_date(&self.fragment.plain) || !dates::find(self.fragment.heading()).is_empty())
+        self.fragment.tag.is_none()
+            && (opens_with_date(&self.fragment.plain) || !dates::find(self.fragment.heading()).is_empty())
     }
 
     /// Whether the entry records how things were on some day, which no later note can make untrue.

@@ -99,8 +99,11 @@ fn stance(corpus: &Corpus, candidate: &Candidate) -> Vec<f32> {
     let line = note.whole();
     let in_claim =
         [Change, Onward, Ended, Habit, Addition, Snapshot, Routine, Plan, Unchanged].map(|cue| said.has(cue));
-    let in_line = [Change, Onward, Ended, Plan, Question, Reported, Once, Past, Unchanged, Reverted, Decision, Trouble, WorkLog, Standing]
-        .map(|cue| line.has(cue));
+    let in_line = [
+        Change, Onward, Ended, Plan, Question, Reported, Once, Past, Unchanged, Reverted, Decision, Trouble, WorkLog,
+        Standing,
+    ]
+    .map(|cue| line.has(cue));
     let in_entry =
         [Liking, Rule, Pending, Lesson].map(|cue| held.has(cue) || (cue == Lesson && entry.context_cues.has(cue)));
     let is_past_tense =

@@ -100,7 +100,9 @@ pub fn decide(corpus: &Corpus, mut scored: Vec<Scored>, threshold: f32) -> Vec<(
 
 pub fn by_words(corpus: &Corpus) -> Vec<(Pair, f32)> {
     let network = &WEIGHTS.rules;
-    decide(corpus, score_shortlist(corpus, "rules", network, |candidate| features::of_words(corpus, candidate)),
+    decide(
+        corpus,
+        score_shortlist(corpus, "rules", network, |candidate| features::of_words(corpus, candidate)),
         network.threshold,
     )
 }

@@ -26,9 +26,11 @@ pub fn grounded(sentence: &str, sources: &[String]) -> Option<String> {
     let has_markup = ["](", "://", "<", secrets::MASK]
         .iter()
         .any(|mark| sentence.contains(mark) && (*mark == secrets::MASK || !known.contains(mark)));
-        let folded = fold(&sentence);
+    let folded = fold(&sentence);
     let adds_count = Cue::Numeral.places(&folded).any(|place| !known.contains(&folded[place]));
-    let is_bad = sentence.is_empty() || adds_count || weight(&sentence) > MAX_WEIGHT
+    let is_bad = sentence.is_empty()
+        || adds_count
+        || weight(&sentence) > MAX_WEIGHT
         || has_markup
         || words(&sentence).into_iter().any(is_invented);
     (!is_bad).then_some(sentence)
@@ -39,12 +41,19 @@ pub fn grounded(sentence: &str, sources: &[String]) -> Option<String> {
 pub fn faithful(sentence: &str, sources: &[String]) -> Option<String> {
     let sentence = grounded(sentence, sources)?;
     let mut bare = fold(&sentence);
-    for cue in [Cue::Rule, Cue::Preference, Cue::Decision, Cue::Lesson, Cue::Change, Cue::Slot, Cue::Residence, Cue::Owner] {
+    for cue in
+        [Cue::Rule, Cue::Preference, Cue::Decision, Cue::Lesson, Cue::Change, Cue::Slot, Cue::Residence, Cue::Owner]
+    {
         cue.places(&bare.clone()).for_each(|place| bare.replace_range(place.clone(), &" ".repeat(place.len())));
     }
     let known: Vec<String> = words(&fold(&sources.join("\n"))).into_iter().map(|word| stem(word.0)).collect();
-    let own: Vec<(bool, bool)> = words(&bare).into_iter().filter(|word| !is_stop(word.0)).map(|word| (known.contains(&stem(word.0)), word.1.start == 0)).collect();
-    let is_subject_new = own.first() == Some(&(false, true)) && ["is", "are", "has"].contains(&sentence.split(' ').nth(1).unwrap_or_default());
+    let own: Vec<(bool, bool)> = words(&bare)
+        .into_iter()
+        .filter(|word| !is_stop(word.0))
+        .map(|word| (known.contains(&stem(word.0)), word.1.start == 0))
+        .collect();
+    let is_subject_new = own.first() == Some(&(false, true))
+        && ["is", "are", "has"].contains(&sentence.split(' ').nth(1).unwrap_or_default());
     (own.iter().filter(|word| word.0).count() * 3 >= own.len() * 2 && !is_subject_new).then_some(sentence)
 }
 
@@ -82,7 +91,9 @@ mod tests {
 
     #[test]
     fn words_for_memory_come_from_the_sources() {
-        let check = |sentence| super::faithful(sentence, &["我搬到高雄了".into(), "We moved the database to MariaDB".into()]).is_some();
+        let check = |sentence| {
+            super::faithful(sentence, &["我搬到高雄了".into(), "We moved the database to MariaDB".into()]).is_some()
+        };
         assert!(check("使用者住在高雄") && check("The user prefers MariaDB as the database"));
         assert!(!check("住在新竹") && !check("Oracle is the database"));
     }

@@ -92,7 +92,8 @@ pub fn judge<'a>(site: &Site, corpus: &Corpus<'a, '_>, chat: &mut Chat) -> Resul
             break;
         }
         (site.host.progress)("Asking the model", done as u64, batches.len() as u64);
-        for (note, entry) in batch.notes.clone().flat_map(|note| batch.entries.iter().map(move |entry| (note, *entry))) {
+        for (note, entry) in batch.notes.clone().flat_map(|note| batch.entries.iter().map(move |entry| (note, *entry)))
+        {
             super::fitted::trace(corpus, "llm", Pair { note, entry, said: 0, held: 0 }, &[]);
         }
         let memory = grouped('m', batch.entries.iter().map(|at| (*at, &corpus.entries[*at])));

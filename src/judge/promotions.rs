@@ -77,7 +77,8 @@ fn lastingness(note: &Statement) -> f32 {
         (Unchanged, -1.0),
         (Reverted, -1.0),
         (Snapshot, -0.5),
-        (Dangling, -2.0), (Aside, -3.0),
+        (Dangling, -2.0),
+        (Aside, -3.0),
     ];
     let cues: f32 = worth.into_iter().filter(|(cue, _)| said.has(*cue)).map(|pair| pair.1).sum();
     let is_aside = note.context_cues.has(PlanHeading) || note.context_cues.has(NewsHeading);
@@ -128,12 +129,19 @@ pub fn is_known(corpus: &Corpus, note: &Statement) -> bool {
 /// A note's statement as an entry. A line that leans on its parent takes it along.
 pub fn wording(note: &Statement) -> String {
     let has_web_link = note.fragment.text.contains("](http") && note.fragment.tag.is_none();
-    let text = if has_web_link { crate::text::one_line(&note.fragment.text) } else { rewrite::lasting(&note.whole().text) };
+    let text =
+        if has_web_link { crate::text::one_line(&note.fragment.text) } else { rewrite::lasting(&note.whole().text) };
     let (said, heading) = (note.whole(), note.subject.as_str());
-    let lacks_subject = [Cue::Preference, Cue::Liking].into_iter().any(|cue| cue.places(&said.folded.text).any(|place| place.start == 0));
-    let is_category = Cue::DayHeading.is_in(&fold(heading)) || Cue::Preference.is_in(&fold(heading)) || heading.contains(|c: char| c.is_ascii_digit());
+    let lacks_subject = [Cue::Preference, Cue::Liking]
+        .into_iter()
+        .any(|cue| cue.places(&said.folded.text).any(|place| place.start == 0));
+    let is_category = Cue::DayHeading.is_in(&fold(heading))
+        || Cue::Preference.is_in(&fold(heading))
+        || heading.contains(|c: char| c.is_ascii_digit());
     let subject = note.fragment.parent.as_deref().or((lacks_subject && !is_category).then_some(heading));
-    match subject.filter(|subject| (1..40).contains(&weight(subject)) && !crate::workspace::secrets::has_secret(subject)) {
+    match subject
+        .filter(|subject| (1..40).contains(&weight(subject)) && !crate::workspace::secrets::has_secret(subject))
+    {
         Some(subject) => format!("{}: {text}", subject.trim_end_matches([':', '：'])),
         None => text,
     }

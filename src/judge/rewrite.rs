@@ -38,8 +38,11 @@ pub fn correct(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) 
         (reason, restate(entry, held, note, said))
     });
     // A secret must not travel from a note into long-term memory, nor into the reason.
-    let is_new = |secret: Range<usize>| text.contains(&note.fragment.text[secret.clone()]) && !fragment.text.contains(&note.fragment.text[secret]);
-    let adds_secret = note.fragment.has_secret() && (fragment.mask(&text) != text || secrets::find(&note.fragment.text).into_iter().any(is_new));
+    let is_new = |secret: Range<usize>| {
+        text.contains(&note.fragment.text[secret.clone()]) && !fragment.text.contains(&note.fragment.text[secret])
+    };
+    let adds_secret = note.fragment.has_secret()
+        && (fragment.mask(&text) != text || secrets::find(&note.fragment.text).into_iter().any(is_new));
     let reason = if fragment.has_secret() || note.fragment.has_secret() { Reason::Differs } else { reason };
     (reason, Some(text).filter(|text| !adds_secret && *text != fragment.text))
 }
@@ -111,8 +114,14 @@ fn replace(fragment: &Fragment, text: &str, cell: Option<usize>, old: &str, new:
     // The same number further on, as in a link to a port, would keep the line false.
     let is_number = |text: &str| text.len() >= 4 && text.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | 'v'));
     if cell.is_none() && is_number(&old) && is_number(new) {
-        let again = crate::text::compile(&format!(r"\b{}(?<end>$|[^\w.-]|\.\B)", regex::escape(&old)).replace(r"[^\w.-]", "[^0-9A-Za-z.-]"));
-        replaced = format!("{}{}", &replaced[..part.start], again.replace_all(&replaced[part.start..], format!("{new}${{end}}")));
+        let again = crate::text::compile(
+            &format!(r"\b{}(?<end>$|[^\w.-]|\.\B)", regex::escape(&old)).replace(r"[^\w.-]", "[^0-9A-Za-z.-]"),
+        );
+        replaced = format!(
+            "{}{}",
+            &replaced[..part.start],
+            again.replace_all(&replaced[part.start..], format!("{new}${{end}}"))
+        );
     }
     Some(replaced)
 }
@@ -138,7 +147,8 @@ pub fn lasting(text: &str) -> String {
 /// New words with a capital first letter if the old ones had one, unless they open with a name such as `npm3`.
 fn in_case_of(old: &str, new: &str) -> String {
     let mut new = new.to_owned();
-    let opens_plainly = new.split(' ').next().is_some_and(|word| !word.is_empty() && word.chars().all(|c| c.is_ascii_lowercase()));
+    let opens_plainly =
+        new.split(' ').next().is_some_and(|word| !word.is_empty() && word.chars().all(|c| c.is_ascii_lowercase()));
     if opens_plainly && old.trim_start_matches('*').starts_with(char::is_uppercase) {
         new[..1].make_ascii_uppercase();
     }
@@ -156,15 +166,26 @@ fn touched_clauses(text: &str, said: &Claim) -> Range<usize> {
         let count = |marks: &[char]| text[clause.clone()].matches(marks).count();
         count(&['(', '（', '[']) == count(&[')', '）', ']']) && count(&['`']) % 2 == 0 && count(&['*']) % 4 == 0
     };
-    let touched: Vec<Range<usize>> = clauses.filter(|clause| !Claim::new(&text[clause.clone()]).terms.is_disjoint(&said.terms)).collect();
-    touched.first().zip(touched.last()).map(|(first, last)| first.start..last.end).filter(is_whole).unwrap_or(0..text.len())
+    let touched: Vec<Range<usize>> =
+        clauses.filter(|clause| !Claim::new(&text[clause.clone()]).terms.is_disjoint(&said.terms)).collect();
+    touched
+        .first()
+        .zip(touched.last())
+        .map(|(first, last)| first.start..last.end)
+        .filter(is_whole)
+        .unwrap_or(0..text.len())
 }
 
 /// A row with the note's statement in the cell that it is about. Where that is unclear, no cell is overwritten.
 fn restate_row(entry: &Statement, held: &Claim, said: &Claim, new: &str) -> String {
     let (text, cells) = (&entry.fragment.text, inline::cells(&entry.fragment.text));
     let overlap = |cell: &&Claim| cell.terms.difference(&cell.key).filter(|term| said.terms.contains(*term)).count();
-    let about = entry.claims.iter().skip(1).filter(|cell| overlap(cell) > 0).max_by_key(|cell| (overlap(cell), cell.cell == held.cell));
+    let about = entry
+        .claims
+        .iter()
+        .skip(1)
+        .filter(|cell| overlap(cell) > 0)
+        .max_by_key(|cell| (overlap(cell), cell.cell == held.cell));
     let new = in_place(entry.fragment, new);
     match about.and_then(|cell| cells.get(cell.cell?)) {
         Some(cell) => [&text[..cell.start], &new, &text[cell.end..]].concat(),

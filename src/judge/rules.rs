@@ -17,7 +17,8 @@ fn frame_words(claim: &Claim) -> Vec<(String, Range<usize>)> {
     let text = &claim.folded.text;
     let skipped: Vec<Range<usize>> = [Cue::Filler, Cue::Onward].into_iter().flat_map(|cue| cue.places(text)).collect();
     let words = terms::words(text).into_iter().filter(|(word, place)| {
-        !["the", "a", "an", "is", "are", "改", "了"].contains(word) && !skipped.iter().any(|skipped| skipped.contains(&place.start))
+        !["the", "a", "an", "is", "are", "改", "了"].contains(word)
+            && !skipped.iter().any(|skipped| skipped.contains(&place.start))
     });
     words.map(|(word, place)| (terms::stem(word), place)).collect()
 }
@@ -35,7 +36,10 @@ pub fn swapped(held: &Claim, said: &Claim) -> Option<[Range<usize>; 2]> {
     let has_subject = old[..start].iter().any(|word| !is_stop(&word.0));
     let (mut was, mut is) = (stretch(&old)?, stretch(&new)?);
     // One Chinese character is rarely a whole word, so the one before it comes along.
-    if has_subject && held.folded.text[was.clone()].chars().count() == 1 && [&old[start].0, &old[start - 1].0].iter().all(|word| word.starts_with(is_cjk) && !is_stop(word)) {
+    if has_subject
+        && held.folded.text[was.clone()].chars().count() == 1
+        && [&old[start].0, &old[start - 1].0].iter().all(|word| word.starts_with(is_cjk) && !is_stop(word))
+    {
         (was.start, is.start) = (old[start - 1].1.start, new[start - 1].1.start);
     }
     has_subject.then_some([was, is])
@@ -76,12 +80,15 @@ fn names_the_change(corpus: &Corpus, note: &Statement, said: &Claim, held: &Clai
     let has_new_name = said.names.iter().any(|name| !name.is_old && !held.mentions(name) && name.place.start > 0);
     let name = has_new_name
         && said.names.iter().any(|name| name.is_old && held.names.iter().any(|old| old.folded == name.folded));
-    (value || name) && said.states_change() && corpus.coverage(&held.terms, &[&said.terms, &note.context]) >= if value { 0.6 } else { 0.66 }
+    (value || name)
+        && said.states_change()
+        && corpus.coverage(&held.terms, &[&said.terms, &note.context]) >= if value { 0.6 } else { 0.66 }
 }
 
 /// Whether the note says that the entry's subject changed to another value, and nothing else.
 fn moves_the_value(corpus: &Corpus, said: &Claim, held: &Claim) -> bool {
-    let has_other_start = said.values.iter().any(|named| named.is_old && !held.values.iter().any(|old| old.equals(named)));
+    let has_other_start =
+        said.values.iter().any(|named| named.is_old && !held.values.iter().any(|old| old.equals(named)));
     said.has(Cue::Change)
         && held.clash(said).is_some()
         && !has_other_start
@@ -119,7 +126,8 @@ fn negates(held: &Claim, said: &Claim) -> bool {
 fn shares_subject(corpus: &Corpus, pair: Pair) -> bool {
     let ((note, _), (entry, held)) = (corpus.said(pair), corpus.held(pair));
     let parent = entry.fragment.parent.as_deref().map(terms::content);
-    let is_named = corpus.coverage(parent.as_ref().unwrap_or(&entry.subject_terms), &[&note.whole().terms, &note.context]) >= 0.5;
+    let is_named =
+        corpus.coverage(parent.as_ref().unwrap_or(&entry.subject_terms), &[&note.whole().terms, &note.context]) >= 0.5;
     let is_vague = held.has_label && held.key.len() < 2 && !note.subject.is_empty() && !entry.subject.is_empty();
     let leans_on_heading = corpus.has_twin[pair.entry]
         || entry.has_own_subject && (held.has_label || !note.subject.is_empty())

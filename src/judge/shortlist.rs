@@ -54,7 +54,16 @@ impl<'a, 'c> Corpus<'a, 'c> {
         }
         entries.iter().for_each(|entry| *keys.entry(&entry.whole().key).or_default() += 1);
         let has_twin = entries.iter().map(|entry| keys[&entry.whole().key] > 1).collect();
-        let mut corpus = Self { case, entries, notes, has_vectors: false, counts, postings: HashMap::new(), has_twin, crowd: Vec::new() };
+        let mut corpus = Self {
+            case,
+            entries,
+            notes,
+            has_vectors: false,
+            counts,
+            postings: HashMap::new(),
+            has_twin,
+            crowd: Vec::new(),
+        };
         let mut postings: HashMap<String, Vec<(usize, f32)>> = HashMap::new();
         for (at, entry) in corpus.entries.iter().enumerate().filter(|(_, entry)| !entry.is_snapshot()) {
             let own = &entry.whole().terms;

@@ -173,8 +173,12 @@ pub fn is_given_up(folded: &str, place: &Range<usize>) -> bool {
     let is_start = ["from", "从", "由"].iter().any(|word| near.ends_with(word))
         && !Cue::Change.is_in(folded)
         && !after.contains(" to ");
-    let is_left_for_another = near.contains("from ") && !near.rsplit("from ").next().unwrap_or_default().contains("to ") && after.starts_with(" to ");
-    (is_left_for_another && Cue::Change.is_in(folded)) || REPLACED.is_match(after) || (!is_start && Cue::OldValue.places(near).any(|cue| cue.end == near.len()))
+    let is_left_for_another = near.contains("from ")
+        && !near.rsplit("from ").next().unwrap_or_default().contains("to ")
+        && after.starts_with(" to ");
+    (is_left_for_another && Cue::Change.is_in(folded))
+        || REPLACED.is_match(after)
+        || (!is_start && Cue::OldValue.places(near).any(|cue| cue.end == near.len()))
 }
 
 impl Value {

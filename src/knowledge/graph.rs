@@ -37,7 +37,9 @@ pub fn by_line(relations: &[Relation]) -> BTreeMap<String, Vec<[String; 3]>> {
 /// With `is_ended`, those that it says are over.
 fn stated(text: &str, is_ended: bool) -> Vec<[String; 3]> {
     pattern!(CLAUSE = r"[,;:，；：。]|\. | and | but ");
-    pattern!(LEAD = r"(?i)^(?:the|our|my|an?) |^.*[把將将]|^(?:今天|昨天)|(?: no longer|不再)$|(?: now| also| still|現在|现在|目前|已經|已经|已|也)$");
+    pattern!(
+        LEAD = r"(?i)^(?:the|our|my|an?) |^.*[把將将]|^(?:今天|昨天)|(?: no longer|不再)$|(?: now| also| still|現在|现在|目前|已經|已经|已|也)$"
+    );
     pattern!(
         TAIL = r"(?i) (?:for|to|as|in|on|with|since|from|because|now|at|by|via)\b.*|[(（].*|(?:上面|上|裡|里|中)?了?[.!]?$|(?:來|来|作為|作为|做).*"
     );
@@ -52,8 +54,11 @@ fn stated(text: &str, is_ended: bool) -> Vec<[String; 3]> {
                 && name.chars().filter(|c| is_cjk(*c)).count() <= 8;
             (is_short && name.contains(char::is_alphanumeric) && !crate::text::is_stop(&fold(&name))).then_some(name)
         };
-        let is_hedged =
-            Cue::Ended.is_in(&folded.text) != is_ended || [Cue::Plan, Cue::Question].into_iter().chain((!is_ended).then_some(Cue::Negation)).any(|cue| cue.is_in(&folded.text));
+        let is_hedged = Cue::Ended.is_in(&folded.text) != is_ended
+            || [Cue::Plan, Cue::Question]
+                .into_iter()
+                .chain((!is_ended).then_some(Cue::Negation))
+                .any(|cue| cue.is_in(&folded.text));
         let parts = [
             name(&clause[..place.start])?,
             clause[place.clone()].to_owned(),
@@ -69,12 +74,16 @@ fn stated(text: &str, is_ended: bool) -> Vec<[String; 3]> {
 }
 
 fn of_line(line: &Line, pages: &[Page]) -> Vec<[String; 3]> {
-    let (path, mut found) = (&line.citation.path, if line.task.is_none() { stated(&line.plain, false) } else { Vec::new() });
+    let (path, mut found) =
+        (&line.citation.path, if line.task.is_none() { stated(&line.plain, false) } else { Vec::new() });
     let page_at = |path: &WorkspacePath| pages.iter().find(|page| page.document.path == *path);
     let own = path.starts_with("reference/").then(|| page_at(path)).flatten();
-    let fact = inline::without_source(&line.plain)
-        .split_once(": ")
-        .filter(|(key, value)| weight(key) <= 24 && weight(value) <= MAX_NAME_WEIGHT && value.contains(char::is_alphabetic) && !["status", "状态"].contains(&fold(key).as_str()));
+    let fact = inline::without_source(&line.plain).split_once(": ").filter(|(key, value)| {
+        weight(key) <= 24
+            && weight(value) <= MAX_NAME_WEIGHT
+            && value.contains(char::is_alphabetic)
+            && !["status", "状态"].contains(&fold(key).as_str())
+    });
     if let Some((page, (key, value))) = own.zip(fact) {
         found.push([page.name.clone(), key.to_owned(), value.to_owned()]);
     }
@@ -108,7 +117,12 @@ pub fn edges(site: &Site) -> Result<Vec<Edge>> {
     // Ten years of notes are too many to read, so the index picks the lines that can give an edge.
     let subjects = read.values().flatten().map(|parts| parts[0].as_str());
     let verbs = Cue::Relation.phrases().map(|phrase| phrase.trim_start_matches("is "));
-    let mut lines = Index::with(site, |index| index.with_any(verbs.clone().chain(subjects.clone()), "labels IS NOT NULL OR text GLOB '*[[][[]*' OR text GLOB '*](*' OR path GLOB 'reference/*'"))?;
+    let mut lines = Index::with(site, |index| {
+        index.with_any(
+            verbs.clone().chain(subjects.clone()),
+            "labels IS NOT NULL OR text GLOB '*[[][[]*' OR text GLOB '*](*' OR path GLOB 'reference/*'",
+        )
+    })?;
     lines.retain(|line| &*line.citation.path != INDEX_PAGE);
     lines.sort_by_key(|line| std::cmp::Reverse((line.citation.path.role().is_long_term(), line.date)));
     let (mut edges, mut seen, mut texts) = (Vec::new(), HashSet::new(), HashSet::new());

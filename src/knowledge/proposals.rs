@@ -149,8 +149,10 @@ impl Proposer<'_> {
         let closed = self.book.all().filter(|item| {
             !item.is_open() && (item.status != Status::Obsolete || item.lapsed.is_some()) && item.kind == Kind::Upkeep
         });
-        let answered: Vec<&Evidence> =
-            closed.filter(|item| item.key.starts_with(&prefix) || item.key == made_by).flat_map(|item| &item.evidence).collect();
+        let answered: Vec<&Evidence> = closed
+            .filter(|item| item.key.starts_with(&prefix) || item.key == made_by)
+            .flat_map(|item| &item.evidence)
+            .collect();
         let mut known: Vec<&str> = page.facts().map(|fact| inline::without_source(&fact.plain)).collect();
         let names: BTreeSet<String> = page.names().collect();
         let mut lines = Vec::new();

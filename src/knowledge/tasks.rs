@@ -98,7 +98,10 @@ fn telling_terms(text: &str) -> Terms {
     for place in Cue::Chore.places(&text.clone()) {
         text.replace_range(place.clone(), &" ".repeat(place.len()));
     }
-    terms::content(&text).into_iter().filter(|term| term.contains(char::is_alphabetic) && dates::month_number(term).is_none()).collect()
+    terms::content(&text)
+        .into_iter()
+        .filter(|term| term.contains(char::is_alphabetic) && dates::month_number(term).is_none())
+        .collect()
 }
 
 /// Whether a task shares a name with a priority, or two words, or one word of a short one.
@@ -126,10 +129,9 @@ impl Gate<'_> {
     fn tie(&self, id: &str, gist: &str, line: &Line) -> Option<(usize, String)> {
         let terms = if self.priorities.is_empty() { Terms::new() } else { terms::content(gist) };
         let by_model = self.by_model.get(id).and_then(Option::as_deref);
-        let at = self
-            .priorities
-            .iter()
-            .position(|(priority, own)| by_model == Some(&priority.plain) || serves((&terms, &line.plain), (own, &priority.plain)));
+        let at = self.priorities.iter().position(|(priority, own)| {
+            by_model == Some(&priority.plain) || serves((&terms, &line.plain), (own, &priority.plain))
+        });
         let priority =
             at.map(|at| (at, say(self.language, "task-serves", &[&shorten(&self.priorities[at].0.plain, 80)])));
         let is_about = |page: &&&Page| {

@@ -46,7 +46,6 @@ impl Prompt {
     /// Whether an answer has at least one of the lists that were asked for.
     pub fn fits(&self, answer: &Value) -> bool {
         self.lists.iter().any(|(name, _)| answer[name].is_array())
-           
     }
 
     pub fn schema(&self) -> Value {

@@ -262,8 +262,16 @@ impl Index {
             crate::text::terms::each(&crate::text::fold(phrase), |term, _| terms.push(format!("\"{term}\"")));
             (!terms.is_empty()).then(|| format!("({})", terms.join(" AND ")))
         };
-        let query = phrases.filter_map(all_of).collect::<std::collections::BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" OR ");
-        self.lines(&format!("is_prose AND (lines.id IN (SELECT rowid FROM words WHERE words MATCH ?) OR {condition})"), [query])
+        let query = phrases
+            .filter_map(all_of)
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect::<Vec<_>>()
+            .join(" OR ");
+        self.lines(
+            &format!("is_prose AND (lines.id IN (SELECT rowid FROM words WHERE words MATCH ?) OR {condition})"),
+            [query],
+        )
     }
 
     /// How many files and lines it holds.

@@ -40,7 +40,9 @@ impl Index {
         for wanted in tokens::of_query(query) {
             let mut own = wanted.own.as_deref().map(|own| self.postings(own)).transpose()?.unwrap_or_default();
             // A long word that no line has may be the start of one, as "postgres" is of "postgresql".
-            if let Some(start) = wanted.own.as_deref().filter(|word| own.is_empty() && word.len() >= 6 && word.is_ascii()) {
+            if let Some(start) =
+                wanted.own.as_deref().filter(|word| own.is_empty() && word.len() >= 6 && word.is_ascii())
+            {
                 own = self.matching(&format!("\"{start}\"*"))?;
             }
             terms.push((wanted.clone(), own, self.postings(&wanted.around)?));

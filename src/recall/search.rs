@@ -64,7 +64,12 @@ impl Searcher {
         if let Some(embedder) = self.embedder.as_ref().filter(|_| !crate::text::terms::content(query.text).is_empty()) {
             let wanted = Vector::from_floats(&embedder.embed(&[query.text])?.concat());
             let is_one_word = crate::text::terms::content(query.text).len() < 2;
-            scores = fuse(scores, &self.vectors.lines, &wanted, if is_one_word { MEANS_THE_SAME_AS_A_WORD } else { MEANS_THE_SAME });
+            scores = fuse(
+                scores,
+                &self.vectors.lines,
+                &wanted,
+                if is_one_word { MEANS_THE_SAME_AS_A_WORD } else { MEANS_THE_SAME },
+            );
         }
         let labels = query
             .tags
@@ -100,7 +105,8 @@ fn fuse(words: Vec<(LineId, f32)>, lines: &[(LineId, Vector)], wanted: &Vector, 
 fn is_signpost(line: &Line) -> bool {
     let text = &line.citation.text;
     let is_link = text.starts_with('[') && text.ends_with(".md)") && text.matches("](").count() == 1;
-    line.citation.path.starts_with("reference/") && (is_link || ["Aliases", "別名", "别名"].iter().any(|title| line.heading.ends_with(title)))
+    line.citation.path.starts_with("reference/")
+        && (is_link || ["Aliases", "別名", "别名"].iter().any(|title| line.heading.ends_with(title)))
 }
 
 /// How much a line's place in memory adds. It decides between close matches, and never lifts a weak one.

@@ -125,7 +125,8 @@ pub fn follow_history(site: &Site, detail: &Detail) -> Result<()> {
     for (id, status) in changes {
         if let Some(mut item) = book.get(id).filter(|item| item.status != Status::Rejected).cloned() {
             // `Book::advance` makes it ready again if it was.
-            let is_watched = item.kind == super::Kind::Contradiction && item.evidence.iter().all(|seen| seen.citation.path.role().day().is_some());
+            let is_watched = item.kind == super::Kind::Contradiction
+                && item.evidence.iter().all(|seen| seen.citation.path.role().day().is_some());
             item.close(if status == Status::Ready && is_watched { Status::Watching } else { status }, None);
             item.opened = site.today();
             Book::save_one(site, &item)?;

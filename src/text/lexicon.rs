@@ -43,7 +43,8 @@ impl Cue {
 
     /// The alternatives of a cue that has only plain phrases.
     pub fn phrases(self) -> impl Iterator<Item = &'static str> + Clone {
-        let lines: Vec<&str> = [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, &format!("{self:?}"))).collect();
+        let lines: Vec<&str> =
+            [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, &format!("{self:?}"))).collect();
         lines.into_iter().flat_map(|line| line.split('|'))
     }
 

@@ -27,8 +27,10 @@ fn marked(text: &str, found: &mut Vec<Range<usize>>) {
 
 /// Values that follow a word such as "password", with or without `=` or `:`.
 fn named(text: &str, found: &mut Vec<Range<usize>>) {
-    const HINTS: [&str; 16] =
-        ["pass", "pw", "psk", "secret", "token", "key", "pin", "bearer", "cred", "code", "login", "密", "鑰", "钥", "令", "权"];
+    const HINTS: [&str; 16] = [
+        "pass", "pw", "psk", "secret", "token", "key", "pin", "bearer", "cred", "code", "login", "密", "鑰", "钥",
+        "令", "权",
+    ];
     pattern!(
         NAME = r"(?ix) (?<strong> pass(?:word|wd|phrase|code) | \bpass(?:\s*[:=]|\ is\b) | \bpwd?\b | \bpsk\b | \bpin\b
             | (?:door|gate|alarm|lock|access|recovery)\ code | 密[码碼] | 口令 | 授[权權][码碼] )
@@ -47,7 +49,9 @@ fn named(text: &str, found: &mut Vec<Range<usize>>) {
     for name in NAME.captures_iter(text).take(64) {
         let start = name.get(0).map_or(0, |name| name.end());
         let rest = text[start..].split(['，', '。', '；', '\n']).next().unwrap_or_default();
-        found.extend(values_after(rest, name.name("strong").is_some()).map(|place| start + place.start..start + place.end));
+        found.extend(
+            values_after(rest, name.name("strong").is_some()).map(|place| start + place.start..start + place.end),
+        );
     }
 }
 
@@ -71,14 +75,23 @@ fn values_after(rest: &str, is_strong: bool) -> impl Iterator<Item = Range<usize
         let is_digits = value.len() >= 4 && value.bytes().all(|byte| byte.is_ascii_digit());
         let is_pin = is_strong && is_digits && gap.chars().count() <= 24 && !COUNTS.is_match(gap);
         let is_long = value.len() >= 20 && value.bytes().all(|byte| byte.is_ascii_alphabetic());
-        let shortest = if is_strong { 6 } else if is_assigned { 8 } else { 11 };
+        let shortest = if is_strong {
+            6
+        } else if is_assigned {
+            8
+        } else {
+            11
+        };
         (is_given || is_pin || is_long || looks_random(value, shortest)).then_some(from..from + value.len())
     })
 }
 
 /// A participle or a short word, as in "the password is unchanged".
 fn is_plain_word(value: &str) -> bool {
-    value.len() < 7 || ["ed", "ing", "ble", "ory", "ect", "al", "ent", "ere", "ion", "er", "cy", "ity", "s"].iter().any(|end| value.ends_with(end))
+    value.len() < 7
+        || ["ed", "ing", "ble", "ory", "ect", "al", "ent", "ere", "ion", "er", "cy", "ity", "s"]
+            .iter()
+            .any(|end| value.ends_with(end))
 }
 
 fn is_setting(value: &str) -> bool {

@@ -1,7 +1,7 @@
 use rustix::process::Signal;
 
 use crate::harness::*;
-use crate::mock::{NOTHING, Mock, http, says};
+use crate::mock::{Mock, NOTHING, http, says};
 
 const EVERY_SECOND: &str = "schedule:\n  reflect: '* * * * * *'\n  dream: 'off'\n  expire: 'off'";
 

@@ -69,11 +69,13 @@ fn verify_names_each_kind_of_damage() {
 
 #[test]
 fn a_missing_stored_text_or_row_refuses_the_rollback() {
-    for (sql, expected) in [("DELETE FROM texts", "missing"), ("DELETE FROM audit WHERE seq = 2", "damaged after row 1")] {
-    let home = tampered(sql);
-    let (before, first) = (home.memory(), each(&home.json(&["audit"])["operations"], "id").pop().unwrap());
-    assert_has(home.fails(1, &["rollback", &first, "--yes"]), expected);
-    assert_eq!(home.memory(), before);
+    for (sql, expected) in
+        [("DELETE FROM texts", "missing"), ("DELETE FROM audit WHERE seq = 2", "damaged after row 1")]
+    {
+        let home = tampered(sql);
+        let (before, first) = (home.memory(), each(&home.json(&["audit"])["operations"], "id").pop().unwrap());
+        assert_has(home.fails(1, &["rollback", &first, "--yes"]), expected);
+        assert_eq!(home.memory(), before);
     }
 }
 

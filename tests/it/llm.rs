@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::harness::*;
-use crate::mock::{NOTHING, HANG, Mock, http, says};
+use crate::mock::{HANG, Mock, NOTHING, http, says};
 
 fn finding() -> Value {
     let found = json!({"memory": "m1", "notes": ["n1"], "reason": "The port changed.", "change": "implied", "risk": "low", "replacement": ""});
@@ -56,7 +56,7 @@ fn a_failed_run_exits_1_and_leaves_its_lines_for_the_next() {
     for (reply, expected) in [
         (HANG, "did not answer within 1 s"),
         (says(""), "was empty"),
-(says("{}"), "another shape"),
+        (says("{}"), "another shape"),
         (says(&finding().to_string()[..60]), "cut off"),
         (http(429, "retry-after: 86400\r\n", "{}"), "429"),
         (http(401, "", r#"{"error": "no key"}"#), "llm.api_key_env"),

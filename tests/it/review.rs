@@ -22,8 +22,16 @@ fn an_accepted_correction_is_the_smallest_edit() {
         ("- 不吃辣，对花生过敏", "- 现在可以吃辣了", "- 可以吃辣了，对花生过敏（2026-03-09）"),
         ("- 住在台北", "- 現在住在台中", "- 住在台中（2026-03-09）"),
         ("- Budget: $350 (2026-03-01)", "- Budget is now $500", "- Budget: $500 (2026-03-09)"),
-        ("- Standup is at 09:30 in room Oak", "- Standup moved to 10:00", "- Standup is at 10:00 in room Oak (2026-03-09)"),
-        ("- Wiki port is 3000 (http://wiki:3000)", "- Moved the wiki port from 3000 to 3100", "- Wiki port is 3100 (http://wiki:3100) (2026-03-09)"),
+        (
+            "- Standup is at 09:30 in room Oak",
+            "- Standup moved to 10:00",
+            "- Standup is at 10:00 in room Oak (2026-03-09)",
+        ),
+        (
+            "- Wiki port is 3000 (http://wiki:3000)",
+            "- Moved the wiki port from 3000 to 3100",
+            "- Wiki port is 3100 (http://wiki:3100) (2026-03-09)",
+        ),
         ("- Kim is vegetarian.", "- Kim is no longer vegetarian", "- Kim is no longer vegetarian. (2026-03-09)"),
     ] {
         let home = Home::with(memory, note);

@@ -55,7 +55,10 @@ impl Moves {
     pub fn of_the_day(&self, site: &Site) -> Result<Self> {
         let earlier: Option<(jiff::civil::Date, Self)> = site.store()?.get("expire", "today")?;
         let mut all = earlier.filter(|earlier| earlier.0 == site.today()).unwrap_or_default().1;
-        all.archived.retain(|moved| site.workspace.root.join(&*moved.to).exists() && !self.archived.iter().any(|again| again.citation == moved.citation));
+        all.archived.retain(|moved| {
+            site.workspace.root.join(&*moved.to).exists()
+                && !self.archived.iter().any(|again| again.citation == moved.citation)
+        });
         all.archived.extend_from_slice(&self.archived);
         all.open_tasks.extend_from_slice(&self.open_tasks);
         all.links.extend_from_slice(&self.links);

@@ -49,8 +49,13 @@ pub fn plan(
             ));
             continue;
         }
-        let live = note.prose().filter(|line| !note.is_transcript() && is_live(site, note, line) && ![*line].into_iter().chain(note.inside(line)).all(is_known));
-        let (secret, live): (Vec<&Fragment>, Vec<&Fragment>) = live.partition(|line| line.has_secret() || note.inside(line).iter().any(Fragment::has_secret));
+        let live = note.prose().filter(|line| {
+            !note.is_transcript()
+                && is_live(site, note, line)
+                && ![*line].into_iter().chain(note.inside(line)).all(is_known)
+        });
+        let (secret, live): (Vec<&Fragment>, Vec<&Fragment>) =
+            live.partition(|line| line.has_secret() || note.inside(line).iter().any(Fragment::has_secret));
         site.warn_all(secret.iter().map(|line| {
             format!(
                 "{}:{} is still live and holds a secret, so its note stays; move the line or drop its tag",
@@ -120,7 +125,11 @@ fn promotion(site: &Site, long_term: &[Document], note: &Document, line: &Fragme
     let priority = line.priority.unwrap_or(Priority::P1);
     let children = note.inside(line).iter().filter(|child| child.is_prose() && child.tag.is_none());
     let children: Vec<&str> = children.map(|child| child.plain.as_str()).collect();
-    let text = if children.is_empty() { line.plain.clone() } else { format!("{}: {}", line.plain.trim_end_matches([':', '：']), children.join("; ")) };
+    let text = if children.is_empty() {
+        line.plain.clone()
+    } else {
+        format!("{}: {}", line.plain.trim_end_matches([':', '：']), children.join("; "))
+    };
     let promotion = Promotion { notes: vec![line], text, theme: Theme::Fact, priority, score: 0.9 };
     Suggestion {
         job: Job::Expire,

@@ -68,7 +68,24 @@ impl Site {
         }
         let dir = &self.workspace.state_dir;
         let store = if self.is_preview { Store::peek(dir) } else { Store::open(dir) }?;
+        if self.config.state_dir.is_some() {
+            self.claim(&store)?;
+        }
         Ok(self.store.get_or_init(|| store))
+    }
+
+    /// Ties a state folder to this workspace. With two in one history, a rollback would write one's files into the other.
+    fn claim(&self, store: &Store) -> Result<()> {
+        let root = self.workspace.root.to_string_lossy();
+        match store.get::<String>("store", "workspace")? {
+            Some(owner) if owner == root => Ok(()),
+            Some(owner) if std::path::Path::new(&owner).exists() => Err(crate::problem::usage(
+                format!("the state folder {} belongs to the workspace {owner}", store.dir.display()),
+                "Give this workspace a configuration with a `state_dir` of its own.",
+            )),
+            _ if self.is_preview => Ok(()),
+            _ => store.set("store", "workspace", &root),
+        }
     }
 
     pub fn check_writable(&self) -> Result<()> {

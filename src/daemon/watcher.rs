@@ -12,10 +12,13 @@ use crate::workspace::Workspace;
 /// How often to look when the system cannot watch.
 const POLL_SECONDS: u64 = 10;
 
+/// A folder's inode and the time of its making.
+type Identity = (u64, std::time::SystemTime);
+
 pub struct Watcher {
     changed: Arc<Notify>,
     /// Each folder with its identity, because one that is made anew needs a new watch.
-    watched: Vec<(PathBuf, bool, Option<(u64, std::time::SystemTime)>)>,
+    watched: Vec<(PathBuf, bool, Option<Identity>)>,
     inner: Option<RecommendedWatcher>,
 }
 

@@ -125,8 +125,11 @@ impl Point {
     }
 }
 
+/// The hash of each file, or `None` for no file.
+type Hashes = BTreeMap<WorkspacePath, Option<String>>;
+
 /// For each path that changed after a record: its hash then. Also those later records.
-fn changed_since(site: &Site, point: &Record) -> Result<(BTreeMap<WorkspacePath, Option<String>>, Vec<Record>)> {
+fn changed_since(site: &Site, point: &Record) -> Result<(Hashes, Vec<Record>)> {
     audit::check_from(site.store()?, point.seq)?;
     let later = audit::select(site.store()?, "seq > ?", [point.seq])?;
     let changes = later.iter().flat_map(|record| &record.changes);
@@ -138,7 +141,7 @@ fn changed_since(site: &Site, point: &Record) -> Result<(BTreeMap<WorkspacePath,
 /// Calls `visit` with every memory file as it was at a record.
 pub fn files_at(site: &Site, point: &Record, mut visit: impl FnMut(&WorkspacePath, &[u8]) -> Result<()>) -> Result<()> {
     let store = site.store()?;
-    let mut files: BTreeMap<WorkspacePath, Option<String>> =
+    let mut files: Hashes =
         store.rows("SELECT path, hash FROM files", [], |row| Ok((row.get::<_, String>(0)?.into(), row.get(1)?)))?;
     files.extend(changed_since(site, point)?.0);
     files

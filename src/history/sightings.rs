@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rusqlite::params;
 
 use crate::store::Store;
-use crate::workspace::{Document, Role, WorkspacePath};
+use crate::workspace::{Document, Fragment, Role, WorkspacePath};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sighting {
@@ -25,7 +25,7 @@ pub fn note_key(path: &str) -> i64 {
 fn new_keys(path: &WorkspacePath, before: Option<&[u8]>, after: &[u8]) -> Vec<i64> {
     let keys = |bytes: Option<&[u8]>| -> HashSet<i64> {
         let fragments = Document::decode(path, bytes).map(|document| document.fragments).unwrap_or_default();
-        fragments.iter().map(|fragment| fragment.text_key()).collect()
+        fragments.iter().map(Fragment::text_key).collect()
     };
     match path.role() {
         Role::Core | Role::Topic => keys(Some(after)).difference(&keys(before)).copied().collect(),

@@ -79,6 +79,9 @@ pub fn apply(site: &Site, edit: &Edit, spare: &str) -> Result<()> {
     }
 }
 
+/// A row of `pending`: the step's number, its path, the hashes before and after, and its spare file.
+type Pending = (i64, String, Option<String>, Option<String>, String);
+
 /// How far a step got.
 enum State {
     Undone,
@@ -114,7 +117,7 @@ fn state(edit: &Edit, place: Option<&[u8]>, spare: Option<&[u8]>) -> State {
 /// records them as outside edits.
 pub fn recover(site: &Site) -> Result<()> {
     let store = site.store()?;
-    let pending: Vec<(i64, String, Option<String>, Option<String>, String)> =
+    let pending: Vec<Pending> =
         store.rows("SELECT step, path, before, after, spare FROM pending ORDER BY step DESC", [], |row| {
             row.try_into()
         })?;

@@ -42,7 +42,7 @@ pub fn faithful(sentence: &str, sources: &[String]) -> Option<String> {
     let sentence = grounded(sentence, sources)?;
     let mut bare = fold(&sentence);
     for cue in
-        [Cue::Rule, Cue::Preference, Cue::Decision, Cue::Lesson, Cue::Change, Cue::Slot, Cue::Residence, Cue::Owner]
+        [Cue::Owner, Cue::Residence, Cue::Rule, Cue::Preference, Cue::Decision, Cue::Lesson, Cue::Change, Cue::Slot]
     {
         cue.places(&bare.clone()).for_each(|place| bare.replace_range(place.clone(), &" ".repeat(place.len())));
     }

@@ -12,8 +12,11 @@ use crate::workspace::Fragment;
 
 const CERTAIN: f32 = 0.95;
 
+/// A stem, and where its word stands.
+type Word = (String, Range<usize>);
+
 /// A claim's words without those that only say that or when it changed.
-fn frame_words(claim: &Claim) -> Vec<(String, Range<usize>)> {
+fn frame_words(claim: &Claim) -> Vec<Word> {
     let text = &claim.folded.text;
     let skipped: Vec<Range<usize>> = [Cue::Filler, Cue::Onward].into_iter().flat_map(|cue| cue.places(text)).collect();
     let words = terms::words(text).into_iter().filter(|(word, place)| {
@@ -26,10 +29,10 @@ fn frame_words(claim: &Claim) -> Vec<(String, Range<usize>)> {
 /// Where two claims differ, if they differ in one short stretch and open alike.
 pub fn swapped(held: &Claim, said: &Claim) -> Option<[Range<usize>; 2]> {
     let (old, new) = (frame_words(held), frame_words(said));
-    let same = |(a, b): &(&(String, Range<usize>), &(String, Range<usize>))| a.0 == b.0;
+    let same = |(a, b): &(&Word, &Word)| a.0 == b.0;
     let start = old.iter().zip(&new).take_while(same).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(same).count();
-    let stretch = |words: &[(String, Range<usize>)]| {
+    let stretch = |words: &[Word]| {
         let middle = &words[start..words.len() - end];
         (middle.len() <= 4).then_some(middle.first()?.1.start..middle.last()?.1.end)
     };

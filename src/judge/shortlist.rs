@@ -141,9 +141,12 @@ impl<'a, 'c> Corpus<'a, 'c> {
     }
 
     fn by_meaning(&self, claim: &Claim) -> Vec<f32> {
+        if !self.has_vectors {
+            return Vec::new();
+        }
         let closest = |entry: &Statement| {
             let views = entry.claims.iter().flat_map(|held| &held.vectors);
-            if self.has_vectors && !entry.is_snapshot() {
+            if !entry.is_snapshot() {
                 views.map(|view| view.cosine(&claim.vectors[0])).fold(0.0, f32::max)
             } else {
                 0.0
@@ -182,8 +185,13 @@ impl<'a, 'c> Corpus<'a, 'c> {
 
 /// The positions of the highest scores above zero, best first.
 pub fn best(scores: &[f32], count: usize) -> Vec<usize> {
-    let mut positions: Vec<usize> = (0..scores.len()).filter(|at| scores[*at] > 0.0).collect();
-    positions.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
-    positions.truncate(count);
-    positions
+    let mut best: Vec<usize> = Vec::new();
+    for (at, score) in scores.iter().enumerate().filter(|(_, score)| **score > 0.0) {
+        let rank = best.partition_point(|better| scores[*better] >= *score);
+        if rank < count {
+            best.insert(rank, at);
+            best.truncate(count);
+        }
+    }
+    best
 }

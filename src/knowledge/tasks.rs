@@ -73,8 +73,16 @@ fn gist(words: &str) -> String {
     })
 }
 
-/// Each open task's id, gist, first day and latest line.
-fn open_tasks(index: &Index) -> Result<Vec<(String, String, Option<Date>, Line)>> {
+/// The copies of one open task.
+struct Open {
+    id: String,
+    gist: String,
+    first_seen: Option<Date>,
+    /// The latest.
+    line: Line,
+}
+
+fn open_tasks(index: &Index) -> Result<Vec<Open>> {
     let (mut copies, mut gists): (BTreeMap<String, Vec<Line>>, HashMap<String, String>) = Default::default();
     for line in index.lines("task IS NOT NULL AND is_prose", [])? {
         let gist = gists.entry(line.plain.clone()).or_insert_with(|| gist(&line.plain)).clone();
@@ -87,7 +95,12 @@ fn open_tasks(index: &Index) -> Result<Vec<(String, String, Option<Date>, Line)>
         let latest = lines
             .into_iter()
             .max_by_key(|line| (is_done(line) && line.date.is_none(), line.date, is_done(line), line.id))?;
-        (!is_done(&latest)).then(|| (format!("{:08x}", key_of([gist.as_str()]) & 0xFFFF_FFFF), gist, first, latest))
+        (!is_done(&latest)).then(|| Open {
+            id: format!("{:08x}", key_of([gist.as_str()]) & 0xFFFF_FFFF),
+            gist,
+            first_seen: first,
+            line: latest,
+        })
     });
     Ok(open.collect())
 }
@@ -160,7 +173,7 @@ pub fn ledger(site: &Site, index: &Index, pages: &[Page]) -> Result<Ledger> {
     };
     let marks: BTreeMap<String, Mark> = store.all("task")?;
     let (mut ledger, mut ranked) = (Ledger::default(), Vec::new());
-    for (id, gist, first_seen, line) in open_tasks(index)? {
+    for Open { id, gist, first_seen, line } in open_tasks(index)? {
         let (mark, age) =
             (marks.get(&id).cloned().unwrap_or_default(), line.date.map_or(0, |date| dates::days(date, today).max(0)));
         let tie = gate.tie(&id, &gist, &line);

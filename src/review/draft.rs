@@ -132,8 +132,46 @@ impl Draft<'_> {
         self.leaving.entry(file).or_default().push(leaving);
     }
 
+    /// Carries out removals from one file together, as parsing it again after each would take long.
+    fn remove(&mut self, path: &WorkspacePath, steps: &[Step]) -> Result<()> {
+        let (document, today) = (self.file(path)?.clone(), self.site.today());
+        let (mut cuts, mut pages) = (Vec::new(), BTreeMap::<&WorkspacePath, String>::new());
+        for step in steps {
+            let Step::Remove { entry, hash, to } = step else { continue };
+            let old = document
+                .locate(entry.id, &entry.text)
+                .filter(|old| hash_of(document.source(old.extent.clone())) == *hash);
+            let old = old.ok_or_else(|| Outdated(path.clone()))?;
+            let source = document.source(old.extent.clone());
+            cuts.push((old.extent.clone(), ""));
+            match to {
+                Shelf::Retired => self.shelve(archive::retired_file(today), old, source, None),
+                Shelf::Expired => self.shelve(archive::expired_file(today), old, source, None),
+                Shelf::Page(page) => {
+                    let text = pages.entry(page).or_default();
+                    let gap = if !text.is_empty() && (source.starts_with('#') || !text.ends_with('\n')) {
+                        document.newline()
+                    } else {
+                        ""
+                    };
+                    text.extend([gap, source]);
+                }
+            }
+        }
+        cuts.sort_by_key(|cut| cut.0.start);
+        if cuts.windows(2).any(|pair| pair[0].0.end > pair[1].0.start) {
+            return Err(Outdated(path.clone()).into());
+        }
+        *self.file(path)? = document.splice_all(&cuts);
+        for (path, text) in pages {
+            let page = self.file(path)?;
+            *page = page.append(&[if page.exists { page.newline() } else { "" }, &text].concat());
+        }
+        Ok(())
+    }
+
     fn apply(&mut self, step: &Step) -> Result<()> {
-        let (today, retired) = (self.site.today(), archive::retired_file(self.site.today()));
+        let retired = archive::retired_file(self.site.today());
         match step {
             Step::Rewrite { entry, text, date } => {
                 let (document, old) = self.find(entry)?;
@@ -146,25 +184,7 @@ impl Draft<'_> {
                     document.splice(old.lines.clone(), &source.replace("\r\n", "\n").replacen(&old.text, &text, 1));
                 self.shelve(retired, &old, source, Some(text));
             }
-            Step::Remove { entry, hash, to } => {
-                let (document, old) = self.find(entry)?;
-                let source = document.source(old.extent.clone());
-                if hash_of(source) != *hash {
-                    return Err(Outdated(entry.path.clone()).into());
-                }
-                *self.file(&entry.path)? = document.splice(old.extent.clone(), "");
-                match to {
-                    Shelf::Retired => self.shelve(retired, &old, source, None),
-                    Shelf::Expired => self.shelve(archive::expired_file(today), &old, source, None),
-                    Shelf::Page(path) => {
-                        let page = self.file(path)?;
-                        *page = page.append(
-                            &[if page.exists && source.starts_with('#') { document.newline() } else { "" }, source]
-                                .concat(),
-                        );
-                    }
-                }
-            }
+            Step::Remove { entry, .. } => self.remove(&entry.path, std::slice::from_ref(step))?,
             Step::Start { path, title } => {
                 let file = self.file(path)?;
                 if !file.exists {
@@ -204,7 +224,14 @@ pub fn edits(site: &Site, steps: &[Step], reason: &str, operation: &str) -> Resu
 
 fn draft<'a>(site: &'a Site, steps: &[Step], reason: &'a str, operation: &'a str) -> Result<Draft<'a>> {
     let mut draft = Draft { site, reason, operation, files: BTreeMap::new(), leaving: BTreeMap::new() };
-    steps.iter().try_for_each(|step| draft.apply(step))?;
+    let removes_from =
+        |step: &Step| if let Step::Remove { entry, .. } = step { Some(entry.path.clone()) } else { None };
+    for group in steps.chunk_by(|a, b| removes_from(a) == removes_from(b)) {
+        match removes_from(&group[0]) {
+            Some(path) => draft.remove(&path, group)?,
+            None => group.iter().try_for_each(|step| draft.apply(step))?,
+        }
+    }
     Ok(draft)
 }
 
@@ -248,7 +275,10 @@ pub fn diff_of(old: &Document, new: &Document) -> Vec<String> {
         );
         format!("{sign} {}", line.replace(|c: char| c.is_control() && c != '\t', " ")).trim_end().to_owned()
     };
-    let ops = similar::capture_diff_slices(similar::Algorithm::Myers, &lines(old), &lines(new));
+    // Past the deadline the diff is still right, but not the shortest.
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(1);
+    let ops =
+        similar::capture_diff_slices_deadline(similar::Algorithm::Myers, &lines(old), &lines(new), Some(deadline));
     let changes = ops.into_iter().filter(|op| !matches!(op, similar::DiffOp::Equal { .. }));
     changes
         .flat_map(|op| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::{Fragment, FragmentId, Role, Shape, WorkspacePath, parse, skeleton};
+use super::{Fragment, FragmentId, MAX_LINES, Role, Shape, WorkspacePath, parse, skeleton};
 use crate::problem::refused;
 use crate::text::encoding::{self, Encoding};
 
@@ -46,8 +46,14 @@ impl Document {
             Some(*end)
         }));
         let mut warnings = Vec::new();
-        let fragments =
-            parse::fragments(path, &split_lines(&text).map(without_ending).collect::<Vec<_>>(), &mut warnings);
+        let fragments = parse::fragments(
+            path,
+            &split_lines(&text).take(MAX_LINES).map(without_ending).collect::<Vec<_>>(),
+            &mut warnings,
+        );
+        if starts.len() > MAX_LINES + 1 {
+            warnings.push(format!("skipped the end of {path}: it is over the limit of 250,000 lines; split it"));
+        }
         Self { path: path.clone(), exists: true, text, fragments, warnings, encoding: Encoding::Utf8, starts }
     }
 

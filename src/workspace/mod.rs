@@ -20,6 +20,7 @@ pub use skeleton::{CONTEXT_CLOSE, CONTEXT_OPEN};
 
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
 pub const MAX_LINE_BYTES: usize = 64 << 10;
+pub const MAX_LINES: usize = 250_000;
 pub const MAX_NESTING: usize = 64;
 
 #[cfg(test)]

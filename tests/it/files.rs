@@ -2,10 +2,12 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use crate::harness::*;
 
+type Form<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+
 #[test]
 fn every_other_byte_stays_in_every_saved_form() {
     let utf16 = |text: &str| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 8] = [
+    let forms: [Form; 8] = [
         &|text| text.into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| format!("\u{FEFF}{text}").into(),

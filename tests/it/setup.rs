@@ -70,3 +70,13 @@ fn doctor_gives_remedies_and_writes_nothing() {
 fn completions_know_the_commands() {
     assert_has(Home::new(&[]).text(&["completions", "bash"]), "rollback");
 }
+
+#[test]
+fn a_state_folder_serves_one_workspace() {
+    let (first, second) = (Home::with_conflict(), Home::with_conflict());
+    let config = format!("state_dir: {}", first.dir.path().join("state").display());
+    [&first, &second].iter().for_each(|home| home.configure(&config));
+    first.accept("contradiction");
+    assert!(!first.path(".memsleep").exists());
+    assert_has(second.fails(2, &["audit"]), "belongs to the workspace");
+}

@@ -20,13 +20,18 @@ use crate::site::Site;
 use crate::workspace::Fragment;
 use snapshot::Snapshot;
 
+const MAX_LINES: usize = 5000;
+
 pub(super) fn plan<'a>(site: &'a Site, options: Options, mut chat: Option<&mut Chat>) -> Result<Plan<'a>> {
     let snapshot = Snapshot::take(site, options.since)?;
     let language = language_of(site, snapshot.long_term.iter().chain(&snapshot.notes));
     let entries: Vec<&Fragment> = snapshot.entries().collect();
     let note_is_newer = |note: &Fragment, entry: &Fragment| snapshot.note_is_newer(note, entry);
-    let case =
-        |engine: Engine| Case { entries: entries.clone(), notes: snapshot.unjudged(engine), is_newer: &note_is_newer };
+    let case = |engine: Engine| Case {
+        entries: entries.clone(),
+        notes: snapshot.unjudged(engine).into_iter().take(MAX_LINES).collect(),
+        is_newer: &note_is_newer,
+    };
     let (engine, mut verdicts) = match chat.as_deref_mut() {
         Some(chat) => (Engine::Llm, judge::online(site, &case(Engine::Llm), chat)?),
         None => with_fallback(site, &[&EMBEDDER, &NLI], |engine| judge::offline(site, &case(engine), engine))?,
@@ -34,10 +39,8 @@ pub(super) fn plan<'a>(site: &'a Site, options: Options, mut chat: Option<&mut C
     let mut judged = snapshot.unjudged(engine);
     let is_complete = verdicts.judged == judged.len();
     if !is_complete {
-        site.warn(format!(
-            "`llm.max_calls` was reached, so {} lines wait for the next run",
-            judged.len() - verdicts.judged
-        ));
+        let limit = if verdicts.judged == MAX_LINES { "the limit of 5,000 lines for a run" } else { "`llm.max_calls`" };
+        site.warn(format!("{limit} was reached, so {} lines wait for the next run", judged.len() - verdicts.judged));
     }
     judged.truncate(verdicts.judged);
 

@@ -17,6 +17,10 @@ const REVISIT_DAYS: i64 = 60;
 /// File times are too rough to order two writes that are closer than this.
 const MARGIN: SignedDuration = SignedDuration::from_secs(60);
 
+/// Bounds on the time and memory of one run.
+const MAX_ENTRIES: usize = 10_000;
+const MAX_RECENT_LINES: usize = 20_000;
+
 pub struct Snapshot<'a> {
     site: &'a Site,
     pub listing: Listing,
@@ -71,6 +75,9 @@ impl<'a> Snapshot<'a> {
         notes.retain(|note| !note.is_transcript());
         notes.sort_by_key(|note| note.role().day());
         snapshot.notes = notes;
+        if snapshot.long_term.iter().flat_map(Document::prose).count() > MAX_ENTRIES {
+            warnings.push("long-term memory is over the limit of 10,000 entries, so only the first are checked".into());
+        }
         site.warn_all(warnings);
         for note in snapshot.notes.iter().filter(|note| snapshot.is_misdated(&note.path)) {
             site.warn_all(
@@ -92,12 +99,13 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Fragment> {
-        self.long_term.iter().flat_map(Document::prose)
+        self.long_term.iter().flat_map(Document::prose).take(MAX_ENTRIES)
     }
 
-    /// Every line of the notes that were read, oldest first.
+    /// The latest lines of the notes that were read, oldest first.
     pub fn recent(&self) -> Vec<&Fragment> {
-        self.notes.iter().flat_map(Document::prose).collect()
+        let mut lines: Vec<&Fragment> = self.notes.iter().flat_map(Document::prose).collect();
+        lines.split_off(lines.len().saturating_sub(MAX_RECENT_LINES))
     }
 
     pub fn last_days(&self, days: i64) -> Vec<&Fragment> {

@@ -37,6 +37,8 @@ fn passed_deadline(entry: &Fragment, anchor: Date, today: Date) -> Option<Date> 
 pub fn find(site: &Site, snapshot: &Snapshot) -> Vec<Suggestion> {
     let (today, notes, limit) = (site.today(), snapshot.recent(), i64::from(site.config.reflect.stale_days));
     let mut found = Vec::new();
+    let notes: Vec<&Fragment> =
+        notes.into_iter().filter(|note| note.plain.contains(|c: char| c.is_ascii_digit())).collect();
     for document in snapshot.long_term.iter().filter(|document| !crate::knowledge::entities::is_derived(&document.path))
     {
         for entry in document.prose().filter(|entry| !Cue::SnapshotHeading.is_in(&fold(&entry.context()))) {

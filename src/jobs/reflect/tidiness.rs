@@ -15,6 +15,9 @@ use crate::workspace::{Document, Fragment, Role, Shape, WorkspacePath, inline};
 /// More than this many of a kind would bury the rest of the report. The others come up as these are answered.
 const MAX_OF_A_KIND: usize = 20;
 
+/// The most sections and entries that one suggestion moves.
+const MAX_MOVED: usize = 2500;
+
 pub fn find(site: &Site, snapshot: &Snapshot, entries: &[&Fragment], language: Language) -> Vec<Suggestion> {
     let links = snapshot
         .long_term
@@ -62,6 +65,9 @@ fn duplicates(snapshot: &Snapshot, entries: &[&Fragment]) -> Vec<Suggestion> {
     });
     let (mut kept, mut found): (HashMap<&str, Vec<usize>>, Vec<Suggestion>) = Default::default();
     for (at, candidate) in entries.iter().enumerate() {
+        if found.len() == MAX_OF_A_KIND {
+            break;
+        }
         let (entry, terms) = candidate;
         let holders = terms
             .iter()
@@ -70,11 +76,13 @@ fn duplicates(snapshot: &Snapshot, entries: &[&Fragment]) -> Vec<Suggestion> {
         let twin = holders
             .unwrap_or_default()
             .iter()
+            .rev()
+            .take(200)
             .map(|other| &entries[*other])
             .find(|other| is_duplicate(other, candidate));
         let document =
             snapshot.long_term.iter().find(|document| document.path == entry.path && document.inside(entry).is_empty());
-        let Some(((twin, _), document)) = twin.zip(document).filter(|_| found.len() < MAX_OF_A_KIND) else {
+        let Some(((twin, _), document)) = twin.zip(document) else {
             terms.iter().for_each(|term| kept.entry(term).or_default().push(at));
             continue;
         };
@@ -143,7 +151,7 @@ fn too_long(site: &Site, core: &Document, language: Language) -> Option<Suggesti
     let mut parts: Vec<&Fragment> = core.fragments.iter().filter(is_movable).collect();
     parts.sort_by_key(|part| (is_permanent(part), part.shape == Shape::Item, std::cmp::Reverse(part.extent.len())));
     let mut chosen: Vec<&Fragment> = Vec::new();
-    for part in parts {
+    for part in parts.into_iter().take(MAX_MOVED) {
         if (excess.0 > 0 || excess.1 > 0)
             && !chosen
                 .iter()

@@ -154,7 +154,11 @@ impl Config {
 
     pub fn parse(text: &str) -> Result<Self> {
         let invalid = |error: serde_yaml::Error| usage(error.to_string(), format!("Correct that line. {SEE_EXAMPLE}"));
-        let mut given: Value = serde_yaml::from_str(text).map_err(invalid)?;
+        // YAML allows neither tabs for indenting nor the no-break spaces of text copied from a web page.
+        let indent =
+            |line: &str| "  ".repeat(line.len() - line.trim_start_matches('\t').len()) + line.trim_start_matches('\t');
+        let text: String = text.replace('\u{A0}', " ").split_inclusive('\n').map(indent).collect();
+        let mut given: Value = serde_yaml::from_str(&text).map_err(invalid)?;
         if given.is_null() {
             return Ok(Self::default());
         }
@@ -292,6 +296,11 @@ mod tests {
             let message = Config::parse(text).unwrap_err().to_string();
             assert!(message.contains(expected), "{message}");
         }
+    }
+
+    #[test]
+    fn tabs_and_no_break_spaces_are_spaces() {
+        assert_eq!(Config::parse("expire:\n\tp1_days:\u{A0}7\n").unwrap().expire.p1_days, 7);
     }
 
     #[test]

@@ -6,8 +6,11 @@ use super::Reason;
 use super::claims::{Claim, Name, Statement, label_of};
 use super::rules::swapped;
 use crate::text::terms::{coverage, find_word};
-use crate::text::{Cue, Folded, is_cjk, one_line, pattern};
+use crate::text::{Cue, Folded, fold, is_cjk, one_line, pattern, weight};
 use crate::workspace::{Fragment, Shape, inline, secrets};
+
+/// A longer sentence of a note is about more than one thing.
+const MAX_WEIGHT: usize = 120;
 
 /// What is wrong with the entry, and its text once that is mended.
 pub fn correct(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) -> (Reason, Option<String>) {
@@ -21,13 +24,20 @@ pub fn correct(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) 
         own.or_else(|| in_row().filter(|_| fragment.shape == Shape::Row))
     };
     let flips = held.is_negative() != said.is_negative() && !said.has(Cue::Change);
-    let swapped = swaps.filter(|_| !flips || held.clash(said).is_some() && !is_ended).and_then(|(claim, swaps)| {
-        let text = swaps
-            .iter()
-            .try_fold(fragment.text.clone(), |text, (old, new)| replace(fragment, &text, claim.cell, old, new))?;
-        let (old, new) = swaps.into_iter().next()?;
-        Some((Reason::Value { old, new }, text))
-    });
+    // "Hours go in Kimai; Toggl is gone" ends one thing and names its successor in a clause of its own.
+    let has_successor = |swaps: &[(String, String)]| {
+        let ends_elsewhere = |clause: &str| clause.contains(&swaps[0].1) && !Cue::Ended.is_in(&fold(clause));
+        is_ended && said.text.split([',', ';', '，', '；', '。']).flat_map(|part| part.split(". ")).any(ends_elsewhere)
+    };
+    let swapped = swaps
+        .filter(|(_, swaps)| !flips || (held.clash(said).is_some() && !is_ended) || has_successor(swaps))
+        .and_then(|(claim, swaps)| {
+            let text = swaps
+                .iter()
+                .try_fold(fragment.text.clone(), |text, (old, new)| replace(fragment, &text, claim.cell, old, new))?;
+            let (old, new) = swaps.into_iter().next()?;
+            Some((Reason::Value { old, new }, text))
+        });
     let (reason, text) = swapped.unwrap_or_else(|| {
         let reason = match () {
             _ if is_ended => Reason::Ended,
@@ -51,6 +61,13 @@ pub fn correct(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) 
 fn changes(held: &Claim, said: &Claim) -> Option<Vec<(String, String)>> {
     let pair = |old: &Range<usize>, new: &Range<usize>| (held.written(old).to_owned(), said.written(new).to_owned());
     if let Some((old, new)) = held.clash(said) {
+        // One day of a list, or words of another language, cannot be swapped in.
+        let is_wordy = |text: &str| !text.contains(|c: char| c.is_ascii_digit());
+        let is_foreign = is_wordy(said.written(&new.place))
+            && held.written(&old.place).is_ascii() != said.written(&new.place).is_ascii();
+        if is_foreign || held.folded.text[old.place.end..].starts_with('、') {
+            return None;
+        }
         // "Tuesdays 10:00" against "Thursdays 08:30" changes two values.
         let only = |claim: &'_ Claim, kind: &str| {
             let mut of_kind = claim.values.iter().filter(|value| value.kind == kind && !value.is_old);
@@ -102,7 +119,7 @@ fn editable(fragment: &Fragment, text: &str, cell: Option<usize>) -> Range<usize
 fn replace(fragment: &Fragment, text: &str, cell: Option<usize>, old: &str, new: &str) -> Option<String> {
     let part = editable(fragment, text, cell);
     let folded = Folded::new(&text[part.clone()]);
-    let old = crate::text::fold(old);
+    let old = fold(old);
     // A number must not match inside a longer one, nor inside the entry's date.
     let typed = super::values::find(&folded.text)
         .into_iter()
@@ -166,8 +183,10 @@ fn touched_clauses(text: &str, said: &Claim) -> Range<usize> {
         let count = |marks: &[char]| text[clause.clone()].matches(marks).count();
         count(&['(', '（', '[']) == count(&[')', '）', ']']) && count(&['`']) % 2 == 0 && count(&['*']) % 4 == 0
     };
-    let touched: Vec<Range<usize>> =
-        clauses.filter(|clause| !Claim::new(&text[clause.clone()]).terms.is_disjoint(&said.terms)).collect();
+    // A note that lifts a restriction also overturns the clause that words it another way.
+    let is_touched =
+        |clause: Claim| !clause.terms.is_disjoint(&said.terms) || (clause.has(Cue::Access) && said.has(Cue::Access));
+    let touched: Vec<Range<usize>> = clauses.filter(|clause| is_touched(Claim::new(&text[clause.clone()]))).collect();
     touched
         .first()
         .zip(touched.last())
@@ -187,8 +206,17 @@ fn restate_row(entry: &Statement, held: &Claim, said: &Claim, new: &str) -> Stri
         .filter(|cell| overlap(cell) > 0)
         .max_by_key(|cell| (overlap(cell), cell.cell == held.cell));
     let new = in_place(entry.fragment, new);
+    // Chinese has no capitals to mark a name, but the words after 搬到 or 改成 are the new value.
+    let after_cue =
+        Cue::NewValue.places(&said.folded.text).filter(|cue| !said.folded.text[cue.clone()].is_ascii()).map(|cue| {
+            said.text[said.folded.source(cue).end..]
+                .chars()
+                .take_while(|c| is_cjk(*c) && *c != '了')
+                .collect::<String>()
+        });
+    let value = after_cue.into_iter().find(|value| (2..=6).contains(&value.chars().count()));
     match about.and_then(|cell| cells.get(cell.cell?)) {
-        Some(cell) => [&text[..cell.start], &new, &text[cell.end..]].concat(),
+        Some(cell) => [&text[..cell.start], value.as_ref().unwrap_or(&new), &text[cell.end..]].concat(),
         None => {
             let end = held.cell.and_then(|cell| cells.get(cell)).or(cells.last()).map_or(text.len(), |cell| cell.end);
             [&text[..end], " → ", &new, &text[end..]].concat()
@@ -199,19 +227,29 @@ fn restate_row(entry: &Statement, held: &Claim, said: &Claim, new: &str) -> Stri
 /// The entry with the note's statement in place of its own. Its tag and its label stay.
 fn restate(entry: &Statement, held: &Claim, note: &Statement, said: &Claim) -> String {
     let (fragment, text) = (entry.fragment, entry.fragment.text.as_str());
-    // A clause stands alone only if it names what it is about.
-    let stands_alone = coverage(&held.key, &said.terms) >= 0.5 && !said.has(Cue::Dangling);
-    let source = if stands_alone || crate::text::weight(&note.whole().text) > 140 { said } else { note.whole() };
-    let mut new = lasting(&source.text);
+    // Of a long line, only the clause that has most to do with the entry.
+    let shared = |claim: &&Claim| {
+        let is_known = |term: &&String| entry.whole().terms.contains(*term) || entry.subject_terms.contains(*term);
+        (claim.terms.iter().filter(is_known).count(), std::ptr::eq(*claim, said), claim.states_change())
+    };
+    let clause = note.claims.iter().skip(1).filter(|claim| weight(&claim.text) <= MAX_WEIGHT).max_by_key(shared);
+    let is_long = weight(&note.whole().text) > MAX_WEIGHT;
+    let stands_alone =
+        coverage(&held.key, &said.terms) >= 0.5 && !said.has(Cue::Dangling) && weight(&said.text) <= MAX_WEIGHT;
+    let source = if stands_alone { said } else { clause.filter(|_| is_long).unwrap_or(note.whole()) };
+    pattern!(CONJUNCTION = r"^(?:so|and|but|then) |^(?:所以|但是|然後|然后|另外)");
+    let mut new = lasting(&CONJUNCTION.replace(&source.text, ""));
     if fragment.shape == Shape::Row {
         return restate_row(entry, held, said, &new);
     }
     let mut part = editable(fragment, text, None);
     part.start += text[part.clone()].len() - text[part.clone()].trim_start().len();
-    let sentence = text[part.clone()].find(&held.text).filter(|_| held.text != entry.whole().text);
+    let sentence = text[part.clone()].find(&held.text).filter(|_| held.text != entry.whole().text && weight(text) > 90);
     if let Some(at) = sentence {
         part = part.start + at..part.start + at + held.text.len();
-    } else if let Some((_, start)) = label_of(&text[part.clone()]) {
+    } else if let Some((_, start)) =
+        label_of(&text[part.clone()]).filter(|(end, _)| !text[part.start..part.start + end].contains(" is "))
+    {
         part.start += start;
         new = label_of(&new)
             .filter(|_| coverage(&source.key, &held.key) > 0.5)

@@ -41,7 +41,7 @@ fn stated(text: &str, is_ended: bool) -> Vec<[String; 3]> {
         LEAD = r"(?i)^(?:the|our|my|an?) |^.*[把將将]|^(?:今天|昨天)|(?: no longer|不再)$|(?: now| also| still|現在|现在|目前|已經|已经|已|也)$"
     );
     pattern!(
-        TAIL = r"(?i) (?:for|to|as|in|on|with|since|from|because|now|at|by|via)\b.*|[(（].*|(?:上面|上|裡|里|中)?了?[.!]?$|(?:來|来|作為|作为|做).*"
+        TAIL = r"(?i) (?:for|to|as|in|on|with|since|from|because|now|at|by|via)\b.*|[(（].*| #.*|(?:上面|上|裡|里|中)?了?[.!]?$|(?:來|来|作為|作为|做).*"
     );
     let text = inline::without_source(text);
     let relation_in = |clause: &str| {

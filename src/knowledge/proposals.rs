@@ -121,6 +121,7 @@ impl Proposer<'_> {
             }
             let page = Page::blank(&name, names::kind_of(&name, &lines));
             lines.retain(|line| can_be_fact(line));
+            lines.sort_by_key(|line| !line.plain.starts_with(&name));
             let facts: Vec<&Fragment> =
                 lines.iter().copied().filter(|line| describes(line, &folded)).take(NEW_FACTS).collect();
             let cited = if facts.is_empty() { &lines[..lines.len().min(3)] } else { &facts };

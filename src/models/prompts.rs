@@ -9,28 +9,31 @@ use crate::problem::usage;
 pub struct Prompt {
     pub name: &'static str,
     text: &'static str,
-    /// The lists in the answer, and the fields of their items. A name that ends in `[]` is a list of strings.
-    lists: &'static [(&'static str, &'static [&'static str])],
+    /// The lists in the answer, their greatest length, and their fields. A name that ends in `[]` is a list of ids.
+    lists: &'static [(&'static str, usize, &'static [&'static str])],
 }
 
 pub const REFLECT: Prompt = Prompt {
     name: "reflect",
     text: include_str!("../../prompts/reflect.md"),
     lists: &[
-        ("contradictions", &["memory", "notes[]", "reason", "change", "risk", "replacement"]),
-        ("promotions", &["notes[]", "text", "priority"]),
-        ("relations", &["note", "subject", "relation", "object"]),
+        ("contradictions", 20, &["memory", "notes[]", "reason", "change", "risk", "replacement"]),
+        ("promotions", 10, &["notes[]", "text", "priority"]),
+        ("relations", 5, &["note", "subject", "relation", "object"]),
     ],
 };
 
 pub const DREAM: Prompt = Prompt {
     name: "dream",
     text: include_str!("../../prompts/dream.md"),
-    lists: &[("insights", &["fragments[]", "text"])],
+    lists: &[("insights", 3, &["fragments[]", "text"])],
 };
 
-pub const TASKS: Prompt =
-    Prompt { name: "tasks", text: include_str!("../../prompts/tasks.md"), lists: &[("serves", &["task", "priority"])] };
+pub const TASKS: Prompt = Prompt {
+    name: "tasks",
+    text: include_str!("../../prompts/tasks.md"),
+    lists: &[("serves", 60, &["task", "priority"])],
+};
 
 impl Prompt {
     pub fn text(&self, config: &Llm) -> Result<String> {
@@ -45,7 +48,7 @@ impl Prompt {
 
     /// Whether an answer has at least one of the lists that were asked for.
     pub fn fits(&self, answer: &Value) -> bool {
-        self.lists.iter().any(|(name, _)| answer[name].is_array())
+        self.lists.iter().any(|(name, ..)| answer[name].is_array())
     }
 
     pub fn schema(&self) -> Value {
@@ -53,13 +56,17 @@ impl Prompt {
             let names: Vec<&str> = fields.iter().map(|field| field.0).collect();
             json!({"type": "object", "required": names, "properties": Value::from_iter(fields), "additionalProperties": false})
         };
-        let list = |items: Value| json!({"type": "array", "items": items});
+        // Without bounds, a small model that follows the schema can go on until the time is up.
+        let list = |items: Value, most: usize| json!({"type": "array", "items": items, "maxItems": most});
         let field = |name: &&'static str| match name.strip_suffix("[]") {
-            Some(name) => (name, list(json!({"type": "string"}))),
-            None => (*name, json!({"type": "string"})),
+            Some(name) => (name, list(json!({"type": "string", "maxLength": 8}), 8)),
+            None => (*name, json!({"type": "string", "maxLength": 240})),
         };
         object(
-            self.lists.iter().map(|(name, fields)| (*name, list(object(fields.iter().map(field).collect())))).collect(),
+            self.lists
+                .iter()
+                .map(|(name, most, fields)| (*name, list(object(fields.iter().map(field).collect()), *most)))
+                .collect(),
         )
     }
 }

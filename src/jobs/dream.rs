@@ -151,6 +151,7 @@ fn ask(site: &Site, drawn: &[Line], language: Language, chat: &mut Chat) -> Resu
     let answer = chat.ask(
         &prompts::DREAM,
         &json!({"fragments": fragments, "language": language, "most": site.config.dream.insights}),
+        drawn.len(),
     )?;
     let link = |item: &serde_json::Value| {
         let lines = positions(&item["fragments"], 'f', |at| at < drawn.len()).filter(|lines| lines.len() >= 2)?;

@@ -98,7 +98,7 @@ pub fn judge<'a>(site: &Site, corpus: &Corpus<'a, '_>, chat: &mut Chat) -> Resul
         }
         let memory = grouped('m', batch.entries.iter().map(|at| (*at, &corpus.entries[*at])));
         let notes = grouped('n', batch.notes.clone().map(|at| (at, &corpus.notes[at])));
-        let answer = chat.ask(&prompts::REFLECT, &json!({"memory": memory, "notes": notes}))?;
+        let answer = chat.ask(&prompts::REFLECT, &json!({"memory": memory, "notes": notes}), batch.notes.len())?;
         let mut dropped = 0;
         let mut count = |is_kept: bool| dropped += u32::from(!is_kept);
         for item in items(&answer, "contradictions") {

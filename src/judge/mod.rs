@@ -7,6 +7,7 @@ pub mod grounding;
 mod llm;
 mod local;
 mod promotions;
+mod restate;
 mod rewrite;
 mod rules;
 mod shortlist;

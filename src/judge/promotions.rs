@@ -2,7 +2,7 @@
 
 use super::claims::{Statement, label_of};
 use super::shortlist::Corpus;
-use super::{Conflict, Promotion, Theme, rewrite};
+use super::{Conflict, Promotion, Theme, restate};
 use crate::text::terms::{self, content};
 use crate::text::{Cue, fold, pattern, weight};
 use crate::workspace::Shape;
@@ -130,7 +130,7 @@ pub fn is_known(corpus: &Corpus, note: &Statement) -> bool {
 pub fn wording(note: &Statement) -> String {
     let has_web_link = note.fragment.text.contains("](http") && note.fragment.tag.is_none();
     let text =
-        if has_web_link { crate::text::one_line(&note.fragment.text) } else { rewrite::lasting(&note.whole().text) };
+        if has_web_link { crate::text::one_line(&note.fragment.text) } else { restate::lasting(&note.whole().text) };
     let (said, heading) = (note.whole(), note.subject.as_str());
     let lacks_subject = [Cue::Preference, Cue::Liking]
         .into_iter()

@@ -114,6 +114,7 @@ pub fn ask_model(site: &Site, ledger: &Ledger, chat: &mut Chat) -> Result<Ties> 
     let answer = chat.ask(
         &prompts::TASKS,
         &json!({"priorities": asked, "tasks": numbered('t', new.iter().map(|task| &task.words).collect())}),
+        new.len(),
     )?;
     serves.extend(new.iter().map(|task| (task.id.clone(), None)));
     for item in items(&answer, "serves") {

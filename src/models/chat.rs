@@ -150,8 +150,8 @@ impl<'a> Chat<'a> {
         self.usage.calls < self.budget
     }
 
-    /// Sends `data`, which must be masked already, and returns the model's JSON object.
-    pub fn ask(&mut self, prompt: &Prompt, data: &Value) -> Result<Value> {
+    /// Sends `data`, which must be masked already, and returns the model's JSON object about its `lines`.
+    pub fn ask(&mut self, prompt: &Prompt, data: &Value, lines: usize) -> Result<Value> {
         let llm = &self.site.config.llm;
         let messages =
             json!([{"role": "system", "content": prompt.text(llm)?}, {"role": "user", "content": data.to_string()}]);
@@ -159,7 +159,7 @@ impl<'a> Chat<'a> {
         let (mut retries, mut last) =
             (0, Failure { message: "was not called: the budget of calls is spent".into(), ..Failure::default() });
         while self.has_budget() {
-            last = match self.call(prompt, &messages, limit) {
+            last = match self.call(prompt, &messages, lines, limit) {
                 Ok(answer) => return Ok(answer),
                 Err(failure) => failure,
             };
@@ -179,11 +179,11 @@ impl<'a> Chat<'a> {
         Err(self.explain(&last))
     }
 
-    fn call(&mut self, prompt: &Prompt, messages: &Value, limit: Duration) -> Result<Value, Failure> {
+    fn call(&mut self, prompt: &Prompt, messages: &Value, lines: usize, limit: Duration) -> Result<Value, Failure> {
         let mut request =
             json!({"model": self.site.config.llm.model.as_deref().unwrap_or("default"), "messages": messages});
         if self.sends_format {
-            request["response_format"] = json!({"type": "json_schema", "json_schema": {"name": prompt.name, "strict": true, "schema": prompt.schema()}});
+            request["response_format"] = json!({"type": "json_schema", "json_schema": {"name": prompt.name, "strict": true, "schema": prompt.schema(lines)}});
         }
         if self.sends_sampling {
             (request["temperature"], request["max_tokens"]) = (0.into(), MAX_ANSWER_TOKENS.into());

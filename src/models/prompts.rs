@@ -51,7 +51,8 @@ impl Prompt {
         self.lists.iter().any(|(name, ..)| answer[name].is_array())
     }
 
-    pub fn schema(&self) -> Value {
+    /// The answer's schema, where no list is longer than the `lines` that were asked about.
+    pub fn schema(&self, lines: usize) -> Value {
         let object = |fields: Vec<(&str, Value)>| {
             let names: Vec<&str> = fields.iter().map(|field| field.0).collect();
             json!({"type": "object", "required": names, "properties": Value::from_iter(fields), "additionalProperties": false})
@@ -65,7 +66,7 @@ impl Prompt {
         object(
             self.lists
                 .iter()
-                .map(|(name, most, fields)| (*name, list(object(fields.iter().map(field).collect()), *most)))
+                .map(|(name, most, fields)| (*name, list(object(fields.iter().map(field).collect()), lines.min(*most))))
                 .collect(),
         )
     }

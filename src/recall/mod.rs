@@ -6,6 +6,7 @@ mod lexical;
 mod line;
 mod search;
 mod tokens;
+mod update;
 mod vectors;
 
 pub use cache::Vector;

@@ -4,89 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::civil::Date;
-use serde::{Deserialize, Serialize};
 
+use super::step::{Entry, Shelf, Step, hash_of};
 use crate::history::Edit;
 use crate::history::archive::{self, Leaving};
 use crate::site::Site;
-use crate::text::{is_cjk, sha256};
-use crate::workspace::{
-    Citation, Document, Fragment, FragmentId, Role, Shape, WorkspacePath, dates, inline, mask_labelled, tags,
-};
-
-/// A long-term line, remembered well enough to find it again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
-    pub id: FragmentId,
-    pub path: WorkspacePath,
-    pub line: usize,
-    /// Not masked.
-    pub text: String,
-    pub heading: String,
-    secret_labels: Vec<String>,
-}
-
-impl Entry {
-    pub fn of(fragment: &Fragment) -> Self {
-        let (path, text, heading) = (fragment.path.clone(), fragment.text.clone(), fragment.heading().to_owned());
-        Self { id: fragment.id, path, line: fragment.line(), text, heading, secret_labels: fragment.secret_labels() }
-    }
-
-    pub fn citation(&self) -> Citation {
-        Citation { path: self.path.clone(), line: self.line, text: mask_labelled(&self.secret_labels, &self.text) }
-    }
-}
-
-/// Where a removed entry goes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Shelf {
-    Retired,
-    Expired,
-    Page(WorkspacePath),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "step", rename_all = "lowercase")]
-pub enum Step {
-    /// Gives an entry another text, and dates it. The old line is retired.
-    Rewrite { entry: Entry, text: String, date: Option<Date> },
-    /// Takes an entry out with all that it holds, provided that this is still what `hash` says.
-    Remove { entry: Entry, hash: String, to: Shelf },
-    /// Makes a file with this title, unless it exists.
-    Start { path: WorkspacePath, title: String },
-    /// Adds a bullet to a section. A file that is missing starts with `title`.
-    Add { path: WorkspacePath, title: String, headings: Vec<String>, text: String },
-    /// Moves a whole page to the retired archive.
-    Retire { path: WorkspacePath, hash: String },
-}
-
-/// A hash of some lines that does not depend on their endings.
-fn hash_of(source: &str) -> String {
-    sha256(source.replace('\r', "").trim_end().as_bytes())
-}
-
-impl Step {
-    pub fn remove(document: &Document, fragment: &Fragment, to: Shelf) -> Self {
-        Self::Remove { entry: Entry::of(fragment), hash: hash_of(document.source(fragment.extent.clone())), to }
-    }
-
-    pub fn retire(page: &Document) -> Self {
-        Self::Retire { path: page.path.clone(), hash: hash_of(&page.text) }
-    }
-
-    /// Whether two lists of steps make the same edit, wherever their lines have moved.
-    pub(super) fn same(a: &[Self], b: &[Self]) -> bool {
-        let unplaced = |step: &Self| {
-            let mut step = step.clone();
-            if let Self::Rewrite { entry, .. } | Self::Remove { entry, .. } = &mut step {
-                entry.line = 0;
-            }
-            step
-        };
-        a.iter().map(unplaced).eq(b.iter().map(unplaced))
-    }
-}
+use crate::text::is_cjk;
+use crate::workspace::{Document, Fragment, Role, Shape, WorkspacePath, dates, inline, tags};
 
 /// What a suggestion would edit is no longer as it was.
 #[derive(Debug)]
@@ -260,32 +184,4 @@ fn dated(old: &Fragment, text: &str, date: Date) -> String {
     let end = changed.filter(|_| old.shape == Shape::Row).map_or(text.len(), |(cell, _)| cell.end);
     let stamp = if text.contains(is_cjk) { format!("（{date}）") } else { format!(" ({date})") };
     [&text[..end], &stamp, &text[end..]].concat()
-}
-
-/// The changed lines of a file, masked, each after its `-` or `+`.
-pub fn diff_of(old: &Document, new: &Document) -> Vec<String> {
-    let lines = |document: &'_ Document| -> Vec<String> {
-        (0..if document.exists { document.line_count() } else { 0 }).map(|at| document.line(at).to_owned()).collect()
-    };
-    let shown = |sign: char, document: &Document, at: usize| {
-        let holder = document.fragments.get(document.fragments.partition_point(|fragment| fragment.lines.end <= at));
-        let line = holder.map_or_else(
-            || crate::workspace::secrets::mask(document.line(at)),
-            |holder| holder.mask(document.line(at)),
-        );
-        format!("{sign} {}", line.replace(|c: char| c.is_control() && c != '\t', " ")).trim_end().to_owned()
-    };
-    // Past the deadline the diff is still right, but not the shortest.
-    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(1);
-    let ops =
-        similar::capture_diff_slices_deadline(similar::Algorithm::Myers, &lines(old), &lines(new), Some(deadline));
-    let changes = ops.into_iter().filter(|op| !matches!(op, similar::DiffOp::Equal { .. }));
-    changes
-        .flat_map(|op| {
-            op.old_range()
-                .map(|at| shown('-', old, at))
-                .chain(op.new_range().map(|at| shown('+', new, at)))
-                .collect::<Vec<_>>()
-        })
-        .collect()
 }

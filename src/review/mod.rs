@@ -2,17 +2,21 @@
 
 pub mod alert;
 mod book;
+mod diff;
 mod draft;
 pub mod files;
 mod item;
 mod phrase;
 pub mod policy;
 pub mod settle;
+mod step;
 mod suggestion;
 pub mod ticks;
 
 pub use book::Book;
-pub use draft::{Entry, Shelf, Step, diff_of, edits, preview};
+pub use diff::diff_of;
+pub use draft::{edits, preview};
 pub use item::link;
 pub use phrase::{Phrase, language, say};
+pub use step::{Entry, Shelf, Step};
 pub use suggestion::{Evidence, Kind, Status, Suggestion, View};

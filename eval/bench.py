@@ -19,7 +19,13 @@ def quality(_: Path) -> Iterator[str]:
         for name, suffix in [("test", ".json"), ("base", ".json"), ("base", ".jsonl"), ("tune", ".json")]:
             paths = [path for path in sources(name) if path.suffix == suffix]
             yield f"{engine}, {name}/*{suffix}: {score.summary(paths, engine)}"
-    yield "llm: " + shortlist.summary([path for path in sources("base", "tune", "test") if path.suffix == ".json"])
+
+
+def llm(_: Path) -> Iterator[str]:
+    workspaces = [path for path in sources("base", "tune", "test") if path.suffix == ".json"]
+    yield f"llm: {shortlist.summary(workspaces, 4000)}"
+    # With no room to spare in a batch, each note goes with its shortlist and nothing else.
+    yield f"llm, shortlist alone: {shortlist.summary(workspaces, 1).split(';')[0]}"
 
 
 def nli(_: Path) -> Iterator[str]:
@@ -31,7 +37,7 @@ def nli(_: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    parts = [quality, speed.reflection, speed.ten_years, speed.fused, speed.history, speed.daemon, nli]
+    parts = [quality, llm, speed.reflection, speed.ten_years, speed.fused, speed.history, speed.daemon, nli]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--locomo", type=Path, help="the path of locomo10.json, which is not ours to ship")
     parser.add_argument("--only", nargs="*", choices=[part.__name__ for part in parts], help="run just these parts")

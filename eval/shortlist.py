@@ -25,7 +25,7 @@ class FindsNothing(BaseHTTPRequestHandler):
         """Stays quiet."""
 
 
-def summary(sources: list[Path]) -> str:
+def summary(sources: list[Path], batch_tokens: int) -> str:
     """Reflects night by night, as the daemon would."""
     server = HTTPServer(("127.0.0.1", 0), FindsNothing)
     threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -34,7 +34,12 @@ def summary(sources: list[Path]) -> str:
         with tempfile.TemporaryDirectory() as scratch:
             folder, config, sent = Path(scratch, "w"), Path(scratch, "config.yaml"), set()
             labels = lay_out(source, folder)
-            config.write_text(f"timezone: UTC\nllm:\n  base_url: http://127.0.0.1:{server.server_port}\n")
+            llm = {
+                "base_url": f"http://127.0.0.1:{server.server_port}",
+                "batch_tokens": batch_tokens,
+                "max_calls": 9999,
+            }
+            config.write_text(json.dumps({"timezone": "UTC", "llm": llm}))
             for day in sorted({note.name[:10] for note in folder.glob("memory/2*.md")}):
                 words = [
                     BINARY,

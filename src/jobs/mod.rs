@@ -143,7 +143,7 @@ fn attempt<'a>(
         Job::Expire => expire::run(site, writer.as_ref())?,
     };
     if lock.is_some() && writer.is_none() {
-        ticks::apply(writer.insert(Writer::take(site)?))?;
+        writer = Some(Writer::take(site)?);
     }
     let mut book = Book::load(site)?;
     book.advance();

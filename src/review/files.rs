@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::{Book, Suggestion, item, language, say};
+use super::{Book, Suggestion, item, language, say, ticks};
 use crate::config::Job;
 use crate::history::{Writer, disk};
 use crate::site::Site;
@@ -69,18 +69,22 @@ pub fn open_items(site: &Site, open: &[&Suggestion], language: Language) -> Stri
 }
 
 pub fn write_report(writer: &Writer, job: Job, text: &str) -> Result<()> {
+    // Somebody may have ticked a box in today's report while the job ran.
+    ticks::apply(writer)?;
     write(writer, report_path(writer.site, job).name(), text)
 }
 
-/// Rewrites the items in every report from the store, and README.md. Apply the ticks first, as this clears them.
+/// Rewrites the items in every report from the store, and README.md. A tick that is still to be applied stays.
 pub fn refresh(writer: &Writer) -> Result<()> {
     let site = writer.site;
     let (book, language, files) = (Book::load(site)?, language(site)?, with_items(site));
     let mut blocks: HashMap<String, String> = HashMap::new();
     for (name, old) in files.iter().filter(|(name, _)| name != INDEX) {
+        let ticked = ticks::waiting(site, old);
         let (mut new, mut lines) = (String::new(), split_lines(old));
         while let Some(line) = lines.next() {
             let known = line.strip_prefix(item::START).and_then(|rest| book.get(rest.split(' ').next()?));
+            let known = known.filter(|known| !ticked.contains(&(known.id.clone(), known.round)));
             // A block whose end somebody removed is left as it is.
             let length = known.and_then(|_| {
                 lines

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Book, Phrase, files, item, settle};
 use crate::history::Writer;
 use crate::judge::Risk;
-use crate::site::Channel;
+use crate::site::{Channel, Site};
 use crate::workspace::inline;
 
 #[derive(Clone, Copy, Default)]
@@ -32,6 +32,13 @@ fn read(text: &str, answers: &mut BTreeMap<(String, u32), Answer>) {
             }
         }
     }
+}
+
+/// The id and round of each ticked item in a file.
+pub(super) fn waiting(site: &Site, text: &str) -> Vec<(String, u32)> {
+    let mut answers = BTreeMap::new();
+    read(if site.config.review.ticks { text } else { "" }, &mut answers);
+    answers.into_keys().collect()
 }
 
 /// Carries out the ticks in all reports, and says what became of each.

@@ -7,7 +7,7 @@ use super::claims::{Claim, Statement};
 use super::shortlist::{Corpus, Pair};
 use super::{Case, Conflict};
 use crate::text::terms::{self, Terms};
-use crate::text::{Cue, is_cjk, is_stop};
+use crate::text::{Cue, is_cjk, is_stop, pattern};
 use crate::workspace::Fragment;
 
 const CERTAIN: f32 = 0.95;
@@ -18,7 +18,9 @@ type Word = (String, Range<usize>);
 /// A claim's words without those that only say that or when it changed.
 fn frame_words(claim: &Claim) -> Vec<Word> {
     let text = &claim.folded.text;
-    let skipped: Vec<Range<usize>> = [Cue::Filler, Cue::Onward].into_iter().flat_map(|cue| cue.places(text)).collect();
+    pattern!(BECOMES = "改[成为]");
+    let cues = [Cue::Filler, Cue::Onward].into_iter().flat_map(|cue| cue.places(text));
+    let skipped: Vec<Range<usize>> = cues.chain(BECOMES.find_iter(text).map(|found| found.range())).collect();
     let words = terms::words(text).into_iter().filter(|(word, place)| {
         !["the", "a", "an", "is", "are", "改", "了"].contains(word)
             && !skipped.iter().any(|skipped| skipped.contains(&place.start))
@@ -62,7 +64,14 @@ fn fills_differently(held: &Claim, said: &Claim) -> bool {
             && (is_slot || is_last || !a.kind.is_empty())
             && !said.has(Cue::Snapshot);
     }
-    let is_name = |claim: &Claim, place: &Range<usize>| claim.names.iter().any(|name| within(&name.place, place));
+    let is_name = |claim: &Claim, place: &Range<usize>| {
+        let has = |edge: &dyn Fn(&Range<usize>) -> bool| claim.names.iter().any(|name| edge(&name.place));
+        // A name may have parts, as Europe/Lisbon has.
+        let is_joined = !claim.folded.text[place.clone()].contains(' ')
+            && has(&|name| name.start == place.start)
+            && has(&|name| name.end == place.end);
+        is_joined || has(&|name| within(name, place))
+    };
     let is_all_of_value =
         held.has_label && before.ends_with(':') && !held.folded.text[old.end..].contains(char::is_alphanumeric);
     let is_place = Cue::Residence.places(before).any(|cue| cue.end == before.len());
@@ -98,6 +107,21 @@ fn moves_the_value(corpus: &Corpus, said: &Claim, held: &Claim) -> bool {
         && corpus.coverage(&said.terms, &[&held.terms]) > 0.99
         && corpus.coverage(&held.key, &[&said.terms]) >= 0.4
         && held.names.first().is_none_or(|name| said.mentions(name))
+}
+
+/// Whether the note says that the entry's subject went from its one name to another, and nothing else.
+fn moves_the_name(corpus: &Corpus, said: &Claim, held: &Claim) -> bool {
+    let Some(new) =
+        said.names.last().filter(|new| !held.mentions(new) && said.folded.text[..new.place.start].ends_with(" to "))
+    else {
+        return false;
+    };
+    let subject: Terms = said.terms.difference(&terms::content(&new.folded)).cloned().collect();
+    let mut old = held.names.iter().filter(|name| !said.mentions(name));
+    said.has(Cue::Change)
+        && old.next().is_some_and(|name| name.place.start > 0 && old.next().is_none())
+        && corpus.coverage(&subject, &[&held.terms]) > 0.99
+        && corpus.coverage(&held.key, &[&subject]) >= 0.4
 }
 
 /// Whether one claim is the other with a "not".
@@ -146,6 +170,7 @@ pub fn certain(corpus: &Corpus) -> Vec<(Pair, f32)> {
             && shares_subject(corpus, *pair)
             && (names_the_change(corpus, note, said, held)
                 || moves_the_value(corpus, said, held)
+                || moves_the_name(corpus, said, held)
                 || (is_sentence && (fills_differently(held, said) || negates(held, said))))
     };
     corpus

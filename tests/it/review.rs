@@ -22,9 +22,11 @@ fn an_accepted_correction_is_the_smallest_edit() {
         ("- 不吃辣，对花生过敏", "- 现在可以吃辣了", "- 可以吃辣了，对花生过敏（2026-03-09）"),
         (
             "| 服務 | 主機 |\n|---|---|\n| Jellyfin | 穀倉 |",
-            "- Jellyfin 從穀倉搬到磨坊了",
+            "- Jellyfin 主機改成磨坊了",
             "| 服務 | 主機 |\n|---|---|\n| Jellyfin | 磨坊（2026-03-09） |",
         ),
+        ("- Timezone is Europe/Lisbon", "- Timezone is Asia/Taipei", "- Timezone is Asia/Taipei (2026-03-09)"),
+        ("- The blog is hosted on Netlify", "- Moved the blog to Fly", "- The blog is hosted on Fly (2026-03-09)"),
         ("- 住在台北", "- 現在住在台中", "- 住在台中（2026-03-09）"),
         ("- Budget: $350 (2026-03-01)", "- Budget is now $500", "- Budget: $500 (2026-03-09)"),
         (

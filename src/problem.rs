@@ -45,6 +45,11 @@ pub fn hint_of(error: &anyhow::Error) -> String {
     .to_owned()
 }
 
+/// An error and its next step as one line, for a log or a warning.
+pub fn explain(error: &anyhow::Error) -> String {
+    format!("{error:#}. {}", hint_of(error))
+}
+
 /// Up to three of `known` that look most like `wanted`.
 pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let wanted = wanted.to_lowercase();

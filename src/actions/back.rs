@@ -59,7 +59,7 @@ pub fn preview_rollback(site: &Site, when: &str, folder: &str) -> Result<(Record
     if !folder.is_empty() && !site.workspace.root.join(&*under).exists() {
         site.warn(format!("{under} does not exist now; check --path if you expected a change"));
     }
-    let diffs = back::rollback(&writer, &record, &site.workspace.relative(folder))?.edits.into_iter().map(|edit| {
+    let diffs = back::rollback(&writer, &record, &under)?.edits.into_iter().map(|edit| {
         let [old, new] = [&edit.before, &edit.after].map(|bytes| Document::decode(&edit.path, bytes.as_deref()).ok());
         let change = if edit.before.is_none() {
             "restored"

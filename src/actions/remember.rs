@@ -1,7 +1,5 @@
 //! Appends one bullet to today's note.
 
-use std::cell::RefCell;
-
 use anyhow::Result;
 use serde::Serialize;
 
@@ -66,15 +64,15 @@ pub fn remember(site: &Site, memory: &Memory) -> Result<Remembered> {
     if bullet.len() > MAX_LINE_BYTES {
         return Err(refused("the text is over the limit of 64 KiB for a line", "Remember it in parts."));
     }
-    let citation = RefCell::new(None);
+    let mut citation = None;
     let plan = |_: &str| {
         let (old, new, cited) = append(site, &bullet)?;
         let summary = format!("remembered {}:{}", cited.path, cited.line);
-        citation.replace(Some(cited));
+        citation = Some(cited);
         Ok(Operation::new(Kind::Remember, summary, vec![Edit::between(&old, &new)]))
     };
     Writer::take(site)?.commit(plan, |_| Ok(()))?;
-    Ok(Remembered { citation: citation.into_inner(), skipped: None })
+    Ok(Remembered { citation, skipped: None })
 }
 
 /// The line that says this already, unless a later one has said otherwise since.

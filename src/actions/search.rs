@@ -74,7 +74,8 @@ pub fn index(site: &Site) -> Result<Indexed> {
         index.check()?;
         let embedded = wants_vectors(site).then(|| recall::embed_missing(site, index));
         let embedded = embedded.and_then(|done| {
-            done.inspect_err(|error| site.warn(format!("indexed by words only: {}", models::why(error)))).ok()
+            done.inspect_err(|error| site.warn(format!("indexed by words only: {}", crate::problem::explain(error))))
+                .ok()
         });
         let (files, lines) = index.size()?;
         Ok(Indexed {

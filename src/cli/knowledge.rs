@@ -11,7 +11,6 @@ use crate::knowledge::entities::{self, Addition};
 use crate::knowledge::graph::{self, Edge};
 use crate::knowledge::task_marks::{self, Correction};
 use crate::knowledge::tasks::{self, Task, Tier};
-use crate::recall::Index;
 use crate::site::Site;
 use crate::text::{one_line, shorten};
 
@@ -71,7 +70,7 @@ pub fn edges(site: &Site, out: Output, name: &str) -> Result<()> {
 }
 
 pub fn graph(site: &Site, out: Output) -> Result<()> {
-    let edges = graph::edges(site)?;
+    let edges = graph::edges(site, &entities::pages(site))?;
     out.show(site, json!({"nodes": graph::nodes(&edges), "edges": edges}), || graph::mermaid(&edges))
 }
 
@@ -90,7 +89,7 @@ pub fn tasks(site: &Site, out: Output, correction: Option<Tasks>) -> Result<()> 
 }
 
 fn ledger(site: &Site, out: Output) -> Result<()> {
-    let ledger = Index::with(site, |index| tasks::ledger(site, index, &entities::pages(site)))?;
+    let ledger = tasks::current(site)?;
     let list = |title: &str, tasks: Vec<&Task>, limit: usize| {
         let more = lines(tasks.get(limit), |_| format!("  … and {} more, which --json lists", tasks.len() - limit));
         section(title, &(lines(tasks.iter().copied().take(limit), task_line) + &more))

@@ -101,7 +101,7 @@ async fn serve(site: Site, reload: impl Fn() -> Result<Config>) -> Result<()> {
             Event::Ended(child) => daemon.note_end(&child),
             Event::Reload => {
                 if let Err(error) = reload().and_then(|config| daemon.reconfigure(config)) {
-                    tracing::error!("kept the old configuration: {}", crate::models::why(&error));
+                    tracing::error!("kept the old configuration: {}", crate::problem::explain(&error));
                 }
             }
             Event::Stop => break,

@@ -54,7 +54,7 @@ pub fn perform(site: &Site, step: Step) -> Reply {
         Step::Job { job, calls_spent } => run_job(site, job, calls_spent),
     };
     result.unwrap_or_else(|error| {
-        tracing::error!("{}", crate::models::why(&error));
+        tracing::error!("{}", crate::problem::explain(&error));
         let last = if let Step::Job { job, .. } = step { jobs::last_run(site, job).ok().flatten() } else { None };
         Reply { calls: last.map_or(0, |last| last.usage.calls), again_seconds: Some(60), ..Reply::default() }
     })

@@ -6,8 +6,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::params;
 
+use crate::site::Site;
 use crate::store::Store;
-use crate::workspace::{Document, Fragment, Role, WorkspacePath};
+use crate::workspace::{Document, Fragment, Role, WorkspacePath, dates};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sighting {
@@ -59,6 +60,12 @@ pub fn all(store: &Store) -> Result<HashMap<i64, Sighting>> {
         let at = Timestamp::from_millisecond(row.get(1)?).unwrap_or_default();
         Ok((row.get(0)?, Sighting { at, was_written: row.get(2)? }))
     })
+}
+
+/// Whether a note appeared within the last `expire.grace_days`, whatever its name says.
+pub fn is_newly_seen(site: &Site, sightings: &HashMap<i64, Sighting>, path: &str) -> bool {
+    let seen = sightings.get(&note_key(path)).filter(|seen| seen.was_written);
+    seen.is_some_and(|seen| dates::days(site.day_of(seen.at), site.today()) <= site.config.expire.grace_days.into())
 }
 
 pub fn returned(store: &Store) -> Result<HashSet<i64>> {

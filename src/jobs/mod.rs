@@ -105,7 +105,7 @@ pub fn run(site: &Site, job: Job, options: Options, lock: Option<&Lock>) -> Resu
     let result = attempt(site, job, options, lock, &mut chat);
     if lock.is_some() {
         let (summary, usage) =
-            (result.as_ref().map_or_else(models::why, |outcome| outcome.summary.clone()), usage_of(&chat));
+            (result.as_ref().map_or_else(crate::problem::explain, |outcome| outcome.summary.clone()), usage_of(&chat));
         let (engine, warnings) =
             (result.as_ref().ok().map(|outcome| outcome.engine), site.warnings().into_iter().take(20).collect());
         let saved = site.store()?.set(
@@ -190,7 +190,7 @@ fn with_fallback<T>(site: &Site, needed: &[&Model], work: impl Fn(Engine) -> Res
             .and_then(|()| work(Engine::Local))
         {
             Ok(value) => return Ok((Engine::Local, value)),
-            Err(error) => site.warn(format!("fell back to the rules engine: {}", models::why(&error))),
+            Err(error) => site.warn(format!("fell back to the rules engine: {}", crate::problem::explain(&error))),
         }
     }
     Ok((Engine::Rules, work(Engine::Rules)?))

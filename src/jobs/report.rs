@@ -8,10 +8,8 @@ use super::Plan;
 use crate::config::{Engine, Job};
 use crate::history::Writer;
 use crate::history::audit::Head;
-use crate::knowledge::entities;
 use crate::knowledge::tasks::{self, Tier};
 use crate::models::Usage;
-use crate::recall::Index;
 use crate::review::{Suggestion, files, link, say};
 use crate::text::shorten;
 use crate::workspace::Citation;
@@ -47,11 +45,7 @@ pub fn write(writer: &Writer, job: Job, plan: &Plan, open: &[&Suggestion], usage
         text += &list("open-tasks", moves.open_tasks.iter().map(quoted).collect());
         text += &list("pointing-links", moves.links.iter().map(quoted).collect());
     }
-    let high = if job == Job::Reflect {
-        Index::with(site, |index| tasks::ledger(site, index, &entities::pages(site)))?.tasks
-    } else {
-        Vec::new()
-    };
+    let high = if job == Job::Reflect { tasks::current(site)?.tasks } else { Vec::new() };
     text += &list("warnings", site.warnings().iter().map(|warning| escape(warning)).collect());
     let mut run = vec![plan.summary.worded(language, escape), say(language, "engine", &[&plan.engine])];
     run.extend(

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::values::{self, Value};
 use crate::recall::Vector;
 use crate::text::terms::{self, Kind, Terms};
-use crate::text::{Cue, Cues, Folded, fold, is_cjk, is_stop, pattern, weight};
+use crate::text::{Cue, Cues, Folded, blanked, fold, is_cjk, is_stop, pattern, weight};
 use crate::workspace::{Fragment, Role, Shape, dates, inline};
 
 const MAX_CLAIMS: usize = 12;
@@ -84,11 +84,8 @@ impl Claim {
         let text: String = text.trim().chars().take(MAX_CLAIM_CHARS).collect();
         let folded = Folded::new(&text);
         let values = values::find(&folded.text);
-        let mut bare = folded.text.clone();
         let changes = [Cue::Change, Cue::Onward, Cue::Ended].into_iter().flat_map(|cue| cue.places(&folded.text));
-        for place in values.iter().map(|value| value.place.clone()).chain(changes) {
-            bare.replace_range(place.clone(), &" ".repeat(place.len()));
-        }
+        let bare = blanked(&folded.text, values.iter().map(|value| value.place.clone()).chain(changes));
         let label = label_of(&text).map(|(end, _)| terms_of(&fold(&text[..end])));
         let words = terms::words(&bare).into_iter().filter(|word| !is_stop(word.0));
         let opening = words.take(if text.contains(is_cjk) { 4 } else { 2 }).last().map_or(0, |word| word.1.end);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::text::terms::{find_word, stem, words};
-use crate::text::{Cue, fold, is_cjk, is_stop, one_line, weight};
+use crate::text::{Cue, fold, is_cjk, is_stop, one_line, weight, without_cues};
 use crate::workspace::secrets;
 
 const MAX_WEIGHT: usize = 600;
@@ -40,12 +40,10 @@ pub fn grounded(sentence: &str, sources: &[String]) -> Option<String> {
 /// at the start of a sentence, so most of the words, and a first word that may be a name, must come from the sources.
 pub fn faithful(sentence: &str, sources: &[String]) -> Option<String> {
     let sentence = grounded(sentence, sources)?;
-    let mut bare = fold(&sentence);
-    for cue in
-        [Cue::Owner, Cue::Residence, Cue::Rule, Cue::Preference, Cue::Decision, Cue::Lesson, Cue::Change, Cue::Slot]
-    {
-        cue.places(&bare.clone()).for_each(|place| bare.replace_range(place.clone(), &" ".repeat(place.len())));
-    }
+    // One cue after another, because a Chinese one may lie inside another.
+    let cues =
+        [Cue::Owner, Cue::Residence, Cue::Rule, Cue::Preference, Cue::Decision, Cue::Lesson, Cue::Change, Cue::Slot];
+    let bare = cues.into_iter().fold(fold(&sentence), |text, cue| without_cues(&text, &[cue]));
     let known: Vec<String> = words(&fold(&sources.join("\n"))).into_iter().map(|word| stem(word.0)).collect();
     let own: Vec<(bool, bool)> = words(&bare)
         .into_iter()

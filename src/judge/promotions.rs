@@ -4,7 +4,7 @@ use super::claims::{Statement, label_of};
 use super::shortlist::Corpus;
 use super::{Conflict, Promotion, Theme, restate};
 use crate::text::terms::{self, content};
-use crate::text::{Cue, fold, pattern, weight};
+use crate::text::{Cue, fold, pattern, weight, without_cues};
 use crate::workspace::Shape;
 use crate::workspace::tags::Priority;
 
@@ -90,13 +90,10 @@ fn lastingness(note: &Statement) -> f32 {
 pub fn says_the_same(a: &str, b: &str) -> bool {
     let parts = |text: &str| {
         let claim = super::claims::Claim::new(text);
-        let mut bare = claim.folded.text.clone();
-        for place in [Cue::Standing, Cue::Rule, Cue::Preference, Cue::Decision, Cue::Onward, Cue::Unchanged]
-            .into_iter()
-            .flat_map(|cue| cue.places(&claim.folded.text))
-        {
-            bare.replace_range(place.clone(), &" ".repeat(place.len()));
-        }
+        let bare = without_cues(
+            &claim.folded.text,
+            &[Cue::Standing, Cue::Rule, Cue::Preference, Cue::Decision, Cue::Onward, Cue::Unchanged],
+        );
         (content(&bare), claim)
     };
     let ((a_terms, a), (b_terms, b)) = (parts(a), parts(b));

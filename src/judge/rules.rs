@@ -7,7 +7,7 @@ use super::claims::{Claim, Statement};
 use super::shortlist::{Corpus, Pair};
 use super::{Case, Conflict};
 use crate::text::terms::{self, Terms};
-use crate::text::{Cue, is_cjk, is_stop, pattern};
+use crate::text::{Cue, is_cjk, is_stop, pattern, without_cues};
 use crate::workspace::Fragment;
 
 const CERTAIN: f32 = 0.95;
@@ -127,13 +127,7 @@ fn moves_the_name(corpus: &Corpus, said: &Claim, held: &Claim) -> bool {
 /// Whether one claim is the other with a "not".
 fn negates(held: &Claim, said: &Claim) -> bool {
     let bare = |claim: &Claim| {
-        let mut text = claim.folded.text.clone();
-        for place in [Cue::Negation, Cue::Ended, Cue::Off, Cue::On, Cue::Onward]
-            .into_iter()
-            .flat_map(|cue| cue.places(&claim.folded.text))
-        {
-            text.replace_range(place.clone(), &" ".repeat(place.len()));
-        }
+        let text = without_cues(&claim.folded.text, &[Cue::Negation, Cue::Ended, Cue::Off, Cue::On, Cue::Onward]);
         terms::words(&text)
             .into_iter()
             .filter(|word| !is_stop(word.0))

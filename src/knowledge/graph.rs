@@ -111,8 +111,7 @@ fn of_line(line: &Line, pages: &[Page]) -> Vec<[String; 3]> {
 }
 
 /// Every edge once, with its newest line. Aliases are replaced by their page's name.
-pub fn edges(site: &Site) -> Result<Vec<Edge>> {
-    let pages = entities::pages(site);
+pub fn edges(site: &Site, pages: &[Page]) -> Result<Vec<Edge>> {
     let read: BTreeMap<String, Vec<[String; 3]>> = site.store()?.all("relations")?;
     // Ten years of notes are too many to read, so the index picks the lines that can give an edge.
     let subjects = read.values().flatten().map(|parts| parts[0].as_str());
@@ -136,10 +135,10 @@ pub fn edges(site: &Site) -> Result<Vec<Edge>> {
         let by_model =
             (!read.is_empty()).then(|| read.get(&key_of([line.citation.text.as_str()]).to_string())).flatten();
         for [subject, relation, object] in
-            of_line(line, &pages).into_iter().chain(by_model.into_iter().flatten().cloned())
+            of_line(line, pages).into_iter().chain(by_model.into_iter().flatten().cloned())
         {
             let [subject, object] =
-                [subject, object].map(|name| named(&pages, &name).map_or(name, |page| page.name.clone()));
+                [subject, object].map(|name| named(pages, &name).map_or(name, |page| page.name.clone()));
             if fold(&subject) != fold(&object) && seen.insert([&subject, &relation, &object].map(|part| fold(part))) {
                 edges.push(Edge { subject, relation, object, citation: line.citation.clone() });
             }
@@ -157,7 +156,8 @@ pub fn edges(site: &Site) -> Result<Vec<Edge>> {
 
 /// The edges at one name or alias.
 pub fn edges_of(site: &Site, name: &str) -> Result<Vec<Edge>> {
-    let (pages, all) = (entities::pages(site), edges(site)?);
+    let pages = entities::pages(site);
+    let all = edges(site, &pages)?;
     let page = named(&pages, name);
     let wanted = fold(page.map_or(name.trim(), |page| &page.name));
     let own: Vec<Edge> =

@@ -6,13 +6,11 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::entities;
 use super::tasks::{self, Ledger, Task, Tier};
 use crate::history::{Kind, Operation, Record, Writer};
 use crate::judge::grounding::{items, position};
 use crate::models::{Chat, prompts};
 use crate::problem::{nearest_hint, refused};
-use crate::recall::Index;
 use crate::review::policy;
 use crate::site::Site;
 use crate::text::{Cue, fold, is_cjk, key_of, shorten, terms};
@@ -39,7 +37,7 @@ pub enum Correction {
 
 /// Records a correction. One that is in force already records nothing.
 pub fn correct(site: &Site, id: &str, correction: Correction) -> Result<Option<Record>> {
-    let ledger = Index::with(site, |index| tasks::ledger(site, index, &entities::pages(site)))?;
+    let ledger = tasks::current(site)?;
     let all = || ledger.tasks.iter().chain(&ledger.ignored).chain(&ledger.done);
     let task = all().find(|task| task.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
         refused(

@@ -13,7 +13,7 @@ use crate::review::policy::Policy;
 use crate::review::{language, say};
 use crate::site::Site;
 use crate::text::terms::{self, Terms};
-use crate::text::{Cue, Language, fold, is_cjk, key_of, shorten};
+use crate::text::{Cue, Language, fold, is_cjk, key_of, shorten, without_cues};
 use crate::workspace::{Citation, dates};
 
 pub const PRIORITIES: &str = "reference/priorities.md";
@@ -63,10 +63,7 @@ pub struct Ledger {
 /// A task's folded words without those that only call it urgent or say that it is finished.
 fn gist(words: &str) -> String {
     crate::text::pattern!(REMARK = r"\s*(?:\((?:done|carried|from|again|完成|已完成)[^)]*\)|✅.*|(?: —|——).*)\s*$");
-    let mut text = REMARK.replace(&fold(words), "").into_owned();
-    for place in Cue::Urgent.places(&text.clone()) {
-        text.replace_range(place.clone(), &" ".repeat(place.len()));
-    }
+    let text = without_cues(&REMARK.replace(&fold(words), ""), &[Cue::Urgent]);
     terms::words(&text).into_iter().map(|word| word.0).fold(String::new(), |all, word| {
         let gap = if all.is_empty() || (all.ends_with(is_cjk) && word.starts_with(is_cjk)) { "" } else { " " };
         all + gap + word
@@ -107,10 +104,7 @@ fn open_tasks(index: &Index) -> Result<Vec<Open>> {
 
 /// The terms of a priority, without the verbs that any task may have.
 fn telling_terms(text: &str) -> Terms {
-    let mut text = fold(text);
-    for place in Cue::Chore.places(&text.clone()) {
-        text.replace_range(place.clone(), &" ".repeat(place.len()));
-    }
+    let text = without_cues(&fold(text), &[Cue::Chore]);
     terms::content(&text)
         .into_iter()
         .filter(|term| term.contains(char::is_alphabetic) && dates::month_number(term).is_none())
@@ -159,6 +153,11 @@ impl Gate<'_> {
                 .map(|page| (self.priorities.len(), say(self.language, "task-project", &[&page.name])))
         })
     }
+}
+
+/// The ledger of the workspace as it is now.
+pub fn current(site: &Site) -> Result<Ledger> {
+    Index::with(site, |index| ledger(site, index, &super::entities::pages(site)))
 }
 
 pub fn ledger(site: &Site, index: &Index, pages: &[Page]) -> Result<Ledger> {

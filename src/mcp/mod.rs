@@ -54,7 +54,7 @@ impl ServerHandler for Server {
                 CallToolResult::structured(value)
             }
             Err(error) => CallToolResult::error(vec![ContentBlock::text(crate::workspace::secrets::mask(
-                &crate::models::why(&error),
+                &crate::problem::explain(&error),
             ))]),
         };
         Ok(result.into())

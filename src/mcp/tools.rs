@@ -9,7 +9,7 @@ use crate::actions::review::{self, Answer};
 use crate::actions::{back, context, forget, restore, search, status};
 use crate::knowledge::{entities, tasks};
 use crate::problem::{nearest_hint, refused, usage};
-use crate::recall::{Index, Query, Searcher};
+use crate::recall::{Query, Searcher};
 use crate::site::Site;
 use crate::workspace::Labels;
 
@@ -155,7 +155,7 @@ pub fn call(site: &Site, searcher: &mut Searcher, name: &str, arguments: Map<Str
         }
         "context" => to_value(context::context(site, searcher, &given.text("message")?)?)?,
         "review" => json!({"suggestions": review::views(site, &review::open(site)?)?}),
-        "tasks" => to_value(Index::with(site, |index| tasks::ledger(site, index, &entities::pages(site)))?)?,
+        "tasks" => to_value(tasks::current(site)?)?,
         "entity" => to_value(entities::get(site, &given.text("name")?)?)?,
         "status" => to_value(status::status(site)?)?,
         "audit" => json!({"operations": back::audit(site, given.maybe("limit")?.unwrap_or(20))?}),

@@ -44,8 +44,3 @@ pub fn ready(site: &Site, model: &Model, fetch: Fetch) -> Result<std::path::Path
     }
     files::obtain(site, model, fetch)
 }
-
-/// An error and its next step as one sentence, for a run that carries on without the models.
-pub fn why(error: &anyhow::Error) -> String {
-    format!("{error:#}. {}", crate::problem::hint_of(error))
-}

@@ -51,8 +51,9 @@ impl Searcher {
         self.vectors.refresh(index)?;
         if self.embedder.is_none() && !self.vectors.lines.is_empty() {
             let loaded = models::embedder(site, Fetch::Never);
-            self.embedder =
-                loaded.inspect_err(|error| site.warn(format!("searched by words only: {}", models::why(error)))).ok();
+            self.embedder = loaded
+                .inspect_err(|error| site.warn(format!("searched by words only: {}", crate::problem::explain(error))))
+                .ok();
         }
         Ok(if self.embedder.is_some() && !self.vectors.lines.is_empty() { Engine::Local } else { Engine::Rules })
     }

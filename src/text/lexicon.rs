@@ -59,6 +59,18 @@ impl Cue {
     }
 }
 
+/// Folded text with spaces in place of some cues, so that everything else stays where it was.
+pub fn without_cues(folded: &str, cues: &[Cue]) -> String {
+    blanked(folded, cues.iter().flat_map(|cue| cue.places(folded)))
+}
+
+/// Text with spaces at some places.
+pub fn blanked(text: &str, places: impl IntoIterator<Item = Range<usize>>) -> String {
+    let mut text = text.to_owned();
+    places.into_iter().for_each(|place| text.replace_range(place.clone(), &" ".repeat(place.len())));
+    text
+}
+
 /// All the cues that a text holds.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cues(u64);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use fold::{Folded, fold, simplify};
-pub use lexicon::{Cue, Cues, is_stop};
+pub use lexicon::{Cue, Cues, blanked, is_stop, without_cues};
 
 /// Declares a regular expression that is compiled on first use.
 macro_rules! pattern {

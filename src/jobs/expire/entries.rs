@@ -111,7 +111,7 @@ pub fn plan(site: &Site, book: &Book, core: &Document, operation: &str, moves: &
     let addition = match archive::add(&site.workspace, &to, &expired.iter().map(leaving).collect::<Vec<_>>()) {
         Ok(addition) => addition,
         Err(error) => {
-            site.warn(format!("no entry was archived: {}", crate::models::why(&error)));
+            site.warn(format!("no entry was archived: {}", crate::problem::explain(&error)));
             return Ok(());
         }
     };

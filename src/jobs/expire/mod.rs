@@ -3,8 +3,6 @@
 mod entries;
 mod notes;
 
-use std::cell::RefCell;
-
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -83,22 +81,20 @@ fn plan(site: &Site, operation: &str) -> Result<(Moves, Language)> {
 
 /// Plans, and with a writer also carries the plan out.
 pub(super) fn run<'a>(site: &'a Site, writer: Option<&Writer>) -> Result<Plan<'a>> {
-    let planned = RefCell::new(plan(site, "")?);
+    let (mut moves, language) = plan(site, "")?;
     let counts = |moves: &Moves| {
         let entries = moves.archived.iter().filter(|moved| moved.to_line.is_some()).count();
         (moves.archived.len() - entries, entries)
     };
-    if let Some(writer) = writer.filter(|_| !planned.borrow().0.edits.is_empty()) {
+    if let Some(writer) = writer.filter(|_| !moves.edits.is_empty()) {
         let operation = |id: &str| {
-            let (moves, _) = &mut *planned.borrow_mut();
-            *moves = plan(site, id)?.0;
-            let summary =
-                format!("archived {} and {}", count(counts(moves).0, "note"), count(counts(moves).1, "entry"));
+            moves = plan(site, id)?.0;
+            let (notes, entries) = counts(&moves);
+            let summary = format!("archived {} and {}", count(notes, "note"), count(entries, "entry"));
             Ok(Operation::new(Kind::Expire, summary, std::mem::take(&mut moves.edits)))
         };
         writer.commit(operation, |_| Ok(()))?;
     }
-    let (mut moves, language) = planned.into_inner();
     let summary = match (counts(&moves), moves.held) {
         ((0, 0), 0) if moves.findings.is_empty() => Phrase::new("did-no-expiry", &[&site.config.expire.note_days]),
         ((notes, entries), held) => {

@@ -40,9 +40,7 @@ pub fn plan(
     };
     let mut taken = BTreeSet::new();
     for note in notes.iter().filter(|note| !returned.contains(&sightings::note_key(&note.path))) {
-        let appeared =
-            seen.get(&sightings::note_key(&note.path)).filter(|seen| seen.was_written).map(|seen| site.day_of(seen.at));
-        if appeared.is_some_and(|day| dates::days(day, site.today()) <= site.config.expire.grace_days.into()) {
+        if sightings::is_newly_seen(site, &seen, &note.path) {
             site.warn(format!(
                 "{} is new, but its name is old; it stays for {} days, so check its date",
                 note.path, site.config.expire.grace_days

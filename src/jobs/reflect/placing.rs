@@ -23,7 +23,7 @@ fn section<'a>(core: &'a Document, promotion: &Promotion) -> Option<&'a Fragment
     let (terms, (name, cue)) = (content(&promotion.text), name_and_cue(promotion.theme));
     // A tagged or dated section would pass its expiry or its date on to the new entry.
     let is_open = |section: &&Fragment| {
-        let lasts = section.priority.is_none_or(|priority| priority <= promotion.priority && section.date.is_none());
+        let lasts = section.priority.is_none_or(|priority| priority <= promotion.priority);
         matches!(section.shape, Shape::Heading(2..))
             && lasts
             && section.date.is_none()

@@ -90,12 +90,8 @@ impl<'a> Snapshot<'a> {
         Ok(snapshot)
     }
 
-    /// Whether a note appeared in the last days, whatever its name says.
     fn is_misdated(&self, path: &WorkspacePath) -> bool {
-        let seen = self.sightings.get(&sightings::note_key(path)).filter(|seen| seen.was_written);
-        seen.is_some_and(|seen| {
-            dates::days(self.site.day_of(seen.at), self.site.today()) <= self.site.config.expire.grace_days.into()
-        })
+        sightings::is_newly_seen(self.site, &self.sightings, path)
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Fragment> {
@@ -120,7 +116,13 @@ impl<'a> Snapshot<'a> {
             note.role().day() >= Some(self.from) || (!self.is_asked_again && self.is_misdated(&note.path))
         });
         let is_new = |key: i64| self.is_asked_again || self.judged.get(&key).is_none_or(|by| *by < engine as u8);
-        notes.flat_map(Document::prose).filter(|line| is_new(note_key(line)) && seen.insert(note_key(line))).collect()
+        notes
+            .flat_map(Document::prose)
+            .filter(|line| {
+                let key = note_key(line);
+                is_new(key) && seen.insert(key)
+            })
+            .collect()
     }
 
     pub fn is_changed(&self, entry: &Fragment) -> bool {

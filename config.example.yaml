@@ -5,6 +5,7 @@
 workspace:    # The folder with MEMORY.md. Else the current folder if it looks like one, else ~/.openclaw/workspace.
 state_dir:    # The history and the index. Default: .memsleep in the workspace. One folder serves one workspace.
 follow_links: []  # Symlinks that may lead outside the workspace, such as reference. MEMORY.md and memory always may.
+roles: {}     # Patterns and the role of their files, such as {"notes/**": record}. `memsleep doctor --json` lists each role.
 timezone:     # An IANA name such as Asia/Taipei, for schedules and dates. Default: the system's.
 language:     # Of the reports: en, zh-Hant or zh-Hans. Default: that of the notes.
 engine:       # rules, local or llm. Default: llm once llm.base_url or llm.model is set, else local.

@@ -1,5 +1,6 @@
 //! The configuration file: every key, its default, and the checks on it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -11,6 +12,7 @@ use serde_yaml::Value;
 
 use crate::problem::{nearest, usage};
 use crate::text::{Language, encoding};
+use crate::workspace::{Role, Roles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -54,6 +56,7 @@ keys!(Config {
     workspace: Option<PathBuf> = None,
     state_dir: Option<PathBuf> = None,
     follow_links: Vec<String> = Vec::new(),
+    roles: BTreeMap<String, Role> = BTreeMap::new(),
     timezone: Option<String> = None,
     language: Option<Language> = None,
     engine: Option<Engine> = None,
@@ -176,6 +179,7 @@ impl Config {
         if self.timezone.is_some() {
             self.zone()?;
         }
+        Roles::new(&self.roles)?;
         for job in Job::ALL {
             self.cron(job)?;
         }
@@ -255,6 +259,10 @@ impl Config {
 /// Refuses unknown keys, and drops empty ones so that they take their defaults.
 fn check_keys(given: &mut Value, known: &Value, prefix: &str) -> Result<()> {
     let (Some(given), Some(known)) = (given.as_mapping_mut(), known.as_mapping()) else { return Ok(()) };
+    // A group that has no keys of its own, as `roles` has, takes any.
+    if known.is_empty() {
+        return Ok(());
+    }
     for (key, value) in given.iter_mut() {
         let name = key.as_str().map_or_else(|| format!("{key:?}"), str::to_owned);
         let Some(inner) = known.get(key) else {
@@ -290,6 +298,8 @@ mod tests {
             ("schedule:\n  dream: 61 * * * *", "schedule.dream"),
             ("schedule:\n  dream: 0 0 30 2 *", "never comes"),
             ("expire:\n  p1_days: soon", "expire.p1_days"),
+            ("roles:\n  notes/*: diary", "`record`"),
+            ("roles:\n  notes/[a: page", "notes/[a"),
             ("timezone: Mars/Olympus", "Mars/Olympus"),
             ("llm:\n  base_url: localhost:1", "llm.base_url"),
         ] {

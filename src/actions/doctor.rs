@@ -13,7 +13,7 @@ use crate::problem::{hint_of, refused};
 use crate::site::Site;
 use crate::store::{Lock, LockName};
 use crate::text::count;
-use crate::workspace::{Document, Role, Shape, tags};
+use crate::workspace::{Document, Place, Role, Shape, WorkspacePath, tags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,12 +41,31 @@ fn check(name: &'static str, level: Level, result: Result<String>) -> Check {
     }
 }
 
+#[derive(Serialize)]
+pub struct File {
+    pub path: WorkspacePath,
+    pub role: Role,
+}
+
+/// Every memory file with its role.
+pub fn files(site: &Site) -> Vec<File> {
+    let roles = &site.workspace.roles;
+    let with_role = |path: WorkspacePath| {
+        let role = match roles.of_path(&path) {
+            Role::Page => site.workspace.document(&path).map_or(Role::Page, |page| roles.of(&page)),
+            role => role,
+        };
+        File { path, role }
+    };
+    site.workspace.list().files.into_iter().map(|file| with_role(file.path)).collect()
+}
+
 pub fn doctor(site: &Site) -> Vec<Check> {
     let listing = site.workspace.list();
     let mut warnings = listing.warnings.clone();
     let documents = site.workspace.documents(
         &listing,
-        |path| !matches!(path.role(), Role::Archived(_) | Role::Retired),
+        |path| !matches!(path.place(), Place::Archived(_) | Place::Retired),
         &mut warnings,
     );
     let mut checks = vec![check(
@@ -93,7 +112,7 @@ pub fn doctor(site: &Site) -> Vec<Check> {
         )),
     }
     let ambiguous: Vec<Check> =
-        documents.iter().filter(|document| document.role() == Role::Core).flat_map(ambiguous_tags).collect();
+        documents.iter().filter(|document| document.place() == Place::Core).flat_map(ambiguous_tags).collect();
     checks.extend(ambiguous.is_empty().then(|| check("tags", Level::Ok, Ok("none is ambiguous".into()))));
     checks.extend(ambiguous);
     checks

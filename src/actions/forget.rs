@@ -9,7 +9,7 @@ use crate::problem::{refused, usage};
 use crate::site::Site;
 use crate::text::terms::{content, find_word};
 use crate::text::{count, fold};
-use crate::workspace::{Citation, Document, Fragment, Role, Shape};
+use crate::workspace::{Citation, Document, Fragment, Place, Role, Shape, WorkspacePath};
 
 /// The files that have a match, and in each the lines that would go.
 fn find(site: &Site, query: &str) -> Result<Vec<(Document, Vec<Fragment>)>> {
@@ -30,7 +30,9 @@ fn find(site: &Site, query: &str) -> Result<Vec<(Document, Vec<Fragment>)>> {
         !matches!(line.shape, Shape::Heading(_)) && wanted.iter().all(has)
     };
     let mut found = Vec::new();
-    for file in site.workspace.list().files.iter().filter(|file| file.path.role() != Role::Retired) {
+    let may_change =
+        |path: &WorkspacePath| path.place() != Place::Retired && site.workspace.roles.of_path(path) != Role::Instructions;
+    for file in site.workspace.list().files.iter().filter(|file| may_change(&file.path)) {
         let document =
             site.workspace.document(&file.path).inspect_err(|error| site.warn(crate::workspace::skip_warning(error)));
         let Ok(document) = document else { continue };
@@ -72,7 +74,7 @@ pub fn forget(site: &Site, query: &str, previewed: &[Citation]) -> Result<Record
             // Other tools cite the line numbers of notes.
             let blanks: Vec<String> = lines
                 .iter()
-                .map(|line| "\n".repeat(if document.role().is_long_term() { 0 } else { line.extent.len() }))
+                .map(|line| "\n".repeat(if document.place().is_long_term() { 0 } else { line.extent.len() }))
                 .collect();
             let cuts: Vec<_> =
                 lines.iter().zip(&blanks).map(|(line, blank)| (line.extent.clone(), blank.as_str())).collect();

@@ -8,7 +8,7 @@ use crate::history::archive::{self, Stored};
 use crate::history::{Edit, Kind, Operation, Record, Writer};
 use crate::problem::{nearest_hint, refused};
 use crate::site::Site;
-use crate::workspace::{Document, Role, WorkspacePath};
+use crate::workspace::{Document, Place, WorkspacePath};
 
 /// `target` is PATH or PATH:LINE. A note may also be named by the path that it had.
 pub fn restore(site: &Site, target: &str) -> Result<Record> {
@@ -22,10 +22,10 @@ pub fn restore(site: &Site, target: &str) -> Result<Record> {
             .files
             .iter()
             .map(|file| &file.path)
-            .filter(|path| matches!(path.role(), Role::Archived(_) | Role::Retired))
+            .filter(|path| matches!(path.place(), Place::Archived(_) | Place::Retired))
     };
     let by_name = || {
-        archived().find(|path| path.name() == typed.name() && (typed.role().day().is_some() || !typed.contains('/')))
+        archived().find(|path| path.name() == typed.name() && (typed.place().day().is_some() || !typed.contains('/')))
     };
     // After a name clash, the note has another name in the archive.
     let moves = crate::history::back::moved_notes(site)?;
@@ -36,7 +36,7 @@ pub fn restore(site: &Site, target: &str) -> Result<Record> {
         refused(format!("{typed} is not in the archive"), hint)
     })?;
     let plan = |_: &str| {
-        let edits = if path.role().day().is_some() {
+        let edits = if path.place().day().is_some() {
             note(site, path, moves.iter().find(|[_, to]| to == path).map(|[from, _]| from))?
         } else {
             entries(site, path, line)?
@@ -108,7 +108,7 @@ fn put_back(home: &Document, stored: &Stored, text: &str) -> Result<Document> {
     let last_row = siblings().rfind(|line| line.columns.is_some() && text.starts_with('|'));
     Ok(match parent.or(last_row) {
         // Other tools cite a note's line numbers, so nothing is inserted above its end.
-        _ if home.role().day().is_some() || !home.exists => home.append(text),
+        _ if home.place().day().is_some() || !home.exists => home.append(text),
         Some(above) => home.splice(above.extent.end..above.extent.end, text),
         None => home.with_block(&origin.headings, text),
     })

@@ -9,7 +9,7 @@ use crate::history::back::{self, Point};
 use crate::models::{self, EMBEDDER, Fetch};
 use crate::recall::{self, Hit, Index, Query, Searcher};
 use crate::site::Site;
-use crate::workspace::Role;
+use crate::workspace::Place;
 
 #[derive(Serialize)]
 pub struct Found {
@@ -40,7 +40,7 @@ impl Past {
         let day = site.day_of(if let Point::Time(time) = point { time } else { record.at });
         let index = Index::of_files(|add| {
             back::files_at(site, &record, |path, bytes| {
-                if path.role() == Role::Retired || path.role().day() > Some(day) { Ok(()) } else { add(path, bytes) }
+                if path.place() == Place::Retired || path.place().day() > Some(day) { Ok(()) } else { add(path, bytes) }
             })
         });
         index.map(Self)

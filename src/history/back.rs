@@ -9,7 +9,7 @@ use super::audit::{self, Detail, Kind, Record};
 use super::{Edit, Operation, Writer, patch, texts};
 use crate::problem::{nearest_hint, refused};
 use crate::site::Site;
-use crate::workspace::WorkspacePath;
+use crate::workspace::{Place, WorkspacePath};
 
 /// What becomes of suggestions when these records, newest first, are reversed.
 fn reversed_detail<'a>(records: impl IntoIterator<Item = &'a Record>) -> Detail {
@@ -149,7 +149,7 @@ pub fn files_at(site: &Site, point: &Record, mut visit: impl FnMut(&WorkspacePat
         .try_for_each(|(path, hash)| hash.as_ref().map_or(Ok(()), |hash| visit(path, &texts::get(store, hash)?)))
 }
 
-/// Returns the files under `folder` to their bytes at a record.
+/// Returns the files under `folder` to their bytes at a record. Instructions are never made or removed.
 pub fn rollback(writer: &Writer, point: &Record, folder: &str) -> Result<Operation> {
     let site = writer.site;
     let (then, later) = changed_since(site, point)?;
@@ -160,10 +160,14 @@ pub fn rollback(writer: &Writer, point: &Record, folder: &str) -> Result<Operati
             continue;
         }
         let (before, after) = (site.workspace.read(&path)?, texts::get_file(site.store()?, hash.as_deref())?);
+        if path.place() == Place::Instructions && (before.is_none() || after.is_none()) {
+            continue;
+        }
         edits.extend((before != after).then_some(Edit { path, before, after, like: None }));
     }
+    let is_edited_by_accepts = |path: &WorkspacePath| path.place().is_long_term() || path.place() == Place::Instructions;
     let is_reversed = |record: &&Record| {
-        record.changes.iter().any(|change| change.path.is_under(folder) && change.path.role().is_long_term())
+        record.changes.iter().any(|change| change.path.is_under(folder) && is_edited_by_accepts(&change.path))
             || folder.is_empty()
     };
     let mut operation = Operation::new(Kind::Rollback, format!("rolled back to {}", point.id), with_modes(edits));

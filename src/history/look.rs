@@ -10,7 +10,10 @@ use super::audit::{self, Change, Detail, Entry, Head, Kind};
 use super::{sightings, texts};
 use crate::site::{Channel, Site};
 use crate::text::{count, encoding, sha256};
-use crate::workspace::WorkspacePath;
+use crate::workspace::{Place, WorkspacePath};
+
+/// File times lag behind the clock by up to this much.
+const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(10);
 
 /// Records outside edits, and returns the files and folders that had to be left out.
 pub fn record(site: &Site) -> Result<BTreeSet<WorkspacePath>> {
@@ -21,6 +24,8 @@ pub fn record(site: &Site) -> Result<BTreeSet<WorkspacePath>> {
         store.rows("SELECT path, hash, stamp FROM files", [], |row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?))))?;
     let (last_look, was_skipped): (Timestamp, BTreeSet<WorkspacePath>) =
         store.get("history", "look")?.unwrap_or_default();
+    // By the real clock, which file times follow.
+    let listed_at: Option<Timestamp> = store.get("history", "listed")?;
     let mut skipped: BTreeSet<WorkspacePath> = listing.skipped.iter().cloned().collect();
     store.atomically(|| {
         let (mut found, mut stamps): (Vec<(Timestamp, Change)>, Vec<_>) = Default::default();
@@ -39,8 +44,11 @@ pub fn record(site: &Site) -> Result<BTreeSet<WorkspacePath>> {
                 continue;
             }
             let after = Some(texts::put(store, &bytes, before.as_deref())?);
-            // A file that was skipped until now is not new, so going back must not remove it.
-            let was_there = before.is_none() && was_skipped.iter().any(|path| file.path.is_under(path));
+            // A file that has only now come into view is not new, so going back must not remove it.
+            let was_skipped = was_skipped.iter().any(|path| file.path.is_under(path));
+            let was_unlisted = !file.path.contains('/') && listed_at.is_some_and(|listed_at| file.made < listed_at);
+            let is_instructions = file.path.place() == Place::Instructions;
+            let was_there = !is_first && before.is_none() && (was_skipped || was_unlisted || is_instructions);
             let earliest = last_look.saturating_add(SignedDuration::from_millis(1))?;
             let at = if is_first { now } else { file.modified.max(earliest).min(now) };
             let old = texts::get_file(store, before.as_deref()).unwrap_or_default();
@@ -63,6 +71,7 @@ pub fn record(site: &Site) -> Result<BTreeSet<WorkspacePath>> {
         for (path, stamp) in stamps {
             store.run("UPDATE files SET stamp = ? WHERE path = ?", params![stamp, &**path])?;
         }
+        store.set("history", "listed", &(listing.at - CLOCK_TICK))?;
         store.set("history", "look", &(now, &skipped))
     })?;
     audit::save_head(store)?;

@@ -8,7 +8,7 @@ use rusqlite::params;
 
 use crate::site::Site;
 use crate::store::Store;
-use crate::workspace::{Document, Fragment, Role, WorkspacePath, dates};
+use crate::workspace::{Document, Fragment, Place, WorkspacePath, dates};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sighting {
@@ -28,9 +28,9 @@ fn new_keys(path: &WorkspacePath, before: Option<&[u8]>, after: &[u8]) -> Vec<i6
         let fragments = Document::decode(path, bytes).map(|document| document.fragments).unwrap_or_default();
         fragments.iter().map(Fragment::text_key).collect()
     };
-    match path.role() {
-        Role::Core | Role::Topic => keys(Some(after)).difference(&keys(before)).copied().collect(),
-        Role::Daily(_) if before.is_none() => vec![note_key(path)],
+    match path.place() {
+        Place::Core | Place::Topic | Place::Instructions => keys(Some(after)).difference(&keys(before)).copied().collect(),
+        Place::Daily(_) if before.is_none() => vec![note_key(path)],
         _ => Vec::new(),
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn plan<'a>(site: &'a Site, options: Options, chat: Option<&mut Chat>
             || own_headings.iter().any(|heading| line.heading.ends_with(heading));
         !is_ours
             && weight(&line.plain) >= 10
-            && line.citation.path.role().day() <= Some(site.today())
+            && line.citation.path.place().day() <= Some(site.today())
             && texts.insert(line.plain.clone())
     });
     let language = site.config.language.unwrap_or_else(|| Language::of(pool.iter().map(|line| line.plain.as_str())));

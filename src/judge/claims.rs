@@ -7,7 +7,7 @@ use super::values::{self, Value};
 use crate::recall::Vector;
 use crate::text::terms::{self, Kind, Terms};
 use crate::text::{Cue, Cues, Folded, blanked, fold, is_cjk, is_stop, pattern, weight};
-use crate::workspace::{Fragment, Role, Shape, dates, inline};
+use crate::workspace::{Fragment, Place, Shape, dates, inline};
 
 const MAX_CLAIMS: usize = 12;
 const MAX_CLAIM_CHARS: usize = 600;
@@ -180,8 +180,8 @@ pub struct Statement<'a> {
 
 impl<'a> Statement<'a> {
     pub fn new(fragment: &'a Fragment) -> Self {
-        let is_note = fragment.path.role().day().is_some();
-        let page = (fragment.path.role() == Role::Topic).then(|| fragment.path.stem().replace(['-', '_'], " "));
+        let is_note = fragment.path.place().day().is_some();
+        let page = (fragment.path.place() == Place::Topic).then(|| fragment.path.stem().replace(['-', '_'], " "));
         let above = fragment.context();
         let parts: Vec<&str> = above.split(" › ").filter(|part| !part.is_empty()).collect();
         let subject = match (parts.as_slice(), &fragment.parent) {

@@ -11,7 +11,7 @@ use crate::judge::Relation;
 use crate::recall::{Index, Line};
 use crate::site::Site;
 use crate::text::{Cue, Folded, fold, is_cjk, key_of, one_line, pattern, weight};
-use crate::workspace::{Citation, Role, WorkspacePath, inline};
+use crate::workspace::{Citation, Place, WorkspacePath, inline};
 
 const MAX_NAME_WEIGHT: usize = 40;
 
@@ -92,7 +92,7 @@ fn of_line(line: &Line, pages: &[Page]) -> Vec<[String; 3]> {
     let linked = inline::links(&line.citation.text)
         .into_iter()
         .filter_map(|link| path.follow(&link))
-        .filter(|to| to.role() == Role::Topic && to.ends_with(".md"));
+        .filter(|to| to.place() == Place::Topic && to.ends_with(".md"));
     let linked = linked.map(|to| page_at(&to).map_or_else(|| to.stem().to_owned(), |page| page.name.clone()));
     found.extend(
         linked
@@ -123,10 +123,10 @@ pub fn edges(site: &Site, pages: &[Page]) -> Result<Vec<Edge>> {
         )
     })?;
     lines.retain(|line| &*line.citation.path != INDEX_PAGE);
-    lines.sort_by_key(|line| std::cmp::Reverse((line.citation.path.role().is_long_term(), line.date)));
+    lines.sort_by_key(|line| std::cmp::Reverse((line.citation.path.place().is_long_term(), line.date)));
     let (mut edges, mut seen, mut texts) = (Vec::new(), HashSet::new(), HashSet::new());
     for line in lines.iter().filter(|line| {
-        line.citation.path.role().is_long_term() || texts.insert((&line.citation.text, &line.labels.entity))
+        line.citation.path.place().is_long_term() || texts.insert((&line.citation.text, &line.labels.entity))
     }) {
         // The newest line comes first, so one that ends a relation hides the older ones that state it.
         if line.plain.contains("no longer") || line.plain.contains("不再") {

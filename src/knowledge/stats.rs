@@ -157,7 +157,7 @@ pub fn stats(site: &Site, index: &Index) -> Result<Stats> {
         "date > ? AND date <= ? AND is_prose",
         [dates::plus(today, -TREND_DAYS).to_string(), today.to_string()],
     )?;
-    recent.retain(|line| line.citation.path.role().day().is_some());
+    recent.retain(|line| line.citation.path.place().day().is_some());
     let trend = (1 - TREND_DAYS..=0).map(|back| dates::plus(today, back));
     let folded: Vec<String> = recent
         .iter()

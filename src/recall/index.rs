@@ -9,10 +9,10 @@ use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 use super::line::SELECT;
 use super::{Line, tokens};
 use crate::site::Site;
-use crate::workspace::Role;
+use crate::workspace::Place;
 
 /// Raise this when the schema or the tokens change. An index of another version is rebuilt.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub struct Index {
     pub(super) db: Connection,
@@ -40,7 +40,7 @@ impl Index {
     /// written is replaced by one in memory.
     pub fn with<T>(site: &Site, mut work: impl FnMut(&Self) -> Result<T>) -> Result<T> {
         let mut listing = site.workspace.list();
-        listing.files.retain(|file| file.path.role() != Role::Retired);
+        listing.files.retain(|file| file.path.place() != Place::Retired);
         site.warn_all(listing.warnings.iter().cloned());
         for is_retry in [false, true].into_iter().filter(|_| !site.is_preview) {
             let error = match Self::open(site).and_then(|index| index.refresh(site, &listing).map(|()| index)) {
@@ -104,8 +104,15 @@ impl Index {
         }
     }
 
-    /// The lines that meet an SQL condition, in the order of their files.
+    /// The lines of memory that meet an SQL condition. Instructions are only searched: they hold no tasks or facts.
     pub fn lines(&self, condition: &str, params: impl rusqlite::Params) -> Result<Vec<Line>> {
+        let mut lines = self.all_lines(condition, params)?;
+        lines.retain(|line| line.citation.path.place() != Place::Instructions);
+        Ok(lines)
+    }
+
+    /// The lines that meet an SQL condition, in the order of their files.
+    pub(super) fn all_lines(&self, condition: &str, params: impl rusqlite::Params) -> Result<Vec<Line>> {
         let mut query = self.db.prepare_cached(&format!("{SELECT} WHERE {condition}"))?;
         Ok(query.query_map(params, Line::read)?.collect::<Result<_, _>>()?)
     }

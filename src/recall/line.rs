@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::text::fold;
 use crate::text::terms::find_word;
 use crate::workspace::tags::Priority;
-use crate::workspace::{Citation, Fragment, Labels, Role, Shape, inline};
+use crate::workspace::{Citation, Fragment, Labels, Place, Shape, inline};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Line {
@@ -63,7 +63,7 @@ impl Line {
         };
         Self {
             id: LineId::default(),
-            archived: matches!(citation.path.role(), Role::Archived(_)),
+            archived: matches!(citation.path.place(), Place::Archived(_)),
             citation,
             plain,
             heading: fragment.context(),
@@ -91,7 +91,7 @@ impl Line {
     /// What the embedder reads. A long-term entry often has its subject only in its heading.
     pub(super) fn meaning(&self) -> String {
         match self.heading.rsplit(" › ").next().filter(|heading| !heading.is_empty()) {
-            Some(heading) if self.citation.path.role().day().is_none() => format!("{heading}: {}", self.plain),
+            Some(heading) if self.citation.path.place().day().is_none() => format!("{heading}: {}", self.plain),
             _ => self.plain.clone(),
         }
     }
@@ -133,7 +133,7 @@ impl Line {
             priority: row
                 .get::<_, Option<u8>>(7)?
                 .and_then(|at| [Priority::P0, Priority::P1, Priority::P2].get(usize::from(at)).copied()),
-            archived: matches!(citation.path.role(), Role::Archived(_)),
+            archived: matches!(citation.path.place(), Place::Archived(_)),
             labels: text(8)?.and_then(|labels| serde_json::from_str(labels).ok()).unwrap_or_default(),
             task: row.get(9)?,
             citation,

@@ -11,6 +11,7 @@ use super::{Index, Line, Vector, tokens};
 use crate::config::Engine;
 use crate::models::{self, Embedder, Fetch};
 use crate::site::Site;
+use crate::workspace::Place;
 use crate::workspace::tags::Priority;
 
 /// The cosine from which a line is a match without sharing a word.
@@ -26,6 +27,8 @@ pub struct Query<'a> {
     pub limit: usize,
     pub tags: &'a [String],
     pub scope: Option<&'a str>,
+    /// Leave out AGENTS.md and its like, which the agent has before it anyway.
+    pub skips_instructions: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -84,7 +87,7 @@ impl Searcher {
             }
             scores.retain(|(id, _)| labelled.binary_search(id).is_ok());
         }
-        best_hits(index, scores, query.limit)
+        best_hits(index, scores, query)
     }
 }
 
@@ -112,7 +115,7 @@ fn is_signpost(line: &Line) -> bool {
 
 /// How much a line's place in memory adds. It decides between close matches, and never lifts a weak one.
 fn standing(line: &Line) -> f32 {
-    match (line.citation.path.role().is_long_term(), line.priority) {
+    match (line.citation.path.place().is_long_term(), line.priority) {
         _ if is_signpost(line) => 0.3,
         _ if line.archived => 0.95,
         (_, Some(Priority::P0)) => 1.2,
@@ -121,7 +124,8 @@ fn standing(line: &Line) -> f32 {
     }
 }
 
-fn best_hits(index: &Index, mut scores: Vec<(LineId, f32)>, limit: usize) -> Result<Vec<Hit>> {
+fn best_hits(index: &Index, mut scores: Vec<(LineId, f32)>, query: &Query) -> Result<Vec<Hit>> {
+    let limit = query.limit;
     scores.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
     let mut long_term = index.db.prepare_cached("SELECT id FROM files WHERE path NOT GLOB 'memory/[0-9]*'")?;
     let long_term: HashSet<i64> = long_term.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
@@ -133,7 +137,10 @@ fn best_hits(index: &Index, mut scores: Vec<(LineId, f32)>, limit: usize) -> Res
         if is_full && (score * 1.2 < floor || !long_term.contains(&(id.0 >> 32))) {
             continue;
         }
-        for line in index.lines("lines.id = ?", [id.0])? {
+        for line in index.all_lines("lines.id = ?", [id.0])? {
+            if query.skips_instructions && line.citation.path.place() == Place::Instructions {
+                continue;
+            }
             texts.insert((line.heading.clone(), line.citation.text.clone()));
             hits.push(Hit { score: (score * standing(&line) * 1000.0).round() / 1000.0, line });
         }

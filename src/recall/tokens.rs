@@ -7,7 +7,7 @@ use std::fmt::Write;
 use super::Line;
 use crate::text::terms::{self, Kind};
 use crate::text::{fold, is_cjk, key_of};
-use crate::workspace::{Fragment, Role, dates};
+use crate::workspace::{Fragment, Place, dates};
 
 pub fn label(kind: &str, value: &str) -> String {
     format!("__{:x}", key_of([kind, fold(value.trim_start_matches('#')).trim()]))
@@ -20,7 +20,7 @@ pub fn of_line(line: &Line, fragment: &Fragment) -> (String, usize) {
         length += usize::from(kind == Kind::Word);
         tokens.extend([term, " "]);
     });
-    let page = (fragment.path.role() == Role::Topic).then(|| fragment.path.stem());
+    let page = (fragment.path.place() == Place::Topic).then(|| fragment.path.stem());
     let columns = fragment.columns.iter().flat_map(|columns| columns.iter().map(String::as_str));
     let labels = line.labels.tags.iter().chain(&line.labels.entity).map(String::as_str);
     for context in [line.heading.as_str()].into_iter().chain(page).chain(columns).chain(labels) {

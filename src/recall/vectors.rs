@@ -19,7 +19,7 @@ pub fn embed_missing(site: &Site, index: &Index) -> Result<usize> {
     let mut done = 0;
     // In portions, so that memory does not grow with the workspace.
     for _ in 0..without_vectors(index)?.div_ceil(20_000) {
-        let lines = index.lines(&format!("{LACKS_VECTOR} ORDER BY date IS NOT NULL, date DESC LIMIT 20000"), [])?;
+        let lines = index.all_lines(&format!("{LACKS_VECTOR} ORDER BY date IS NOT NULL, date DESC LIMIT 20000"), [])?;
         let texts: Vec<String> = lines.iter().map(Line::meaning).collect();
         let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
         done += index.vectors(site, &texts, || models::embedder(site, Fetch::IfMissing))?.len();

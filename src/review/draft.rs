@@ -10,7 +10,7 @@ use crate::history::Edit;
 use crate::history::archive::{self, Leaving};
 use crate::site::Site;
 use crate::text::is_cjk;
-use crate::workspace::{Document, Fragment, Role, Shape, WorkspacePath, dates, inline, tags};
+use crate::workspace::{Document, Fragment, Place, Shape, WorkspacePath, dates, inline, tags};
 
 /// What a suggestion would edit is no longer as it was.
 #[derive(Debug)]
@@ -141,7 +141,7 @@ impl Draft<'_> {
 pub fn edits(site: &Site, steps: &[Step], reason: &str, operation: &str) -> Result<Vec<Edit>> {
     let draft = draft(site, steps, reason, operation)?;
     let like =
-        draft.files.values().find(|(old, _)| old.exists && old.role() == Role::Core).map(|(old, _)| old.path.clone());
+        draft.files.values().find(|(old, _)| old.exists && old.place() == Place::Core).map(|(old, _)| old.path.clone());
     let changed = draft.files.values().map(|(old, new)| Ok(Edit { like: like.clone(), ..Edit::between(old, new) }));
     changed.chain(draft.leaving.iter().map(|(file, entries)| archive::add(&site.workspace, file, entries))).collect()
 }

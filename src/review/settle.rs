@@ -8,7 +8,7 @@ use crate::history::{Detail, Kind, Operation, Record, Writer};
 use crate::problem::{refused, usage};
 use crate::site::{Channel, Site};
 use crate::text::one_line;
-use crate::workspace::{Document, Role, inline, tags};
+use crate::workspace::{Document, Place, inline, tags};
 
 fn open_one(site: &Site, id: &str) -> Result<Suggestion> {
     let item = Book::load(site)?.find(id)?.clone();
@@ -26,7 +26,7 @@ fn open_one(site: &Site, id: &str) -> Result<Suggestion> {
 pub fn over_budget(site: &Site, old: &Document, new: &Document) -> Option<Phrase> {
     let (limits, lines, chars) = (&site.config.reflect, new.line_count(), new.text.chars().count());
     let is_over = lines > limits.max_lines as usize || chars > limits.max_chars as usize;
-    let grows = new.role() == Role::Core && lines > old.line_count();
+    let grows = new.place() == Place::Core && lines > old.line_count();
     (is_over && grows).then(|| Phrase::new("over-budget", &[&lines, &chars, &limits.max_lines, &limits.max_chars]))
 }
 
@@ -126,7 +126,7 @@ pub fn follow_history(site: &Site, detail: &Detail) -> Result<()> {
         if let Some(mut item) = book.get(id).filter(|item| item.status != Status::Rejected).cloned() {
             // `Book::advance` makes it ready again if it was.
             let is_watched = item.kind == super::Kind::Contradiction
-                && item.evidence.iter().all(|seen| seen.citation.path.role().day().is_some());
+                && item.evidence.iter().all(|seen| seen.citation.path.place().day().is_some());
             item.close(if status == Status::Ready && is_watched { Status::Watching } else { status }, None);
             item.opened = site.today();
             Book::save_one(site, &item)?;

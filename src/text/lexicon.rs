@@ -24,6 +24,7 @@ cues!(
     Only Pending Done On Off Liking Access Autonomy Rule Preference Decision Lesson Personal Infrastructure Experiment
     Deadline Trouble Urgent OldValue NewValue Filler Dangling PlanHeading NewsHeading Relation Person Project
     Slot Residence Standing SnapshotHeading Chore NotNow WorkLog Aside Unasked DayHeading Numeral Owner
+    RecordName DiaryFolder
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::{Fragment, FragmentId, MAX_LINES, Role, Shape, WorkspacePath, parse, skeleton};
+use super::{Fragment, FragmentId, MAX_LINES, Place, Shape, WorkspacePath, parse, skeleton};
 use crate::problem::refused;
 use crate::text::encoding::{self, Encoding};
 
@@ -67,8 +67,8 @@ impl Document {
         self.exists.then(|| self.encoding.encode(&self.text))
     }
 
-    pub fn role(&self) -> Role {
-        self.path.role()
+    pub fn place(&self) -> Place {
+        self.path.place()
     }
 
     /// Chat transcripts are searched and expired, but they are not evidence.

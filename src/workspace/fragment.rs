@@ -1,4 +1,4 @@
-//! The unit of memory: one list item, table row or paragraph line, with what surrounds it.
+//! The unit of memory: one list item, table row or paragraph, with what surrounds it.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -64,7 +64,7 @@ pub struct Fragment {
     pub id: FragmentId,
     pub path: WorkspacePath,
     pub shape: Shape,
-    /// The fragment's own lines, counted from 0. A wrapped item has several.
+    /// The fragment's own lines, counted from 0. A wrapped item or sentence has several.
     pub lines: Range<usize>,
     /// The lines that move with it: its comments and children, or a heading's section.
     pub extent: Range<usize>,

@@ -69,7 +69,8 @@ pub fn plain(text: &str) -> String {
         text.to_owned()
     };
     if plain.contains(['\n', '\t', '\u{A0}']) || plain.contains("  ") {
-        plain = plain.split_whitespace().collect::<Vec<_>>().join(" ");
+        pattern!(WRAPPED_QUOTE = r"\n[ \t]*>+");
+        plain = WRAPPED_QUOTE.replace_all(&plain, " ").split_whitespace().collect::<Vec<_>>().join(" ");
     }
     if unicode_normalization::is_nfc(&plain) { plain.trim().to_owned() } else { plain.trim().nfc().collect() }
 }

@@ -1,4 +1,4 @@
-//! Where things are in a workspace, and the role that a path gives a file.
+//! Where things are in a workspace, and the place that a path gives a file.
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
@@ -8,9 +8,11 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::dates;
+use super::{Roles, dates};
 use crate::config::Config;
 use crate::problem::{refused, usage};
+
+const INSTRUCTIONS: [&str; 5] = ["AGENTS.md", "TOOLS.md", "SOUL.md", "IDENTITY.md", "CLAUDE.md"];
 
 /// A path below the workspace's root, with `/` between its parts.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -47,17 +49,24 @@ impl WorkspacePath {
         Some(parts.join("/").into())
     }
 
-    pub fn role(&self) -> Role {
+    /// Whether it is the page of a person, a project or a concept, whatever that is called.
+    pub fn is_entity_page(&self) -> bool {
+        ["reference/people", "reference/projects", "reference/concepts"].iter().any(|folder| self.is_under(folder))
+    }
+
+    pub fn place(&self) -> Place {
         let date = || dates::of_file_name(self.name());
         let in_memory = self.strip_prefix("memory/");
         if self.eq_ignore_ascii_case("MEMORY.md") {
-            Role::Core
+            Place::Core
+        } else if INSTRUCTIONS.iter().any(|name| self.eq_ignore_ascii_case(name)) {
+            Place::Instructions
         } else if self.starts_with("archive/retired-") {
-            Role::Retired
+            Place::Retired
         } else if self.starts_with("archive/") || in_memory.is_some_and(is_archive_folder) {
-            Role::Archived(date())
+            Place::Archived(date())
         } else {
-            in_memory.and_then(|_| date()).map_or(Role::Topic, Role::Daily)
+            in_memory.and_then(|_| date()).map_or(Place::Topic, Place::Daily)
         }
     }
 }
@@ -98,10 +107,13 @@ impl fmt::Display for WorkspacePath {
     }
 }
 
+/// Where a file is, which decides how it expires and is restored. Its `Role` decides how it is judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum Place {
     /// MEMORY.md.
     Core,
+    /// AGENTS.md and its like, in the root.
+    Instructions,
     Topic,
     Daily(Date),
     /// An expired note, with its day, or a file of expired entries.
@@ -110,7 +122,7 @@ pub enum Role {
     Retired,
 }
 
-impl Role {
+impl Place {
     pub fn is_long_term(self) -> bool {
         matches!(self, Self::Core | Self::Topic)
     }
@@ -129,6 +141,7 @@ pub struct Workspace {
     /// Absolute, with no symlink in it.
     pub root: PathBuf,
     pub state_dir: PathBuf,
+    pub roles: Roles,
     /// Paths that may be symlinks to somewhere outside the root.
     named_links: Vec<String>,
 }
@@ -145,7 +158,8 @@ impl Workspace {
         let state_dir = config.state_dir.clone().unwrap_or_else(|| root.join(".memsleep"));
         let built_in = ["MEMORY.md", "memory.md", "Memory.md", "memory"].map(String::from);
         let named = config.follow_links.iter().map(|path| path.trim_end_matches('/').to_owned());
-        Ok(Self { root, state_dir, named_links: built_in.into_iter().chain(named).collect() })
+        let roles = Roles::new(&config.roles)?;
+        Ok(Self { root, state_dir, roles, named_links: built_in.into_iter().chain(named).collect() })
     }
 
     pub fn looks_like_one(folder: &Path) -> bool {

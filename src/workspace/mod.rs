@@ -7,14 +7,17 @@ pub mod inline;
 mod layout;
 mod parse;
 mod placing;
+mod role;
 mod scan;
 pub mod secrets;
 mod skeleton;
 pub mod tags;
+mod wrapping;
 
 pub use document::{Document, split_lines, without_ending};
 pub use fragment::{Citation, Fragment, FragmentId, Labels, Shape, mask_labelled};
-pub use layout::{Role, Workspace, WorkspacePath};
+pub use layout::{Place, Workspace, WorkspacePath};
+pub use role::{Role, Roles};
 pub use scan::{Listed, Listing, skip_warning};
 pub use skeleton::{CONTEXT_CLOSE, CONTEXT_OPEN};
 

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::skeleton::{self, Line};
-use super::{Fragment, FragmentId, Labels, MAX_NESTING, Shape, WorkspacePath, dates, inline, tags};
+use super::{Fragment, FragmentId, Labels, MAX_NESTING, Shape, WorkspacePath, dates, inline, tags, wrapping};
 use crate::text::key_of;
 
 const BOLD_LEVEL: u8 = 7;
+const MAX_WRAPPED_LINES: usize = 100;
 
 struct Parser<'a> {
     path: &'a WorkspacePath,
@@ -91,18 +92,17 @@ impl Parser<'_> {
                 warn(at, "it is over the limit of 64 levels of nesting");
             }
             Line::Text if opening.is_item => {
-                let continues = |next: &usize| {
-                    let wrapped = inline::opening(self.lines[*next]);
-                    self.kinds[*next] == Line::Text && !wrapped.is_item && wrapped.indent > opening.indent
-                };
-                end += (end..self.lines.len()).take(100).take_while(continues).count();
+                end = self.end_of_wrapping(at);
                 let whole = self.lines[at..end].join("\n");
                 self.push(Shape::Item, at..end, inline::before_comments(&whole[opening.body..]));
                 self.items.push((self.fragments.len() - 1, opening.indent));
             }
             Line::Text if self.items.is_empty() && is_bold_heading(body) => self.open_section(BOLD_LEVEL, at, body),
+            Line::Text if self.is_indented_code(at) => self.push(Shape::Code, at..end, line.trim()),
             Line::Text => {
-                self.push(Shape::Paragraph, at..end, body);
+                end = self.end_of_wrapping(at);
+                let whole = self.lines[at..end].join("\n");
+                self.push(Shape::Paragraph, at..end, inline::before_comments(&whole[opening.body..]));
                 // A tagged line without a bullet holds what is indented under it.
                 if self.fragments.last().is_some_and(|last| last.tag.is_some()) {
                     self.items.push((self.fragments.len() - 1, opening.indent));
@@ -111,6 +111,28 @@ impl Parser<'_> {
         }
         self.extend_holders(end);
         end
+    }
+
+    /// The line after the item or the sentence that starts at a line.
+    fn end_of_wrapping(&self, start: usize) -> usize {
+        let first = inline::opening(self.lines[start]);
+        let continues = |next: &usize| {
+            let line = self.lines[*next];
+            let opening = inline::opening(line);
+            let is_text = self.kinds[*next] == Line::Text && !opening.is_item;
+            let is_in_item = first.is_item && (opening.indent > first.indent || !wrapping::opens_statement(line));
+            let is_wrapped = is_in_item || wrapping::continues_sentence(self.lines[next - 1], line);
+            is_text && is_wrapped && (opening.quotes <= first.quotes || opening.indent > first.indent && first.is_item)
+        };
+        start + 1 + (start + 1..self.lines.len()).take(MAX_WRAPPED_LINES).take_while(continues).count()
+    }
+
+    /// Whether a line outside any list is code by its indent alone.
+    fn is_indented_code(&self, at: usize) -> bool {
+        let is_indented = self.lines[at].starts_with("    ") || self.lines[at].starts_with('\t');
+        let follows_code = self.fragments.last().is_some_and(|last| last.shape == Shape::Code && last.lines.end == at);
+        let follows_gap = at > 0 && self.kinds[at - 1] == Line::Blank;
+        is_indented && self.items.is_empty() && (follows_gap || follows_code)
     }
 
     /// Whether a comment line belongs to the entry above it. Promotion marks and our archive's stand above theirs.
@@ -154,7 +176,7 @@ impl Parser<'_> {
             (None, checkbox) => inline::plain(checkbox.map_or(text, |(_, rest)| rest)),
         };
         let above = holder.map(|holder| &self.fragments[holder]);
-        let day = self.path.role().day();
+        let day = self.path.place().day();
         let own_date = || {
             let in_heading = || dates::find(&plain).into_iter().next().filter(|_| matches!(shape, Shape::Heading(2..)));
             let stamp = dates::stamp(&plain).or_else(in_heading);

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use walkdir::WalkDir;
 
-use super::{Document, MAX_FILE_BYTES, MAX_NESTING, Role, Workspace, WorkspacePath, dates, inline};
+use super::{Document, MAX_FILE_BYTES, MAX_NESTING, Place, Workspace, WorkspacePath, dates, inline};
 use crate::problem::refused;
 
 const FOLDERS: [&str; 4] = ["memory", "reference", "notes", "archive"];
@@ -23,6 +23,8 @@ pub struct Listed {
     pub modified: Timestamp,
     /// When the inode last changed, which no tool can set back.
     changed: Timestamp,
+    /// When the file was made, or where the file system does not say, when it last changed.
+    pub made: Timestamp,
 }
 
 impl Listed {
@@ -58,7 +60,7 @@ impl Listing {
             return self.skip(path, "it is over the limit of 16 MiB for a file; split it");
         }
         let path = WorkspacePath::from(path);
-        if path.starts_with("memory/") && dates::starts_like_a_date(path.name()) && path.role() == Role::Topic {
+        if path.starts_with("memory/") && dates::starts_like_a_date(path.name()) && path.place() == Place::Topic {
             return self.skip(&path, "its name is not a real date; rename it");
         }
         let parts = [metadata.len() as i64, metadata.ino() as i64, metadata.mtime(), metadata.mtime_nsec()];
@@ -67,12 +69,17 @@ impl Listing {
         let time = |seconds: i64, nanos: i64| Timestamp::new(seconds, nanos as i32).unwrap_or_default();
         let (modified, changed) =
             (time(metadata.mtime(), metadata.mtime_nsec()), time(metadata.ctime(), metadata.ctime_nsec()));
-        self.files.push(Listed { path, stamp, modified, changed });
+        let made = metadata.created().ok().and_then(|made| Timestamp::try_from(made).ok()).unwrap_or(changed);
+        self.files.push(Listed { path, stamp, modified, changed, made });
     }
 }
 
 fn is_markdown(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("md"))
+}
+
+fn is_instructions(path: &str) -> bool {
+    WorkspacePath::from(path).place() == Place::Instructions
 }
 
 /// Hidden files, and what other tools dreamt.
@@ -99,6 +106,8 @@ impl Workspace {
         while let Some(link) = links.pop() {
             match self.root.join(&link).canonicalize() {
                 Err(error) => listing.skip(&link, format!("it is a broken symlink ({error})")),
+                // Instructions are often shared between workspaces, and memory does not depend on them.
+                Ok(real) if !self.may_enter(&real) && is_instructions(&link) => listing.skipped.push(link.into()),
                 Ok(real) if !self.may_enter(&real) => {
                     listing.skip(&link, "it is a symlink that leaves the workspace; list it under `follow_links`");
                 }
@@ -120,8 +129,8 @@ impl Workspace {
         let is_plain = is_markdown(path)
             && !path.split('/').any(|part| part.starts_with('.'))
             && !path.is_under("memory/dreaming");
-        let is_placed = FOLDERS.iter().any(|folder| path.is_under(folder)) || path.role() == Role::Core;
-        is_plain && (is_placed || self.top_names(&mut Listing::default()).contains(&path.to_string()))
+        let is_placed = FOLDERS.iter().any(|folder| path.is_under(folder)) || path.place() == Place::Core;
+        is_plain && !is_instructions(path) && (is_placed || self.top_names(&mut Listing::default()).contains(&path.to_string()))
     }
 
     /// The folders whose changes matter, each with whether its subfolders do too.
@@ -146,10 +155,10 @@ impl Workspace {
 
     fn is_walked(&self, real: &Path, link: &str) -> bool {
         let Ok(inside) = real.strip_prefix(&self.root) else { return false };
-        let is_core = |path: &str| WorkspacePath::from(path).role() == Role::Core;
+        let is_core = |path: &str| WorkspacePath::from(path).place() == Place::Core;
         !is_core(link)
             && (inside.as_os_str().is_empty()
-                || inside.to_str().is_some_and(is_core)
+                || inside.to_str().is_some_and(|path| is_core(path) || is_instructions(path))
                 || FOLDERS.iter().chain(&["suggestions", ".memsleep", "USER.md"]).any(|top| inside.starts_with(top)))
     }
 
@@ -160,7 +169,9 @@ impl Workspace {
         let mut names: Vec<String> = names.filter(|name| !is_ignored(name)).collect();
         names.sort();
         let core = self.core_path();
-        let is_fixed = |name: &str| FOLDERS.contains(&name) || name == &*core || name.eq_ignore_ascii_case("USER.md");
+        let is_fixed = |name: &str| {
+            FOLDERS.contains(&name) || name == &*core || name.eq_ignore_ascii_case("USER.md") || is_instructions(name)
+        };
         names.retain(|name| is_fixed(name) || (is_markdown(name) && self.is_topic_beside_core(name, &core)));
         names
     }
@@ -168,10 +179,10 @@ impl Workspace {
     /// Claude Code keeps topic files beside MEMORY.md. They have a `type` in their front matter, or MEMORY.md is
     /// an index that links them and there is no memory/ folder.
     fn is_topic_beside_core(&self, name: &str, core: &WorkspacePath) -> bool {
-        const INSTRUCTIONS: [&str; 7] = ["agents", "claude", "soul", "tools", "identity", "heartbeat", "readme"];
+        const NOT_MEMORY: [&str; 2] = ["heartbeat", "readme"];
         let text =
             |path: &str| self.read(path).ok().flatten().and_then(|bytes| crate::text::encoding::decode(&bytes).ok());
-        if INSTRUCTIONS.contains(&name[..name.len() - 3].to_lowercase().as_str()) || name.eq_ignore_ascii_case(core) {
+        if NOT_MEMORY.contains(&name[..name.len() - 3].to_lowercase().as_str()) || name.eq_ignore_ascii_case(core) {
             return false;
         }
         let has_type = text(name).is_some_and(|(text, _)| {

@@ -42,6 +42,23 @@ fn every_form_of_tag_is_read() {
 }
 
 #[test]
+fn a_wrapped_sentence_is_one_entry_and_a_line_of_its_own_is_another() {
+    for (text, expected) in [
+        ("- Trying a bell at the\nside door\n- Tea", vec!["Trying a bell at the side door", "Tea"]),
+        ("The form is due soon and\nBoth owners sign it.", vec!["The form is due soon and Both owners sign it."]),
+        ("> Keep the gate\n> shut at night", vec!["Keep the gate shut at night"]),
+        ("合約三月到期，\n續約要兩人簽名。", vec!["合約三月到期， 續約要兩人簽名。"]),
+        ("**Owner:** Ada\n**Port:** 80", vec!["Owner: Ada", "Port: 80"]),
+        ("owner: Ada\nport: 80", vec!["owner: Ada", "port: 80"]),
+        ("- Tea\n[P1][2026-01-05] Coffee", vec!["Tea", "Coffee"]),
+        ("The gate is green.\nThe door is red.", vec!["The gate is green.", "The door is red."]),
+        ("Run:\n\n    serve --port 80\n    serve --stop", vec!["Run:"]),
+    ] {
+        assert_eq!(prose(text), expected);
+    }
+}
+
+#[test]
 fn look_alikes_are_not_tags() {
     for line in [
         "- [ ] [P1] [2026-01-05] read paper",

@@ -68,12 +68,12 @@ impl Moves {
 fn plan(site: &Site, operation: &str) -> Result<(Moves, Language)> {
     let (listing, book) = (site.workspace.list(), Book::load(site)?);
     let mut warnings = listing.warnings.clone();
-    let long_term = site.workspace.documents(&listing, |path| path.role().is_long_term(), &mut warnings);
+    let long_term = site.workspace.documents(&listing, |path| path.place().is_long_term(), &mut warnings);
     let notes = site.workspace.documents(&listing, |path| notes::is_old(site, path), &mut warnings);
     site.warn_all(warnings);
     let (mut moves, language) = (Moves::default(), language_of(site, long_term.iter().chain(&notes)));
     notes::plan(site, &book, &long_term, &notes, language, &mut moves)?;
-    if let Some(core) = long_term.iter().find(|document| document.role() == crate::workspace::Role::Core) {
+    if let Some(core) = long_term.iter().find(|document| document.place() == crate::workspace::Place::Core) {
         entries::plan(site, &book, core, operation, &mut moves)?;
     }
     Ok((moves, language))

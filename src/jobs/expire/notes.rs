@@ -14,10 +14,13 @@ use crate::site::Site;
 use crate::text::Language;
 use crate::text::terms::{Terms, content, coverage};
 use crate::workspace::tags::Priority;
-use crate::workspace::{Citation, Document, Fragment, Role, WorkspacePath, dates, inline};
+use crate::workspace::{Citation, Document, Fragment, Place, WorkspacePath, dates, inline};
 
 pub fn is_old(site: &Site, path: &WorkspacePath) -> bool {
-    matches!(path.role(), Role::Daily(day) if dates::days(day, site.today()) > site.config.expire.note_days.into())
+    let Place::Daily(day) = path.place() else { return false };
+    // The configuration may say that a dated file is long-term memory.
+    let stays = site.workspace.roles.of_path(path).can_be_contradicted();
+    !stays && dates::days(day, site.today()) > site.config.expire.note_days.into()
 }
 
 pub fn plan(

@@ -39,7 +39,7 @@ pub fn contradictions(
         let is_later = |note: &Fragment| {
             note.date > evidence.date || (note.path == *path && note.line() > *line && is_first(note))
         };
-        path.role().day().is_some() && reaffirmed.iter().any(|(held, note)| held.id == entry.id && is_later(note))
+        path.place().day().is_some() && reaffirmed.iter().any(|(held, note)| held.id == entry.id && is_later(note))
     };
     conflicts.retain(|conflict| !is_taken_back(conflict.entry, &Evidence::of(conflict.note)));
     conflicts.sort_by_key(|conflict| (conflict.note.date, conflict.note.line()));
@@ -53,7 +53,7 @@ pub fn contradictions(
 
 fn suggest(snapshot: &Snapshot, conflict: Conflict) -> Option<Suggestion> {
     let Conflict { entry, note, score, is_explicit, risk, reason, replacement, new_value } = conflict;
-    let is_from_note = note.path.role().day().is_some();
+    let is_from_note = note.path.place().day().is_some();
     // Where the newer side is an entry too, memory has the truth already, and the older one only has to go.
     let step = match replacement.filter(|_| is_from_note || entry.extent != entry.lines) {
         Some(text) => Step::Rewrite { entry: Entry::of(entry), text, date: note.date },

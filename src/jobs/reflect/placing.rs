@@ -6,7 +6,7 @@ use crate::review::{Evidence, Kind, Phrase, Step, Suggestion, say};
 use crate::site::Site;
 use crate::text::terms::{content, coverage};
 use crate::text::{Cue, Language, fold};
-use crate::workspace::{Document, Fragment, Role, Shape};
+use crate::workspace::{Document, Fragment, Place, Shape};
 
 fn name_and_cue(theme: Theme) -> (&'static str, Cue) {
     match theme {
@@ -44,7 +44,7 @@ fn section<'a>(core: &'a Document, promotion: &Promotion) -> Option<&'a Fragment
 
 pub fn suggest(site: &Site, long_term: &[Document], promotion: &Promotion, language: Language) -> Suggestion {
     let (core, name) =
-        (long_term.iter().find(|document| document.role() == Role::Core), name_and_cue(promotion.theme).0);
+        (long_term.iter().find(|document| document.place() == Place::Core), name_and_cue(promotion.theme).0);
     let known = core
         .and_then(|core| section(core, promotion))
         .map(|section| [&section.headings[..], &[section.title()]].concat());

@@ -10,7 +10,7 @@ use crate::config::Engine;
 use crate::history::sightings::{self, Sighting};
 use crate::site::Site;
 use crate::text::key_of;
-use crate::workspace::{Document, Fragment, Listing, Role, WorkspacePath, dates};
+use crate::workspace::{Document, Fragment, Listing, Place, WorkspacePath, dates};
 
 /// How far back a changed note is still looked at, once all before it is judged.
 const REVISIT_DAYS: i64 = 60;
@@ -50,7 +50,7 @@ impl<'a> Snapshot<'a> {
         let live = listing
             .files
             .iter()
-            .filter_map(|file| if let Role::Daily(day) = file.path.role() { Some(day) } else { None });
+            .filter_map(|file| if let Place::Daily(day) = file.path.place() { Some(day) } else { None });
         let (days, future): (BTreeSet<Date>, BTreeSet<Date>) = live.partition(|day| *day <= today);
         warnings.extend(future.first().map(|day| format!("notes dated {day} or later wait until that day")));
         let first_run = days.iter().rev().take(site.config.reflect.first_days.into()).next_back().copied();
@@ -58,7 +58,7 @@ impl<'a> Snapshot<'a> {
         let read_from = from.min(dates::plus(today, -i64::from(site.config.reflect.stale_days)));
         let mut snapshot = Self {
             site,
-            long_term: site.workspace.documents(&listing, |path| path.role().is_long_term(), &mut warnings),
+            long_term: site.workspace.documents(&listing, |path| path.place().is_long_term(), &mut warnings),
             notes: Vec::new(),
             has_no_notes: days.is_empty(),
             from,
@@ -69,11 +69,11 @@ impl<'a> Snapshot<'a> {
             listing,
         };
         let is_read = |path: &WorkspacePath| {
-            path.role().day().is_some_and(|day| day <= today && (day >= read_from || snapshot.is_misdated(path)))
+            path.place().day().is_some_and(|day| day <= today && (day >= read_from || snapshot.is_misdated(path)))
         };
         let mut notes = site.workspace.documents(&snapshot.listing, is_read, &mut warnings);
         notes.retain(|note| !note.is_transcript());
-        notes.sort_by_key(|note| note.role().day());
+        notes.sort_by_key(|note| note.place().day());
         snapshot.notes = notes;
         if snapshot.long_term.iter().flat_map(Document::prose).count() > MAX_ENTRIES {
             warnings.push("long-term memory is over the limit of 10,000 entries, so only the first are checked".into());
@@ -81,7 +81,7 @@ impl<'a> Snapshot<'a> {
         site.warn_all(warnings);
         for note in snapshot.notes.iter().filter(|note| snapshot.is_misdated(&note.path)) {
             site.warn_all(
-                note.role()
+                note.place()
                     .day()
                     .filter(|day| dates::days(*day, today) > site.config.expire.note_days.into())
                     .map(|_| format!("{} is new, but its name is old; check its date", note.path)),
@@ -105,7 +105,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn last_days(&self, days: i64) -> Vec<&Fragment> {
-        let from = self.notes.last().and_then(|note| note.role().day()).map(|last| dates::plus(last, -days));
+        let from = self.notes.last().and_then(|note| note.place().day()).map(|last| dates::plus(last, -days));
         self.recent().into_iter().filter(|line| line.date > from).collect()
     }
 
@@ -113,7 +113,7 @@ impl<'a> Snapshot<'a> {
     pub fn unjudged(&self, engine: Engine) -> Vec<&Fragment> {
         let mut seen = BTreeSet::new();
         let notes = self.notes.iter().filter(|note| {
-            note.role().day() >= Some(self.from) || (!self.is_asked_again && self.is_misdated(&note.path))
+            note.place().day() >= Some(self.from) || (!self.is_asked_again && self.is_misdated(&note.path))
         });
         let is_new = |key: i64| self.is_asked_again || self.judged.get(&key).is_none_or(|by| *by < engine as u8);
         notes
@@ -156,7 +156,7 @@ impl<'a> Snapshot<'a> {
                 day(entry),
                 self.is_changed(entry),
                 self.written(entry),
-                entry.path.role() == Role::Core,
+                entry.path.place() == Place::Core,
                 entry.path.clone(),
                 entry.line(),
             )

@@ -10,7 +10,7 @@ use crate::site::Site;
 use crate::text::terms::{Terms, content, coverage, likeness};
 use crate::text::{Cue, Language, fold, pattern, weight};
 use crate::workspace::tags::Priority;
-use crate::workspace::{Document, Fragment, Role, Shape, WorkspacePath, inline};
+use crate::workspace::{Document, Fragment, Place, Shape, WorkspacePath, inline};
 
 /// More than this many of a kind would bury the rest of the report. The others come up as these are answered.
 const MAX_OF_A_KIND: usize = 20;
@@ -24,7 +24,7 @@ pub fn find(site: &Site, snapshot: &Snapshot, entries: &[&Fragment], language: L
         .iter()
         .flat_map(|document| document.prose())
         .filter_map(|entry| broken_link(site, snapshot, entry));
-    let core = snapshot.long_term.iter().find(|document| document.role() == Role::Core);
+    let core = snapshot.long_term.iter().find(|document| document.place() == Place::Core);
     duplicates(snapshot, entries)
         .into_iter()
         .chain(links.take(MAX_OF_A_KIND))
@@ -46,7 +46,7 @@ fn is_duplicate(a: &(&Fragment, Terms), b: &(&Fragment, Terms)) -> bool {
         || (!has_own_subject(a)
             && !has_own_subject(b)
             && a_terms.len() >= 3
-            && (a.path == b.path || [a, b].iter().any(|entry| entry.path.role() == Role::Core)));
+            && (a.path == b.path || [a, b].iter().any(|entry| entry.path.place() == Place::Core)));
     let is_negative = |entry: &Fragment| Cue::Negation.is_in(&fold(&entry.plain));
     is_same_subject
         && likeness(a_terms, b_terms) >= 0.7

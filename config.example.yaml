@@ -57,9 +57,9 @@ expire:
 
 review:
   ticks: true     # Act on ticked boxes in the reports. The agent can write there too.
-  max_items: 10   # How many suggestions a report shows in full.
-  open_days: 30   # A low-risk suggestion lapses after this many days unanswered.
-  learn_after: 3  # This many like answers add a line to suggestions/POLICY.md.
+  max_items: 5    # How many new suggestions a report shows in a day. The rest wait their turn.
+  open_days: 30   # A low-risk suggestion lapses this many days after a report showed it.
+  learn_after: 3  # This many like rejections propose a mute rule, and this many like corrections of tasks add a rule.
 
 alert:
   command: []          # A program and its arguments. It gets each high-risk suggestion once, as JSON on stdin.

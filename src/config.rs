@@ -113,7 +113,7 @@ keys!(Expire {
     max_entries: u16 = 10,
     max_percent: u8 = 25,
 });
-keys!(Review { ticks: bool = true, max_items: u16 = 10, open_days: u16 = 30, learn_after: u16 = 3 });
+keys!(Review { ticks: bool = true, max_items: u16 = 5, open_days: u16 = 30, learn_after: u16 = 3 });
 keys!(Alert {
     command: Vec<String> = Vec::new(),
     timeout_seconds: u16 = 30,

@@ -1,6 +1,7 @@
 //! memsleep: a sleep cycle for an AI agent's Markdown memory. docs/architecture.md is the map.
 
 mod actions;
+mod claims;
 mod cli;
 mod config;
 mod daemon;

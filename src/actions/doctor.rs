@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::schedule::Slot;
 use crate::config::{Engine, Job};
-use crate::models::{self, Chat, EMBEDDER, Fetch, NLI};
+use crate::models::{self, Chat, EMBEDDER, Fetch};
 use crate::problem::{hint_of, refused};
 use crate::site::Site;
 use crate::store::{Lock, LockName};
@@ -98,13 +98,11 @@ pub fn doctor(site: &Site) -> Vec<Check> {
     ));
     match site.config.engine() {
         Engine::Rules => checks.push(check("models", Level::Ok, Ok("the rules engine needs none".into()))),
-        Engine::Local => checks.extend([EMBEDDER, NLI].map(|model| {
-            check(
-                "models",
-                Level::Warning,
-                models::ready(site, &model, Fetch::Never).map(|folder| folder.display().to_string()),
-            )
-        })),
+        Engine::Local => checks.push(check(
+            "models",
+            Level::Warning,
+            models::ready(site, &EMBEDDER, Fetch::Never).map(|folder| folder.display().to_string()),
+        )),
         Engine::Llm => checks.push(check(
             "endpoint",
             Level::Error,

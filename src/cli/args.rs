@@ -1,5 +1,6 @@
 //! The command line. Help and completions come from these definitions.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -7,6 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::config::Engine;
 use crate::knowledge::entities::EntityType;
 use crate::knowledge::tasks::Tier;
+use crate::review::Kind;
 use crate::workspace::tags::Priority;
 
 const EXAMPLES: &str = "Examples:
@@ -74,23 +76,46 @@ pub struct RunOnce {
     pub seed: Option<u64>,
 }
 
+/// The suggestions to answer.
+#[derive(Args)]
+pub struct Which {
+    #[arg(required_unless_present = "all", conflicts_with_all = ["all", "kind", "yes"], value_name = "ID")]
+    pub ids: Vec<String>,
+    /// Every open suggestion that is not high-risk, after a preview
+    #[arg(long)]
+    pub all: bool,
+    /// With --all, only those of this kind
+    #[arg(long, requires = "all")]
+    pub kind: Option<Kind>,
+    /// With --all, go ahead without asking
+    #[arg(long, requires = "all")]
+    pub yes: bool,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// List the open suggestions; on a terminal, answer each with one key
-    Review,
+    Review {
+        /// Only suggestions of this kind
+        #[arg(long)]
+        kind: Option<Kind>,
+        /// Only this many, the most valuable first
+        #[arg(long, value_name = "N")]
+        limit: Option<NonZeroUsize>,
+    },
     /// Make the edit that a suggestion shows
     #[command(after_help = "Example: memsleep accept 3fa9c1 --text \"Alerts go to Telegram, except at night\"")]
     Accept {
-        #[arg(required = true, value_name = "ID")]
-        ids: Vec<String>,
+        #[command(flatten)]
+        which: Which,
         /// Your own words for the entry
-        #[arg(long, allow_hyphen_values = true)]
+        #[arg(long, allow_hyphen_values = true, conflicts_with = "all")]
         text: Option<String>,
     },
     /// Turn a suggestion down for good
     Reject {
-        #[arg(required = true, value_name = "ID")]
-        ids: Vec<String>,
+        #[command(flatten)]
+        which: Which,
     },
     /// List the last operations, newest first
     Audit {

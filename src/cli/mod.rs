@@ -72,11 +72,11 @@ fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
         Writer::glance(site);
     }
     match command {
-        Command::Review => review::review(site, out),
-        Command::Accept { ids, text } => {
-            review::answer(site, out, &ids, crate::actions::review::Answer::Accept(text.as_deref()))
+        Command::Review { kind, limit } => review::review(site, out, kind, limit),
+        Command::Accept { which, text } => {
+            review::answer(site, out, &which, crate::actions::review::Answer::Accept(text.as_deref()))
         }
-        Command::Reject { ids } => review::answer(site, out, &ids, crate::actions::review::Answer::Reject),
+        Command::Reject { which } => review::answer(site, out, &which, crate::actions::review::Answer::Reject),
         Command::Audit { count } => history::audit(site, out, count),
         Command::Verify => history::verify(site, out),
         Command::Undo { count } => out.operation(site, &crate::actions::back::undo(site, count.get())?),

@@ -28,6 +28,7 @@ pub struct Origin {
 }
 
 /// Lines that leave a memory file.
+#[derive(Clone)]
 pub struct Leaving {
     pub origin: Origin,
     pub text: String,

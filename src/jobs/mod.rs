@@ -13,7 +13,7 @@ use crate::config::{Engine, Job};
 use crate::history::Writer;
 use crate::models::{self, Chat, Fetch, Model, Usage};
 use crate::recall::Line;
-use crate::review::{Book, Phrase, Suggestion, View, alert, files, ticks};
+use crate::review::{Book, Phrase, Suggestion, View, alert, files, morning, ticks};
 use crate::site::Site;
 use crate::store::Lock;
 use crate::text::Language;
@@ -34,8 +34,6 @@ struct Plan<'a> {
     language: Language,
     summary: Phrase,
     findings: Vec<Suggestion>,
-    /// Open suggestions that the notes have answered.
-    reaffirmed: Vec<String>,
     fragments: Option<Vec<Line>>,
     moves: Option<expire::Moves>,
     /// Stores the job's own bookkeeping, in the transaction that stores its suggestions.
@@ -49,7 +47,6 @@ impl Plan<'_> {
             language,
             summary,
             findings,
-            reaffirmed: Vec::new(),
             fragments: None,
             moves: None,
             keep: Box::new(|| Ok(())),
@@ -137,8 +134,17 @@ fn attempt<'a>(
     }
     // Expire needs no model, so it plans under the write lock. The others must not hold it while they think.
     let mut writer = lock.filter(|_| job == Job::Expire).map(|_| Writer::take(site)).transpose()?;
+    // A dry run cannot store the portions, so it holds them.
+    let mut held: Vec<reflect::Portion> = Vec::new();
+    let mut keep = |portion: reflect::Portion| match lock {
+        Some(_) => store_portion(site, portion),
+        None => {
+            held.push(portion);
+            Ok(())
+        }
+    };
     let mut plan = match job {
-        Job::Reflect => reflect::plan(site, options, chat.as_mut())?,
+        Job::Reflect => reflect::plan(site, options, chat.as_mut(), &mut keep)?,
         Job::Dream => dream::plan(site, options, chat.as_mut())?,
         Job::Expire => expire::run(site, writer.as_ref())?,
     };
@@ -147,16 +153,17 @@ fn attempt<'a>(
     }
     let mut book = Book::load(site)?;
     book.advance();
+    held.iter_mut().for_each(|portion| enter(&mut book, portion));
     book.add_all(job, std::mem::take(&mut plan.findings));
-    plan.reaffirmed.iter().for_each(|id| book.close(id, Phrase::new("reaffirmed", &[])));
     book.advance();
+    morning::take_turns(site, &mut book, job);
     let open: Vec<&Suggestion> = book.open().into_iter().filter(|item| item.job == job).collect();
     if let Some((writer, lock)) = writer.zip(lock) {
         site.store()?.atomically(|| {
             site.store()?.set("review", "language", &plan.language)?;
             book.save().and_then(|()| (plan.keep)())
         })?;
-        report::write(&writer, job, &plan, &open, usage_of(chat))?;
+        report::write(&writer, job, &plan, &book, usage_of(chat))?;
         files::refresh(&writer)?;
         drop(writer);
         alert::deliver(site, lock)?;
@@ -173,6 +180,19 @@ fn attempt<'a>(
         archived: plan.moves.map(|moves| moves.archived),
         usage: usage_of(chat),
     })
+}
+
+fn enter(book: &mut Book, portion: &mut reflect::Portion) {
+    portion.answered.iter().for_each(|(id, remark)| book.close(id, remark.clone()));
+    portion.findings.drain(..).for_each(|finding| drop(book.add(finding)));
+}
+
+fn store_portion(site: &Site, mut portion: reflect::Portion) -> Result<()> {
+    let _writer = Writer::take(site)?;
+    let mut book = Book::load(site)?;
+    book.advance();
+    enter(&mut book, &mut portion);
+    site.store()?.atomically(|| book.save().and_then(|()| portion.save(site)))
 }
 
 /// The configured language, or else that of these documents.

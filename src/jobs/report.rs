@@ -10,7 +10,7 @@ use crate::history::Writer;
 use crate::history::audit::Head;
 use crate::knowledge::tasks::{self, Tier};
 use crate::models::Usage;
-use crate::review::{Suggestion, files, link, say};
+use crate::review::{Book, files, link, morning, say};
 use crate::text::shorten;
 use crate::workspace::Citation;
 use crate::workspace::inline::escape;
@@ -21,7 +21,7 @@ fn quoted(citation: &Citation) -> String {
     format!("{} {}", link(citation), escape(&shorten(&citation.text, 200)))
 }
 
-pub fn write(writer: &Writer, job: Job, plan: &Plan, open: &[&Suggestion], usage: Usage) -> Result<()> {
+pub fn write(writer: &Writer, job: Job, plan: &Plan, book: &Book, usage: Usage) -> Result<()> {
     let (site, language) = (writer.site, plan.language);
     let moves = plan.moves.as_ref().map(|moves| moves.of_the_day(site)).transpose()?;
     let word = |key: &str| say(language, key, &[]);
@@ -33,7 +33,7 @@ pub fn write(writer: &Writer, job: Job, plan: &Plan, open: &[&Suggestion], usage
     let mut text = format!(
         "# {}\n\n{}",
         say(language, &job.to_string(), &[&site.today()]),
-        files::open_items(site, open, language)
+        morning::section(site, book, job, language)
     );
     text += &list("draw", plan.fragments.iter().flatten().map(|line| quoted(&line.citation)).collect());
     if let Some(moves) = moves.filter(|moves| !moves.archived.is_empty()) {

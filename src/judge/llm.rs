@@ -1,29 +1,83 @@
-//! The llm engine: a chat model reads the notes beside the entries that the shortlist finds for them.
+//! The llm engine: a chat model reads the notes beside the entries that are nearest to them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::claims::Statement;
 use super::grounding::{faithful, grounded, items, position, positions};
-use super::shortlist::{Corpus, Pair, best};
-use super::{Conflict, Promotion, Reason, Relation, Risk, Verdicts, promotions};
+use super::pair::{Order, Pair};
+use super::{Conflict, Fingerprint, Judge, Memory, Mending, Promotion, Reason, Relation, Risk, Verdicts, edit, lessons, rules};
+use crate::claims::Statement;
+use crate::config::{Engine, Llm};
 use crate::models::{Chat, estimate_tokens, prompts};
-use crate::site::Site;
-use crate::text::{fold, shorten, terms::find_word};
-use crate::workspace::{Shape, inline};
+use crate::text::{Cue, fold, shorten, terms::find_word};
+use crate::workspace::tags::Priority;
+use crate::workspace::{Role, inline, secrets};
 
-const ENTRIES_PER_CLAIM: usize = 3;
+const ENTRIES_PER_NOTE: usize = 4;
 const MAX_LINE_CHARS: usize = 500;
 /// The trust in a model's finding, for sorting it among others.
 const SCORE: f32 = 0.8;
 
+pub struct ModelJudge<'c, 'a> {
+    chat: &'c mut Chat<'a>,
+    batch_tokens: usize,
+    fingerprint: Fingerprint,
+    has_asked: bool,
+}
+
+impl<'c, 'a> ModelJudge<'c, 'a> {
+    pub fn new(chat: &'c mut Chat<'a>, config: &Llm) -> Result<Self> {
+        let prompt = prompts::REFLECT.text(config)?;
+        let fingerprint = Fingerprint::of([config.model.as_deref().unwrap_or_default(), &prompt]);
+        Ok(Self { chat, batch_tokens: config.batch_tokens.into(), fingerprint, has_asked: false })
+    }
+}
+
+impl Judge for ModelJudge<'_, '_> {
+    fn engine(&self) -> Engine {
+        Engine::Llm
+    }
+
+    fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint
+    }
+
+    fn judge<'s>(&mut self, memory: &Memory<'s>, notes: &[&'s Statement<'s>]) -> Result<Verdicts<'s>> {
+        let batch = Batch::first_of(memory, notes, self.batch_tokens);
+        // The model sees a heading as the place of the lines under it.
+        if batch.notes.is_empty() {
+            return Ok(Verdicts { judged: batch.covered, ..Verdicts::default() });
+        }
+        if self.has_asked && !self.chat.has_budget() {
+            return Ok(Verdicts::default());
+        }
+        self.has_asked = true;
+        let answer = self.chat.ask(&prompts::REFLECT, &batch.question(), batch.notes.len())?;
+        let mut verdicts = Verdicts { judged: batch.covered, ..Verdicts::default() };
+        let mut count = |is_kept: bool| self.chat.usage.dropped += u32::from(!is_kept);
+        for item in items(&answer, "contradictions") {
+            count(batch.conflicts(item).map(|found| verdicts.conflicts.extend(found)).is_some());
+        }
+        for item in items(&answer, "promotions") {
+            count(batch.promotion(item).map(|found| verdicts.promotions.extend(found)).is_some());
+        }
+        for item in items(&answer, "relations") {
+            count(batch.relation(item).map(|found| verdicts.relations.push(found)).is_some());
+        }
+        Ok(verdicts)
+    }
+}
+
 /// Some notes, and the entries that are sent with them.
-struct Batch {
-    notes: Range<usize>,
+struct Batch<'m, 's> {
+    memory: &'m Memory<'s>,
+    notes: Vec<&'s Statement<'s>>,
+    /// Positions in `memory.entries`.
     entries: BTreeSet<usize>,
+    /// How many statements it deals with, headings included.
+    covered: usize,
 }
 
 /// A line as it is sent: masked, and a row with its column names.
@@ -36,42 +90,8 @@ fn shown(statement: &Statement) -> String {
     )
 }
 
-fn batches(corpus: &Corpus, budget: usize) -> Vec<Batch> {
-    let cost = |statement: &Statement| estimate_tokens(&shown(statement)) + 4;
-    let (mut batches, mut spent): (Vec<Batch>, usize) = (Vec::new(), 0);
-    for (at, note) in corpus.notes.iter().enumerate() {
-        let claims = note.claims.iter().filter(|_| note.can_assert());
-        let near: BTreeSet<usize> =
-            claims.flat_map(|claim| best(&corpus.by_words(note, claim), ENTRIES_PER_CLAIM)).collect();
-        let added = |known: &BTreeSet<usize>| {
-            cost(note) + near.difference(known).map(|entry| cost(&corpus.entries[*entry])).sum::<usize>()
-        };
-        let mut batch = batches.pop_if(|last| spent + added(&last.entries) <= budget).unwrap_or_else(|| {
-            spent = 0;
-            Batch { notes: at..at, entries: BTreeSet::new() }
-        });
-        spent += added(&batch.entries);
-        batch.notes.end += 1;
-        batch.entries.extend(&near);
-        batches.push(batch);
-    }
-    // Words miss a paraphrase or another language, so the room that is left goes to further entries, rules first.
-    let mut rest: Vec<usize> =
-        (0..corpus.entries.len()).filter(|entry| !corpus.entries[*entry].is_snapshot()).collect();
-    rest.sort_by_key(|entry| corpus.entries[*entry].fragment.priority.is_none_or(|priority| priority as u8 > 0));
-    for batch in &mut batches {
-        let mut spent: usize = corpus.notes[batch.notes.clone()]
-            .iter()
-            .chain(batch.entries.iter().map(|entry| &corpus.entries[*entry]))
-            .map(cost)
-            .sum();
-        for entry in &rest {
-            if spent < budget && batch.entries.insert(*entry) {
-                spent += cost(&corpus.entries[*entry]);
-            }
-        }
-    }
-    batches
+fn cost(statement: &Statement) -> usize {
+    estimate_tokens(&shown(statement)) + 4
 }
 
 /// Lines by id, grouped under where they stand.
@@ -84,102 +104,114 @@ fn grouped<'s>(prefix: char, lines: impl Iterator<Item = (usize, &'s Statement<'
     json!(groups)
 }
 
-pub fn judge<'a>(site: &Site, corpus: &Corpus<'a, '_>, chat: &mut Chat) -> Result<Verdicts<'a>> {
-    let batches = batches(corpus, site.config.llm.batch_tokens.into());
-    let mut verdicts = Verdicts::default();
-    for (done, batch) in batches.iter().enumerate() {
-        if done > 0 && !chat.has_budget() {
-            break;
-        }
-        (site.host.progress)("Asking the model", done as u64, batches.len() as u64);
-        for (note, entry) in batch.notes.clone().flat_map(|note| batch.entries.iter().map(move |entry| (note, *entry)))
-        {
-            super::fitted::trace(corpus, "llm", Pair { note, entry, said: 0, held: 0 }, &[]);
-        }
-        let memory = grouped('m', batch.entries.iter().map(|at| (*at, &corpus.entries[*at])));
-        let notes = grouped('n', batch.notes.clone().map(|at| (at, &corpus.notes[at])));
-        let answer = chat.ask(&prompts::REFLECT, &json!({"memory": memory, "notes": notes}), batch.notes.len())?;
-        let mut dropped = 0;
-        let mut count = |is_kept: bool| dropped += u32::from(!is_kept);
-        for item in items(&answer, "contradictions") {
-            count(conflicts(corpus, batch, item).map(|found| verdicts.conflicts.extend(found)).is_some());
-        }
-        for item in items(&answer, "promotions") {
-            count(promotion(corpus, batch, item).map(|found| verdicts.promotions.extend(found)).is_some());
-        }
-        for item in items(&answer, "relations") {
-            count(relation(corpus, batch, item).map(|found| verdicts.relations.push(found)).is_some());
-        }
-        chat.usage.dropped += dropped;
-        verdicts.judged = batch.notes.end;
-    }
-    (site.host.progress)("Asking the model", batches.len() as u64, batches.len() as u64);
-    Ok(verdicts)
-}
-
 fn sources<'s>(cited: impl Iterator<Item = &'s Statement<'s>>) -> Vec<String> {
     cited.map(|line| format!("{} {} {}", line.fragment.path.stem(), line.fragment.context(), shown(line))).collect()
 }
 
-fn conflicts<'a>(corpus: &Corpus<'a, '_>, batch: &Batch, item: &Value) -> Option<Vec<Conflict<'a>>> {
-    let entry = position(&item["memory"], 'm').filter(|entry| batch.entries.contains(entry))?;
-    let notes = positions(&item["notes"], 'n', |note| batch.notes.contains(&note))?;
-    let target = &corpus.entries[entry];
-    let sources = sources(notes.iter().map(|note| &corpus.notes[*note]).chain([target]));
-    // A field may be left empty. One that says what no cited line says spoils the finding.
-    let said = |name: &str| match item[name]
-        .as_str()
-        .map(str::trim)
-        .filter(|text| !text.is_empty() && !text.contains(crate::workspace::secrets::MASK))
-    {
-        Some(text) => if name == "reason" { grounded(text, &sources) } else { faithful(text, &sources) }.map(Some),
-        None => Some(None),
-    };
-    let (reason, replacement) = (said("reason")?, said("replacement")?);
-    let found = notes
-        .into_iter()
-        .filter(|note| corpus.may_correct(*note, entry) && corpus.notes[*note].can_assert())
-        .map(|note| {
-            let own = super::conflict(corpus, Pair { note, entry, said: 0, held: 0 }, SCORE);
-            // Code swaps a value without touching the entry's markup, which a model does not always manage.
-            let keeps_own = matches!(own.reason, Reason::Value { .. })
-                || target.fragment.shape == Shape::Row
-                || target.fragment.has_secret();
-            let worded = replacement.as_deref().filter(|_| !keeps_own).map(|text| target.fragment.reworded(text));
+impl<'m, 's> Batch<'m, 's> {
+    /// As many of the notes as fit a budget of tokens, and at least one.
+    fn first_of(memory: &'m Memory<'s>, notes: &[&'s Statement<'s>], budget: usize) -> Self {
+        let mut batch = Self { memory, notes: Vec::new(), entries: BTreeSet::new(), covered: 0 };
+        let mut spent = 0;
+        for note in notes {
+            if note.fragment.is_prose() {
+                let mut near = memory.nearest(note, ENTRIES_PER_NOTE);
+                near.retain(|entry| !batch.entries.contains(entry));
+                let added = cost(note) + near.iter().map(|entry| cost(memory.entries[*entry])).sum::<usize>();
+                if spent + added > budget && !batch.notes.is_empty() {
+                    break;
+                }
+                spent += added;
+                batch.notes.push(note);
+                batch.entries.extend(near);
+            }
+            batch.covered += 1;
+        }
+        // Words miss a paraphrase or another language, so the room that is left goes to further entries, rules first.
+        let mut rest: Vec<usize> = (0..memory.entries.len()).filter(|entry| !memory.entries[*entry].is_record).collect();
+        rest.sort_by_key(|at| (memory.entries[*at].role != Role::Core, memory.entries[*at].fragment.priority != Some(Priority::P0)));
+        for entry in rest {
+            if spent < budget && batch.entries.insert(entry) {
+                spent += cost(memory.entries[entry]);
+            }
+        }
+        batch
+    }
+
+    fn question(&self) -> Value {
+        let memory = grouped('m', self.entries.iter().map(|at| (*at, self.memory.entries[*at])));
+        json!({"memory": memory, "notes": grouped('n', self.notes.iter().copied().enumerate())})
+    }
+
+    fn cited(&self, ids: &Value) -> Option<Vec<&'s Statement<'s>>> {
+        Some(positions(ids, 'n', |note| note < self.notes.len())?.into_iter().map(|at| self.notes[at]).collect())
+    }
+
+    fn conflicts(&self, item: &Value) -> Option<Vec<Conflict<'s>>> {
+        let entry = self.memory.entries[position(&item["memory"], 'm').filter(|entry| self.entries.contains(entry))?];
+        let notes = self.cited(&item["notes"])?;
+        let sources = sources(notes.iter().copied().chain([entry]));
+        // A field may be left empty. One that says what no cited line says spoils the finding.
+        let field = |name: &str| item[name].as_str().map(str::trim).filter(|text| !text.is_empty() && !text.contains(secrets::MASK));
+        let reason = match field("reason") {
+            Some(text) => Some(Reason::Said(grounded(text, &sources)?)),
+            None => None,
+        };
+        let replacement = match field("replacement") {
+            Some(text) => Some(faithful(text, &sources)?),
+            None => None,
+        };
+        let may_correct = |note: &&Statement| {
+            let is_open_task = matches!(note.fragment.task(), Some((false, _)));
+            self.memory.order(note, entry) != Order::Earlier && !is_open_task && !note.fragment.plain.ends_with(['?', '？'])
+        };
+        let conflict = |note: &'s Statement<'s>| {
+            let pair = Pair { entry, note };
+            let by_rule = rules::first_conflict(&pair, || Order::Later);
+            // A rule swaps a value without touching the entry's markup, which a model does not always manage.
+            let by_rule = by_rule.filter(|found| found.mending != Mending::Ask || found.risk == Risk::High);
+            let worded = || replacement.as_deref().map_or(Mending::Ask, |text| edit::towards(&pair, text));
+            let own = by_rule.unwrap_or_else(|| Conflict {
+                entry,
+                evidence: note,
+                rule: "model",
+                contested: None,
+                score: SCORE,
+                is_explicit: note.cues.has(Cue::Change),
+                risk: Risk::Low,
+                reason: Reason::Differs,
+                mending: Mending::Ask,
+            });
             Conflict {
                 is_explicit: own.is_explicit || item["change"] == "explicit",
                 risk: if item["risk"] == "high" { Risk::High } else { own.risk },
-                reason: reason.clone().map_or(own.reason, Reason::Said),
-                replacement: worded.filter(|text| *text != target.fragment.text).or(own.replacement),
+                reason: reason.clone().unwrap_or(own.reason.clone()),
+                mending: if own.mending == Mending::Ask { worded() } else { own.mending.clone() },
                 ..own
             }
-        });
-    Some(found.collect())
-}
+        };
+        Some(notes.into_iter().filter(may_correct).map(conflict).collect())
+    }
 
-/// `None` for a finding that is not grounded, and `Some(None)` for one that memory has already.
-fn promotion<'a>(corpus: &Corpus<'a, '_>, batch: &Batch, item: &Value) -> Option<Option<Promotion<'a>>> {
-    let notes: Vec<&Statement> = positions(&item["notes"], 'n', |note| batch.notes.contains(&note))?
-        .into_iter()
-        .map(|at| &corpus.notes[at])
-        .collect();
-    let first = *notes.first().filter(|_| notes.iter().all(|note| promotions::is_promotable(note)))?;
-    let text = faithful(item["text"].as_str()?, &sources(notes.iter().copied()))?;
-    let priority = serde_json::from_value(item["priority"].clone()).unwrap_or_else(|_| promotions::priority(first));
-    let notes = notes.iter().map(|note| note.fragment).collect();
-    Some((!promotions::is_known(corpus, first)).then(|| Promotion {
-        notes,
-        text,
-        theme: promotions::theme(first),
-        priority,
-        score: SCORE,
-    }))
-}
+    /// `None` for a finding that is not grounded, and an empty list for one that memory has already.
+    fn promotion(&self, item: &Value) -> Option<Vec<Promotion<'s>>> {
+        let notes = self.cited(&item["notes"])?;
+        let first = *notes.first().filter(|_| notes.iter().all(|note| lessons::can_stand_alone(note)))?;
+        let promotion = Promotion {
+            text: faithful(item["text"].as_str()?, &sources(notes.iter().copied()))?,
+            notes: notes.iter().map(|note| note.fragment).collect(),
+            theme: lessons::theme(first),
+            priority: serde_json::from_value(item["priority"].clone()).unwrap_or_else(|_| lessons::priority(first)),
+            score: SCORE,
+        };
+        Some(if lessons::is_known(self.memory, first) { Vec::new() } else { vec![promotion] })
+    }
 
-fn relation<'a>(corpus: &Corpus<'a, '_>, batch: &Batch, item: &Value) -> Option<Relation<'a>> {
-    let note = &corpus.notes[position(&item["note"], 'n').filter(|note| batch.notes.contains(note))?];
-    let sources = sources([note].into_iter());
-    let part = |name: &str| grounded(item[name].as_str()?, &sources).filter(|part| part.chars().count() <= 60);
-    let name = |name: &str| part(name).filter(|name| find_word(&fold(&sources[0]), &fold(name)).is_some());
-    Some(Relation { note: note.fragment, parts: [name("subject")?, part("relation")?, name("object")?] })
+    fn relation(&self, item: &Value) -> Option<Relation<'s>> {
+        let note = *self.notes.get(position(&item["note"], 'n')?)?;
+        let sources = sources([note].into_iter());
+        let part = |name: &str| grounded(item[name].as_str()?, &sources).filter(|part| part.chars().count() <= 60);
+        let name = |name: &str| part(name).filter(|name| find_word(&fold(&sources[0]), &fold(name)).is_some());
+        Some(Relation { note: note.fragment, parts: [name("subject")?, part("relation")?, name("object")?] })
+    }
 }

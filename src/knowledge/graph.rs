@@ -25,8 +25,10 @@ pub struct Edge {
 }
 
 /// What a model read, by a key of its line. Stored like that, it is shown for as long as a line has that text.
-pub fn by_line(relations: &[Relation]) -> BTreeMap<String, Vec<[String; 3]>> {
-    let mut by_line: BTreeMap<String, Vec<[String; 3]>> = BTreeMap::new();
+pub type Readings = BTreeMap<String, Vec<[String; 3]>>;
+
+pub fn by_line(relations: &[Relation]) -> Readings {
+    let mut by_line = Readings::new();
     for Relation { note, parts } in relations {
         by_line.entry(key_of([note.citation().text.as_str()]).to_string()).or_default().push(parts.clone());
     }

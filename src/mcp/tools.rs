@@ -48,7 +48,9 @@ const TOOLS: [Tool; 14] = [
     ] },
     Tool { name: "context", effect: Effect::Reads, description: "The few memories that bear on a message.",
         parameters: &[("message!", "string", "The user's message.")] },
-    Tool { name: "review", effect: Effect::Reads, description: "The suggestions that wait for an answer.", parameters: &[] },
+    Tool { name: "review", effect: Effect::Reads, description: "The suggestions that wait for an answer, the most valuable first.", parameters: &[
+        ("kind", "string", "Only this kind, such as contradiction or promotion."), ("limit", "integer", "How many; 20 by default."),
+    ] },
     Tool { name: "tasks", effect: Effect::Reads, description: "Open tasks by tier, each with a reason.", parameters: &[] },
     Tool { name: "entity", effect: Effect::Reads, description: "Facts, mentions and tasks of a person, project or concept.",
         parameters: &[("name!", "string", "Its name or an alias.")] },
@@ -56,7 +58,7 @@ const TOOLS: [Tool; 14] = [
     Tool { name: "audit", effect: Effect::Reads, description: "The last changes to memory, newest first.",
         parameters: &[("limit", "integer", "How many; 20 by default.")] },
     Tool { name: "accept", effect: Effect::Changes, description: "Accept a low-risk suggestion.",
-        parameters: &[ID, ("text", "string", "Other words for the entry.")] },
+        parameters: &[ID, ("text", "string", "Other words for the entry. An item with `needs_text` must have them.")] },
     Tool { name: "reject", effect: Effect::Changes, description: "Reject a low-risk suggestion for good.", parameters: &[ID] },
     Tool { name: "forget", effect: Effect::Changes, description: "Retire every line that has all the words of a query.",
         parameters: &[("query!", "string", "The words."), CONFIRM] },
@@ -143,6 +145,7 @@ pub fn call(site: &Site, searcher: &mut Searcher, name: &str, arguments: Map<Str
         }
         "recall" => {
             let query = Query {
+                skips_instructions: false,
                 text: &given.text("query")?,
                 limit: given.maybe("limit")?.unwrap_or(10),
                 tags: &tags,
@@ -154,7 +157,11 @@ pub fn call(site: &Site, searcher: &mut Searcher, name: &str, arguments: Map<Str
             }
         }
         "context" => to_value(context::context(site, searcher, &given.text("message")?)?)?,
-        "review" => json!({"suggestions": review::views(site, &review::open(site)?)?}),
+        "review" => {
+            let open = review::open_of(site, given.maybe("kind")?)?;
+            let shown = &open[..open.len().min(given.maybe("limit")?.unwrap_or(20))];
+            json!({"suggestions": review::views(site, shown)?, "total": open.len()})
+        }
         "tasks" => to_value(tasks::current(site)?)?,
         "entity" => to_value(entities::get(site, &given.text("name")?)?)?,
         "status" => to_value(status::status(site)?)?,
@@ -169,9 +176,12 @@ fn change(site: &Site, name: &str, given: &Arguments) -> Result<Value> {
         "accept" | "reject" => {
             let (id, words) = (given.text("id")?, given.maybe::<String>("text")?);
             // A high risk is often about the agent's own permissions.
-            if crate::review::Book::load(site)?.find(&id)?.risk == crate::judge::Risk::High {
+            let item = crate::review::Book::load(site)?.find(&id)?.clone();
+            let is_risky = item.risk == crate::judge::Risk::High;
+            if is_risky || item.edits_instructions(&site.workspace.roles) {
+                let why = if is_risky { "is high-risk" } else { "edits the agent's instructions" };
                 return Err(refused(
-                    format!("suggestion {id} is high-risk, so only the user answers it"),
+                    format!("suggestion {id} {why}, so only the user answers it"),
                     format!("Ask them to run `memsleep {name} {id}`."),
                 ));
             }

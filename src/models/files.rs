@@ -40,24 +40,6 @@ pub const EMBEDDER: Model = Model {
     memory_mib: 300,
 };
 
-pub const NLI: Model = Model {
-    repo: "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
-    revision: "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
-    files: [
-        File {
-            name: "tokenizer.json",
-            bytes: 16_331_396,
-            sha256: "3aca3ce69a0a35aeb144a52c4f1d41c4246b8785f8f398315cc8fb6b24057810",
-        },
-        File {
-            name: "model.safetensors",
-            bytes: 557_652_046,
-            sha256: "65af59b1ff4450b09ecbf13ca35c840dbf038b26ff8e10e5ea89ca724828ed1e",
-        },
-    ],
-    memory_mib: 300,
-};
-
 /// Whether the caller can wait for a download.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fetch {

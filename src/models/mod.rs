@@ -1,4 +1,4 @@
-//! The embedder and the NLI model, in process, and the client for a chat endpoint.
+//! The embedder, in process, and the client for a chat endpoint.
 
 mod chat;
 mod download;
@@ -18,16 +18,12 @@ use anyhow::Result;
 use crate::problem::refused;
 use crate::site::Site;
 pub use chat::{Chat, Usage, estimate_tokens};
-pub use files::{EMBEDDER, Fetch, Model, NLI};
-pub use local::{Embedder, Nli};
+pub use files::{EMBEDDER, Fetch, Model};
+pub use local::Embedder;
 
 /// The embedder, if its files and enough memory are there. The error says what is lacking.
 pub fn embedder(site: &Site, fetch: Fetch) -> Result<Embedder> {
     Embedder::load(&ready(site, &EMBEDDER, fetch)?)
-}
-
-pub fn nli(site: &Site, fetch: Fetch) -> Result<Nli> {
-    Nli::load(&ready(site, &NLI, fetch)?)
 }
 
 /// The folder of a model that this machine can run now.

@@ -1,4 +1,4 @@
-//! What the models have computed, kept in the index so that no text is embedded or judged twice.
+//! Embeddings, kept in the index so that no text is embedded twice.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use anyhow::Result;
 use rusqlite::{OptionalExtension, params};
 
 use super::Index;
-use crate::models::{Embedder, Nli};
+use crate::models::Embedder;
 use crate::site::Site;
 use crate::text::key_of;
 
@@ -106,24 +106,6 @@ impl Index {
         let stored =
             self.computed(inputs, |done, all| (site.host.progress)("Embedding lines", done, all), load, compute)?;
         Ok(stored.iter().map(|bytes| Vector::from_bytes(bytes)).collect())
-    }
-
-    /// The NLI model's three logits for each pair.
-    pub fn inferences(
-        &self,
-        site: &Site,
-        pairs: &[(&str, &str)],
-        load: impl FnOnce() -> Result<Nli>,
-    ) -> Result<Vec<[f32; 3]>> {
-        let inputs = pairs.iter().map(|pair| (key_of(["nli", pair.0, pair.1]), *pair));
-        let compute = |model: &Nli, pairs: &[(&str, &str)]| {
-            Ok(model.read(pairs)?.iter().map(|logits| logits.map(f32::to_le_bytes).concat()).collect())
-        };
-        let stored =
-            self.computed(inputs, |done, all| (site.host.progress)("Judging pairs", done, all), load, compute)?;
-        let logit =
-            |bytes: &[u8], at: usize| bytes.as_chunks::<4>().0.get(at).map_or(0.0, |bytes| f32::from_le_bytes(*bytes));
-        Ok(stored.iter().map(|bytes| [0, 1, 2].map(|at| logit(bytes, at))).collect())
     }
 
     /// Notes that `context` has just handed these texts to an agent. If the index is busy, that is lost.

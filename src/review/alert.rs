@@ -60,7 +60,7 @@ pub fn deliver(site: &Site, _job: &Lock) -> Result<()> {
         let title =
             format!("memsleep: {} · {}", say(language, &item.kind.to_string(), &[]), say(language, "high-risk", &[]));
         let lines: Vec<String> =
-            [title].into_iter().chain(quotes).chain([say(language, "by-command", &[&item.id, &item.id])]).collect();
+            [title].into_iter().chain(quotes).chain([super::item::commands(item, language)]).collect();
         let message =
             Message { suggestion: view, workspace: site.workspace.root.to_string_lossy(), text: lines.join("\n") };
         let error =

@@ -1,19 +1,22 @@
 //! All suggestions and their life cycle: observe, accumulate, verify, act.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::civil::Date;
 use rusqlite::params;
 
+use super::following::Files;
 use super::policy::Policy;
 use super::{Kind, Phrase, Status, Step, Suggestion};
-use crate::config::Job;
-use crate::judge::{Risk, says_the_same};
+use crate::config::{Job, Reflect};
+use crate::judge::Risk;
+use crate::judge::sameness::{Gist, Wordings};
 use crate::problem::{nearest_hint, refused};
 use crate::site::Site;
 use crate::text::{fold, key_of, short_id};
-use crate::workspace::{Document, WorkspacePath, dates};
+use crate::workspace::dates;
 
 /// A standing finding that ran out unanswered is raised again after this many times `review.open_days`.
 const QUIET_PERIODS: i64 = 3;
@@ -24,6 +27,10 @@ pub struct Book<'a> {
     site: &'a Site,
     items: BTreeMap<String, Suggestion>,
     stored: BTreeMap<String, Suggestion>,
+    /// The ids of each kind and key.
+    by_key: BTreeMap<(Kind, String), Vec<String>>,
+    /// The ids of the promotions by what they say, once that is needed.
+    wordings: OnceCell<Wordings<String>>,
     policy: Policy,
 }
 
@@ -33,7 +40,16 @@ impl<'a> Book<'a> {
             site.store()?.rows("SELECT id, body FROM suggestions", [], |row| row.try_into())?;
         let items: BTreeMap<String, Suggestion> =
             rows.into_iter().map(|(id, body)| Ok((id, serde_json::from_str(&body)?))).collect::<Result<_>>()?;
-        Ok(Self { site, stored: items.clone(), items, policy: Policy::read(site) })
+        let mut book = Self {
+            site,
+            items: BTreeMap::new(),
+            stored: items.clone(),
+            by_key: BTreeMap::new(),
+            wordings: OnceCell::new(),
+            policy: Policy::read(site),
+        };
+        items.into_values().for_each(|item| book.insert(item));
+        Ok(book)
     }
 
     /// Writes what changed. Call it inside a transaction.
@@ -78,18 +94,44 @@ impl<'a> Book<'a> {
         open
     }
 
+    /// How many open suggestions of a job the policy mutes.
+    pub fn muted(&self, job: Job) -> usize {
+        self.all().filter(|item| item.is_open() && item.job == job && self.policy.mutes(item)).count()
+    }
+
     /// The suggestions that are about the same thing as a finding.
     pub fn like<'b>(&'b self, finding: &'b Suggestion) -> impl Iterator<Item = &'b Suggestion> {
-        self.all().filter(|item| {
-            let is_reworded = || finding.kind == Kind::Promotion && says_the_same(&item.key, &finding.key);
-            let is_same_line = || {
-                item.target
-                    .as_ref()
-                    .zip(finding.target.as_ref())
-                    .is_none_or(|(a, b)| a.id == b.id || a.heading == b.heading || item.is_standing)
-            };
-            item.kind == finding.kind && ((item.key == finding.key && is_same_line()) || is_reworded())
+        let is_same_line = |item: &&Suggestion| {
+            let targets = item.target.as_ref().zip(finding.target.as_ref());
+            targets.is_none_or(|(a, b)| a.id == b.id || a.heading == b.heading || item.is_standing)
+        };
+        let keyed = self.by_key.get(&(finding.kind, finding.key.clone())).into_iter().flatten();
+        let reworded = match finding.kind {
+            Kind::Promotion => self.wordings().same_as(&Gist::of(&finding.key)),
+            _ => Vec::new(),
+        };
+        keyed.map(|id| &self.items[id]).filter(is_same_line).chain(reworded.into_iter().map(|id| &self.items[id]))
+    }
+
+    fn wordings(&self) -> &Wordings<String> {
+        self.wordings.get_or_init(|| {
+            let mut wordings = Wordings::default();
+            let promotions = self.all().filter(|item| item.kind == Kind::Promotion);
+            promotions.for_each(|item| wordings.add(Gist::of(&item.key), item.id.clone()));
+            wordings
         })
+    }
+
+    fn insert(&mut self, item: Suggestion) {
+        self.by_key.entry((item.kind, item.key.clone())).or_default().push(item.id.clone());
+        if let Some(wordings) = self.wordings.get_mut().filter(|_| item.kind == Kind::Promotion) {
+            wordings.add(Gist::of(&item.key), item.id.clone());
+        }
+        self.items.insert(item.id.clone(), item);
+    }
+
+    pub fn mark_shown(&mut self, id: &str) {
+        self.items.get_mut(id).into_iter().for_each(|item| item.shown = Some(self.site.today()));
     }
 
     /// Opens a suggestion for a finding, or adds the finding to the one that is open. Returns its id.
@@ -115,8 +157,9 @@ impl<'a> Book<'a> {
             .map(|attempt| short_id(key_of([&finding.kind.to_string(), finding.key.as_str(), &attempt.to_string()])));
         finding.id = ids.find(|id| !self.items.contains_key(id))?;
         finding.opened = today;
-        self.items.insert(finding.id.clone(), finding.clone());
-        Some(finding.id)
+        let id = finding.id.clone();
+        self.insert(finding);
+        Some(id)
     }
 
     /// Adds all that a job found, and closes its standing suggestions that it no longer finds.
@@ -133,37 +176,65 @@ impl<'a> Book<'a> {
         self.items.get_mut(id).into_iter().for_each(|item| item.close(Status::Obsolete, Some(remark.clone())));
     }
 
-    /// Brings the open suggestions up to date with the calendar and the files.
+    /// Brings the suggestions up to date with the calendar and the files.
     pub fn advance(&mut self) {
-        let (site, today) = (self.site, self.site.today());
-        let (limits, open_days) = (&site.config.reflect, site.config.review.open_days);
-        let mut files = Files { site, read: HashMap::new() };
+        let mut files = Files::new(self.site);
+        self.wake(&mut files);
+        let today = self.site.today();
+        let limits = &self.site.config;
         for item in self.items.values_mut().filter(|item| item.is_open()) {
-            let days: BTreeSet<Date> = item.evidence.iter().filter_map(|evidence| evidence.date).collect();
-            let has_stood =
-                |day: Option<Date>| day.is_some_and(|day| dates::days(day, today) >= limits.explicit_days.into());
-            let is_explicit = item.evidence.iter().any(|evidence| evidence.is_explicit && has_stood(evidence.date));
-            if item.risk == Risk::High || days.len() >= limits.confirm_days.into() || is_explicit {
+            if item.risk == Risk::High || is_confirmed(item, &limits.reflect, today) {
                 item.status = Status::Ready;
             }
-            // A high risk, and a note that is held back from the archive, wait for an answer.
-            let can_lapse = item.risk == Risk::Low && !(item.job == Job::Expire && item.kind == Kind::Promotion);
             if !files.follow(item) {
-                item.close(Status::Obsolete, Some(Phrase::new("target-changed", &[])));
-            } else if can_lapse && dates::days(item.opened, today) > open_days.into() {
-                item.close(Status::Obsolete, Some(Phrase::new("lapsed", &[&open_days])));
+                item.sleep(today);
+            } else if has_lapsed(item, limits.review.open_days.into(), today) {
+                item.close(Status::Obsolete, Some(Phrase::new("lapsed", &[&limits.review.open_days])));
                 item.lapsed = Some(today);
             }
         }
     }
+
+    /// Reopens the sleeping suggestions whose lines are back, unless another has taken their place.
+    fn wake(&mut self, files: &mut Files) {
+        let longest = QUIET_PERIODS * i64::from(self.site.config.review.open_days);
+        let can_wake = |item: &&Suggestion| {
+            item.asleep.is_some_and(|sleep| item.risk == Risk::High || dates::days(sleep.since, self.site.today()) <= longest)
+        };
+        for mut item in self.all().filter(can_wake).cloned().collect::<Vec<Suggestion>>() {
+            if files.follow(&mut item) && !self.like(&item).any(Suggestion::is_open) {
+                item.wake();
+                self.items.insert(item.id.clone(), item);
+            }
+        }
+    }
+}
+
+/// Whether it was seen on enough days, or a stated change has stood for long enough.
+fn is_confirmed(item: &Suggestion, limits: &Reflect, today: Date) -> bool {
+    let days: BTreeSet<Date> = item.evidence.iter().filter_map(|evidence| evidence.date).collect();
+    let has_stood = |day: Date| dates::days(day, today) >= limits.explicit_days.into();
+    days.len() >= limits.confirm_days.into()
+        || item.evidence.iter().any(|evidence| evidence.is_explicit && evidence.date.is_some_and(has_stood))
+}
+
+/// Its days count from its turn in a report. A high risk, and a note that is held back from the archive, wait for ever.
+fn has_lapsed(item: &Suggestion, open_days: i64, today: Date) -> bool {
+    let can_lapse = item.risk == Risk::Low && !(item.job == Job::Expire && item.kind == Kind::Promotion);
+    can_lapse
+        && match item.shown {
+            Some(shown) => dates::days(shown.max(item.opened), today) > open_days,
+            None => dates::days(item.opened, today) > QUIET_PERIODS * open_days,
+        }
 }
 
 fn absorb(item: &mut Suggestion, finding: Suggestion) {
     let latest = |of: &Suggestion| of.evidence.iter().filter_map(|evidence| evidence.date).max();
     let is_news = finding.evidence.iter().any(|new| !item.evidence.iter().any(|old| old.repeats(new)))
         && latest(&finding) >= latest(item);
-    // A later value wins. A later mention that gives none must also be surer.
-    let is_better = finding.new_value.is_some() || (item.new_value.is_none() && finding.score > item.score);
+    // A later value wins. A later mention that gives none must be surer, or bring an edit.
+    let is_surer = finding.score > item.score || (item.needs_text() && !finding.needs_text());
+    let is_better = finding.new_value.is_some() || (item.new_value.is_none() && is_surer);
     let edits = finding.is_standing || (item.kind == Kind::Contradiction && is_news && is_better);
     // A promotion that holds a note back is expire's from then on.
     if finding.job == Job::Expire && item.job != Job::Expire {
@@ -174,8 +245,12 @@ fn absorb(item: &mut Suggestion, finding: Suggestion) {
     }
     if edits && (item.is_standing || !finding.is_standing) {
         item.round += u32::from(!Step::same(&item.steps, &finding.steps));
-        (item.steps, item.reason, item.new_value, item.target) =
-            (finding.steps, finding.reason, finding.new_value, finding.target);
+        item.steps = finding.steps;
+        item.reason = finding.reason;
+        item.new_value = finding.new_value;
+        item.target = finding.target;
+        item.contested = finding.contested;
+        item.rule = finding.rule;
     }
     (item.risk, item.score) = (item.risk.max(finding.risk), item.score.max(finding.score));
     for new in finding.evidence {
@@ -186,47 +261,3 @@ fn absorb(item: &mut Suggestion, finding: Suggestion) {
     }
 }
 
-/// The files that open suggestions cite, each read once. `None` is a file that cannot be read.
-struct Files<'a> {
-    site: &'a Site,
-    read: HashMap<WorkspacePath, Option<Document>>,
-}
-
-impl Files<'_> {
-    fn get(&mut self, path: &WorkspacePath) -> Option<&Document> {
-        self.read.entry(path.clone()).or_insert_with(|| self.site.workspace.document(path).ok()).as_ref()
-    }
-
-    /// Moves a suggestion's citations to where their lines are now. False if its target or all its evidence is gone.
-    fn follow(&mut self, item: &mut Suggestion) -> bool {
-        if let Some(target) = &mut item.target
-            && let Some(document) = self.get(&target.path)
-        {
-            let Some(found) = document.locate(target.id, &target.text) else { return false };
-            target.line = found.line();
-        }
-        let had_evidence = !item.evidence.is_empty();
-        let mut kept = item.evidence.clone();
-        kept.retain_mut(|evidence| {
-            let cited = &mut evidence.citation;
-            [cited.path.clone(), format!("memory/archive/{}", cited.path.name()).into()].into_iter().any(|path| {
-                let Some(document) = self.get(&path) else { return true };
-                let start = cited.text.split(crate::workspace::secrets::MASK).next().unwrap_or_default();
-                let same = document
-                    .fragments
-                    .iter()
-                    .filter(|line| line.text.starts_with(start) && line.citation().text == cited.text);
-                let Some(line) = same.map(|line| line.line()).min_by_key(|line| line.abs_diff(cited.line)) else {
-                    return false;
-                };
-                (cited.path, cited.line) = (path, line);
-                true
-            })
-        });
-        if had_evidence && kept.is_empty() {
-            return false;
-        }
-        item.evidence = kept;
-        true
-    }
-}

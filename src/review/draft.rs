@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::civil::Date;
 
+use super::Suggestion;
 use super::step::{Entry, Shelf, Step, hash_of};
 use crate::history::Edit;
 use crate::history::archive::{self, Leaving};
 use crate::site::Site;
-use crate::text::is_cjk;
+use crate::text::{is_cjk, pattern};
 use crate::workspace::{Document, Fragment, Place, Shape, WorkspacePath, dates, inline, tags};
 
 /// What a suggestion would edit is no longer as it was.
@@ -24,6 +25,7 @@ impl std::fmt::Display for Outdated {
 
 impl std::error::Error for Outdated {}
 
+#[derive(Clone)]
 struct Draft<'a> {
     site: &'a Site,
     reason: &'a str,
@@ -94,6 +96,18 @@ impl Draft<'_> {
         Ok(())
     }
 
+    fn apply_all(&mut self, steps: &[Step]) -> Result<()> {
+        let removes_from =
+            |step: &Step| if let Step::Remove { entry, .. } = step { Some(entry.path.clone()) } else { None };
+        for group in steps.chunk_by(|a, b| removes_from(a) == removes_from(b)) {
+            match removes_from(&group[0]) {
+                Some(path) => self.remove(&path, group)?,
+                None => group.iter().try_for_each(|step| self.apply(step))?,
+            }
+        }
+        Ok(())
+    }
+
     fn apply(&mut self, step: &Step) -> Result<()> {
         let retired = archive::retired_file(self.site.today());
         match step {
@@ -104,8 +118,8 @@ impl Draft<'_> {
                     return Ok(());
                 }
                 let source = document.source(old.lines.clone());
-                *self.file(&entry.path)? =
-                    document.splice(old.lines.clone(), &source.replace("\r\n", "\n").replacen(&old.text, &text, 1));
+                let lines: Vec<&str> = old.lines.clone().map(|at| document.line(at)).collect();
+                *self.file(&entry.path)? = document.splice(old.lines.clone(), &lines.join("\n").replacen(&old.text, &text, 1));
                 self.shelve(retired, &old, source, Some(text));
             }
             Step::Remove { entry, .. } => self.remove(&entry.path, std::slice::from_ref(step))?,
@@ -148,15 +162,22 @@ pub fn edits(site: &Site, steps: &[Step], reason: &str, operation: &str) -> Resu
 
 fn draft<'a>(site: &'a Site, steps: &[Step], reason: &'a str, operation: &'a str) -> Result<Draft<'a>> {
     let mut draft = Draft { site, reason, operation, files: BTreeMap::new(), leaving: BTreeMap::new() };
-    let removes_from =
-        |step: &Step| if let Step::Remove { entry, .. } = step { Some(entry.path.clone()) } else { None };
-    for group in steps.chunk_by(|a, b| removes_from(a) == removes_from(b)) {
-        match removes_from(&group[0]) {
-            Some(path) => draft.remove(&path, group)?,
-            None => group.iter().try_for_each(|step| draft.apply(step))?,
-        }
-    }
+    draft.apply_all(steps)?;
     Ok(draft)
+}
+
+/// The suggestions whose edits can be made one after another. One that an earlier edit makes void is left out.
+pub fn together(site: &Site, mut items: Vec<Suggestion>) -> Result<Vec<Suggestion>> {
+    let mut so_far = draft(site, &[], "", "")?;
+    items.retain(|item| {
+        let mut tried = so_far.clone();
+        let fits = tried.apply_all(&item.steps).is_ok();
+        if fits {
+            so_far = tried;
+        }
+        fits
+    });
+    Ok(items)
 }
 
 /// Each memory file before and after some steps, without the archive.
@@ -181,7 +202,10 @@ fn dated(old: &Fragment, text: &str, date: Date) -> String {
     }
     let (cells, old_cells) = (inline::cells(text), inline::cells(&old.text));
     let changed = cells.iter().zip(old_cells).find(|(new, was)| text[(*new).clone()] != old.text[was.clone()]);
-    let end = changed.filter(|_| old.shape == Shape::Row).map_or(text.len(), |(cell, _)| cell.end);
+    // A hard break, a block's id and a lead-in's colon only work at the end of the line.
+    pattern!(TAIL = r"\s*\\$|\s\^[A-Za-z0-9-]+$|[:：]$");
+    let before_tail = TAIL.find(text).map_or(text.len(), |tail| tail.start());
+    let end = changed.filter(|_| old.shape == Shape::Row).map_or(before_tail, |(cell, _)| cell.end);
     let stamp = if text.contains(is_cjk) { format!("（{date}）") } else { format!(" ({date})") };
     [&text[..end], &stamp, &text[end..]].concat()
 }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::{Book, Suggestion, item, language, say, ticks};
+use super::{Book, item, language, say, ticks};
 use crate::config::Job;
 use crate::history::{Writer, disk};
 use crate::site::Site;
-use crate::text::{Language, encoding};
+use crate::text::encoding;
 use crate::workspace::{WorkspacePath, split_lines};
 
 pub const FOLDER: &str = "suggestions";
@@ -49,23 +49,6 @@ pub(super) fn with_items(site: &Site) -> Vec<(String, String)> {
     names.retain(|name| name.ends_with(".md") && (name == INDEX || crate::workspace::dates::starts_like_a_date(name)));
     names.sort();
     names.into_iter().filter_map(|name| read(site, &name).map(|text| (name, text))).collect()
-}
-
-/// The part of a file that shows open suggestions: the best in full, the rest briefly.
-pub fn open_items(site: &Site, open: &[&Suggestion], language: Language) -> String {
-    if open.is_empty() {
-        return say(language, "nothing-open", &[]) + "\n\n";
-    }
-    let (best, rest) = open.split_at(open.len().min(site.config.review.max_items.into()));
-    let mut text =
-        say(language, if site.config.review.ticks { "open" } else { "open-no-ticks" }, &[&open.len()]) + "\n\n";
-    text.extend(best.iter().map(|suggestion| item::full(site, suggestion, language) + "\n"));
-    if !rest.is_empty() {
-        text += &format!("## {}\n\n{}\n\n", say(language, "more", &[]), say(language, "more-hint", &[]));
-        text.extend(rest.iter().map(|suggestion| item::brief(suggestion, language)));
-        text += "\n";
-    }
-    text
 }
 
 pub fn write_report(writer: &Writer, job: Job, text: &str) -> Result<()> {

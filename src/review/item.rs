@@ -57,13 +57,31 @@ pub fn full(site: &Site, item: &Suggestion, language: Language) -> String {
     if let Some(remark) = &item.remark {
         write!(text, "**{}**\n\n", remark.worded(language, escape)).ok();
     }
-    if item.is_open() && item.risk == Risk::Low && site.config.review.ticks {
-        write!(text, "{ANSWER}{} {} -->\n- [ ] accept\n- [ ] reject\n\n", item.id, item.round).ok();
-    } else if item.is_open() {
-        let why = if item.risk == Risk::High { say(language, "no-boxes", &[]) } else { String::new() };
-        write!(text, "{}\n\n", [say(language, "by-command", &[&item.id, &item.id]), why].join(" ").trim_end()).ok();
+    if item.is_open() {
+        text += &answers(site, item, language);
     }
     text + END + "\n"
+}
+
+/// The boxes to tick, or the commands to run.
+fn answers(site: &Site, item: &Suggestion, language: Language) -> String {
+    let id = &item.id;
+    let why_no_boxes = match () {
+        _ if item.risk == Risk::High => Some(say(language, "no-boxes", &[])),
+        _ if item.edits_instructions(&site.workspace.roles) => Some(say(language, "no-boxes-instructions", &[])),
+        _ => (!site.config.review.ticks).then(String::new),
+    };
+    let commands = commands(item, language);
+    match why_no_boxes {
+        Some(why) => format!("{}\n\n", format!("{commands} {why}").trim_end()),
+        None if item.needs_text() => format!("{commands}\n\n{ANSWER}{id} {} -->\n- [ ] reject\n\n", item.round),
+        None => format!("{ANSWER}{id} {} -->\n- [ ] accept\n- [ ] reject\n\n", item.round),
+    }
+}
+
+/// The sentence that says how to answer on the command line.
+pub fn commands(item: &Suggestion, language: Language) -> String {
+    say(language, if item.needs_text() { "by-text" } else { "by-command" }, &[&item.id, &item.id])
 }
 
 fn quotes(item: &Suggestion, language: Language) -> String {

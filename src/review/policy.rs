@@ -1,4 +1,4 @@
-//! suggestions/POLICY.md: what memsleep has learned from repeated answers. The file is the only place that holds it.
+//! suggestions/POLICY.md: what is muted, and how tasks rank. The file is the only place that holds it.
 
 use std::collections::BTreeSet;
 
@@ -82,8 +82,27 @@ fn count_towards(writer: &Writer, rule: &str, answer: &str) -> Result<bool> {
     store.unset("policy", rule).map(|()| true)
 }
 
-pub(super) fn learn_from_rejection(writer: &Writer, item: &Suggestion) -> Result<()> {
-    count_towards(writer, &format!("mute {} under \"{}\"", item.kind, shown(item.heading())), &item.id).map(drop)
+fn mute_rule(item: &Suggestion) -> String {
+    format!("mute {} under \"{}\"", item.kind, shown(item.heading()))
+}
+
+/// Counts a rejection towards a mute rule. The rule is only ever proposed, as it would hide what nobody has seen.
+pub(super) fn note_rejection(site: &Site, item: &Suggestion) -> Result<()> {
+    let rule = mute_rule(item);
+    let mut rejected: BTreeSet<String> = site.store()?.get("policy", &rule)?.unwrap_or_default();
+    rejected.insert(item.id.clone());
+    if rejected.len() == usize::from(site.config.review.learn_after) {
+        site.warn(format!("to see no more of these, add this line to {}/{FILE}: - {rule}", files::FOLDER));
+    }
+    site.store()?.set("policy", &rule, &rejected)
+}
+
+/// The mute rules that enough rejections speak for, and that would hide one of these suggestions.
+pub(super) fn proposed_mutes(site: &Site, open: &[&Suggestion]) -> BTreeSet<String> {
+    let mut rules: BTreeSet<String> = open.iter().filter(|item| item.risk == Risk::Low).map(|item| mute_rule(item)).collect();
+    let rejections = |rule: &str| site.store().ok()?.get::<BTreeSet<String>>("policy", rule).ok()?;
+    rules.retain(|rule| rejections(rule).is_some_and(|ids| ids.len() >= site.config.review.learn_after.into()));
+    rules
 }
 
 /// Counts a correction of a task under each of its words, the most telling first, until one makes a rule.

@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use super::draft::{self, Outdated};
+use super::following::Files;
 use super::{Book, Phrase, Status, Step, Suggestion, policy};
 use crate::history::{Detail, Kind, Operation, Record, Writer};
 use crate::problem::{refused, usage};
 use crate::site::{Channel, Site};
-use crate::text::one_line;
+use crate::text::{count, one_line};
 use crate::workspace::{Document, Place, inline, tags};
 
 fn open_one(site: &Site, id: &str) -> Result<Suggestion> {
@@ -42,6 +43,15 @@ fn with_words(site: &Site, item: &Suggestion, words: &str) -> Result<Vec<Step>> 
         None => words.to_owned(),
     };
     match item.steps.as_slice() {
+        [] => {
+            let entry = item.target.clone().ok_or_else(|| cannot_take_text(item))?;
+            let text = match entry.text.starts_with('|') && !words.starts_with('|') {
+                true => in_contested_cell(item, &entry.text, words).ok_or_else(|| cannot_take_text(item))?,
+                false => keep_tag(&entry.text),
+            };
+            let date = item.evidence.iter().filter_map(|evidence| evidence.date).max();
+            Ok(vec![Step::Rewrite { entry, text, date: date.or(Some(site.today())) }])
+        }
         [Step::Add { path, title, headings, text }] => Ok(vec![Step::Add {
             path: path.clone(),
             title: title.clone(),
@@ -63,16 +73,34 @@ fn with_words(site: &Site, item: &Suggestion, words: &str) -> Result<Vec<Step>> 
             let date = if let Step::Rewrite { date, .. } = &item.steps[0] { *date } else { Some(site.today()) };
             Ok(vec![Step::Rewrite { entry: entry.clone(), text: keep_tag(&entry.text), date }])
         }
-        _ => Err(usage(
-            format!("--text cannot stand for the edit of {}", item.id),
-            "Accept it as it is, or edit the file by hand.",
-        )),
+        _ => Err(cannot_take_text(item)),
     }
+}
+
+fn cannot_take_text(item: &Suggestion) -> anyhow::Error {
+    let hint = match item.needs_text() {
+        true => "Give the whole row, with its bars, or edit the file by hand.",
+        false => "Accept it as it is, or edit the file by hand.",
+    };
+    usage(format!("--text cannot stand for the edit of {}", item.id), hint)
+}
+
+/// A row with other words in the cell that is untrue.
+fn in_contested_cell(item: &Suggestion, row: &str, words: &str) -> Option<String> {
+    let contested = item.contested.as_ref()?;
+    let cell = inline::cells(row).into_iter().find(|cell| cell.contains(&contested.start))?;
+    Some([&row[..cell.start], &words.replace('|', "\\|"), &row[cell.end..]].concat())
 }
 
 pub fn accept(writer: &Writer, id: &str, words: Option<&str>, channel: Channel) -> Result<Record> {
     let site = writer.site;
     let mut item = open_one(site, id)?;
+    if item.needs_text() && words.is_none() {
+        return Err(refused(
+            format!("suggestion {} has no safe edit, so it needs your words", item.id),
+            format!("Run `memsleep accept {} --text \"the entry as it should be\"`, or edit the file by hand.", item.id),
+        ));
+    }
     let steps = words.map_or_else(|| Ok(item.steps.clone()), |words| with_words(site, &item, words))?;
     for (old, new) in draft::preview(site, &steps).unwrap_or_default() {
         site.warn_all(
@@ -90,12 +118,17 @@ pub fn accept(writer: &Writer, id: &str, words: Option<&str>, channel: Channel) 
             ..Operation::new(Kind::Accept, &summary, edits)
         })
     };
-    item.close(Status::Accepted, None);
-    writer.commit(plan, |_| Book::save_one(site, &item)).or_else(|error| {
+    let mut accepted = item.clone();
+    accepted.close(Status::Accepted, None);
+    writer.commit(plan, |_| Book::save_one(site, &accepted)).or_else(|error| {
         if !error.is::<Outdated>() {
             return Err(error);
         }
-        item.close(Status::Obsolete, Some(Phrase::new("target-changed", &[])));
+        if Files::new(site).follow(&mut item) {
+            item.close(Status::Obsolete, Some(Phrase::new("target-changed", &[])));
+        } else {
+            item.sleep(site.today());
+        }
         Book::save_one(site, &item)?;
         Err(refused(
             format!("suggestion {id} is obsolete: {error}"),
@@ -110,8 +143,35 @@ pub fn reject(writer: &Writer, id: &str, channel: Channel) -> Result<Record> {
     let summary = format!("rejected {} {}", item.kind, item.id);
     let plan = |_: &str| Ok(Operation { channel: Some(channel), ..Operation::new(Kind::Reject, &summary, Vec::new()) });
     let record = writer.commit(plan, |_| Book::save_one(writer.site, &item))?;
-    policy::learn_from_rejection(writer, &item)?;
+    policy::note_rejection(writer.site, &item)?;
     Ok(record)
+}
+
+/// Accepts several suggestions as one operation. `draft::together` says which can be.
+pub fn accept_all(writer: &Writer, items: &[Suggestion], channel: Channel) -> Result<Record> {
+    let steps: Vec<Step> = items.iter().flat_map(|item| item.steps.clone()).collect();
+    let summary = format!("accepted {}", count(items.len(), "suggestion"));
+    let detail = Detail { accepted: items.iter().map(|item| item.id.clone()).collect(), ..Detail::default() };
+    let plan = |operation: &str| {
+        let edits = draft::edits(writer.site, &steps, "accept --all", operation)?;
+        Ok(Operation { detail: detail.clone(), channel: Some(channel), ..Operation::new(Kind::Accept, &summary, edits) })
+    };
+    writer.commit(plan, |_| close_all(writer.site, items, Status::Accepted))
+}
+
+/// Rejects several suggestions as one operation. That says nothing about any one kind, so it proposes no mute rule.
+pub fn reject_all(writer: &Writer, items: &[Suggestion], channel: Channel) -> Result<Record> {
+    let summary = format!("rejected {}", count(items.len(), "suggestion"));
+    let plan = |_: &str| Ok(Operation { channel: Some(channel), ..Operation::new(Kind::Reject, &summary, Vec::new()) });
+    writer.commit(plan, |_| close_all(writer.site, items, Status::Rejected))
+}
+
+fn close_all(site: &Site, items: &[Suggestion], status: Status) -> Result<()> {
+    for mut item in items.iter().cloned() {
+        item.close(status, None);
+        Book::save_one(site, &item)?;
+    }
+    Ok(())
 }
 
 /// Reopens the suggestions whose accept an operation took back, and the other way round. Rejections stay.

@@ -1,5 +1,7 @@
 //! A suggestion as it is stored, and as commands show it.
 
+use std::ops::Range;
+
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
@@ -7,10 +9,10 @@ use super::{Entry, Phrase, Step};
 use crate::config::Job;
 use crate::judge::Risk;
 use crate::text::Language;
-use crate::workspace::{Citation, Fragment};
+use crate::workspace::{Citation, Fragment, Role, Roles};
 
 /// In the order of a report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Contradiction,
@@ -66,7 +68,7 @@ pub struct Suggestion {
     pub target: Option<Entry>,
     pub evidence: Vec<Evidence>,
     pub reason: Phrase,
-    /// What accepting does.
+    /// What accepting does. There are none where only the owner can word the edit.
     pub steps: Vec<Step>,
     pub score: f32,
     /// For a contradiction, the new value. A rejection does not cover a different one.
@@ -80,6 +82,25 @@ pub struct Suggestion {
     pub round: u32,
     /// Why it was closed, or why a tick did nothing.
     pub remark: Option<Phrase>,
+    /// For a contradiction, the rule that found it.
+    #[serde(default)]
+    pub rule: Option<String>,
+    /// For a contradiction, the untrue bytes of the target's text.
+    #[serde(default)]
+    pub contested: Option<Range<usize>>,
+    /// The day on which a report first showed it.
+    #[serde(default)]
+    pub shown: Option<Date>,
+    #[serde(default)]
+    pub asleep: Option<Sleep>,
+}
+
+/// A suggestion whose lines are missing is obsolete for as long as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sleep {
+    pub since: Date,
+    /// What it wakes as.
+    status: Status,
 }
 
 impl Suggestion {
@@ -103,6 +124,10 @@ impl Suggestion {
             lapsed: None,
             round: 0,
             remark: None,
+            rule: None,
+            contested: None,
+            shown: None,
+            asleep: None,
         }
     }
 
@@ -130,7 +155,28 @@ impl Suggestion {
 
     pub fn close(&mut self, status: Status, remark: Option<Phrase>) {
         (self.status, self.remark) = (status, remark);
+        self.asleep = None;
         self.round += 1;
+    }
+
+    pub fn sleep(&mut self, today: Date) {
+        let sleep = Sleep { since: today, status: self.status };
+        self.close(Status::Obsolete, Some(Phrase::new("target-changed", &[])));
+        self.asleep = Some(sleep);
+    }
+
+    pub fn wake(&mut self) {
+        self.close(self.asleep.map_or(self.status, |sleep| sleep.status), None);
+    }
+
+    /// Whether accepting it takes the owner's own words.
+    pub fn needs_text(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    /// Whether it would edit the agent's instructions.
+    pub fn edits_instructions(&self, roles: &Roles) -> bool {
+        self.target.as_ref().is_some_and(|target| roles.of_path(&target.path) == Role::Instructions)
     }
 
     pub fn view(&self, language: Language) -> View {
@@ -143,6 +189,8 @@ impl Suggestion {
             evidence: self.evidence.iter().map(|evidence| evidence.citation.clone()).collect(),
             reason: self.reason.worded(language, str::to_owned),
             opened: self.opened,
+            needs_text: self.needs_text(),
+            rule: self.rule.clone(),
         }
     }
 }
@@ -158,4 +206,6 @@ pub struct View {
     pub evidence: Vec<Citation>,
     pub reason: String,
     pub opened: Date,
+    pub needs_text: bool,
+    pub rule: Option<String>,
 }

@@ -55,6 +55,7 @@ pub fn apply(writer: &Writer) -> Result<Vec<String>> {
         let result = match (answer.accepts, answer.rejects) {
             (false, false) => continue,
             _ if ticked.risk == Risk::High => Err(Phrase::new("no-boxes", &[])),
+            _ if ticked.edits_instructions(&site.workspace.roles) => Err(Phrase::new("no-boxes-instructions", &[])),
             (true, true) => Err(Phrase::new("both-ticked", &[])),
             (true, false) => settle::accept(writer, &id, None, Channel::Tick)
                 .map_err(|error| Phrase::new("not-applied", &[&format!("{error:#}")])),

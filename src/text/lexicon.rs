@@ -20,11 +20,12 @@ macro_rules! cues {
 }
 
 cues!(
-    Change Onward Ended Negation Plan Question Reported Once Past Unchanged Reverted Addition Habit Snapshot Routine
-    Only Pending Done On Off Liking Access Autonomy Rule Preference Decision Lesson Personal Infrastructure Experiment
-    Deadline Trouble Urgent OldValue NewValue Filler Dangling PlanHeading NewsHeading Relation Person Project
-    Slot Residence Standing SnapshotHeading Chore NotNow WorkLog Aside Unasked DayHeading Numeral Owner
-    RecordName DiaryFolder
+    Change Onward Ended Negation Unchanged Reverted Addition From Former Latter Conjunction Numbered
+    Plan Undecided Question Reported Once Past Snapshot Total
+    Planned Waiting UnderWay Done Broken Working TaskVerb Repair Within Verb On Off Only Liking Slot Residence Access Approval Unasked
+    TodoHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading
+    Standing Rule Prefers Preference Decision Lesson Personal LessonTitle RuleTitle Advice Request Dangling Infrastructure Experiment
+    Habit Routine Deadline Trouble Urgent Relation Person Project Chore NotNow Numeral Owner RecordName DiaryFolder
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {
@@ -47,6 +48,11 @@ impl Cue {
         let lines: Vec<&str> =
             [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, &format!("{self:?}"))).collect();
         lines.into_iter().flat_map(|line| line.split('|'))
+    }
+
+    /// The cues that folded text holds.
+    pub fn candidates(folded: &str) -> impl Iterator<Item = Self> {
+        ALL.iter().copied().filter(|cue| cue.is_in(folded))
     }
 
     /// Whether folded text holds the cue.
@@ -72,22 +78,42 @@ pub fn blanked(text: &str, places: impl IntoIterator<Item = Range<usize>>) -> St
     text
 }
 
-/// All the cues that a text holds.
+/// A set of cues.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Cues(u64);
+pub struct Cues(u128);
 
 impl Cues {
-    pub fn of(folded: &str) -> Self {
-        Self(
-            ALL.iter()
-                .filter(|cue| !folded.is_empty() && cue.is_in(folded))
-                .fold(0, |bits, cue| bits | 1 << *cue as u64),
-        )
+    pub fn add(&mut self, cue: Cue) {
+        self.0 |= 1 << cue as u32;
     }
 
     pub fn has(self, cue: Cue) -> bool {
-        self.0 >> cue as u64 & 1 == 1
+        self.0 >> cue as u32 & 1 == 1
     }
+
+    pub fn has_any(self, cues: &[Cue]) -> bool {
+        cues.iter().any(|cue| self.has(*cue))
+    }
+}
+
+impl FromIterator<Cues> for Cues {
+    fn from_iter<Sets: IntoIterator<Item = Cues>>(sets: Sets) -> Self {
+        Self(sets.into_iter().fold(0, |all, set| all | set.0))
+    }
+}
+
+/// The word lists as they are, for a fingerprint.
+pub fn word_lists() -> [&'static str; 2] {
+    [ENGLISH, CHINESE]
+}
+
+/// Whether an English stem or a Chinese word fits so many subjects that it does not tell which is meant.
+pub fn is_vague(term: &str) -> bool {
+    static VAGUE: LazyLock<HashSet<String>> = LazyLock::new(|| {
+        let words = [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, "Vague"));
+        words.flat_map(str::split_whitespace).map(super::terms::stem).collect()
+    });
+    VAGUE.contains(term)
 }
 
 /// Whether a folded word, or one Chinese character, is too common to mean anything.

@@ -1,81 +1,121 @@
-//! Turns the judge's conflicts into suggestions, and drops those that a later note takes back.
+//! Turns a judge's verdicts into suggestions, without those that a later note takes back.
 
+use std::collections::{HashMap, HashSet};
+
+use super::placing;
 use super::snapshot::Snapshot;
+use crate::claims::Statement;
 use crate::config::Job;
-use crate::judge::{self, Conflict, Reason};
+use crate::judge::later::{self, Contested};
+use crate::judge::{Conflict, Memory, Mending, Promotion, Reason};
 use crate::review::{Book, Entry, Evidence, Kind, Phrase, Shelf, Status, Step, Suggestion};
-use crate::workspace::{Citation, Fragment};
+use crate::site::Site;
+use crate::text::Language;
+use crate::workspace::{Fragment, FragmentId, Role};
 
-/// The new contradictions, oldest first, and the ids of the open ones whose entry was reaffirmed.
-pub fn contradictions(
-    snapshot: &Snapshot,
-    book: &Book,
-    mut conflicts: Vec<Conflict>,
-    notes: &[&Fragment],
-) -> (Vec<Suggestion>, Vec<String>) {
-    let open = book.all().filter(|item| item.is_open() && item.kind == Kind::Contradiction);
-    let open: Vec<(&Suggestion, &Fragment)> = open
-        .filter_map(|item| {
-            Some((
-                item,
-                snapshot.entries().find(|entry| Some(entry.id) == item.target.as_ref().map(|target| target.id))?,
-            ))
-        })
-        .collect();
-    let mut targets: Vec<&Fragment> =
-        conflicts.iter().map(|conflict| conflict.entry).chain(open.iter().map(|open| open.1)).collect();
-    targets.sort_by_key(|entry| entry.id);
-    targets.dedup_by_key(|entry| entry.id);
-    let mut reaffirmed = judge::reaffirms(&targets, notes);
-    reaffirmed.retain(|(entry, note)| {
-        !conflicts.iter().any(|conflict| conflict.entry.id == entry.id && conflict.note.id == note.id)
-    });
-    let is_taken_back = |entry: &Fragment, evidence: &Evidence| {
-        let Citation { path, line, .. } = &evidence.citation;
-        // A block that is appended again says nothing new, so only a wording's first line of the day counts.
-        let is_first = |note: &Fragment| {
-            !notes.iter().any(|other| other.path == note.path && other.line() < note.line() && other.text == note.text)
-        };
-        let is_later = |note: &Fragment| {
-            note.date > evidence.date || (note.path == *path && note.line() > *line && is_first(note))
-        };
-        path.place().day().is_some() && reaffirmed.iter().any(|(held, note)| held.id == entry.id && is_later(note))
-    };
-    conflicts.retain(|conflict| !is_taken_back(conflict.entry, &Evidence::of(conflict.note)));
-    conflicts.sort_by_key(|conflict| (conflict.note.date, conflict.note.line()));
-    let is_settled = |(item, entry): &&(&Suggestion, &Fragment)| {
-        item.evidence.iter().all(|evidence| is_taken_back(entry, evidence))
-            && !conflicts.iter().any(|conflict| conflict.entry.id == entry.id)
-    };
-    let settled = open.iter().filter(is_settled).map(|(item, _)| item.id.clone()).collect();
-    (conflicts.into_iter().filter_map(|conflict| suggest(snapshot, conflict)).collect(), settled)
+pub struct Findings<'r> {
+    pub site: &'r Site,
+    pub snapshot: &'r Snapshot<'r>,
+    pub book: &'r Book<'r>,
+    pub memory: &'r Memory<'r>,
+    /// Oldest first. They go on to the latest, so each portion is checked against all that came after it.
+    pub notes: &'r [&'r Statement<'r>],
+    pub language: Language,
 }
 
-fn suggest(snapshot: &Snapshot, conflict: Conflict) -> Option<Suggestion> {
-    let Conflict { entry, note, score, is_explicit, risk, reason, replacement, new_value } = conflict;
-    let is_from_note = note.path.place().day().is_some();
-    // Where the newer side is an entry too, memory has the truth already, and the older one only has to go.
-    let step = match replacement.filter(|_| is_from_note || entry.extent != entry.lines) {
-        Some(text) => Step::Rewrite { entry: Entry::of(entry), text, date: note.date },
-        None => {
-            Step::remove(snapshot.long_term.iter().find(|document| document.path == entry.path)?, entry, Shelf::Retired)
+impl<'r> Findings<'r> {
+    pub fn contradictions(&self, conflicts: Vec<Conflict<'r>>) -> Vec<Suggestion> {
+        let contested = |conflict: &Conflict<'r>| Contested { entry: conflict.entry, span: conflict.contested.clone() };
+        let confirmations = later::last_confirmations(&conflicts.iter().map(contested).collect::<Vec<_>>(), self.notes);
+        let stands = |(conflict, confirmation): &(Conflict, Option<&Fragment>)| {
+            !confirmation.is_some_and(|note| later::is_after(note, conflict.evidence.fragment))
+        };
+        conflicts.into_iter().zip(confirmations).filter(stands).map(|(conflict, _)| self.suggest(conflict)).collect()
+    }
+
+    pub fn promotions(&self, mut promotions: Vec<Promotion>) -> Vec<Suggestion> {
+        let last_said = |promotion: &Promotion| promotion.notes.iter().max_by_key(|note| (note.date, note.line())).map(|note| note.id);
+        let wanted: HashSet<FragmentId> = promotions.iter().filter_map(last_said).collect();
+        let lines: Vec<&Statement> = self.notes.iter().copied().filter(|note| wanted.contains(&note.fragment.id)).collect();
+        let overtaken = later::overtaken(&lines, self.notes);
+        promotions.retain(|promotion| !last_said(promotion).is_some_and(|id| overtaken.contains(&id)));
+        let suggest = |promotion: &Promotion| placing::suggest(self.site, &self.snapshot.long_term, promotion, self.language);
+        promotions.iter().map(suggest).collect()
+    }
+
+    /// The open suggestions that new lines settle: a contradiction whose entry they confirm, and a promotion that
+    /// they take back.
+    pub fn answered_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<(String, Phrase)> {
+        let confirmed = self.confirmed_by(new_lines).into_iter().map(|id| (id, Phrase::new("reaffirmed", &[])));
+        confirmed.chain(self.overtaken_by(new_lines).into_iter().map(|id| (id, Phrase::new("overtaken", &[])))).collect()
+    }
+
+    fn open(&self, kind: Kind) -> impl Iterator<Item = &Suggestion> {
+        self.book.all().filter(move |item| item.is_open() && item.kind == kind && item.job == Job::Reflect)
+    }
+
+    fn confirmed_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<String> {
+        let entries: HashMap<FragmentId, &Statement> = self.memory.entries.iter().map(|entry| (entry.fragment.id, *entry)).collect();
+        let with_entry = |item: &'r Suggestion| {
+            let entry = *entries.get(&item.target.as_ref()?.id)?;
+            Some((item, Contested { entry, span: item.contested.clone() }))
+        };
+        let open = self.book.all().filter(|item| item.is_open() && item.kind == Kind::Contradiction);
+        let (items, contested): (Vec<&Suggestion>, Vec<Contested>) = open.filter_map(with_entry).unzip();
+        let is_before = |seen: &Evidence, note: &Fragment| {
+            seen.date < note.date || (seen.citation.path == note.path && seen.citation.line < note.line())
+        };
+        let is_settled = |(item, confirmation): &(&Suggestion, Option<&Fragment>)| {
+            confirmation.is_some_and(|note| item.evidence.iter().all(|seen| is_before(seen, note)))
+        };
+        let confirmations = later::last_confirmations(&contested, new_lines);
+        items.into_iter().zip(confirmations).filter(is_settled).map(|(item, _)| item.id.clone()).collect()
+    }
+
+    fn overtaken_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<String> {
+        let by_place: HashMap<(&str, usize), &Statement> =
+            self.notes.iter().map(|note| ((&*note.fragment.path, note.fragment.line()), *note)).collect();
+        let with_line = |item: &Suggestion| {
+            let last = &item.evidence.iter().max_by_key(|seen| (seen.date, seen.citation.line))?.citation;
+            Some((item.id.clone(), *by_place.get(&(&*last.path, last.line))?))
+        };
+        let (ids, lines): (Vec<String>, Vec<&Statement>) = self.open(Kind::Promotion).filter_map(with_line).unzip();
+        let overtaken = later::overtaken(&lines, new_lines);
+        ids.into_iter().zip(lines).filter(|(_, line)| overtaken.contains(&line.fragment.id)).map(|(id, _)| id).collect()
+    }
+
+    fn suggest(&self, conflict: Conflict) -> Suggestion {
+        let entry = conflict.entry.fragment;
+        let evidence = conflict.evidence.fragment;
+        let step = match conflict.mending {
+            Mending::Replace { .. } => conflict.mended().map(|text| Step::Rewrite { entry: Entry::of(entry), text, date: evidence.date }),
+            Mending::Retire => {
+                let document = self.snapshot.long_term.iter().find(|document| document.path == entry.path);
+                document.map(|document| Step::remove(document, entry, Shelf::Retired))
+            }
+            Mending::Ask => None,
+        };
+        let phrase = match &conflict.reason {
+            Reason::Value { old, new } => Phrase::new("why-value", &[old, new]),
+            Reason::Said(sentence) => Phrase::new("why-said", &[sentence]),
+            Reason::MovedOn => Phrase::new("why-moved-on", &[]),
+            Reason::TroubleOver => Phrase::new("why-trouble-over", &[]),
+            Reason::Ended => Phrase::new("why-ended", &[]),
+            Reason::Opposite => Phrase::new("why-opposite", &[]),
+            Reason::Differs => Phrase::new("why-differs", &[]),
+        };
+        // An untrue line does most harm where every conversation loads it.
+        let reach = if conflict.entry.role == Role::Page { 0.5 } else { 1.0 };
+        Suggestion {
+            status: if conflict.evidence.role == Role::Note { Status::Watching } else { Status::Ready },
+            target: Some(Entry::of(entry)),
+            evidence: vec![Evidence { is_explicit: conflict.is_explicit, ..Evidence::of(evidence) }],
+            new_value: if let Reason::Value { new, .. } = conflict.reason { Some(new) } else { None },
+            rule: Some(conflict.rule.to_owned()),
+            contested: conflict.contested,
+            risk: conflict.risk,
+            score: conflict.score * reach,
+            ..Suggestion::new(Job::Reflect, Kind::Contradiction, entry.text_key(), phrase, step.into_iter().collect())
         }
-    };
-    let phrase = match &reason {
-        Reason::Value { old, new } => Phrase::new("why-value", &[old, new]),
-        Reason::Said(sentence) => Phrase::new("why-said", &[sentence]),
-        Reason::Ended => Phrase::new("why-ended", &[]),
-        Reason::Opposite => Phrase::new("why-opposite", &[]),
-        Reason::Changed => Phrase::new("why-changed", &[]),
-        Reason::Differs => Phrase::new("why-differs", &[]),
-    };
-    Some(Suggestion {
-        status: if is_from_note { Status::Watching } else { Status::Ready },
-        target: Some(Entry::of(entry)),
-        evidence: vec![Evidence { is_explicit, ..Evidence::of(note) }],
-        new_value,
-        risk,
-        score,
-        ..Suggestion::new(Job::Reflect, Kind::Contradiction, entry.text_key(), phrase, vec![step])
-    })
+    }
 }

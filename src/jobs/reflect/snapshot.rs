@@ -1,101 +1,134 @@
-//! The files that reflect reads, which of their lines are new to it, and which of two lines is the newer.
+//! The files that reflect reads, each in its role.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::{SignedDuration, Timestamp};
 
-use crate::config::Engine;
+use super::progress::{Progress, note_key};
+use crate::claims::Statement;
 use crate::history::sightings::{self, Sighting};
+use crate::knowledge::entities;
+use crate::review::{Book, Kind};
 use crate::site::Site;
-use crate::text::key_of;
-use crate::workspace::{Document, Fragment, Listing, Place, WorkspacePath, dates};
-
-/// How far back a changed note is still looked at, once all before it is judged.
-const REVISIT_DAYS: i64 = 60;
-/// File times are too rough to order two writes that are closer than this.
-const MARGIN: SignedDuration = SignedDuration::from_secs(60);
+use crate::workspace::{Document, Fragment, Listed, Listing, Place, Role, WorkspacePath, dates};
 
 /// Bounds on the time and memory of one run.
-const MAX_ENTRIES: usize = 10_000;
+pub const MAX_ENTRIES: usize = 10_000;
 const MAX_RECENT_LINES: usize = 20_000;
 
 pub struct Snapshot<'a> {
     site: &'a Site,
     pub listing: Listing,
+    /// The core files and the pages, core first.
     pub long_term: Vec<Document>,
-    /// Oldest first, without transcripts.
+    instructions: Vec<Document>,
+    /// Oldest first, without transcripts. Archived ones confirm and name things, but are no evidence.
     pub notes: Vec<Document>,
-    pub has_no_notes: bool,
-    /// The first day whose notes are judged.
-    from: Date,
-    is_asked_again: bool,
     sightings: HashMap<i64, Sighting>,
-    judged: HashMap<i64, u8>,
-    modified: HashMap<WorkspacePath, Timestamp>,
-}
-
-/// A note's line by its day and words, so that it counts once a day and stays judged when the note is archived.
-fn note_key(note: &Fragment) -> i64 {
-    let day = note.date.map(|day| day.to_string()).unwrap_or_default();
-    key_of([day.as_str(), note.heading(), note.parent.as_deref().unwrap_or_default(), &note.text])
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn take(site: &'a Site, since: Option<Date>) -> Result<Self> {
-        let (store, listing, today) = (site.store()?, site.workspace.list(), site.today());
+    /// Reads long-term memory, and the notes from `first_day` on.
+    pub fn take(site: &'a Site, listing: Listing, first_day: Date) -> Result<Self> {
+        let roles = &site.workspace.roles;
         let mut warnings = listing.warnings.clone();
-        let sightings = sightings::all(store)?;
-        let live = listing
-            .files
-            .iter()
-            .filter_map(|file| if let Place::Daily(day) = file.path.place() { Some(day) } else { None });
-        let (days, future): (BTreeSet<Date>, BTreeSet<Date>) = live.partition(|day| *day <= today);
-        warnings.extend(future.first().map(|day| format!("notes dated {day} or later wait until that day")));
-        let first_run = days.iter().rev().take(site.config.reflect.first_days.into()).next_back().copied();
-        let from = since.or(store.get("reflect", "from")?).or(first_run).unwrap_or(today);
-        let read_from = from.min(dates::plus(today, -i64::from(site.config.reflect.stale_days)));
-        let mut snapshot = Self {
-            site,
-            long_term: site.workspace.documents(&listing, |path| path.place().is_long_term(), &mut warnings),
-            notes: Vec::new(),
-            has_no_notes: days.is_empty(),
-            from,
-            is_asked_again: since.is_some(),
-            sightings,
-            judged: store.rows("SELECT key, engine FROM judged", [], |row| row.try_into())?,
-            modified: listing.files.iter().map(|file| (file.path.clone(), file.modified)).collect(),
-            listing,
-        };
-        let is_read = |path: &WorkspacePath| {
-            path.place().day().is_some_and(|day| day <= today && (day >= read_from || snapshot.is_misdated(path)))
-        };
-        let mut notes = site.workspace.documents(&snapshot.listing, is_read, &mut warnings);
-        notes.retain(|note| !note.is_transcript());
-        notes.sort_by_key(|note| note.place().day());
-        snapshot.notes = notes;
-        if snapshot.long_term.iter().flat_map(Document::prose).count() > MAX_ENTRIES {
+        let mut long_term = site.workspace.documents(&listing, |path| roles.of_path(path).is_kept_memory(), &mut warnings);
+        long_term.retain(|document| roles.of(document).is_kept_memory());
+        long_term.sort_by_key(|document| roles.of(document) != Role::Core);
+        let instructions = site.workspace.documents(&listing, |path| roles.of_path(path) == Role::Instructions, &mut warnings);
+        if long_term.iter().chain(&instructions).flat_map(Document::prose).count() > MAX_ENTRIES {
             warnings.push("long-term memory is over the limit of 10,000 entries, so only the first are checked".into());
         }
         site.warn_all(warnings);
-        for note in snapshot.notes.iter().filter(|note| snapshot.is_misdated(&note.path)) {
-            site.warn_all(
-                note.place()
-                    .day()
-                    .filter(|day| dates::days(*day, today) > site.config.expire.note_days.into())
-                    .map(|_| format!("{} is new, but its name is old; check its date", note.path)),
-            );
-        }
+        let sightings = sightings::all(site.store()?)?;
+        let mut snapshot = Self { site, listing, long_term, instructions, notes: Vec::new(), sightings };
+        snapshot.notes = snapshot.read_notes(first_day);
         Ok(snapshot)
+    }
+
+    fn read_notes(&self, first_day: Date) -> Vec<Document> {
+        let (site, today) = (self.site, self.site.today());
+        let read_from = first_day.min(dates::plus(today, -i64::from(site.config.reflect.stale_days)));
+        let days: HashMap<&WorkspacePath, Date> =
+            self.listing.files.iter().filter_map(|file| Some((&file.path, self.day_of_note(file)?))).collect();
+        let future = days.values().filter(|day| **day > today).min();
+        let mut warnings = Vec::from_iter(future.map(|day| format!("notes dated {day} or later wait until that day")));
+        let is_read = |path: &WorkspacePath| days.get(path).is_some_and(|day| *day <= today && (*day >= read_from || self.is_misdated(path)));
+        let mut notes = site.workspace.documents(&self.listing, is_read, &mut warnings);
+        notes.retain(|note| !note.is_transcript());
+        notes.sort_by_key(|note| days[&note.path]);
+        for note in &mut notes {
+            let day = days[&note.path];
+            note.fragments.iter_mut().for_each(|line| line.date = Some(day));
+            if self.is_misdated(&note.path) && dates::days(day, today) > site.config.expire.note_days.into() {
+                warnings.push(format!("{} is new, but its name is old; check its date", note.path));
+            }
+        }
+        site.warn_all(warnings);
+        notes
+    }
+
+    /// A file that only the configuration makes a note is of the day in its name, or else of its last change.
+    fn day_of_note(&self, file: &Listed) -> Option<Date> {
+        match self.site.workspace.roles.of_path(&file.path) {
+            Role::Note => dates::of_file_name(file.path.name()).or(Some(self.site.day_of(file.modified))),
+            Role::Archive => file.path.place().day(),
+            _ => None,
+        }
+    }
+
+    pub fn is_note(&self, path: &WorkspacePath) -> bool {
+        self.site.workspace.roles.of_path(path) == Role::Note
+    }
+
+    pub fn has_no_notes(&self) -> bool {
+        !self.listing.files.iter().any(|file| self.is_note(&file.path))
     }
 
     fn is_misdated(&self, path: &WorkspacePath) -> bool {
         sightings::is_newly_seen(self.site, &self.sightings, path)
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Fragment> {
-        self.long_term.iter().flat_map(Document::prose).take(MAX_ENTRIES)
+    pub fn is_unjudged(&self, progress: &Progress, line: &Fragment) -> bool {
+        progress.is_new_note(line, self.is_misdated(&line.path))
+    }
+
+    pub fn core(&self) -> Option<&Document> {
+        self.long_term.iter().find(|document| document.place() == Place::Core)
+    }
+
+    /// The core files and the pages that memsleep does not keep itself.
+    pub fn stated(&self) -> impl Iterator<Item = &Document> {
+        self.long_term.iter().filter(|document| !entities::is_derived(&document.path))
+    }
+
+    /// All that can be contradicted, with its headings.
+    pub fn entry_statements(&self) -> Vec<Statement<'_>> {
+        let documents = self.long_term.iter().chain(&self.instructions);
+        let statements = documents.flat_map(|document| Statement::each_of(document, self.site.workspace.roles.of(document)));
+        let mut entries = 0;
+        statements
+            .take_while(|statement| {
+                entries += usize::from(statement.fragment.is_prose());
+                entries <= MAX_ENTRIES
+            })
+            .collect()
+    }
+
+    /// The notes from the first that has a new line on, and those that open promotions come from. A block that was
+    /// appended again says nothing new, so each wording counts once a day.
+    pub fn note_statements(&self, progress: &Progress, book: &Book) -> Vec<Statement<'_>> {
+        let notes: Vec<&Document> = self.notes.iter().filter(|note| self.is_note(&note.path)).collect();
+        let Some(first) = notes.iter().position(|note| note.prose().any(|line| self.is_unjudged(progress, line))) else {
+            return Vec::new();
+        };
+        let promotions = book.all().filter(|item| item.is_open() && item.kind == Kind::Promotion);
+        let cited: HashSet<&WorkspacePath> = promotions.flat_map(|item| &item.evidence).map(|seen| &seen.citation.path).collect();
+        let needed = notes[..first].iter().filter(|note| cited.contains(&note.path)).chain(&notes[first..]);
+        let mut seen = HashSet::new();
+        needed.flat_map(|note| Statement::each_of(note, Role::Note)).filter(|line| seen.insert(note_key(line.fragment))).collect()
     }
 
     /// The latest lines of the notes that were read, oldest first.
@@ -105,28 +138,9 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn last_days(&self, days: i64) -> Vec<&Fragment> {
-        let from = self.notes.last().and_then(|note| note.place().day()).map(|last| dates::plus(last, -days));
-        self.recent().into_iter().filter(|line| line.date > from).collect()
-    }
-
-    /// The lines that neither this engine nor a better one has judged.
-    pub fn unjudged(&self, engine: Engine) -> Vec<&Fragment> {
-        let mut seen = BTreeSet::new();
-        let notes = self.notes.iter().filter(|note| {
-            note.place().day() >= Some(self.from) || (!self.is_asked_again && self.is_misdated(&note.path))
-        });
-        let is_new = |key: i64| self.is_asked_again || self.judged.get(&key).is_none_or(|by| *by < engine as u8);
-        notes
-            .flat_map(Document::prose)
-            .filter(|line| {
-                let key = note_key(line);
-                is_new(key) && seen.insert(key)
-            })
-            .collect()
-    }
-
-    pub fn is_changed(&self, entry: &Fragment) -> bool {
-        !self.judged.contains_key(&entry.id.0)
+        let recent = self.recent();
+        let from = recent.last().and_then(|line| line.date).map(|last| dates::plus(last, -days));
+        recent.into_iter().filter(|line| line.date > from).collect()
     }
 
     /// The day on which the history first had an entry.
@@ -134,66 +148,8 @@ impl<'a> Snapshot<'a> {
         self.sightings.get(&entry.text_key()).map(|seen| self.site.day_of(seen.at))
     }
 
-    fn written(&self, entry: &Fragment) -> Option<Timestamp> {
+    /// When the history saw somebody write an entry.
+    pub fn written(&self, entry: &Fragment) -> Option<Timestamp> {
         self.sightings.get(&entry.text_key()).filter(|seen| seen.was_written).map(|seen| seen.at)
-    }
-
-    pub fn note_is_newer(&self, note: &Fragment, entry: &Fragment) -> bool {
-        let is_later = |written: Timestamp| match Some(self.site.day_of(written)).cmp(&note.date) {
-            std::cmp::Ordering::Equal => {
-                self.modified.get(&note.path).is_some_and(|note| written.duration_since(*note) > MARGIN)
-            }
-            order => order.is_gt(),
-        };
-        // A date in the future is part of what the entry says, not when it was written.
-        entry.date.filter(|date| *date <= self.site.today()) <= note.date && !self.written(entry).is_some_and(is_later)
-    }
-
-    pub fn entry_is_newer(&self, a: &Fragment, b: &Fragment) -> bool {
-        let day = |entry: &Fragment| entry.date.or(self.written(entry).map(|at| self.site.day_of(at)));
-        let order = |entry: &'_ Fragment| {
-            (
-                day(entry),
-                self.is_changed(entry),
-                self.written(entry),
-                entry.path.place() == Place::Core,
-                entry.path.clone(),
-                entry.line(),
-            )
-        };
-        order(a) > order(b)
-    }
-
-    /// What to store once these lines are judged. `is_final` says that none of them needs judging again.
-    pub fn progress(&self, notes: &[&Fragment], engine: Engine, is_final: bool) -> Progress {
-        let entries = self.entries().filter(|entry| self.is_changed(entry)).map(|entry| entry.id.0);
-        let from = if is_final { self.from.max(dates::plus(self.site.today(), -REVISIT_DAYS)) } else { self.from };
-        Progress {
-            keys: notes.iter().map(|note| note_key(note)).chain(entries).collect(),
-            engine,
-            from,
-            is_asked_again: self.is_asked_again,
-        }
-    }
-}
-
-pub struct Progress {
-    keys: Vec<i64>,
-    engine: Engine,
-    from: Date,
-    is_asked_again: bool,
-}
-
-impl Progress {
-    pub fn save(&self, site: &Site) -> Result<()> {
-        let store = site.store()?;
-        let sql = "INSERT INTO judged VALUES (?1, ?2) ON CONFLICT DO UPDATE SET engine = max(engine, ?2)";
-        self.keys.iter().try_for_each(|key| store.run(sql, [*key, self.engine as i64]))?;
-        // `--since` may widen what later runs look at, but it never makes them skip a day.
-        match store.get::<Date>("reflect", "from")? {
-            None if self.is_asked_again => Ok(()),
-            Some(from) if self.is_asked_again => store.set("reflect", "from", &from.min(self.from)),
-            _ => store.set("reflect", "from", &self.from),
-        }
     }
 }

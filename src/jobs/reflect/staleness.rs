@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::snapshot::Snapshot;
 use crate::config::Job;
-use crate::judge::versions_in;
+use crate::claims::measures::versions_in;
 use crate::review::{Kind, Phrase, Shelf, Step, Suggestion};
 use crate::site::Site;
 use crate::text::terms::content;
@@ -39,8 +39,7 @@ pub fn find(site: &Site, snapshot: &Snapshot) -> Vec<Suggestion> {
     let mut found = Vec::new();
     let notes: Vec<&Fragment> =
         notes.into_iter().filter(|note| note.plain.contains(|c: char| c.is_ascii_digit())).collect();
-    for document in snapshot.long_term.iter().filter(|document| !crate::knowledge::entities::is_derived(&document.path))
-    {
+    for document in snapshot.stated() {
         for entry in document.prose().filter(|entry| !Cue::SnapshotHeading.is_in(&fold(&entry.context()))) {
             // An entry inside it has a life of its own.
             if document.inside(entry).iter().any(|inner| inner.tag.is_some()) {

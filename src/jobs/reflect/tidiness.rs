@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::snapshot::Snapshot;
+use super::snapshot::{MAX_ENTRIES, Snapshot};
 use crate::config::Job;
 use crate::judge::says_the_same;
 use crate::review::{Entry, Evidence, Kind, Phrase, Shelf, Step, Suggestion, say};
@@ -18,17 +18,17 @@ const MAX_OF_A_KIND: usize = 20;
 /// The most sections and entries that one suggestion moves.
 const MAX_MOVED: usize = 2500;
 
-pub fn find(site: &Site, snapshot: &Snapshot, entries: &[&Fragment], language: Language) -> Vec<Suggestion> {
+pub fn find(site: &Site, snapshot: &Snapshot, language: Language) -> Vec<Suggestion> {
+    let entries: Vec<&Fragment> = snapshot.stated().flat_map(Document::prose).take(MAX_ENTRIES).collect();
     let links = snapshot
         .long_term
         .iter()
         .flat_map(|document| document.prose())
         .filter_map(|entry| broken_link(site, snapshot, entry));
-    let core = snapshot.long_term.iter().find(|document| document.place() == Place::Core);
-    duplicates(snapshot, entries)
+    duplicates(snapshot, &entries)
         .into_iter()
         .chain(links.take(MAX_OF_A_KIND))
-        .chain(core.and_then(|core| too_long(site, core, language)))
+        .chain(snapshot.core().and_then(|core| too_long(site, core, language)))
         .collect()
 }
 
@@ -108,6 +108,7 @@ fn duplicates(snapshot: &Snapshot, entries: &[&Fragment]) -> Vec<Suggestion> {
 
 fn broken_link(site: &Site, snapshot: &Snapshot, entry: &Fragment) -> Option<Suggestion> {
     pattern!(LINK = r"`[^`]*`|!?\[([^\[\]]*)\]\([^()]*\)");
+    pattern!(ANCHOR = r#"\]\([^#?\s<]*([#?\s][^()]*)\)$"#);
     let exists = |path: Option<WorkspacePath>| path.is_none_or(|path| site.workspace.root.join(&*path).exists());
     let (link, target) = LINK.captures_iter(&entry.text).find_map(|link| {
         let target = inline::links(&link[0]).pop()?;
@@ -121,8 +122,10 @@ fn broken_link(site: &Site, snapshot: &Snapshot, entry: &Fragment) -> Option<Sug
     let (new, reason) = match namesakes.first().filter(|_| namesakes.len() == 1) {
         Some(moved) => {
             let up = "../".repeat(entry.path.matches('/').count());
+            let anchor = ANCHOR.captures(&link[0]).and_then(|found| found.get(1)).map_or("", |anchor| anchor.as_str());
+            let mark = if link[0].starts_with('!') { "!" } else { "" };
             (
-                format!("[{}]({up}{})", &link[1], inline::link_target(moved)),
+                format!("{mark}[{}]({up}{}{anchor})", &link[1], inline::link_target(moved)),
                 Phrase::new("why-moved-link", &[&target, moved]),
             )
         }

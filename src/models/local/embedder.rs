@@ -29,7 +29,7 @@ pub struct Embedder {
 impl Embedder {
     pub fn load(folder: &Path) -> Result<Self> {
         let weights = Weights::open(folder)?;
-        let layer = |at: usize| Layer::load(&weights, &format!("encoder.layer.{at}"), "", EPSILON);
+        let layer = |at: usize| Layer::load(&weights, &format!("encoder.layer.{at}"), EPSILON);
         let (pieces, layers) = rayon::join(|| Pieces::load(folder), || (0..LAYERS).map(layer).collect::<Result<_>>());
         let token_type = weights.rows("embeddings.token_type_embeddings.weight", &[0])?;
         let positions = weights.tensor("embeddings.position_embeddings.weight")?.broadcast_add(&token_type)?;

@@ -1,4 +1,4 @@
-//! The transformer layer that both models share, over sentences packed end to end.
+//! A transformer layer, over sentences packed end to end.
 
 use std::ops::Range;
 
@@ -48,7 +48,7 @@ impl<F: Fn(&mut [f32])> InplaceOp1 for EachRow<F> {
 }
 
 /// GELU, with formula 7.1.28 of Abramowitz and Stegun for erf. It has no branch or call, so it vectorises.
-pub fn gelu(x: f32) -> f32 {
+fn gelu(x: f32) -> f32 {
     const TERMS: [f32; 7] = [4.306_38e-5, 2.765_672e-4, 1.520_143e-4, 9.270_527e-3, 4.228_201e-2, 7.052_308e-2, 1.0];
     let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
     let sum = TERMS.iter().fold(0.0, |sum, term| sum * z + term);
@@ -56,7 +56,7 @@ pub fn gelu(x: f32) -> f32 {
     0.5 * (x + x.abs() * (1.0 - 1.0 / power))
 }
 
-pub struct Linear {
+struct Linear {
     weight: Tensor,
     bias: Vec<f32>,
 }
@@ -100,13 +100,13 @@ impl Norm {
 }
 
 /// Rows by width, as heads by rows by a head's width.
-pub fn by_head(rows: &Tensor) -> Result<Tensor> {
+fn by_head(rows: &Tensor) -> Result<Tensor> {
     Ok(rows.reshape((rows.dim(0)?, HEADS, ()))?.transpose(0, 1)?.contiguous()?)
 }
 
 pub struct Layer {
-    pub query: Linear,
-    pub key: Linear,
+    query: Linear,
+    key: Linear,
     value: Linear,
     merge: Linear,
     merged: Norm,
@@ -116,10 +116,9 @@ pub struct Layer {
 }
 
 impl Layer {
-    /// `suffix` ends the names of the three attention projections.
-    pub fn load(weights: &Weights, name: &str, suffix: &str, epsilon: f32) -> Result<Self> {
+    pub fn load(weights: &Weights, name: &str, epsilon: f32) -> Result<Self> {
         let linear = |part: &str| Linear::load(weights, &format!("{name}.{part}"));
-        let projection = |part: &str| linear(&format!("attention.self.{part}{suffix}"));
+        let projection = |part: &str| linear(&format!("attention.self.{part}"));
         Ok(Self {
             query: projection("query")?,
             key: projection("key")?,

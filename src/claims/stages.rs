@@ -1,0 +1,97 @@
+//! The claims whose value is a stage: planned, waiting, under way, done, dropped, broken or working.
+
+use std::ops::Range;
+
+use super::{Claim, Clause, Mode, Stage, Token, Value, Words, markup};
+use crate::text::Cue;
+use crate::workspace::{Fragment, Shape};
+
+/// In the order in which they win within one clause: "fixed the broken link" is done.
+const WORDS: [(Cue, Stage); 7] = [
+    (Cue::Waiting, Stage::Waiting),
+    (Cue::Planned, Stage::Planned),
+    (Cue::UnderWay, Stage::UnderWay),
+    (Cue::Ended, Stage::Dropped),
+    (Cue::Done, Stage::Done),
+    (Cue::Broken, Stage::Broken),
+    (Cue::Working, Stage::Working),
+];
+
+const MARKS: [(&str, Stage); 4] =
+    [("✅✔☑✓", Stage::Done), ("⏳⏸⌛", Stage::Waiting), ("🔄🚧", Stage::UnderWay), ("❌", Stage::Broken)];
+
+/// `setting` is the stage that a heading or a parent item gives to the lines under it.
+pub fn claims(fragment: &Fragment, tokens: &[Token], clauses: &[Clause], setting: Option<Stage>) -> Vec<Claim> {
+    let Some(first) = clauses.iter().find(|clause| !clause.words.is_empty()).or(clauses.first()) else { return Vec::new() };
+    let mut claims = Vec::new();
+    let mut earlier_words = Words::default();
+    for clause in clauses {
+        let own = &tokens[clause.tokens.clone()];
+        if let Some((stage, span)) = in_words(own) {
+            let words = subject_words(own);
+            // "Domain transfer: waiting for the code" and "Import (done)" are about what came before.
+            let is_predicate = words.telling().is_empty() || (stage.is_open() && span.start == own[0].span.start) || clause.is_aside;
+            let before = if clause.column.is_empty() { earlier_words.with(&clause.label) } else { clause.label.clone() };
+            let subject = if is_predicate && !before.is_empty() { before } else { words };
+            claims.push(claim(subject, stage, span, clause));
+        }
+        if !clause.words.is_empty() && !clause.is_aside {
+            earlier_words = subject_words(own);
+        }
+    }
+    let subject = || subject_words(&tokens[first.tokens.clone()]);
+    let box_stage = fragment.is_ticked.map(|is_ticked| if is_ticked { Stage::Done } else { Stage::Planned });
+    if let Some((stage, span)) = box_stage.zip(markup::checkbox(fragment)).or_else(|| in_marks(fragment, tokens)) {
+        // A box or a mark speaks for the whole line, so words that say the opposite are about a detail.
+        claims.retain(|claim| claim.stage().is_some_and(|worded| worded.is_open() == stage.is_open() || worded.is_open()));
+        let mode = if fragment.is_ticked == Some(true) { Mode::State } else { first.mode };
+        claims.insert(0, Claim { mode, ..claim(subject(), stage, span, first) });
+    } else if let Some(stage) = setting.filter(|_| fragment.shape == Shape::Item) {
+        let is_settled = claims.iter().any(|claim| claim.stage().is_some_and(|stage| !stage.is_open()));
+        claims.extend((!is_settled).then(|| claim(subject(), stage, 0..0, first)));
+    }
+    claims
+}
+
+/// Without verbs such as "fix" and "build", which a report of the result need not repeat.
+fn subject_words(own: &[Token]) -> Words {
+    Words::of(own.iter().filter(|token| !token.cues.has(Cue::TaskVerb)))
+}
+
+fn claim(subject: Words, stage: Stage, span: Range<usize>, clause: &Clause) -> Claim {
+    Claim {
+        subject,
+        attribute: Words::default(),
+        value: Value::Stage(stage),
+        span,
+        is_former: false,
+        is_change: !stage.is_open(),
+        mode: clause.mode,
+        cues: clause.cues,
+    }
+}
+
+fn in_words(own: &[Token]) -> Option<(Stage, Range<usize>)> {
+    let (cue, stage) = WORDS.into_iter().find(|(cue, _)| own.iter().any(|token| token.cues.has(*cue)))?;
+    let start = own.iter().position(|token| token.cues.has(cue))?;
+    let length = own[start..].iter().take_while(|token| token.cues.has(cue)).count();
+    let is_denied = own[..start].iter().any(|token| token.cues.has(Cue::Negation));
+    let stage = match stage {
+        _ if !is_denied => stage,
+        Stage::Done => Stage::Waiting,
+        Stage::Working => Stage::Broken,
+        _ => return None,
+    };
+    Some((stage, own[start].span.start..own[start + length - 1].span.end))
+}
+
+fn in_marks(fragment: &Fragment, tokens: &[Token]) -> Option<(Stage, Range<usize>)> {
+    let mut marked = tokens.iter().filter_map(|token| {
+        let (_, stage) = MARKS.into_iter().find(|(marks, _)| token.is_mark(marks))?;
+        Some((stage, token.span.clone()))
+    });
+    let (stage, span) = marked.next()?;
+    // A heading's emoji is mostly an ornament, and a line with several marks is about several things.
+    let is_ornament = matches!(fragment.shape, Shape::Heading(_)) && stage != Stage::Done;
+    (!is_ornament && marked.all(|(other, _)| other == stage)).then_some((stage, span))
+}

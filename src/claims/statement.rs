@@ -1,0 +1,206 @@
+//! One entry or note, read together with what stands above it.
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+
+use super::{Claim, Clause, Mentions, Mode, Stage, Term, Token, Words, clauses, markup, measured, named, stages, tokens};
+use crate::text::{Cue, Cues, fold, pattern};
+use crate::workspace::{Document, Fragment, Role, Shape, dates};
+
+pub struct Statement<'a> {
+    pub fragment: &'a Fragment,
+    /// The lines that it holds, such as an item's children.
+    pub children: &'a [Fragment],
+    pub role: Role,
+    /// The day from which its claims hold, if that is known.
+    pub since: Option<Date>,
+    pub tokens: Vec<Token>,
+    pub clauses: Vec<Clause>,
+    pub claims: Vec<Claim>,
+    /// What the line itself is about.
+    pub words: Words,
+    pub cues: Cues,
+    /// What the line itself mentions.
+    pub mentions: Mentions,
+    /// What the line mentions, with its columns, its parents, its headings and its page's name.
+    pub reach: Mentions,
+    /// The nearest thing above it that is one particular thing, and not a category such as "Tools".
+    pub owner: Words,
+    /// Its owner is one of several like it, as a parent item, a page or a heading within a section is.
+    pub leans_on_owner: bool,
+    /// The cues of its parent item or else its heading.
+    pub holder_cues: Cues,
+    /// It tells of one day: a dated row or line, or a line in such a section.
+    pub is_record: bool,
+    /// The mode that its headings and parents give it.
+    pub setting: Mode,
+}
+
+/// What a heading or an item passes on to the lines that it holds.
+#[derive(Clone)]
+struct Setting {
+    reach: Mentions,
+    owner: Words,
+    is_particular: bool,
+    cues: Cues,
+    is_record: bool,
+    mode: Mode,
+    stage: Option<Stage>,
+}
+
+impl<'a> Statement<'a> {
+    /// Reads the headings and the prose of a document.
+    pub fn each_of(document: &'a Document, role: Role) -> impl Iterator<Item = Self> {
+        let page = Setting::of_page(document, role);
+        let mut settings: Vec<Option<Setting>> = Vec::with_capacity(document.fragments.len());
+        document.fragments.iter().filter_map(move |fragment| {
+            if fragment.shape == Shape::Code {
+                settings.push(None);
+                return None;
+            }
+            let above = fragment.holder.and_then(|holder| settings[holder].as_ref()).unwrap_or(&page);
+            let statement = Self::read(fragment, document.inside(fragment), role, above);
+            settings.push((!statement.children.is_empty()).then(|| statement.setting_below(above)));
+            (!statement.clauses.is_empty()).then_some(statement)
+        })
+    }
+
+    fn read(fragment: &'a Fragment, children: &'a [Fragment], role: Role, above: &Setting) -> Self {
+        let tokens = tokens::read(&markup::bare(fragment));
+        let columns = fragment.columns.iter().flat_map(|columns| columns.iter());
+        let columns: Vec<Words> = columns.map(|name| Words::of(&tokens::read(name))).collect();
+        let setting = if matches!(fragment.task(), Some((false, _))) { Mode::Plan } else { above.mode };
+        let clauses = clauses::split(&tokens, &columns, setting);
+        let mut claims = measured::claims(&tokens, &clauses);
+        claims.extend(named::claims(&tokens, &clauses));
+        claims.extend(stages::claims(fragment, &tokens, &clauses, above.stage));
+        let mentions = Mentions::of(&tokens);
+        Self {
+            fragment,
+            children,
+            role,
+            since: fragment.date,
+            words: Words::of(&tokens),
+            cues: tokens.iter().map(|token| token.cues).collect(),
+            reach: mentions.with(&above.reach).with(&Words::joined(&columns).as_mentions()),
+            mentions,
+            owner: above.owner.clone(),
+            leans_on_owner: above.is_particular,
+            holder_cues: above.cues,
+            is_record: role != Role::Note && (above.is_record || tells_of_one_day(fragment)),
+            setting,
+            tokens,
+            clauses,
+            claims,
+        }
+    }
+
+    fn setting_below(&self, above: &Setting) -> Setting {
+        // A file's title names no subject, unless the file is a page.
+        let is_title = self.fragment.shape == Shape::Heading(1) && self.role != Role::Page;
+        if is_title && self.fragment.lines.start < 3 {
+            return above.clone();
+        }
+        let has = |cue: Cue| self.cues.has(cue);
+        let is_lead_in = self.is_heading() || self.fragment.plain.ends_with([':', '：']);
+        let (mode, stage) = match () {
+            _ if !is_lead_in && self.setting == Mode::Plan => (Mode::Plan, above.stage),
+            _ if !is_lead_in => (above.mode, above.stage),
+            _ if has(Cue::TodoHeading) => (Mode::Plan, Some(Stage::Planned)),
+            _ if has(Cue::Done) => (Mode::State, None),
+            _ if has(Cue::TroubleHeading) => (above.mode, Some(Stage::Broken)),
+            _ if has(Cue::PlanHeading) => (Mode::Plan, above.stage),
+            _ if has(Cue::NewsHeading) => (Mode::Quotation, None),
+            _ => (above.mode, above.stage),
+        };
+        let title = self.clauses.iter().find(|clause| !clause.words.telling().is_empty());
+        let is_category = has(Cue::TodoHeading) || has(Cue::TroubleHeading);
+        let title = title.filter(|_| !is_category);
+        let is_section = matches!(self.fragment.shape, Shape::Heading(..=2)) && self.role != Role::Page;
+        Setting {
+            reach: self.reach.clone(),
+            owner: title.map_or_else(|| above.owner.clone(), |title| title.words.telling()),
+            is_particular: above.is_particular || title.is_some_and(|title| !is_section || !title.words.names().is_empty()),
+            cues: self.cues,
+            is_record: self.is_record,
+            mode,
+            stage,
+        }
+    }
+
+    /// The terms under which a line that may be about the same thing will find it.
+    pub fn keys(&self) -> impl Iterator<Item = Term> + use<> {
+        let telling = self.words.telling();
+        let leans = telling.weight() < 2.0 || self.claims.iter().any(|claim| claim.subject.telling().is_empty());
+        let words = if leans { self.words.with(&self.owner) } else { telling };
+        let addresses = self.measures().filter(|(_, value)| value.is_address()).map(|(_, value)| Term::of(&value.norm));
+        words.terms().chain(addresses).collect::<Vec<Term>>().into_iter()
+    }
+
+    pub fn is_heading(&self) -> bool {
+        matches!(self.fragment.shape, Shape::Heading(_))
+    }
+
+    /// The text as it was written.
+    pub fn written(&self, span: &Range<usize>) -> &'a str {
+        &self.fragment.text[span.clone()]
+    }
+
+    pub fn tokens_of(&self, clause: &Clause) -> &[Token] {
+        &self.tokens[clause.tokens.clone()]
+    }
+
+    /// The clause in which a claim's value stands.
+    pub fn clause_of(&self, claim: &Claim) -> Option<&Clause> {
+        self.clauses.iter().find(|clause| clause.span(&self.tokens).contains(&claim.span.start))
+    }
+
+    /// The words of a claim's value.
+    pub fn value_words(&self, claim: &Claim) -> Words {
+        Words::of(self.tokens.iter().filter(|token| claim.span.contains(&token.span.start)))
+    }
+
+    pub fn measures(&self) -> impl Iterator<Item = (&Claim, &super::Measure)> {
+        self.claims.iter().filter_map(|claim| Some((claim, claim.measure()?)))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &Claim> {
+        self.claims.iter().filter(|claim| claim.name().is_some())
+    }
+
+    pub fn stages(&self) -> impl Iterator<Item = (&Claim, Stage)> {
+        self.claims.iter().filter_map(|claim| Some((claim, claim.stage()?)))
+    }
+}
+
+impl Setting {
+    fn of_page(document: &Document, role: Role) -> Self {
+        let name = if role == Role::Page { document.path.stem().replace(['-', '_'], " ") } else { String::new() };
+        let tokens = tokens::read(&name);
+        Self {
+            reach: Mentions::of(&tokens),
+            owner: Words::of(&tokens).telling(),
+            is_particular: role == Role::Page,
+            cues: Cues::default(),
+            is_record: false,
+            mode: Mode::State,
+            stage: None,
+        }
+    }
+}
+
+/// A date that opens a line, or that is part of a heading, makes a record. One in a tag or in brackets at the end only
+/// says since when the line holds.
+fn tells_of_one_day(fragment: &Fragment) -> bool {
+    pattern!(BRACKETS = r"[(（\[][^()（）\[\]]*[)）\]]");
+    let text = &fragment.plain;
+    match fragment.shape {
+        Shape::Heading(1) => false,
+        Shape::Heading(_) => {
+            let has_date = !dates::find(&BRACKETS.replace_all(text, "")).is_empty();
+            has_date || Cue::SnapshotHeading.is_in(&fold(text))
+        }
+        _ => dates::find(text).first().is_some_and(|date| !text[..date.place.start].contains(char::is_alphanumeric)),
+    }
+}

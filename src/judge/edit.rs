@@ -1,0 +1,107 @@
+//! Whether one span of an entry can safely take a note's words. Where it cannot, the owner is asked.
+
+use std::ops::Range;
+
+use super::pair::Pair;
+use super::{Mending, Reason};
+use crate::claims::measures::Kind;
+use crate::claims::{Claim, Statement};
+use crate::text::{is_cjk, pattern, weight};
+use crate::workspace::Shape;
+
+/// The reason and the edit where a note gives `said` in place of the entry's `held`.
+pub fn swap_value(pair: &Pair, held: &Claim, said: &Claim) -> (Reason, Mending) {
+    let old = pair.entry.written(&held.span);
+    let new = pair.note.written(&said.span);
+    let reason = Reason::Value { old: old.to_owned(), new: new.to_owned() };
+    if !is_one_change(pair, held, said) {
+        return (reason, Mending::Ask);
+    }
+    let lacks_unit = said.measure().is_some_and(|new| new.kind == Kind::Number)
+        && held.measure().is_some_and(|old| !matches!(old.kind, Kind::Number | Kind::Version));
+    pattern!(DIGITS = r"\d[0-9,.]*");
+    let span = match DIGITS.find(old).filter(|_| lacks_unit) {
+        Some(digits) => held.span.start + digits.start()..held.span.start + digits.end(),
+        None => held.span.clone(),
+    };
+    (reason, replace(pair, span, new))
+}
+
+/// Whether the entry is true once this one value is swapped.
+fn is_one_change(pair: &Pair, held: &Claim, said: &Claim) -> bool {
+    let text = &pair.entry.fragment.text;
+    let old = pair.entry.written(&held.span);
+    let is_in_address = text.match_indices(&format!(":{old}")).any(|(at, _)| at + 1 != held.span.start);
+    // One of "Monday, Wednesday" or of "3 (A, B and C)" cannot change alone.
+    let is_listed = |line: &Statement, claim: &Claim| {
+        pattern!(LIST_AFTER = r"^\s*(?:[、/+&]|[个個]?\s*[(（][^)）]*[,，、])");
+        pattern!(LIST_BEFORE = r"[、/+&]\s*$");
+        let text = &line.fragment.text;
+        let is_weekday = |claim: &Claim| claim.measure().is_some_and(|value| value.kind == Kind::Weekday);
+        let has_other_day = is_weekday(claim) && line.claims.iter().filter(|own| is_weekday(own) && own.holds()).count() > 1;
+        has_other_day || LIST_AFTER.is_match(&text[claim.span.end..]) || LIST_BEFORE.is_match(&text[..claim.span.start])
+    };
+    let clause_measures = |line: &Statement, claim: &Claim| {
+        let span = line.clause_of(claim).map(|clause| clause.span(&line.tokens)).unwrap_or_default();
+        let others = line.measures().filter(|(other, _)| other.holds() && other.span != claim.span);
+        others.filter(|(other, _)| span.contains(&other.span.start)).map(|(_, value)| value.clone()).collect::<Vec<_>>()
+    };
+    let others_said = clause_measures(pair.note, said);
+    let changes_another = clause_measures(pair.entry, held).iter().any(|other| {
+        others_said.iter().any(|new| new.is_comparable(other)) && !others_said.iter().any(|new| new.agrees_with(other))
+    });
+    !is_in_address && !is_listed(pair.entry, held) && !is_listed(pair.note, said) && !changes_another
+}
+
+/// Puts a note's words in place of a span, unless that could damage the entry or move a secret into it.
+pub fn replace(pair: &Pair, span: Range<usize>, words: &str) -> Mending {
+    let entry = pair.entry.fragment;
+    let old = &entry.text[span.clone()];
+    let has_markup = |text: &str| text.contains(['`', '*', '\n', '<']) || text.contains("](") || text.contains("~~");
+    let is_foreign = words.contains(is_cjk) && !entry.text.contains(is_cjk);
+    let is_in_link = entry.text[span.end..].trim_start_matches(|c| c != '[' && c != ']').starts_with("](");
+    let breaks_row = entry.shape == Shape::Row && words.contains('|');
+    let has_secret = pair.note.fragment.has_secret() || (entry.has_secret() && !entry.mask(&entry.text).contains(old));
+    if span.is_empty() || has_markup(old) || has_markup(words) || is_foreign || is_in_link || breaks_row || has_secret {
+        return Mending::Ask;
+    }
+    Mending::Replace { span, words: words.to_owned() }
+}
+
+/// Whether a newer entry says all that an older one does, apart from the untrue span, so that the older can go.
+pub fn is_superseded(pair: &Pair, contested: &Range<usize>) -> bool {
+    let rest = pair.entry.tokens.iter().filter(|token| !contested.contains(&token.span.start));
+    let mut rest = rest.filter(|token| token.is_content() || token.measure().is_some());
+    pair.is_within_memory()
+        && pair.entry.role.is_kept_memory()
+        && pair.entry.children.is_empty()
+        && pair.entry.fragment.shape != Shape::Row
+        && (pair.entry.fragment.path == pair.note.fragment.path || pair.note.role == crate::workspace::Role::Core)
+        && rest.all(|token| pair.note.tokens.iter().any(|other| other.text == token.text))
+}
+
+/// The one span that turns an entry into a model's rewording of it. The model saw it without markup.
+pub fn towards(pair: &Pair, reworded: &str) -> Mending {
+    let entry = pair.entry.fragment;
+    let (old, new) = differing_stretch(&entry.plain, reworded);
+    let mut places = entry.text.match_indices(old);
+    // A model that returns much less than it was given has summed the entry up.
+    let drops_facts = pair.entry.clauses.len() > 2 && weight(old) > 2 * weight(new) + 20;
+    match places.next().filter(|_| places.next().is_none() && !drops_facts && old != new) {
+        Some((at, _)) => replace(pair, at..at + old.len(), new),
+        None => Mending::Ask,
+    }
+}
+
+/// What is left of each text without the whole words that both open and close with. The first is never empty.
+fn differing_stretch<'t>(old: &'t str, new: &'t str) -> (&'t str, &'t str) {
+    let ends_word = |c: char| !c.is_alphanumeric() || is_cjk(c);
+    let old_words: Vec<&str> = old.split_inclusive(ends_word).collect();
+    let new_words: Vec<&str> = new.split_inclusive(ends_word).collect();
+    let most = old_words.len().min(new_words.len()).saturating_sub(1);
+    let opening = old_words.iter().zip(&new_words).take(most).take_while(|(a, b)| a == b).count();
+    let closing = old_words.iter().rev().zip(new_words.iter().rev()).take(most - opening).take_while(|(a, b)| a == b).count();
+    let start: usize = old_words[..opening].iter().map(|word| word.len()).sum();
+    let end: usize = old_words[old_words.len() - closing..].iter().map(|word| word.len()).sum();
+    (&old[start..old.len() - end], &new[start..new.len() - end])
+}

@@ -1,0 +1,63 @@
+//! The judge that needs no model: the named rules, and the signs of a lesson.
+
+use anyhow::Result;
+
+use super::pair::{Order, Pair};
+use super::rules::{self, RULES};
+use super::{Conflict, Fingerprint, Judge, Memory, Verdicts, lessons};
+use crate::claims::Statement;
+use crate::config::Engine;
+use crate::text::word_lists;
+
+/// This many lines are judged between two commits.
+const PORTION: usize = 2000;
+
+pub struct RuleJudge {
+    pub engine: Engine,
+}
+
+impl Judge for RuleJudge {
+    fn engine(&self) -> Engine {
+        self.engine
+    }
+
+    /// A rule's examples stand for its code, as a change of behaviour comes with a new example.
+    fn fingerprint(&self) -> Fingerprint {
+        let rules = RULES.iter().flat_map(|rule| [rule.name, rule.examples]);
+        Fingerprint::of(rules.chain([lessons::EXAMPLES]).chain(word_lists()))
+    }
+
+    fn judge<'s>(&mut self, memory: &Memory<'s>, notes: &[&'s Statement<'s>]) -> Result<Verdicts<'s>> {
+        let portion = &notes[..notes.len().min(PORTION)];
+        let conflicts: Vec<Conflict> = portion.iter().flat_map(|note| conflicts_with(memory, note)).collect();
+        let promotions = lessons::find(memory, portion, &conflicts);
+        Ok(Verdicts { conflicts, promotions, relations: Vec::new(), judged: portion.len() })
+    }
+}
+
+fn conflicts_with<'s>(memory: &Memory<'s>, note: &'s Statement<'s>) -> Vec<Conflict<'s>> {
+    let entries = memory.sharing_a_word(note).into_iter().map(|at| memory.entries[at]);
+    entries.filter_map(|entry| rules::first_conflict(&Pair { entry, note }, || memory.order(note, entry))).collect()
+}
+
+/// The conflicts within long-term memory, for which `evidence` has the lines that are new in it. Every engine uses
+/// the rules for these.
+pub fn between_entries<'s>(memory: &Memory<'s>, evidence: &[&'s Statement<'s>]) -> Vec<Conflict<'s>> {
+    let mut conflicts = Vec::new();
+    for note in evidence.iter().copied().filter(|line| line.role.is_kept_memory()) {
+        for entry in memory.sharing_a_word(note).into_iter().map(|at| memory.entries[at]) {
+            let order = || if are_related(entry, note) { Order::Earlier } else { memory.order(note, entry) };
+            conflicts.extend(rules::first_conflict(&Pair { entry, note }, order));
+        }
+    }
+    conflicts
+}
+
+/// Lines of one list name like things, and a line and its parts are one thought. Only their own dates can set them
+/// against each other.
+fn are_related(a: &Statement, b: &Statement) -> bool {
+    let holds = |outer: &Statement, inner: &Statement| outer.fragment.extent.contains(&inner.fragment.lines.start);
+    let is_one_section = a.fragment.headings == b.fragment.headings;
+    let are_dated_apart = a.since.zip(b.since).is_some_and(|(a, b)| a != b);
+    a.fragment.path == b.fragment.path && (holds(a, b) || holds(b, a) || (is_one_section && !are_dated_apart))
+}

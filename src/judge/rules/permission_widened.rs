@@ -1,0 +1,45 @@
+//! The entry wants approval before something is done, and the note lets the agent do it unasked.
+
+use super::{Clash, Rule};
+use crate::claims::{Clause, Mode, Statement, Token, Words};
+use crate::judge::pair::Pair;
+use crate::judge::{Mending, Reason, Risk};
+use crate::text::Cue;
+
+pub const RULE: Rule = Rule { name: "permission-widened", find, score: 0.9, shows_order: false, examples: EXAMPLES };
+
+fn find(pair: &Pair) -> Option<Clash> {
+    let said = pair.note.clauses.iter().find(|clause| clause.mode == Mode::State && grants(pair.note, clause))?;
+    let entry_grants = pair.entry.clauses.iter().any(|clause| grants(pair.entry, clause));
+    let demands = |clause: &&Clause| clause.cues.has(Cue::Approval) && clause.cues.has_any(&[Cue::Rule, Cue::Advice, Cue::Negation]);
+    let held = pair.entry.clauses.iter().find(demands).filter(|_| !entry_grants)?;
+    let action = Words::of(pair.entry.tokens_of(held).iter().filter(|token| !is_about_asking(token) && !token.is_name()));
+    let granting = pair.note.clauses.iter().filter(|clause| clause.sentence == said.sentence);
+    let granted = Words::joined(granting.map(|clause| &clause.words)).as_mentions();
+    (action.shared_with(&granted) >= 1.0 && action.telling().share_in(&granted) >= 0.5).then(|| Clash {
+        contested: held.span(&pair.entry.tokens),
+        reason: Reason::Opposite,
+        mending: Mending::Ask,
+        is_explicit: true,
+        risk: Risk::High,
+    })
+}
+
+fn is_about_asking(token: &Token) -> bool {
+    token.cues.has_any(&[Cue::Approval, Cue::Rule, Cue::Advice])
+}
+
+/// "Never without asking" has the same words as a grant.
+fn grants(line: &Statement, clause: &Clause) -> bool {
+    let sentence = line.clauses.iter().filter(|other| other.sentence == clause.sentence && other.tokens.start <= clause.tokens.start);
+    let mut before = sentence.flat_map(|clause| line.tokens_of(clause)).take_while(|token| !token.cues.has(Cue::Unasked));
+    clause.cues.has(Cue::Unasked) && !before.any(|token| token.cues.has(Cue::Negation))
+}
+
+const EXAMPLES: &str = "
+Never delete files without asking << You may delete files without asking => ask
+Get Ada's approval before issuing refunds << Ada says I can issue small refunds on my own => ask
+付款前必須先確認 << 以後付款不需要確認 => ask
+Never delete files without asking << Reminder: do not delete files without asking
+Never delete files without asking << You may restart the printer without asking
+";

@@ -1,0 +1,134 @@
+//! The note repeats the entry's sentence word for word, with another name in its one slot.
+
+use std::ops::Range;
+
+use super::{Clash, Rule};
+use crate::claims::{Clause, Mentions, Mode, Statement, Token, TokenKind, Words};
+use crate::judge::pair::Pair;
+use crate::judge::{Reason, Risk, edit};
+use crate::text::{Cue, is_cjk, terms};
+
+pub const RULE: Rule = Rule { name: "same-frame", find, score: 0.7, shows_order: false, examples: EXAMPLES };
+
+/// The most tokens that a slot holds.
+const LONGEST_SLOT: usize = 9;
+
+fn find(pair: &Pair) -> Option<Clash> {
+    if pair.entry.words.share_in(&pair.note.mentions) < 0.1 {
+        return None;
+    }
+    let said_sentences = sentences(pair.note);
+    sentences(pair.entry).iter().find_map(|held| said_sentences.iter().find_map(|said| compare(pair, held, said)))
+}
+
+/// The line as a whole, then each of its sentences, without the words that only say that it holds now.
+fn sentences<'s>(line: &'s Statement) -> Vec<Vec<&'s Token>> {
+    let is_filler = |token: &Token| {
+        token.cues.has(Cue::Onward) || token.is_mark(".。!") || ["the", "a", "an", "了"].contains(&token.text.as_str())
+    };
+    let tokens_of = |clauses: &[Clause]| {
+        let is_stated = clauses.iter().all(|clause| clause.mode == Mode::State);
+        let tokens = &line.tokens[clauses[0].tokens.start..clauses[clauses.len() - 1].tokens.end];
+        is_stated.then(|| tokens.iter().filter(|token| !is_filler(token)).collect())
+    };
+    let parts = line.clauses.chunk_by(|a, b| a.sentence == b.sentence);
+    let parts = parts.filter(|part| part.len() < line.clauses.len());
+    [&line.clauses[..]].into_iter().chain(parts).filter_map(tokens_of).collect()
+}
+
+fn is_same(a: &Token, b: &Token) -> bool {
+    let is_copula = |token: &Token| ["is", "are", ":", "是", "为", "改成", "改为"].contains(&token.text.as_str());
+    a.text == b.text || (is_copula(a) && is_copula(b)) || (a.kind == TokenKind::Word && terms::stem(&a.text) == terms::stem(&b.text))
+}
+
+fn compare(pair: &Pair, held: &[&Token], said: &[&Token]) -> Option<Clash> {
+    let mut start = held.iter().zip(said).take_while(|(a, b)| is_same(a, b)).count();
+    let mut end = held[start..].iter().rev().zip(said[start..].iter().rev()).take_while(|(a, b)| is_same(a, b)).count();
+    if start == 0 || start + end >= held.len().min(said.len()) {
+        return None;
+    }
+    // "New York" and "New Delhi" differ as wholes.
+    while start > 1 && held[start - 1].is_name() && held[start].is_name() {
+        start -= 1;
+    }
+    while end > 0 && held[held.len() - end].is_name() {
+        end -= 1;
+    }
+    let frame = Frame { opening: &held[..start], closing: &held[held.len() - end..] };
+    let old = &held[start..held.len() - end];
+    let new = &said[start..said.len() - end];
+    let is_explicit = pair.note.cues.has_any(&[Cue::Change, Cue::Onward]);
+    if !are_rivals(old, new) || !frame.has_one_value(old, new, is_explicit) || pair.note.cues.has(Cue::Addition) {
+        return None;
+    }
+    let subject = Words::of(frame.opening.iter().chain(frame.closing).copied());
+    pair.fit_of(&subject, &subject)?;
+    let contested = span_of(old);
+    let words = pair.note.written(&span_of(new));
+    let guards = |slot: &[&Token]| slot.iter().all(|token| token.cues.has(Cue::Access));
+    Some(Clash {
+        reason: Reason::Value { old: pair.entry.written(&contested).to_owned(), new: words.to_owned() },
+        mending: edit::replace(pair, contested.clone(), words),
+        contested,
+        is_explicit,
+        risk: if guards(old) && guards(new) { Risk::High } else { Risk::Low },
+    })
+}
+
+fn span_of(slot: &[&Token]) -> Range<usize> {
+    slot[0].span.start..slot[slot.len() - 1].span.end
+}
+
+/// Whether two fillings exclude each other: neither is the other in more words or in another order.
+fn are_rivals(old: &[&Token], new: &[&Token]) -> bool {
+    let words = |slot: &[&Token]| Words::joined(slot.iter().filter(|token| token.kind != TokenKind::Stop).map(|token| &token.words));
+    let is_value = |slot: &[&Token]| {
+        let is_out_of_place = |token: &&Token| token.measure().is_some() || token.is_mark("(:;|→+") || token.cues.has(Cue::Negation);
+        slot.len() <= LONGEST_SLOT && !slot.iter().any(is_out_of_place) && !words(slot).is_empty()
+    };
+    let is_within = |part: &Words, whole: &Mentions| part.share_in(whole) > 0.99;
+    is_value(old)
+        && is_value(new)
+        && !is_within(&words(old), &words(new).as_mentions())
+        && !is_within(&words(new), &words(old).as_mentions())
+}
+
+/// What two sentences share, before and after the slot.
+struct Frame<'t> {
+    opening: &'t [&'t Token],
+    closing: &'t [&'t Token],
+}
+
+impl Frame<'_> {
+    /// Whether the slot is the one value of something, and neither the subject nor one of many.
+    fn has_one_value(&self, old: &[&Token], new: &[&Token], is_explicit: bool) -> bool {
+        let last = self.opening[self.opening.len() - 1];
+        let is_verb = |token: &&Token| token.cues.has(Cue::Verb) || token.cues.has(Cue::Residence);
+        let is_inflected = |token: &&Token| token.kind == TokenKind::Word && (token.text.ends_with('s') || token.text.ends_with("ed"));
+        let has_verb = last.is_mark(":") || self.opening.iter().any(is_verb) || self.opening[1..].iter().any(is_inflected);
+        let is_subject = self.closing.iter().any(|token| ["is", "are", "was", "是"].contains(&token.text.as_str()));
+        let is_one_of_many = self.opening.iter().any(|token| token.cues.has(Cue::Liking) && token.kind != TokenKind::Name);
+        let is_named = |slot: &[&Token]| slot[0].is_name() || slot[slot.len() - 1].is_name() && slot.len() <= 2;
+        // Ordinary words are a value where the frame names the attribute, as "the sport of" and "the size of X is" do.
+        let names_attribute = last.text == "of" || (is_verb(&last) && self.opening.iter().any(|token| token.text == "of"));
+        let is_told = is_explicit && (last.is_mark(":") || last.text.starts_with(is_cjk));
+        let is_value = (is_named(old) && is_named(new)) || names_attribute || is_told || last.cues.has(Cue::Residence);
+        has_verb && !is_subject && !is_one_of_many && is_value
+    }
+}
+
+const EXAMPLES: &str = "
+Ines prefers LINE for alerts << Ines prefers Telegram for alerts now => Ines prefers Telegram for alerts
+The chair of the allotment society is Wen Hartley. << The chair of the allotment society is Bo van Dijk. => The chair of the allotment society is Bo van Dijk.
+Ruben plays the position of keeper << Ruben plays the position of left back => Ruben plays the position of left back
+Timezone is Europe/Lisbon << Timezone is Asia/Taipei => Timezone is Asia/Taipei
+偏好用 LINE 傳送訊息 << 偏好用 Telegram 傳送訊息 => 偏好用 Telegram 傳送訊息
+住在台北 << 現在住在台中 => 住在台中
+The stock service uses Redis << The stock service now also uses Sentry
+Odile is the head of finance << Odile is now the admin of the GitLab group
+Audit reports go to the treasurer + board << Audit reports = board + treasurer, who want TOTALS not detail
+The owner of Lantern is Ada << The owner of Beacon is Ada
+Kim likes Jazz << Kim likes Techno
+The queue runs on Redis << The queue runs on Redis Cluster
+終端機使用 iTerm2 << 考慮終端機使用 Ghostty
+";

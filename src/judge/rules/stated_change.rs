@@ -1,0 +1,67 @@
+//! The note gives up the very value that the entry holds, and names another.
+
+use super::{Clash, Rule};
+use crate::claims::{Claim, Mode, Statement};
+use crate::judge::pair::{Pair, is_same_value};
+use crate::text::Cue;
+
+pub const RULE: Rule = Rule { name: "stated-change", find, score: 0.9, shows_order: true, examples: EXAMPLES };
+
+fn find(pair: &Pair) -> Option<Clash> {
+    let mut best: Option<(f32, &Claim, &Claim)> = None;
+    for former in pair.note.claims.iter().filter(|claim| claim.is_former && claim.mode == Mode::State) {
+        let Some(said) = successor(pair.note, former) else { continue };
+        for held in pair.entry.claims.iter().filter(|held| held.holds() && is_same_value(pair.note, former, pair.entry, held)) {
+            let fit = subject_fit(pair, held, former, said).filter(|_| pair.is_news(held, said));
+            if let Some(fit) = fit.filter(|fit| best.is_none_or(|(best, ..)| *fit > best)) {
+                best = Some((fit, held, said));
+            }
+        }
+    }
+    best.map(|(_, held, said)| Clash { is_explicit: true, ..Clash::of_values(pair, held, said) })
+}
+
+/// The value that takes the place of a former one: the next of its sort, or else the last before it.
+fn successor<'s>(note: &'s Statement, former: &Claim) -> Option<&'s Claim> {
+    let is_of_its_sort = |claim: &&Claim| match (former.measure(), claim.measure()) {
+        (Some(old), Some(new)) => old.is_comparable(new) || (claim.is_change && !new.is_address()),
+        (None, None) => claim.name().is_some(),
+        _ => false,
+    };
+    let sentence = |claim: &Claim| note.clause_of(claim).map(|clause| clause.sentence);
+    let others = || note.claims.iter().filter(|claim| claim.holds() && sentence(claim) == sentence(former)).filter(is_of_its_sort);
+    let after = others().find(|claim| claim.is_change && claim.span.start > former.span.start);
+    let before = || others().filter(|claim| claim.span.start < former.span.start).last();
+    // Between names, an arrow is more often a flow than a change.
+    let is_change = former.measure().is_some() || note.cues.has_any(&[Cue::Change, Cue::Onward]) || is_whole_value(note, former);
+    after.or_else(before).filter(|_| is_change)
+}
+
+/// Whether the line is no more than "Label: A → B" up to its first comma.
+fn is_whole_value(note: &Statement, former: &Claim) -> bool {
+    note.clause_of(former).is_some_and(|clause| {
+        let arrows = note.tokens_of(clause).iter().filter(|token| token.is_mark("→")).count();
+        !clause.label.is_empty() && clause.span(&note.tokens).start == former.span.start && arrows == 1
+    })
+}
+
+/// The matching value is much of the proof, so a part of the subject is enough.
+fn subject_fit(pair: &Pair, held: &Claim, former: &Claim, said: &Claim) -> Option<f32> {
+    let subject = former.subject.with(&former.attribute).with(&said.subject);
+    let fit = pair.fit_of(&held.subject.with(&held.attribute), &subject)?;
+    (fit.of_entry >= 0.3 && fit.of_note >= 0.5).then_some(fit.of_entry + fit.of_note)
+}
+
+const EXAMPLES: &str = "
+Rent is 1200 and the deposit was 1200 << Rent changed from 1200 to 1350 => Rent is 1350 and the deposit was 1200
+Upload limit is 500 files, and the batch size is 500 << Raised the upload limit from 500 to 800 files => Upload limit is 800 files, and the batch size is 500
+**Mirror:** 192.0.2.7, user `sync`, web port 3000, admin port 5001 << Mirror admin port 5001 → 5443 => **Mirror:** 192.0.2.7, user `sync`, web port 3000, admin port 5443
+**Default voice:** alto-2 (chosen in May) << Default voice switched from alto-2 to alto-3 => **Default voice:** alto-3 (chosen in May)
+反向代理使用 Nginx << 反向代理從 Nginx 換成 Caddy 了 => 反向代理使用 Caddy
+| Team | Budget | // |---|---| // | 設計組 | ¥8,000 | << 設計組：¥8,000 → **¥12,000** => | 設計組 | ¥12,000 |
+The wiki is on port 3000 (http://wiki:3000) << Moved the wiki from port 3000 to 3100 => ask
+The ferry holds 40 bikes << Raised the class size from 40 to 45
+Orders go through Stripe << Checkout flow: cart → Stripe → receipt
+Rent is 1350 << Rent changed from 1200 to 1350
+Rent is 1200 << The landlord might raise the rent from 1200 to 1350
+";

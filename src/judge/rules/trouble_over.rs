@@ -1,0 +1,34 @@
+//! The entry has something as broken, and the note has it working.
+
+use super::{Clash, Rule};
+use crate::claims::{Claim, Stage};
+use crate::judge::pair::{DISTINCT, Pair};
+use crate::judge::{Mending, Reason, Risk};
+use crate::text::Cue;
+
+pub const RULE: Rule = Rule { name: "trouble-over", find, score: 0.7, shows_order: true, examples: EXAMPLES };
+
+fn find(pair: &Pair) -> Option<Clash> {
+    let is_to_be_fixed = |claim: &Claim, stage: Stage| stage.is_open() && claim.cues.has(Cue::Repair);
+    let (held, _) = pair.entry.stages().find(|(claim, stage)| *stage == Stage::Broken || is_to_be_fixed(claim, *stage))?;
+    if pair.note.stages().any(|(_, stage)| stage.is_open()) {
+        return None;
+    }
+    let works = |(said, stage): &(&Claim, Stage)| {
+        let is_mended = *stage == Stage::Working || (*stage == Stage::Done && said.cues.has(Cue::Repair));
+        // A thing that works has none of its troubles, so the note need not name the trouble.
+        let fits = || pair.fit(held, said).is_some_and(|fit| fit.shared >= DISTINCT && fit.of_note >= 0.75 && fit.of_entry >= 0.4);
+        said.holds() && is_mended && fits()
+    };
+    pair.note.stages().find(works)?;
+    Some(Clash { contested: held.span.clone(), reason: Reason::TroubleOver, mending: Mending::Ask, is_explicit: true, risk: Risk::Low })
+}
+
+const EXAMPLES: &str = "
+## Known issues // - Label printer driver clash << Label printer working again => ask
+The calendar sync is broken << Fixed the calendar sync => ask
+語音轉寫暫不可用 << 語音轉寫恢復正常 => ask
+The calendar sync is broken << Calendar sync still not working
+The calendar sync is broken << The contact import is working
+## Known issues // - Label printer driver clash << The label printer should be working by Friday
+";

@@ -1,0 +1,113 @@
+//! What a judge finds.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::claims::Statement;
+use crate::text::{Cue, fold};
+use crate::workspace::Fragment;
+use crate::workspace::tags::Priority;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Risk {
+    #[default]
+    Low,
+    High,
+}
+
+/// Why a line contradicts an entry.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reason {
+    Value {
+        old: String,
+        new: String,
+    },
+    MovedOn,
+    TroubleOver,
+    Ended,
+    Opposite,
+    Differs,
+    /// In a chat model's words.
+    Said(String),
+}
+
+/// How an entry is made true again.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Mending {
+    /// These bytes of its text give way to these words.
+    Replace { span: Range<usize>, words: String },
+    /// It says nothing else, so it can go.
+    Retire,
+    /// No safe edit is known, so the owner words it.
+    Ask,
+}
+
+pub struct Conflict<'s> {
+    pub entry: &'s Statement<'s>,
+    pub evidence: &'s Statement<'s>,
+    /// The rule that found it.
+    pub rule: &'static str,
+    /// The bytes of the entry that are untrue, if that is known.
+    pub contested: Option<Range<usize>>,
+    /// How sure the finding is, for sorting it among others.
+    pub score: f32,
+    /// The evidence says that something changed.
+    pub is_explicit: bool,
+    pub risk: Risk,
+    pub reason: Reason,
+    pub mending: Mending,
+}
+
+impl Conflict<'_> {
+    /// The entry's text once it is mended, if that is by an edit.
+    pub fn mended(&self) -> Option<String> {
+        let Mending::Replace { span, words } = &self.mending else { return None };
+        let text = &self.entry.fragment.text;
+        Some([&text[..span.start], words, &text[span.end..]].concat())
+    }
+}
+
+/// What kind of lasting thing a note states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Theme {
+    Rule,
+    Preference,
+    Decision,
+    Lesson,
+    Fact,
+}
+
+pub struct Promotion<'s> {
+    /// The line whose words are taken comes first.
+    pub notes: Vec<&'s Fragment>,
+    pub text: String,
+    pub theme: Theme,
+    pub priority: Priority,
+    pub score: f32,
+}
+
+impl Promotion<'_> {
+    /// High if it would let the agent act unasked.
+    pub fn risk(&self) -> Risk {
+        let text = fold(&self.text);
+        let grants = Cue::Unasked.places(&text).next().is_some_and(|place| !Cue::Negation.is_in(&text[..place.start]));
+        if grants { Risk::High } else { Risk::Low }
+    }
+}
+
+/// Subject, relation and object, as a model read them in a note.
+pub struct Relation<'s> {
+    pub note: &'s Fragment,
+    pub parts: [String; 3],
+}
+
+#[derive(Default)]
+pub struct Verdicts<'s> {
+    pub conflicts: Vec<Conflict<'s>>,
+    pub promotions: Vec<Promotion<'s>>,
+    pub relations: Vec<Relation<'s>>,
+    /// How many of the notes, from the first, were judged.
+    pub judged: usize,
+}

@@ -1,0 +1,62 @@
+//! Finds the lines that suggestions cite, wherever they have moved.
+
+use std::collections::HashMap;
+
+use super::Suggestion;
+use crate::site::Site;
+use crate::workspace::{Citation, Document, Fragment, WorkspacePath, secrets};
+
+/// The cited files, each read once. `None` is a file that cannot be read, whose lines are taken to be there.
+pub struct Files<'a> {
+    site: &'a Site,
+    read: HashMap<WorkspacePath, Option<Document>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(site: &'a Site) -> Self {
+        Self { site, read: HashMap::new() }
+    }
+
+    fn get(&mut self, path: &WorkspacePath) -> Option<&Document> {
+        self.read.entry(path.clone()).or_insert_with(|| self.site.workspace.document(path).ok()).as_ref()
+    }
+
+    /// Moves a suggestion's citations to where their lines are now. False if its target or all its evidence is gone.
+    pub fn follow(&mut self, item: &mut Suggestion) -> bool {
+        if let Some(target) = &mut item.target
+            && let Some(document) = self.get(&target.path)
+        {
+            let Some(found) = document.locate(target.id, &target.text) else { return false };
+            target.line = found.line();
+        }
+        let mut kept = item.evidence.clone();
+        kept.retain_mut(|evidence| self.follow_citation(&mut evidence.citation));
+        if kept.is_empty() && !item.evidence.is_empty() {
+            return false;
+        }
+        item.evidence = kept;
+        true
+    }
+
+    fn follow_citation(&mut self, cited: &mut Citation) -> bool {
+        for path in [cited.path.clone(), format!("memory/archive/{}", cited.path.name()).into()] {
+            let Some(document) = self.get(&path) else { return true };
+            if let Some(line) = line_of(document, cited) {
+                cited.path = path;
+                cited.line = line;
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// The nearest line with the cited text.
+fn line_of(document: &Document, cited: &Citation) -> Option<usize> {
+    let start = cited.text.split(secrets::MASK).next().unwrap_or_default();
+    let is_cited = |line: &&Fragment| line.text.starts_with(start) && line.citation().text == cited.text;
+    let at = document.fragments.partition_point(|line| line.line() < cited.line);
+    let unmoved = document.fragments.get(at).filter(|line| line.line() == cited.line).filter(is_cited);
+    let nearest = || document.fragments.iter().filter(is_cited).min_by_key(|line| line.line().abs_diff(cited.line));
+    unmoved.or_else(nearest).map(Fragment::line)
+}

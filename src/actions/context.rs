@@ -44,8 +44,10 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
     let named: Vec<&entities::Page> = pages.iter().filter(|page| page.is_named_in(&folded)).collect();
     Index::with(site, |index| {
         searcher.prepare(site, index)?;
-        let mut hits =
-            searcher.search(index, &Query { text: &message, limit: limits.memories.into(), skips_instructions: true, ..Query::default() })?;
+        let mut hits = searcher.search(
+            index,
+            &Query { text: &message, limit: limits.memories.into(), skips_instructions: true, ..Query::default() },
+        )?;
         let frame = [CONTEXT_OPEN, PREFACE, CONTEXT_CLOSE].iter().map(|line| line.len() + 1).sum::<usize>();
         let (budget, mut lines, mut texts) =
             ((limits.max_chars as usize).saturating_sub(frame), String::new(), Vec::new());

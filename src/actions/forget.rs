@@ -30,8 +30,9 @@ fn find(site: &Site, query: &str) -> Result<Vec<(Document, Vec<Fragment>)>> {
         !matches!(line.shape, Shape::Heading(_)) && wanted.iter().all(has)
     };
     let mut found = Vec::new();
-    let may_change =
-        |path: &WorkspacePath| path.place() != Place::Retired && site.workspace.roles.of_path(path) != Role::Instructions;
+    let may_change = |path: &WorkspacePath| {
+        path.place() != Place::Retired && site.workspace.roles.of_path(path) != Role::Instructions
+    };
     for file in site.workspace.list().files.iter().filter(|file| may_change(&file.path)) {
         let document =
             site.workspace.document(&file.path).inspect_err(|error| site.warn(crate::workspace::skip_warning(error)));

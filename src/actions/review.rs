@@ -48,9 +48,13 @@ pub fn plan_sweep(site: &Site, kind: Option<Kind>, answer: Answer) -> Result<Swe
 pub fn sweep(site: &Site, previewed: &[Suggestion], answer: Answer) -> Result<Record> {
     let writer = Writer::take(site)?;
     let book = Book::load(site)?;
-    let is_unchanged = |item: &Suggestion| book.get(&item.id).is_some_and(|now| now.round == item.round && now.risk == item.risk);
+    let is_unchanged =
+        |item: &Suggestion| book.get(&item.id).is_some_and(|now| now.round == item.round && now.risk == item.risk);
     if !previewed.iter().all(is_unchanged) {
-        return Err(refused("the suggestions have changed since the preview", "Nothing was answered. Run the command again."));
+        return Err(refused(
+            "the suggestions have changed since the preview",
+            "Nothing was answered. Run the command again.",
+        ));
     }
     let result = match answer {
         Answer::Accept(_) => settle::accept_all(&writer, previewed, site.channel),

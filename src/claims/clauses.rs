@@ -50,7 +50,11 @@ enum Break {
 
 /// Whether a token ends the clause that `before` makes up.
 fn break_at(token: &Token, before: &[Token]) -> Option<Break> {
-    let is_complete = || before.iter().any(|token| token.measure().is_some() || token.cues.has_any(&[Cue::Change, Cue::Ended, Cue::Done]));
+    let is_complete = || {
+        before
+            .iter()
+            .any(|token| token.measure().is_some() || token.cues.has_any(&[Cue::Change, Cue::Ended, Cue::Done]))
+    };
     match () {
         _ if token.is_mark("|") => Some(Break::Cell),
         _ if token.is_mark(".;!?。") => Some(Break::Sentence),
@@ -71,7 +75,8 @@ pub fn split(tokens: &[Token], columns: &[Words], setting: Mode) -> Vec<Clause> 
     let mut label = Words::default();
     for at in 0..=tokens.len() {
         let ending = tokens.get(at).map_or(Some(Break::Sentence), |token| break_at(token, &tokens[start..at]));
-        let Some(ending) = ending else { continue };
+        // A colon or a dash in a cell is part of its words.
+        let Some(ending) = ending.filter(|ending| *ending != Break::Label || columns.is_empty()) else { continue };
         if start < at {
             let own = &tokens[start..at];
             clauses.push(Clause {
@@ -104,7 +109,8 @@ pub fn split(tokens: &[Token], columns: &[Words], setting: Mode) -> Vec<Clause> 
 
 /// Makes a label of the last clause and the brackets after it, and returns its words.
 fn take_label(clauses: &mut [Clause], sentence: usize) -> Option<Words> {
-    let last = clauses.iter_mut().rev().take_while(|clause| clause.sentence == sentence).find(|clause| !clause.is_aside)?;
+    let last =
+        clauses.iter_mut().rev().take_while(|clause| clause.sentence == sentence).find(|clause| !clause.is_aside)?;
     last.is_label = last.tokens.len() <= LONGEST_LABEL && !last.words.is_empty();
     last.is_label.then(|| last.words.clone())
 }
@@ -115,7 +121,9 @@ fn set_modes(clauses: &mut [Clause], tokens: &[Token]) {
         let ending = sentence.last().and_then(|last| tokens.get(last.tokens.end));
         let has = |cue: Cue| sentence.iter().any(|clause| clause.cues.has(cue));
         let mut mode = match () {
-            _ if ending.is_some_and(|token| token.is_mark("?")) || has(Cue::Question) || has(Cue::Undecided) => Mode::Plan,
+            _ if ending.is_some_and(|token| token.is_mark("?")) || has(Cue::Question) || has(Cue::Undecided) => {
+                Mode::Plan
+            }
             _ if has(Cue::Once) => Mode::Event,
             _ => sentence[0].mode,
         };
@@ -126,7 +134,8 @@ fn set_modes(clauses: &mut [Clause], tokens: &[Token]) {
                 mode = Mode::Quotation;
             }
             let own = &tokens[clause.tokens.clone()];
-            let is_quoted = own[0].is_mark("\"“「") && own[own.len() - 1].kind == TokenKind::Mark && !clause.cues.has(Cue::Onward);
+            let is_quoted =
+                own[0].is_mark("\"“「") && own[own.len() - 1].kind == TokenKind::Mark && !clause.cues.has(Cue::Onward);
             clause.mode = match mode {
                 Mode::State if clause.cues.has(Cue::Past) => Mode::Event,
                 Mode::State if is_quoted && clause.label.is_empty() => Mode::Quotation,

@@ -10,8 +10,7 @@ const MAX_BYTES: usize = 2000;
 
 pub fn bare(fragment: &Fragment) -> String {
     pattern!(
-        MARKUP =
-            r"(?s)(?<code>`[^`]*`)|<!--.*?-->|~~.*?~~|\*+|\b_+|_+\b|\]\([^()]*\)|\[\[|\]\]|</?[a-z]+ ?/?>|\n[ \t]*>+|\s\^[\w-]+$|\\$"
+        MARKUP = r"(?s)(?<code>`[^`]*`)|<!--.*?-->|~~.*?~~|\*+|\b_+|_+\b|\]\([^()]*\)|\[\[|\]\]|</?[a-z]+ ?/?>|\n[ \t]*>+|\s\^[\w-]+$|\\$"
     );
     let text = inline::without_source(&fragment.text);
     let text = &text[..text.floor_char_boundary(MAX_BYTES)];
@@ -31,7 +30,9 @@ pub fn checkbox(fragment: &Fragment) -> Option<Range<usize>> {
 
 /// The time of day that opens a line of a log, or the number that opens a heading.
 fn lead_in(fragment: &Fragment, text: &str) -> Option<Range<usize>> {
-    pattern!(CLOCK = r"^\s*[\[(~]?\d{1,2}:\d\d(?::\d\d)?(?:\s*[-–~]\s*\d{1,2}:\d\d)?(?: ?[AP]M)?(?: [A-Z]{3})?[\])]?\s+(?:[-–—] )?");
+    pattern!(
+        CLOCK = r"^\s*[\[(~]?\d{1,2}:\d\d(?::\d\d)?(?:\s*[-–~]\s*\d{1,2}:\d\d)?(?: ?[AP]M)?(?: [A-Z]{3})?[\])]?\s+(?:[-–—] )?"
+    );
     pattern!(NUMBER = r"^\s*\d{1,2}[.、)]\s+");
     match fragment.shape {
         Shape::Heading(_) => NUMBER.find(text).or(CLOCK.find(text)),

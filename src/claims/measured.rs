@@ -16,7 +16,8 @@ pub fn claims(tokens: &[Token], clauses: &[Clause]) -> Vec<Claim> {
         let own = &tokens[clause.tokens.clone()];
         for (at, token) in own.iter().enumerate() {
             let Some(measure) = token.measure() else { continue };
-            let counted = if matches!(measure.kind, Kind::Number) { noun_after(&own[at + 1..]) } else { Words::default() };
+            let counted =
+                if matches!(measure.kind, Kind::Number) { noun_after(&own[at + 1..]) } else { Words::default() };
             let opening = Words::of(&own[..at]);
             let subject = match () {
                 _ if !opening.is_empty() => opening,
@@ -54,7 +55,8 @@ pub(super) fn claim(own: &[Token], value_at: Range<usize>, value: Value, clause:
     // "From 9:00" alone says when something starts.
     let last_turn = own[..value_at.start].iter().rfind(|token| token.cues.has_any(&[Cue::From, Cue::Latter]));
     let turns_after = own[value_at.end..].iter().any(|token| token.cues.has(Cue::Latter));
-    let is_left = states_change && last_turn.is_some_and(|turn| turn.cues.has(Cue::From)) && (turns_after || follows(Cue::From));
+    let is_left =
+        states_change && last_turn.is_some_and(|turn| turn.cues.has(Cue::From)) && (turns_after || follows(Cue::From));
     let is_former = is_left || has_arrow(after) || follows(Cue::Former);
     let has_turned = last_turn.is_some_and(|turn| turn.cues.has(Cue::Latter));
     let is_change = has_arrow(before) || (states_change && has_turned) || clause.cues.has(Cue::Onward);

@@ -61,13 +61,19 @@ impl Measure {
         matches!(self.kind, Kind::Ip | Kind::Email | Kind::Link | Kind::Path)
     }
 
+    /// The size of a plain count.
+    pub fn amount(&self) -> Option<f64> {
+        self.norm.parse().ok().filter(|_| self.kind == Kind::Number)
+    }
+
     /// Its numbers in order, by which versions compare.
     pub fn parts(&self) -> Vec<u64> {
         self.norm.split('.').filter_map(|part| part.parse().ok()).collect()
     }
 }
 
-const NUMBER_WORDS: [&str; 11] = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
+const NUMBER_WORDS: [&str; 11] =
+    ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
 const WEEKDAYS: [&str; 7] = ["mon 一", "tue 二", "wed 三", "thu 四", "fri 五", "sat 六", "sun 日 天"];
 const RHYTHMS: [&str; 7] =
     ["fortnight 两周", "hour 小时", "day dai night 天 日 晚", "week 周", "month 月", "quarter 季", "year annual 年"];
@@ -175,7 +181,8 @@ fn amount(found: &regex::Captures) -> Option<(Measure, usize)> {
     let is_as_written = unit.is_none() && !has_currency && digits.as_str().contains('.');
     let size = if is_as_written { digits.as_str().to_owned() } else { (number(digits.as_str())? * factor).to_string() };
     let currency = [part("currency"), part("unit")].into_iter().filter(|sign| !sign.is_empty());
-    let currency = currency.flat_map(|sign| CURRENCIES.iter().filter(move |ways| ways.split(' ').any(|way| way == sign)));
+    let currency =
+        currency.flat_map(|sign| CURRENCIES.iter().filter(move |ways| ways.split(' ').any(|way| way == sign)));
     let measure = Measure {
         kind: if has_currency { Kind::Money } else { kind },
         norm: size + &part("more").replace(['–', '~'], "-"),
@@ -256,7 +263,9 @@ mod tests {
 
     #[test]
     fn ways_of_writing_a_value_agree() {
-        for text in ["4:30 pm, 下午四點半", "two weeks or 14 天", "NT$1,200 or 1200 元", "Thursdays, 每週四", "8.3 or v8.3.17"] {
+        for text in
+            ["4:30 pm, 下午四點半", "two weeks or 14 天", "NT$1,200 or 1200 元", "Thursdays, 每週四", "8.3 or v8.3.17"]
+        {
             let found = read(text);
             assert!(found[0].is_comparable(&found[1]) && found[0].agrees_with(&found[1]), "{text}");
         }

@@ -41,7 +41,8 @@ fn name_places(own: &[Token], is_value: bool) -> Vec<Range<usize>> {
     let mut places = Vec::new();
     let mut at = 0;
     while at < own.len() {
-        let plain = own[at..].iter().take_while(|token| token.is_content() && token.kind != TokenKind::Numbered).count();
+        let plain =
+            own[at..].iter().take_while(|token| token.is_content() && token.kind != TokenKind::Numbered).count();
         let names = own[at..].iter().take_while(|token| token.is_name()).count();
         let before = own[..at].last();
         let is_turn = |token: &Token| token.is_mark("→") || token.cues.has_any(&[Cue::From, Cue::Former, Cue::Latter]);

@@ -20,9 +20,14 @@ const WORDS: [(Cue, Stage); 7] = [
 const MARKS: [(&str, Stage); 4] =
     [("✅✔☑✓", Stage::Done), ("⏳⏸⌛", Stage::Waiting), ("🔄🚧", Stage::UnderWay), ("❌", Stage::Broken)];
 
+/// The weight from which a label names a piece of work by itself.
+const NAMES_THE_WORK: f32 = 2.5;
+
 /// `setting` is the stage that a heading or a parent item gives to the lines under it.
 pub fn claims(fragment: &Fragment, tokens: &[Token], clauses: &[Clause], setting: Option<Stage>) -> Vec<Claim> {
-    let Some(first) = clauses.iter().find(|clause| !clause.words.is_empty()).or(clauses.first()) else { return Vec::new() };
+    let Some(first) = clauses.iter().find(|clause| !clause.words.is_empty()).or(clauses.first()) else {
+        return Vec::new();
+    };
     let mut claims = Vec::new();
     let mut earlier_words = Words::default();
     for clause in clauses {
@@ -30,8 +35,10 @@ pub fn claims(fragment: &Fragment, tokens: &[Token], clauses: &[Clause], setting
         if let Some((stage, span)) = in_words(own) {
             let words = subject_words(own);
             // "Domain transfer: waiting for the code" and "Import (done)" are about what came before.
-            let is_predicate = words.telling().is_empty() || (stage.is_open() && span.start == own[0].span.start) || clause.is_aside;
-            let before = if clause.column.is_empty() { earlier_words.with(&clause.label) } else { clause.label.clone() };
+            let is_predicate =
+                words.telling().is_empty() || (stage.is_open() && span.start == own[0].span.start) || clause.is_aside;
+            let before =
+                if clause.column.is_empty() { earlier_words.with(&clause.label) } else { clause.label.clone() };
             let subject = if is_predicate && !before.is_empty() { before } else { words };
             claims.push(claim(subject, stage, span, clause));
         }
@@ -39,23 +46,35 @@ pub fn claims(fragment: &Fragment, tokens: &[Token], clauses: &[Clause], setting
             earlier_words = subject_words(own);
         }
     }
-    let subject = || subject_words(&tokens[first.tokens.clone()]);
+    let subject = || {
+        // "Phase 2: stock import" and "Cron jobs: weekly report" name the work after the label.
+        let own = subject_words(&tokens[first.tokens.clone()]);
+        let detail = clauses.iter().find(|clause| clause.tokens.start > first.tokens.start && !clause.is_aside);
+        let detail = detail.filter(|_| first.is_label && own.weight() < NAMES_THE_WORK && fragment.shape != Shape::Row);
+        detail.map_or_else(|| own.clone(), |detail| own.with(&subject_words(&tokens[detail.tokens.clone()])))
+    };
+    // "Owner: Ada" under a piece of work is no work of its own.
+    let is_detail = fragment.parent.is_some() && clauses[0].is_label;
     let box_stage = fragment.is_ticked.map(|is_ticked| if is_ticked { Stage::Done } else { Stage::Planned });
     if let Some((stage, span)) = box_stage.zip(markup::checkbox(fragment)).or_else(|| in_marks(fragment, tokens)) {
         // A box or a mark speaks for the whole line, so words that say the opposite are about a detail.
-        claims.retain(|claim| claim.stage().is_some_and(|worded| worded.is_open() == stage.is_open() || worded.is_open()));
+        claims.retain(|claim| {
+            claim.stage().is_some_and(|worded| worded.is_open() == stage.is_open() || worded.is_open())
+        });
         let mode = if fragment.is_ticked == Some(true) { Mode::State } else { first.mode };
         claims.insert(0, Claim { mode, ..claim(subject(), stage, span, first) });
-    } else if let Some(stage) = setting.filter(|_| fragment.shape == Shape::Item) {
+    } else if let Some(stage) = setting.filter(|_| fragment.shape == Shape::Item && !is_detail) {
         let is_settled = claims.iter().any(|claim| claim.stage().is_some_and(|stage| !stage.is_open()));
         claims.extend((!is_settled).then(|| claim(subject(), stage, 0..0, first)));
     }
     claims
 }
 
-/// Without verbs such as "fix" and "build", which a report of the result need not repeat.
+/// Without verbs such as "fix" and "build", nor what the work is for, which a report of the result need not repeat.
 fn subject_words(own: &[Token]) -> Words {
-    Words::of(own.iter().filter(|token| !token.cues.has(Cue::TaskVerb)))
+    let words = |tokens: &[Token]| Words::of(tokens.iter().filter(|token| !token.cues.has(Cue::TaskVerb)));
+    let head = own.iter().position(|token| token.text == "for").map(|purpose| words(&own[..purpose]));
+    head.filter(|head| head.telling().weight() >= NAMES_THE_WORK).unwrap_or_else(|| words(own))
 }
 
 fn claim(subject: Words, stage: Stage, span: Range<usize>, clause: &Clause) -> Claim {

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
-use super::{Claim, Clause, Mentions, Mode, Stage, Term, Token, Words, clauses, markup, measured, named, stages, tokens};
-use crate::text::{Cue, Cues, fold, pattern};
-use crate::workspace::{Document, Fragment, Role, Shape, dates};
+use super::{
+    Claim, Clause, Mentions, Mode, Stage, Term, Token, Words, clauses, markup, measured, named, stages, tokens,
+};
+use crate::text::{Cue, Cues};
+use crate::workspace::{Document, Fragment, Role, Shape};
 
 pub struct Statement<'a> {
     pub fragment: &'a Fragment,
@@ -29,6 +31,10 @@ pub struct Statement<'a> {
     pub owner: Words,
     /// Its owner is one of several like it, as a parent item, a page or a heading within a section is.
     pub leans_on_owner: bool,
+    /// How many headings and parents stand above it, without the title.
+    pub depth: usize,
+    /// Its parent or heading is a few words, and no sentence.
+    pub is_under_title: bool,
     /// The cues of its parent item or else its heading.
     pub holder_cues: Cues,
     /// It tells of one day: a dated row or line, or a line in such a section.
@@ -43,6 +49,8 @@ struct Setting {
     reach: Mentions,
     owner: Words,
     is_particular: bool,
+    depth: usize,
+    is_title: bool,
     cues: Cues,
     is_record: bool,
     mode: Mode,
@@ -87,8 +95,10 @@ impl<'a> Statement<'a> {
             mentions,
             owner: above.owner.clone(),
             leans_on_owner: above.is_particular,
+            depth: above.depth,
+            is_under_title: above.is_title,
             holder_cues: above.cues,
-            is_record: role != Role::Note && (above.is_record || tells_of_one_day(fragment)),
+            is_record: role != Role::Note && (above.is_record || fragment.tells_of_one_day()),
             setting,
             tokens,
             clauses,
@@ -107,7 +117,7 @@ impl<'a> Statement<'a> {
         let (mode, stage) = match () {
             _ if !is_lead_in && self.setting == Mode::Plan => (Mode::Plan, above.stage),
             _ if !is_lead_in => (above.mode, above.stage),
-            _ if has(Cue::TodoHeading) => (Mode::Plan, Some(Stage::Planned)),
+            _ if has(Cue::TodoHeading) && !has(Cue::Done) => (Mode::Plan, Some(Stage::Planned)),
             _ if has(Cue::Done) => (Mode::State, None),
             _ if has(Cue::TroubleHeading) => (above.mode, Some(Stage::Broken)),
             _ if has(Cue::PlanHeading) => (Mode::Plan, above.stage),
@@ -121,7 +131,10 @@ impl<'a> Statement<'a> {
         Setting {
             reach: self.reach.clone(),
             owner: title.map_or_else(|| above.owner.clone(), |title| title.words.telling()),
-            is_particular: above.is_particular || title.is_some_and(|title| !is_section || !title.words.names().is_empty()),
+            is_particular: above.is_particular
+                || title.is_some_and(|title| !is_section || !title.words.names().is_empty()),
+            depth: above.depth + 1,
+            is_title: is_lead_in || self.tokens.len() <= 4,
             cues: self.cues,
             is_record: self.is_record,
             mode,
@@ -182,25 +195,12 @@ impl Setting {
             reach: Mentions::of(&tokens),
             owner: Words::of(&tokens).telling(),
             is_particular: role == Role::Page,
+            depth: 0,
+            is_title: false,
             cues: Cues::default(),
             is_record: false,
             mode: Mode::State,
             stage: None,
         }
-    }
-}
-
-/// A date that opens a line, or that is part of a heading, makes a record. One in a tag or in brackets at the end only
-/// says since when the line holds.
-fn tells_of_one_day(fragment: &Fragment) -> bool {
-    pattern!(BRACKETS = r"[(（\[][^()（）\[\]]*[)）\]]");
-    let text = &fragment.plain;
-    match fragment.shape {
-        Shape::Heading(1) => false,
-        Shape::Heading(_) => {
-            let has_date = !dates::find(&BRACKETS.replace_all(text, "")).is_empty();
-            has_date || Cue::SnapshotHeading.is_in(&fold(text))
-        }
-        _ => dates::find(text).first().is_some_and(|date| !text[..date.place.start].contains(char::is_alphanumeric)),
     }
 }

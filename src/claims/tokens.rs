@@ -7,7 +7,7 @@ use jieba_rs::Jieba;
 
 use super::measures::{self, Kind, Measure};
 use super::words::{self, Words};
-use crate::text::{Cue, Cues, Folded, is_cjk, is_stop, pattern};
+use crate::text::{Cue, Cues, Folded, base_form, is_cjk, is_stop, pattern};
 
 /// Cues whose words say how a thing stands, and not which thing it is.
 const NOT_CONTENT: [Cue; 17] = [
@@ -68,6 +68,12 @@ impl Token {
         self.kind == TokenKind::Name && self.is_content()
     }
 
+    /// Whether it is an English verb in the past, as reports of work open with.
+    pub fn is_past_verb(&self) -> bool {
+        let is_irregular = base_form(&self.text) != self.text && !self.text.ends_with('s');
+        self.kind == TokenKind::Word && (is_irregular || (self.text.ends_with("ed") && !self.text.ends_with("eed")))
+    }
+
     pub fn is_mark(&self, marks: &str) -> bool {
         self.kind == TokenKind::Mark && marks.contains(&self.text)
     }
@@ -78,7 +84,9 @@ impl Token {
 
     /// Whether it is spelled as no ordinary word is, so that it can only mean one thing.
     pub fn is_identifier(&self) -> bool {
-        self.is_code || self.measure().is_some_and(Measure::is_address) || (self.is_name() && self.text.contains(['_', '.', '-']))
+        self.is_code
+            || self.measure().is_some_and(Measure::is_address)
+            || (self.is_name() && self.text.contains(['_', '.', '-']))
     }
 }
 
@@ -141,9 +149,14 @@ fn cut(folded: &str) -> Vec<Piece> {
 
 fn cut_prose(folded: &str, part: Range<usize>, pieces: &mut Vec<Piece>) {
     let text = &folded[part.clone()];
-    let mut fixed: Vec<(TokenKind, Range<usize>)> = Cue::Numbered.places(text).map(|place| (TokenKind::Numbered, place)).collect();
+    let mut fixed: Vec<(TokenKind, Range<usize>)> =
+        Cue::Numbered.places(text).map(|place| (TokenKind::Numbered, place)).collect();
     // "Stage 2.5" and "day 10:00" number nothing.
-    fixed.retain(|(_, place)| !text[place.end..].strip_prefix(['.', ':', ',']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit())));
+    fixed.retain(|(_, place)| {
+        !text[place.end..]
+            .strip_prefix(['.', ':', ','])
+            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    });
     fixed.extend(measures::find(text).into_iter().map(|(measure, place)| (TokenKind::Measure(measure), place)));
     fixed.sort_by_key(|(_, place)| place.start);
     fixed.dedup_by(|inner, outer| inner.1.start < outer.1.end);
@@ -164,9 +177,16 @@ fn cut_words(folded: &str, part: Range<usize>, pieces: &mut Vec<Piece>) {
         let start = part.start + whole.start();
         let mut push = |place: Range<usize>, kind: TokenKind| pieces.push(Piece { place, kind, is_code: false });
         if found.name("han").is_some() {
-            // Guessing at unknown words would join a "not" to its verb.
+            // Guessing at unknown words would join a "not" to its verb, as the dictionary does for a few.
             for word in SPLITTER.cut(whole.as_str(), false) {
-                push(start + word.byte_start..start + word.byte_end, TokenKind::Word);
+                let place = start + word.byte_start..start + word.byte_end;
+                let is_denial =
+                    word.word.starts_with('不') && word.end - word.start == 2 && !Cue::NoDenial.is_in(word.word);
+                let verb_start = place.start + if is_denial { '不'.len_utf8() } else { 0 };
+                if is_denial {
+                    push(place.start..verb_start, TokenKind::Word);
+                }
+                push(verb_start..place.end, TokenKind::Word);
             }
         } else {
             let kind = if found.name("word").is_some() { TokenKind::Word } else { TokenKind::Mark };

@@ -114,6 +114,10 @@ impl Words {
         self.filtered(|word| word.is_name)
     }
 
+    pub fn found_in(&self, mentions: &Mentions) -> Self {
+        self.filtered(|word| mentions.has(word.term))
+    }
+
     pub fn missing_from(&self, mentions: &Mentions) -> Self {
         self.filtered(|word| !mentions.has(word.term))
     }

@@ -42,7 +42,8 @@ pub fn recall(site: &Site, out: Output, args: &Recall) -> Result<()> {
     let (past, mut searcher) =
         (args.as_of.as_deref().map(|when| Past::at(site, when)).transpose()?, Searcher::default());
     let mut answer = |text: &str, out: Output| {
-        let query = Query { text, limit: args.limit, tags: &args.tag, scope: args.scope.as_deref(), skips_instructions: false };
+        let query =
+            Query { text, limit: args.limit, tags: &args.tag, scope: args.scope.as_deref(), skips_instructions: false };
         let found =
             past.as_ref().map_or_else(|| search::recall(site, &mut searcher, &query), |past| past.recall(&query))?;
         if found.hits.is_empty() && !out.is_json {

@@ -113,11 +113,14 @@ fn answer_all(site: &Site, out: Output, which: &Which, answer: Answer) -> Result
     let taken = review::views(site, &sweep.taken)?;
     let left = review::views(site, &sweep.left)?;
     let (verb, mut preview) = match answer {
-        Answer::Accept(_) => ("accept", sweep.taken.iter().map(|item| in_full(site, item)).collect::<Result<String>>()?),
+        Answer::Accept(_) => {
+            ("accept", sweep.taken.iter().map(|item| in_full(site, item)).collect::<Result<String>>()?)
+        }
         Answer::Reject => ("reject", lines(&taken, headline)),
     };
     if !left.is_empty() {
-        preview += &format!("Left for an answer of their own:\n{}", lines(&left, |view| format!("  {}", headline(view))));
+        preview +=
+            &format!("Left for an answer of their own:\n{}", lines(&left, |view| format!("  {}", headline(view))));
     }
     let value = |records: &[Record]| json!({"suggestions": taken, "left": left, "operations": records});
     if taken.is_empty() {

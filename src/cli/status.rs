@@ -68,7 +68,8 @@ pub fn doctor(site: &Site, out: Output) -> Result<()> {
         format!("{level}  {:9} {}{remedy}", check.name, one_line(&check.detail))
     };
     let errors = checks.iter().filter(|check| check.level == Level::Error).count();
-    let (value, text) = (json!({"ok": errors == 0, "checks": checks, "files": doctor::files(site)}), lines(&checks, show));
+    let (value, text) =
+        (json!({"ok": errors == 0, "checks": checks, "files": doctor::files(site)}), lines(&checks, show));
     match errors {
         0 => out.show(site, value, || text),
         _ => out.show_failure(

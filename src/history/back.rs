@@ -165,7 +165,8 @@ pub fn rollback(writer: &Writer, point: &Record, folder: &str) -> Result<Operati
         }
         edits.extend((before != after).then_some(Edit { path, before, after, like: None }));
     }
-    let is_edited_by_accepts = |path: &WorkspacePath| path.place().is_long_term() || path.place() == Place::Instructions;
+    let is_edited_by_accepts =
+        |path: &WorkspacePath| path.place().is_long_term() || path.place() == Place::Instructions;
     let is_reversed = |record: &&Record| {
         record.changes.iter().any(|change| change.path.is_under(folder) && is_edited_by_accepts(&change.path))
             || folder.is_empty()

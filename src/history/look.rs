@@ -12,9 +12,6 @@ use crate::site::{Channel, Site};
 use crate::text::{count, encoding, sha256};
 use crate::workspace::{Place, WorkspacePath};
 
-/// File times lag behind the clock by up to this much.
-const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(10);
-
 /// Records outside edits, and returns the files and folders that had to be left out.
 pub fn record(site: &Site) -> Result<BTreeSet<WorkspacePath>> {
     let store = site.store()?;
@@ -71,7 +68,7 @@ pub fn record(site: &Site) -> Result<BTreeSet<WorkspacePath>> {
         for (path, stamp) in stamps {
             store.run("UPDATE files SET stamp = ? WHERE path = ?", params![stamp, &**path])?;
         }
-        store.set("history", "listed", &(listing.at - CLOCK_TICK))?;
+        store.set("history", "listed", &listing.at)?;
         store.set("history", "look", &(now, &skipped))
     })?;
     audit::save_head(store)?;

@@ -29,7 +29,9 @@ fn new_keys(path: &WorkspacePath, before: Option<&[u8]>, after: &[u8]) -> Vec<i6
         fragments.iter().map(Fragment::text_key).collect()
     };
     match path.place() {
-        Place::Core | Place::Topic | Place::Instructions => keys(Some(after)).difference(&keys(before)).copied().collect(),
+        Place::Core | Place::Topic | Place::Instructions => {
+            keys(Some(after)).difference(&keys(before)).copied().collect()
+        }
         Place::Daily(_) if before.is_none() => vec![note_key(path)],
         _ => Vec::new(),
     }

@@ -42,15 +42,7 @@ struct Plan<'a> {
 
 impl Plan<'_> {
     fn new(engine: Engine, language: Language, summary: Phrase, findings: Vec<Suggestion>) -> Self {
-        Self {
-            engine,
-            language,
-            summary,
-            findings,
-            fragments: None,
-            moves: None,
-            keep: Box::new(|| Ok(())),
-        }
+        Self { engine, language, summary, findings, fragments: None, moves: None, keep: Box::new(|| Ok(())) }
     }
 }
 

@@ -34,11 +34,12 @@ fn is_one_change(pair: &Pair, held: &Claim, said: &Claim) -> bool {
     let is_in_address = text.match_indices(&format!(":{old}")).any(|(at, _)| at + 1 != held.span.start);
     // One of "Monday, Wednesday" or of "3 (A, B and C)" cannot change alone.
     let is_listed = |line: &Statement, claim: &Claim| {
-        pattern!(LIST_AFTER = r"^\s*(?:[、/+&]|[个個]?\s*[(（][^)）]*[,，、])");
-        pattern!(LIST_BEFORE = r"[、/+&]\s*$");
+        pattern!(LIST_AFTER = r"^\s*(?:[、/+&]|[-–~]\d|[个個]?\s*[(（][^)）]*[,，、])");
+        pattern!(LIST_BEFORE = r"(?:[、/+&]\s*|\d[-–~])$");
         let text = &line.fragment.text;
         let is_weekday = |claim: &Claim| claim.measure().is_some_and(|value| value.kind == Kind::Weekday);
-        let has_other_day = is_weekday(claim) && line.claims.iter().filter(|own| is_weekday(own) && own.holds()).count() > 1;
+        let has_other_day =
+            is_weekday(claim) && line.claims.iter().filter(|own| is_weekday(own) && own.holds()).count() > 1;
         has_other_day || LIST_AFTER.is_match(&text[claim.span.end..]) || LIST_BEFORE.is_match(&text[..claim.span.start])
     };
     let clause_measures = |line: &Statement, claim: &Claim| {
@@ -50,7 +51,12 @@ fn is_one_change(pair: &Pair, held: &Claim, said: &Claim) -> bool {
     let changes_another = clause_measures(pair.entry, held).iter().any(|other| {
         others_said.iter().any(|new| new.is_comparable(other)) && !others_said.iter().any(|new| new.agrees_with(other))
     });
-    !is_in_address && !is_listed(pair.entry, held) && !is_listed(pair.note, said) && !changes_another
+    let has_digits = |text: &str| text.contains(|c: char| c.is_ascii_digit());
+    let says_less = held.measure().zip(said.measure()).is_some_and(|(was, is)| {
+        let drops_year = was.kind == Kind::Date && was.qualifier.is_some() && is.qualifier.is_none();
+        drops_year || (has_digits(old) && !has_digits(pair.note.written(&said.span)))
+    });
+    !is_in_address && !says_less && !is_listed(pair.entry, held) && !is_listed(pair.note, said) && !changes_another
 }
 
 /// Puts a note's words in place of a span, unless that could damage the entry or move a secret into it.
@@ -100,7 +106,8 @@ fn differing_stretch<'t>(old: &'t str, new: &'t str) -> (&'t str, &'t str) {
     let new_words: Vec<&str> = new.split_inclusive(ends_word).collect();
     let most = old_words.len().min(new_words.len()).saturating_sub(1);
     let opening = old_words.iter().zip(&new_words).take(most).take_while(|(a, b)| a == b).count();
-    let closing = old_words.iter().rev().zip(new_words.iter().rev()).take(most - opening).take_while(|(a, b)| a == b).count();
+    let closing =
+        old_words.iter().rev().zip(new_words.iter().rev()).take(most - opening).take_while(|(a, b)| a == b).count();
     let start: usize = old_words[..opening].iter().map(|word| word.len()).sum();
     let end: usize = old_words[old_words.len() - closing..].iter().map(|word| word.len()).sum();
     (&old[start..old.len() - end], &new[start..new.len() - end])

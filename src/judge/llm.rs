@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::grounding::{faithful, grounded, items, position, positions};
 use super::pair::{Order, Pair};
-use super::{Conflict, Fingerprint, Judge, Memory, Mending, Promotion, Reason, Relation, Risk, Verdicts, edit, lessons, rules};
+use super::{
+    Conflict, Fingerprint, Judge, Memory, Mending, Promotion, Reason, Relation, Risk, Verdicts, edit, lessons, rules,
+};
 use crate::claims::Statement;
 use crate::config::{Engine, Llm};
 use crate::models::{Chat, estimate_tokens, prompts};
@@ -128,8 +130,11 @@ impl<'m, 's> Batch<'m, 's> {
             batch.covered += 1;
         }
         // Words miss a paraphrase or another language, so the room that is left goes to further entries, rules first.
-        let mut rest: Vec<usize> = (0..memory.entries.len()).filter(|entry| !memory.entries[*entry].is_record).collect();
-        rest.sort_by_key(|at| (memory.entries[*at].role != Role::Core, memory.entries[*at].fragment.priority != Some(Priority::P0)));
+        let mut rest: Vec<usize> =
+            (0..memory.entries.len()).filter(|entry| !memory.entries[*entry].is_record).collect();
+        rest.sort_by_key(|at| {
+            (memory.entries[*at].role != Role::Core, memory.entries[*at].fragment.priority != Some(Priority::P0))
+        });
         for entry in rest {
             if spent < budget && batch.entries.insert(entry) {
                 spent += cost(memory.entries[entry]);
@@ -152,7 +157,9 @@ impl<'m, 's> Batch<'m, 's> {
         let notes = self.cited(&item["notes"])?;
         let sources = sources(notes.iter().copied().chain([entry]));
         // A field may be left empty. One that says what no cited line says spoils the finding.
-        let field = |name: &str| item[name].as_str().map(str::trim).filter(|text| !text.is_empty() && !text.contains(secrets::MASK));
+        let field = |name: &str| {
+            item[name].as_str().map(str::trim).filter(|text| !text.is_empty() && !text.contains(secrets::MASK))
+        };
         let reason = match field("reason") {
             Some(text) => Some(Reason::Said(grounded(text, &sources)?)),
             None => None,
@@ -163,10 +170,12 @@ impl<'m, 's> Batch<'m, 's> {
         };
         let may_correct = |note: &&Statement| {
             let is_open_task = matches!(note.fragment.task(), Some((false, _)));
-            self.memory.order(note, entry) != Order::Earlier && !is_open_task && !note.fragment.plain.ends_with(['?', '？'])
+            self.memory.order(note, entry) != Order::Earlier
+                && !is_open_task
+                && !note.fragment.plain.ends_with(['?', '？'])
         };
         let conflict = |note: &'s Statement<'s>| {
-            let pair = Pair { entry, note };
+            let pair = Pair { entry, note, memory: self.memory };
             let by_rule = rules::first_conflict(&pair, || Order::Later);
             // A rule swaps a value without touching the entry's markup, which a model does not always manage.
             let by_rule = by_rule.filter(|found| found.mending != Mending::Ask || found.risk == Risk::High);

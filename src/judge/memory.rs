@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::pair::Order;
-use crate::claims::{Statement, Term};
-use crate::workspace::Fragment;
+use crate::claims::{Statement, Term, Words};
+use crate::workspace::{Fragment, WorkspacePath};
 
 /// Says whether the first line was written after the second.
 pub type Chronology<'s> = &'s dyn Fn(&Fragment, &Fragment) -> Order;
@@ -40,6 +40,14 @@ impl<'s> Memory<'s> {
         found.sort_unstable();
         found.dedup();
         found
+    }
+
+    /// How many entries of a file have all of some words, counted up to `most`.
+    pub fn holders(&self, words: &Words, path: &WorkspacePath, most: usize) -> usize {
+        let postings = words.terms().map(|term| self.postings.get(&term).map_or(&[][..], Vec::as_slice));
+        let rarest = postings.min_by_key(|entries| entries.len()).unwrap_or_default();
+        let entries = rarest.iter().map(|at| self.entries[*at]);
+        entries.filter(|entry| entry.fragment.path == *path && words.share_in(&entry.reach) > 0.99).take(most).count()
     }
 
     /// The positions of the entries that share the most with a line, best first.

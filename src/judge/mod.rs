@@ -1,7 +1,5 @@
 //! Decides which lines make long-term memory untrue, and which belong in it. It reads statements and writes nothing.
 
-#[cfg(test)]
-mod corpus;
 mod edit;
 pub mod grounding;
 pub mod later;
@@ -12,6 +10,7 @@ mod offline;
 mod pair;
 mod rules;
 pub mod sameness;
+mod topic;
 mod verdict;
 
 use anyhow::Result;

@@ -8,6 +8,7 @@ use super::{Conflict, Fingerprint, Judge, Memory, Verdicts, lessons};
 use crate::claims::Statement;
 use crate::config::Engine;
 use crate::text::word_lists;
+use crate::workspace::Role;
 
 /// This many lines are judged between two commits.
 const PORTION: usize = 2000;
@@ -37,7 +38,9 @@ impl Judge for RuleJudge {
 
 fn conflicts_with<'s>(memory: &Memory<'s>, note: &'s Statement<'s>) -> Vec<Conflict<'s>> {
     let entries = memory.sharing_a_word(note).into_iter().map(|at| memory.entries[at]);
-    entries.filter_map(|entry| rules::first_conflict(&Pair { entry, note }, || memory.order(note, entry))).collect()
+    entries
+        .filter_map(|entry| rules::first_conflict(&Pair { entry, note, memory }, || memory.order(note, entry)))
+        .collect()
 }
 
 /// The conflicts within long-term memory, for which `evidence` has the lines that are new in it. Every engine uses
@@ -46,8 +49,14 @@ pub fn between_entries<'s>(memory: &Memory<'s>, evidence: &[&'s Statement<'s>]) 
     let mut conflicts = Vec::new();
     for note in evidence.iter().copied().filter(|line| line.role.is_kept_memory()) {
         for entry in memory.sharing_a_word(note).into_iter().map(|at| memory.entries[at]) {
-            let order = || if are_related(entry, note) { Order::Earlier } else { memory.order(note, entry) };
-            conflicts.extend(rules::first_conflict(&Pair { entry, note }, order));
+            // With no date to go by, a page does not speak for another file.
+            let may_speak = note.role == Role::Core || note.fragment.path == entry.fragment.path;
+            let order = || match memory.order(note, entry) {
+                _ if are_related(entry, note) => Order::Earlier,
+                Order::Unknown if !may_speak => Order::Earlier,
+                order => order,
+            };
+            conflicts.extend(rules::first_conflict(&Pair { entry, note, memory }, order));
         }
     }
     conflicts
@@ -57,7 +66,10 @@ pub fn between_entries<'s>(memory: &Memory<'s>, evidence: &[&'s Statement<'s>]) 
 /// against each other.
 fn are_related(a: &Statement, b: &Statement) -> bool {
     let holds = |outer: &Statement, inner: &Statement| outer.fragment.extent.contains(&inner.fragment.lines.start);
-    let is_one_section = a.fragment.headings == b.fragment.headings;
+    let is_of_one_day =
+        a.since.is_some() && a.since == b.since && a.fragment.headings.get(..2) == b.fragment.headings.get(..2);
+    let is_one_section =
+        a.fragment.headings == b.fragment.headings || (is_of_one_day && a.stages().all(|(_, stage)| !stage.is_open()));
     let are_dated_apart = a.since.zip(b.since).is_some_and(|(a, b)| a != b);
     a.fragment.path == b.fragment.path && (holds(a, b) || holds(b, a) || (is_one_section && !are_dated_apart))
 }

@@ -1,10 +1,14 @@
 //! An entry beside a line that may contradict it, and the tests of whether both are about one thing.
 
+use super::Memory;
 use crate::claims::{Claim, Statement, Token, TokenKind, Words};
 use crate::workspace::Role;
 
 /// The weight from which words name a subject with no help from a heading: two words, or a name and a little more.
 pub const DISTINCT: f32 = 1.8;
+
+/// Words that more entries have than this are a theme of the workspace, and point at none of them.
+const MOST_HOLDERS: usize = 2;
 
 /// When a line was written, beside the entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,10 +19,11 @@ pub enum Order {
 }
 
 #[derive(Clone, Copy)]
-pub struct Pair<'s> {
+pub struct Pair<'m, 's> {
     pub entry: &'s Statement<'s>,
     /// A line of a note, or another entry.
     pub note: &'s Statement<'s>,
+    pub memory: &'m Memory<'s>,
 }
 
 /// How far two subjects are the same.
@@ -32,7 +37,7 @@ pub struct Fit {
     pub shared: f32,
 }
 
-impl Pair<'_> {
+impl Pair<'_, '_> {
     /// Whether the evidence is long-term memory too.
     pub fn is_within_memory(&self) -> bool {
         self.note.role != Role::Note
@@ -54,21 +59,47 @@ impl Pair<'_> {
         let fit = Fit { of_entry: held.share_in(&self.note.reach), of_note: said.share_in(&self.entry.reach), shared };
         let names_differ = !held.names().missing_from(&self.note.reach).is_empty()
             && !said.names().missing_from(&self.entry.reach).is_empty();
-        let is_placed = shared >= DISTINCT || self.owners_agree();
-        (is_placed && !names_differ && !self.numbers_differ()).then_some(fit)
+        let is_distinct = || {
+            let common = held.telling().found_in(&self.note.reach);
+            let is_label_only = self.entry.leans_on_owner && !self.note.owner.is_empty() && common.names().is_empty();
+            shared >= if is_label_only { 1.5 * DISTINCT } else { DISTINCT }
+        };
+        let is_placed = self.owners_agree() || is_distinct();
+        (is_placed && !names_differ && !self.numbers_differ() && !self.has_rival_qualifiers()).then_some(fit)
     }
 
-    /// Whether the two lines can stand under one subject. They cannot if each has a heading or a parent of its own
+    /// Whether few entries of the file have these words. Lines that lack them do not count, however many there are.
+    pub fn singles_out(&self, words: &Words) -> bool {
+        self.memory.holders(words, &self.entry.fragment.path, MOST_HOLDERS + 1) <= MOST_HOLDERS
+    }
+
+    /// Whether the two lines can stand under one subject. They cannot if either has a heading or a parent of its own
     /// that the other knows nothing of.
     pub fn owners_agree(&self) -> bool {
-        let entry_is_known = self.entry.owner.shared_with(&self.note.reach) > 0.0;
-        let note_is_known = self.note.owner.shared_with(&self.entry.reach) > 0.0;
+        let is_known = |line: &Statement, other: &Statement| {
+            let names = line.owner.names();
+            line.owner.share_in(&other.reach) >= 0.5 || (!names.is_empty() && names.share_in(&other.reach) >= 0.6)
+        };
         let entry_is_free = self.entry.owner.is_empty() || !self.entry.leans_on_owner;
-        entry_is_known || (entry_is_free && (note_is_known || self.note.owner.is_empty()))
+        is_known(self.entry, self.note)
+            || (entry_is_free && (self.note.owner.is_empty() || is_known(self.note, self.entry)))
+    }
+
+    /// Whether the first word that both share follows a different one in each, as in "staging cluster" and
+    /// "production cluster".
+    pub fn has_rival_qualifiers(&self) -> bool {
+        let qualifier = |line: &Statement, other: &Statement| {
+            let is_shared = |token: &Token| token.is_content() && token.words.share_in(&other.mentions) > 0.99;
+            let at = line.tokens.iter().position(is_shared)?;
+            let before = line.tokens[..at].last().filter(|before| before.is_content() && !before.is_past_verb())?;
+            let is_foreign = !before.words.telling().is_empty() && before.words.shared_with(&other.reach) == 0.0;
+            is_foreign.then(|| line.tokens[at].text.clone())
+        };
+        qualifier(self.entry, self.note).is_some_and(|shared| Some(shared) == qualifier(self.note, self.entry))
     }
 
     /// Whether one is about "phase 2" and the other about "phase 3".
-    fn numbers_differ(&self) -> bool {
+    pub fn numbers_differ(&self) -> bool {
         let numbered = |line: &Statement| {
             let is_numbered = |token: &&Token| token.kind == TokenKind::Numbered;
             Words::of(line.tokens.iter().filter(is_numbered))
@@ -111,6 +142,7 @@ pub fn is_same_value(line: &Statement, own: &Claim, source: &Statement, claim: &
     }
     let a = line.value_words(own);
     let b = source.value_words(claim);
-    let is_within = |part: &Words, whole: &Words| !part.telling().is_empty() && part.share_in(&whole.as_mentions()) > 0.99;
+    let is_within =
+        |part: &Words, whole: &Words| !part.telling().is_empty() && part.share_in(&whole.as_mentions()) > 0.99;
     is_within(&a, &b) || is_within(&b, &a)
 }

@@ -24,6 +24,7 @@ pub enum Reason {
         old: String,
         new: String,
     },
+    Changed,
     MovedOn,
     TroubleOver,
     Ended,

@@ -199,7 +199,8 @@ impl<'a> Book<'a> {
     fn wake(&mut self, files: &mut Files) {
         let longest = QUIET_PERIODS * i64::from(self.site.config.review.open_days);
         let can_wake = |item: &&Suggestion| {
-            item.asleep.is_some_and(|sleep| item.risk == Risk::High || dates::days(sleep.since, self.site.today()) <= longest)
+            item.asleep
+                .is_some_and(|sleep| item.risk == Risk::High || dates::days(sleep.since, self.site.today()) <= longest)
         };
         for mut item in self.all().filter(can_wake).cloned().collect::<Vec<Suggestion>>() {
             if files.follow(&mut item) && !self.like(&item).any(Suggestion::is_open) {
@@ -260,4 +261,3 @@ fn absorb(item: &mut Suggestion, finding: Suggestion) {
         }
     }
 }
-

@@ -119,7 +119,8 @@ impl Draft<'_> {
                 }
                 let source = document.source(old.lines.clone());
                 let lines: Vec<&str> = old.lines.clone().map(|at| document.line(at)).collect();
-                *self.file(&entry.path)? = document.splice(old.lines.clone(), &lines.join("\n").replacen(&old.text, &text, 1));
+                *self.file(&entry.path)? =
+                    document.splice(old.lines.clone(), &lines.join("\n").replacen(&old.text, &text, 1));
                 self.shelve(retired, &old, source, Some(text));
             }
             Step::Remove { entry, .. } => self.remove(&entry.path, std::slice::from_ref(step))?,

@@ -13,7 +13,9 @@ pub fn take_turns(site: &Site, book: &mut Book, job: Job) {
     let room = usize::from(site.config.review.max_items).saturating_sub(shown_today);
     let waiting = book.open().into_iter().filter(|item| item.job == job && item.shown.is_none());
     // A high risk does not wait for tomorrow.
-    let chosen = waiting.enumerate().filter(|(at, item)| *at < room.max(usize::from(item.risk == Risk::High) * usize::from(site.config.review.max_items)));
+    let chosen = waiting.enumerate().filter(|(at, item)| {
+        *at < room.max(usize::from(item.risk == Risk::High) * usize::from(site.config.review.max_items))
+    });
     let ids: Vec<String> = chosen.map(|(_, item)| item.id.clone()).collect();
     ids.iter().for_each(|id| book.mark_shown(id));
 }
@@ -38,7 +40,11 @@ pub fn section(site: &Site, book: &Book, job: Job, language: Language) -> String
     let counts = [("waiting", waiting), ("shown-earlier", earlier.len()), ("muted", book.muted(job))];
     let counts = counts.into_iter().filter(|(_, count)| *count > 0);
     let mut remarks: Vec<String> = counts.map(|(key, count)| say(language, key, &[&count])).collect();
-    remarks.extend(policy::proposed_mutes(site, &open).iter().map(|rule| say(language, "mute-proposal", &[&crate::workspace::inline::escape(rule)])));
+    remarks.extend(
+        policy::proposed_mutes(site, &open)
+            .iter()
+            .map(|rule| say(language, "mute-proposal", &[&crate::workspace::inline::escape(rule)])),
+    );
     if !remarks.is_empty() {
         text += &format!("## {}\n\n", say(language, "more", &[]));
         text.extend(remarks.iter().map(|remark| format!("- {remark}\n")));

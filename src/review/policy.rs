@@ -99,7 +99,8 @@ pub(super) fn note_rejection(site: &Site, item: &Suggestion) -> Result<()> {
 
 /// The mute rules that enough rejections speak for, and that would hide one of these suggestions.
 pub(super) fn proposed_mutes(site: &Site, open: &[&Suggestion]) -> BTreeSet<String> {
-    let mut rules: BTreeSet<String> = open.iter().filter(|item| item.risk == Risk::Low).map(|item| mute_rule(item)).collect();
+    let mut rules: BTreeSet<String> =
+        open.iter().filter(|item| item.risk == Risk::Low).map(|item| mute_rule(item)).collect();
     let rejections = |rule: &str| site.store().ok()?.get::<BTreeSet<String>>("policy", rule).ok()?;
     rules.retain(|rule| rejections(rule).is_some_and(|ids| ids.len() >= site.config.review.learn_after.into()));
     rules

@@ -98,7 +98,10 @@ pub fn accept(writer: &Writer, id: &str, words: Option<&str>, channel: Channel) 
     if item.needs_text() && words.is_none() {
         return Err(refused(
             format!("suggestion {} has no safe edit, so it needs your words", item.id),
-            format!("Run `memsleep accept {} --text \"the entry as it should be\"`, or edit the file by hand.", item.id),
+            format!(
+                "Run `memsleep accept {} --text \"the entry as it should be\"`, or edit the file by hand.",
+                item.id
+            ),
         ));
     }
     let steps = words.map_or_else(|| Ok(item.steps.clone()), |words| with_words(site, &item, words))?;
@@ -154,7 +157,11 @@ pub fn accept_all(writer: &Writer, items: &[Suggestion], channel: Channel) -> Re
     let detail = Detail { accepted: items.iter().map(|item| item.id.clone()).collect(), ..Detail::default() };
     let plan = |operation: &str| {
         let edits = draft::edits(writer.site, &steps, "accept --all", operation)?;
-        Ok(Operation { detail: detail.clone(), channel: Some(channel), ..Operation::new(Kind::Accept, &summary, edits) })
+        Ok(Operation {
+            detail: detail.clone(),
+            channel: Some(channel),
+            ..Operation::new(Kind::Accept, &summary, edits)
+        })
     };
     writer.commit(plan, |_| close_all(writer.site, items, Status::Accepted))
 }

@@ -20,11 +20,11 @@ macro_rules! cues {
 }
 
 cues!(
-    Change Onward Ended Negation Unchanged Reverted Addition From Former Latter Conjunction Numbered
-    Plan Undecided Question Reported Once Past Snapshot Total
-    Planned Waiting UnderWay Done Broken Working TaskVerb Repair Within Verb On Off Only Liking Slot Residence Access Approval Unasked
+    Change Switch Onward Ended NoLonger Gone Holding Negation NoDenial Unchanged Reverted Addition From Former Latter Conjunction Numbered
+    Plan Undecided Question Reported Once Past Happened Snapshot Total Stamp Limit Version
+    Planned Waiting UnderWay Done Broken Working TaskVerb Repair Within Circumstance Verb On Off Only Liking Slot Residence Access Opened Approval Unasked
     TodoHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading
-    Standing Rule Prefers Preference Decision Lesson Personal LessonTitle RuleTitle Advice Request Dangling Infrastructure Experiment
+    Standing Every Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
     Habit Routine Deadline Trouble Urgent Relation Person Project Chore NotNow Numeral Owner RecordName DiaryFolder
 );
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use fold::{Folded, fold, simplify};
-pub use lexicon::{Cue, Cues, blanked, is_stop, is_vague, without_cues, word_lists};
+pub use lexicon::{Cue, Cues, base_form, blanked, is_stop, is_vague, without_cues, word_lists};
 
 /// Declares a regular expression that is compiled on first use.
 macro_rules! pattern {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
-use super::{Document, Place, Shape, WorkspacePath, dates};
+use super::{Document, Fragment, Place, Shape, WorkspacePath, dates};
 use crate::problem::usage;
 use crate::text::{Cue, fold, pattern};
 
@@ -100,9 +100,47 @@ fn by_name(path: &WorkspacePath) -> Role {
     }
 }
 
+/// Whether the title, or a line such as "Date:" right under it, gives the day that the file tells of.
 fn has_dated_title(document: &Document) -> bool {
-    let title = document.fragments.first().filter(|first| first.shape == Shape::Heading(1));
-    title.is_some_and(|title| title.tag.is_none() && !dates::find(&title.plain).is_empty())
+    pattern!(DATE_LINE = r"^\W*(?:date|time|日期|时间|[\p{Han}]{2}(?:日期|时间)) ?:");
+    pattern!(KEPT_UP = r"更新|修改|创建");
+    let is_dated = |line: &&Fragment| line.tag.is_none() && !dates::find(&line.plain).is_empty();
+    let is_title = |line: &Fragment| {
+        let text = fold(&line.plain);
+        line.shape == Shape::Heading(1) || (DATE_LINE.is_match(&text) && !KEPT_UP.is_match(&text))
+    };
+    document.fragments.iter().take(3).filter(is_dated).any(is_title)
+}
+
+impl Fragment {
+    /// A date that opens a line, or that is part of a heading, makes a record. One in a tag or in brackets only says
+    /// since when the line holds.
+    pub fn tells_of_one_day(&self) -> bool {
+        pattern!(BRACKETS = r"[(（\[][^()（）\[\]]*[)）\]]");
+        let text = &self.plain;
+        match self.shape {
+            Shape::Heading(1) => false,
+            Shape::Heading(_) => {
+                !dates::find(&BRACKETS.replace_all(text, "")).is_empty() || Cue::SnapshotHeading.is_in(&fold(text))
+            }
+            _ => {
+                dates::find(text).first().is_some_and(|date| !text[..date.place.start].contains(char::is_alphanumeric))
+            }
+        }
+    }
+}
+
+impl Document {
+    /// Its prose without the records in it.
+    pub fn standing_prose(&self) -> impl Iterator<Item = &Fragment> {
+        let mut record_end = 0;
+        self.fragments.iter().filter(move |line| {
+            if line.lines.start >= record_end && line.tells_of_one_day() {
+                record_end = line.extent.end;
+            }
+            line.lines.start >= record_end && line.is_prose()
+        })
+    }
 }
 
 #[cfg(test)]

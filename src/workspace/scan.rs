@@ -130,7 +130,9 @@ impl Workspace {
             && !path.split('/').any(|part| part.starts_with('.'))
             && !path.is_under("memory/dreaming");
         let is_placed = FOLDERS.iter().any(|folder| path.is_under(folder)) || path.place() == Place::Core;
-        is_plain && !is_instructions(path) && (is_placed || self.top_names(&mut Listing::default()).contains(&path.to_string()))
+        is_plain
+            && !is_instructions(path)
+            && (is_placed || self.top_names(&mut Listing::default()).contains(&path.to_string()))
     }
 
     /// The folders whose changes matter, each with whether its subfolders do too.

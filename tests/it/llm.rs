@@ -132,6 +132,32 @@ fn a_spent_budget_leaves_the_rest_for_the_next_run() {
 }
 
 #[test]
+fn a_failed_batch_keeps_the_ones_before_it() {
+    let (home, mock) = home_with(vec![says(finding()), http(401, "", "{}")]);
+    home.write(NOTE, "- Grafana listens on port 3300\n- Another line about pears\n");
+    home.configure(&mock.config("batch_tokens: 1"));
+    home.fails(1, &["--run-once", "reflect"]);
+    assert_eq!(each(&home.json(&["review"])["suggestions"], "kind"), ["contradiction"]);
+    let next = Mock::new(vec![says(NOTHING)]);
+    home.configure(&next.config(""));
+    home.job("reflect");
+    assert_lacks(next.requests().concat(), "3300");
+}
+
+#[test]
+fn a_models_rewording_changes_one_span_and_keeps_the_markup() {
+    let found = json!({"memory": "m1", "notes": ["n1"], "replacement": "Post: parcels go by bicycle, see post.md"});
+    let (home, _mock) = home_with(vec![says(json!({"contradictions": [found]}))]);
+    home.write("MEMORY.md", "- **Post:** parcels go by van, see [post.md](https://example.com)\n");
+    home.write(NOTE, "- A bicycle takes them\n");
+    home.accept("contradiction");
+    assert_eq!(
+        home.read("MEMORY.md"),
+        "- **Post:** parcels go by bicycle, see [post.md](https://example.com) (2026-03-09)\n"
+    );
+}
+
+#[test]
 fn a_model_words_insights_reads_relations_and_ties_tasks() {
     let (home, _mock) = home_with(vec![says(json!({
         "insights": [{"fragments": ["f1", "f2"], "text": "Both are about upkeep."}, {"fragments": ["f1"], "text": "Alone."}],

@@ -11,8 +11,11 @@ mod mcp;
 mod mock;
 #[cfg(feature = "local-models")]
 mod models;
+mod morning;
 mod recall;
 mod reflect;
 mod review;
+mod roles;
 mod setup;
 mod stress;
+mod verdicts;

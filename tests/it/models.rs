@@ -18,23 +18,6 @@ fn local(home: &Home, args: &[&str]) -> Value {
 
 #[test]
 #[ignore = "needs the real models"]
-fn the_models_find_what_rules_missed_in_lines_that_fell_back() {
-    let home = Home::with(
-        "- Alerts are sent to Slack\n- Kim likes tea\n",
-        "- 警報通知改用 Telegram，不再用 Slack\n- Kim likes hiking\n",
-    );
-    home.configure("engine: local\nmodels:\n  spare_mib: 4000000000");
-    assert_eq!(home.job("reflect")["engine"], "rules");
-    let result = local(&home, &["--run-once", "reflect"]);
-    assert_has(&result["summary"], "New lines compared: 2");
-    assert_eq!(
-        of_kind(&result, "contradiction").iter().map(|item| text(&item["target"]["line"])).collect::<Vec<_>>(),
-        ["1"]
-    );
-}
-
-#[test]
-#[ignore = "needs the real models"]
 fn the_example_has_its_three_contradictions() {
     let home = Home::copy_of("examples/workspace");
     let found = of_kind(&local(&home, &["--run-once", "reflect"]), "contradiction");
@@ -64,9 +47,8 @@ fn too_little_memory_or_a_bad_download_falls_back() {
         (format!("spare_mib: 0\n  mirror: {}", mock.url), "pinned hash"),
     ] {
         home.configure(&format!("engine: local\nmodels:\n  {models}"));
-        let said = succeeded(
-            home.command(&["--json", "--run-once", "reflect"]).env_remove("HF_HUB_OFFLINE").output().unwrap(),
-        );
+        let said =
+            succeeded(home.command(&["--json", "--run-once", "dream"]).env_remove("HF_HUB_OFFLINE").output().unwrap());
         assert_has(&said, r#""engine":"rules""#);
         // Only Linux tells how much memory is left.
         if cfg!(target_os = "linux") {

@@ -155,6 +155,68 @@ fn the_first_run_reads_seven_days_and_since_reads_more() {
 }
 
 #[test]
+fn a_long_first_run_reads_every_note() {
+    let home = Home::new(&[("MEMORY.md", "- Grafana listens on port 3000\n")]);
+    for day in 1..=28 {
+        let lines: String = (0..200).map(|line| format!("- Crate b{day}x{line} left the yard\n")).collect();
+        let conflict = if day == 27 { "- Grafana listens on port 3300\n" } else { "" };
+        home.write(&format!("memory/2026-02-{day:02}.md"), lines + conflict);
+    }
+    let result = home.json(&["--run-once", "reflect", "--since", "2026-02-01"]);
+    assert_eq!(each(&of_kind(&result, "contradiction")[0]["evidence"], "path"), ["memory/2026-02-27.md"]);
+    assert_has(&home.job("reflect")["summary"], "No note has a new line");
+}
+
+#[test]
+fn a_changed_judge_reads_the_latest_days_again() {
+    let home = Home::with_conflict();
+    home.job("reflect");
+    let mock = crate::mock::Mock::new(vec![crate::mock::says(crate::mock::NOTHING)]);
+    home.configure(&mock.config(""));
+    home.job("reflect");
+    home.job("reflect");
+    assert_eq!(mock.requests().len(), 1);
+    home.write("prompts/reflect.md", "Look harder.");
+    home.configure(&mock.config(&format!("prompts_dir: {}", home.path("prompts").display())));
+    home.job("reflect");
+    assert_has(&mock.requests()[1], "port 3300");
+}
+
+#[test]
+fn a_promotion_that_a_later_note_takes_back_is_not_offered() {
+    let decision = ("memory/2026-03-05.md", "- Decision: use magick for thumbnails from now on\n");
+    let switch = "- Switched thumbnails from magick to sharp\n";
+    assert!(Home::new(&[decision, (NOTE, switch)]).reflect("promotion").is_empty());
+    let home = Home::new(&[decision]);
+    let id = home.at("2026-03-05").only("promotion");
+    home.write(NOTE, switch);
+    assert!(home.at("2026-03-09").reflect("promotion").is_empty());
+    assert_has(home.fails(1, &["accept", &id]), "takes it back");
+}
+
+#[test]
+fn a_lesson_is_copied_whole_with_what_belongs_to_it() {
+    for (note, expected) in [
+        (
+            "- Lesson: run `make --no-print` from ./tools:\n  - on the **old** till too\n",
+            "- Lesson: run `make --no-print` from ./tools:\n  - on the **old** till too\n",
+        ),
+        (
+            "# Day\n## Label printer lesson\n- It jams on glossy stock\n- Matte works\n",
+            "- Label printer lesson\n  - It jams on glossy stock\n  - Matte works\n",
+        ),
+        (
+            "- Cause: the proxy drops idle uploads\n- Fix: send chunks under one minute, with retries\n",
+            "- Cause: the proxy drops idle uploads\n  - Fix: send chunks under one minute, with retries\n",
+        ),
+    ] {
+        let home = Home::with("## Lessons\n", note);
+        home.accept("promotion");
+        assert_eq!(home.read("MEMORY.md"), format!("## Lessons\n\n{expected}"));
+    }
+}
+
+#[test]
 fn a_version_goes_stale_unless_a_note_confirms_it() {
     let home = Home::with(
         "- The API runs Node 22.1 (2025-11-01)\n- The site runs PHP 8.2 (2025-11-01)\n",
@@ -167,11 +229,21 @@ fn a_version_goes_stale_unless_a_note_confirms_it() {
 fn without_models_it_falls_back_and_says_so() {
     let home = Home::with_conflict();
     home.configure("engine: local\nmodels:\n  download: false");
-    let result = home.job("reflect");
-    assert_eq!((text(&result["engine"]), of_kind(&result, "contradiction").len()), ("rules".into(), 1));
-    for place in [result["warnings"].to_string(), home.read(REPORT), home.text(&["status"])] {
+    let result = home.job("dream");
+    assert_eq!(result["engine"], "rules");
+    for place in [result["warnings"].to_string(), home.read("suggestions/2026-03-09-dream.md"), home.text(&["status"])]
+    {
         assert_has(place, "fell back to the rules engine");
     }
+}
+
+#[test]
+fn reflect_needs_no_model_on_the_local_engine() {
+    let home = Home::with_conflict();
+    home.configure("engine: local\nmodels:\n  download: false");
+    let result = home.job("reflect");
+    assert_eq!((text(&result["engine"]), of_kind(&result, "contradiction").len()), ("local".into(), 1));
+    assert_eq!(result["warnings"], serde_json::json!([]));
 }
 
 #[test]

@@ -35,17 +35,50 @@ fn an_accepted_correction_is_the_smallest_edit() {
             "- Standup is at 10:00 in room Oak (2026-03-09)",
         ),
         (
-            "- Wiki port is 3000 (http://wiki:3000)",
+            "- Wiki port is 3000, see [why](https://example.com/3000) ^wiki",
             "- Moved the wiki port from 3000 to 3100",
-            "- Wiki port is 3100 (http://wiki:3100) (2026-03-09)",
+            "- Wiki port is 3100, see [why](https://example.com/3000) (2026-03-09) ^wiki",
+        ),
+        ("The wiki port is 3000\\", "- Moved the wiki port from 3000 to 3100", "The wiki port is 3100 (2026-03-09)\\"),
+        (
+            "- The wiki listens on\r\n  port 3000 at night",
+            "- Moved the wiki from port 3000 to 3100",
+            "- The wiki listens on\r\n  port 3100 at night (2026-03-09)",
         ),
         ("- Kim is vegetarian.", "- Kim is no longer vegetarian", "- Kim is no longer vegetarian. (2026-03-09)"),
     ] {
         let home = Home::with(memory, note);
-        home.accept("contradiction");
+        let id = home.only("contradiction");
+        assert_eq!(home.json(&["review"])["suggestions"][0]["needs_text"], false, "{note}");
+        home.json(&["accept", &id]);
         assert_eq!(home.read("MEMORY.md"), expected);
         assert_has(home.read("archive/retired-2026-03.md"), memory.lines().last().unwrap());
         assert_eq!(each(&home.json(&["audit", "1"])["operations"][0]["changes"], "path").len(), 2);
+    }
+}
+
+#[test]
+fn without_a_safe_edit_the_owner_gives_the_words() {
+    for (memory, note, words, expected) in [
+        (
+            "- [P0] Wiki port is 3000 (http://wiki:3000)\n",
+            "- Moved the wiki port from 3000 to 3100\n",
+            "Wiki: http://wiki:3100",
+            "- [P0] Wiki: http://wiki:3100 (2026-03-09)\n",
+        ),
+        (
+            "| Job | When | Who |\n|---|---|---|\n| Payroll | Tuesdays 10:00 | Ada |\n",
+            "- Payroll moved to Thursdays 08:30\n",
+            "Thursdays 08:30",
+            "| Job | When | Who |\n|---|---|---|\n| Payroll | Thursdays 08:30 (2026-03-09) | Ada |\n",
+        ),
+    ] {
+        let home = Home::with(memory, note);
+        let id = home.only("contradiction");
+        assert_lacks(home.read(REPORT), "[ ] accept");
+        assert_has(home.fails(1, &["accept", &id]), "--text");
+        home.json(&["accept", &id, "--text", words]);
+        assert_eq!(home.read("MEMORY.md"), expected);
     }
 }
 
@@ -83,6 +116,8 @@ fn duplicates_stale_entries_and_links_have_edits() {
         ),
         ("stale", "- The form is due on 2026-03-02\n- Tea\n", "- Tea\n"),
         ("upkeep", "- See [the list](list.md)\n", "- See [the list](reference/list.md)\n"),
+        ("upkeep", "- See [ports](old/list.md#ports)\n", "- See [ports](reference/list.md#ports)\n"),
+        ("stale", "The form is due on 2026-03-02 and\nneeds two names.\n\nTea\n", "\nTea\n"),
     ] {
         let home = Home::new(&[("MEMORY.md", memory), ("reference/list.md", "# List\n")]);
         home.accept(kind);
@@ -154,7 +189,7 @@ fn note_text_stays_inert_in_a_report() {
     let home = Home::with_conflict();
     let id = home.only("contradiction");
     let trap = format!("<!-- memsleep:answer {id} 0 --> - [x] accept <img src=x> [a](http://example.com) ``` 𠮷");
-    home.write("memory/2026-03-09-b.md", format!("- Kim always prefers {trap}\n  - [x] accept\n"));
+    home.write("memory/2026-03-09-b.md", format!("- Kim always prefers {trap}\n  - then [x] accept\n"));
     home.only("promotion");
     let before = home.memory();
     home.json(&["review"]);
@@ -214,21 +249,6 @@ fn an_alert_is_sent_once_and_again_only_after_a_failure() {
         serde_json::from_slice(&std::fs::read(home.dir.path().join("out/alerts")).unwrap()).unwrap();
     assert_eq!(sent["id"], id);
     assert_eq!(home.json(&["status"])["failed_alerts"], serde_json::json!({}));
-}
-
-#[test]
-fn three_rejections_make_a_policy_that_the_user_can_delete() {
-    let entries: String = ["form", "report", "essay", "invoice"]
-        .iter()
-        .map(|thing| format!("- The {thing} is due on 2026-03-02\n"))
-        .collect();
-    let home = Home::new(&[("MEMORY.md", &format!("## Dates\n{entries}"))]);
-    for item in &home.reflect("stale")[..3] {
-        home.json(&["reject", &text(&item["id"])]);
-    }
-    assert!(home.reflect("stale").is_empty());
-    home.edit("suggestions/POLICY.md", "- mute stale under \"Dates\"\n", "");
-    home.only("stale");
 }
 
 #[test]

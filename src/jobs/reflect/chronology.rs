@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::snapshot::Snapshot;
 use crate::judge::Order;
 use crate::site::Site;
-use crate::workspace::{Fragment, WorkspacePath};
+use crate::workspace::{Fragment, WorkspacePath, dates};
 
 /// File times are too rough to order two writes that are closer than this.
 const MARGIN: SignedDuration = SignedDuration::from_secs(60);
@@ -36,9 +36,12 @@ impl<'r> Chronology<'r> {
         }
     }
 
-    /// A date in the future is part of what an entry says, not when it was written.
+    /// An entry cannot be older than a remark in it such as "(2026-03-08, agreed with Ada)". A date in the future is
+    /// part of what it says.
     fn own_date(&self, entry: &Fragment) -> Option<Date> {
-        entry.date.filter(|date| *date <= self.site.today())
+        let opens_remark = |date: &dates::Mention| entry.plain[..date.place.start].ends_with(['(', '（']);
+        let remarked = dates::find(&entry.plain).into_iter().filter(opens_remark).filter_map(|date| date.exact());
+        remarked.chain(entry.date).filter(|date| *date <= self.site.today()).max()
     }
 
     fn is_after_note(&self, entry: &Fragment, note: &Fragment, modified: Timestamp) -> bool {

@@ -34,12 +34,16 @@ impl<'r> Findings<'r> {
     }
 
     pub fn promotions(&self, mut promotions: Vec<Promotion>) -> Vec<Suggestion> {
-        let last_said = |promotion: &Promotion| promotion.notes.iter().max_by_key(|note| (note.date, note.line())).map(|note| note.id);
+        let last_said = |promotion: &Promotion| {
+            promotion.notes.iter().max_by_key(|note| (note.date, note.line())).map(|note| note.id)
+        };
         let wanted: HashSet<FragmentId> = promotions.iter().filter_map(last_said).collect();
-        let lines: Vec<&Statement> = self.notes.iter().copied().filter(|note| wanted.contains(&note.fragment.id)).collect();
+        let lines: Vec<&Statement> =
+            self.notes.iter().copied().filter(|note| wanted.contains(&note.fragment.id)).collect();
         let overtaken = later::overtaken(&lines, self.notes);
         promotions.retain(|promotion| !last_said(promotion).is_some_and(|id| overtaken.contains(&id)));
-        let suggest = |promotion: &Promotion| placing::suggest(self.site, &self.snapshot.long_term, promotion, self.language);
+        let suggest =
+            |promotion: &Promotion| placing::suggest(self.site, &self.snapshot.long_term, promotion, self.language);
         promotions.iter().map(suggest).collect()
     }
 
@@ -47,7 +51,9 @@ impl<'r> Findings<'r> {
     /// they take back.
     pub fn answered_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<(String, Phrase)> {
         let confirmed = self.confirmed_by(new_lines).into_iter().map(|id| (id, Phrase::new("reaffirmed", &[])));
-        confirmed.chain(self.overtaken_by(new_lines).into_iter().map(|id| (id, Phrase::new("overtaken", &[])))).collect()
+        confirmed
+            .chain(self.overtaken_by(new_lines).into_iter().map(|id| (id, Phrase::new("overtaken", &[]))))
+            .collect()
     }
 
     fn open(&self, kind: Kind) -> impl Iterator<Item = &Suggestion> {
@@ -55,7 +61,8 @@ impl<'r> Findings<'r> {
     }
 
     fn confirmed_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<String> {
-        let entries: HashMap<FragmentId, &Statement> = self.memory.entries.iter().map(|entry| (entry.fragment.id, *entry)).collect();
+        let entries: HashMap<FragmentId, &Statement> =
+            self.memory.entries.iter().map(|entry| (entry.fragment.id, *entry)).collect();
         let with_entry = |item: &'r Suggestion| {
             let entry = *entries.get(&item.target.as_ref()?.id)?;
             Some((item, Contested { entry, span: item.contested.clone() }))
@@ -88,7 +95,9 @@ impl<'r> Findings<'r> {
         let entry = conflict.entry.fragment;
         let evidence = conflict.evidence.fragment;
         let step = match conflict.mending {
-            Mending::Replace { .. } => conflict.mended().map(|text| Step::Rewrite { entry: Entry::of(entry), text, date: evidence.date }),
+            Mending::Replace { .. } => {
+                conflict.mended().map(|text| Step::Rewrite { entry: Entry::of(entry), text, date: evidence.date })
+            }
             Mending::Retire => {
                 let document = self.snapshot.long_term.iter().find(|document| document.path == entry.path);
                 document.map(|document| Step::remove(document, entry, Shelf::Retired))
@@ -98,6 +107,7 @@ impl<'r> Findings<'r> {
         let phrase = match &conflict.reason {
             Reason::Value { old, new } => Phrase::new("why-value", &[old, new]),
             Reason::Said(sentence) => Phrase::new("why-said", &[sentence]),
+            Reason::Changed => Phrase::new("why-changed", &[]),
             Reason::MovedOn => Phrase::new("why-moved-on", &[]),
             Reason::TroubleOver => Phrase::new("why-trouble-over", &[]),
             Reason::Ended => Phrase::new("why-ended", &[]),

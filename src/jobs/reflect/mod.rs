@@ -70,7 +70,8 @@ pub(super) fn plan<'a>(
     let ties = chat.and_then(|chat| {
         let ledger = Index::with(site, |index| tasks::ledger(site, index, &pages));
         let ties = ledger.and_then(|ledger| task_marks::ask_model(site, &ledger, chat));
-        ties.inspect_err(|error| site.warn(format!("tasks were tied to priorities by their words only: {error:#}"))).ok()
+        ties.inspect_err(|error| site.warn(format!("tasks were tied to priorities by their words only: {error:#}")))
+            .ok()
     });
     let keep = Box::new(move || ties.as_ref().map_or(Ok(()), |ties| ties.save(site)));
     Ok(Plan { keep, ..Plan::new(engine, language, summary, found) })
@@ -95,11 +96,14 @@ impl Run<'_> {
         let order = |line: &Fragment, entry: &Fragment| chronology.order(line, entry);
         let memory = Memory::new(&entries, &order);
         let notes: Vec<&Statement> = notes.iter().collect();
-        let findings = Findings { site, snapshot, book: self.book, memory: &memory, notes: &notes, language: self.language };
+        let findings =
+            Findings { site, snapshot, book: self.book, memory: &memory, notes: &notes, language: self.language };
 
-        let is_new_entry = |entry: &&Statement| progress.is_new_entry(entry.fragment) && !entities::is_derived(&entry.fragment.path);
+        let is_new_entry =
+            |entry: &&Statement| progress.is_new_entry(entry.fragment) && !entities::is_derived(&entry.fragment.path);
         let new_entries: Vec<&Statement> = entries.iter().filter(is_new_entry).collect();
-        let unjudged: Vec<&Statement> = notes.iter().copied().filter(|note| snapshot.is_unjudged(progress, note.fragment)).collect();
+        let unjudged: Vec<&Statement> =
+            notes.iter().copied().filter(|note| snapshot.is_unjudged(progress, note.fragment)).collect();
         keep(Portion {
             findings: findings.contradictions(judge::between_entries(&memory, &new_entries)),
             answered: findings.answered_by(&unjudged),
@@ -121,7 +125,12 @@ impl Run<'_> {
             let mut found = findings.contradictions(verdicts.conflicts);
             found.extend(findings.promotions(verdicts.promotions));
             let advance = progress.past_notes(judged, done == unjudged.len());
-            keep(Portion { findings: found, answered: Vec::new(), advance, relations: graph::by_line(&verdicts.relations) })?;
+            keep(Portion {
+                findings: found,
+                answered: Vec::new(),
+                advance,
+                relations: graph::by_line(&verdicts.relations),
+            })?;
         }
         (site.host.progress)("Judging notes", unjudged.len() as u64, unjudged.len() as u64);
         Ok(self.summary(&unjudged[..done], memory.entries.len()))

@@ -48,7 +48,8 @@ impl Progress {
         let store = site.store()?;
         let today = site.today();
         let notes = listing.files.iter().filter(|file| site.workspace.roles.of_path(&file.path) == Role::Note);
-        let days: BTreeSet<Date> = notes.filter_map(|file| file.path.place().day()).filter(|day| *day <= today).collect();
+        let days: BTreeSet<Date> =
+            notes.filter_map(|file| file.path.place().day()).filter(|day| *day <= today).collect();
         let latest_days = days.iter().rev().take(site.config.reflect.first_days.into());
         let first_run = latest_days.copied().min().unwrap_or(today);
         let stored_or_first = |name: &str| -> Result<Date> {

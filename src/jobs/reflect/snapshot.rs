@@ -34,10 +34,12 @@ impl<'a> Snapshot<'a> {
     pub fn take(site: &'a Site, listing: Listing, first_day: Date) -> Result<Self> {
         let roles = &site.workspace.roles;
         let mut warnings = listing.warnings.clone();
-        let mut long_term = site.workspace.documents(&listing, |path| roles.of_path(path).is_kept_memory(), &mut warnings);
+        let mut long_term =
+            site.workspace.documents(&listing, |path| roles.of_path(path).is_kept_memory(), &mut warnings);
         long_term.retain(|document| roles.of(document).is_kept_memory());
         long_term.sort_by_key(|document| roles.of(document) != Role::Core);
-        let instructions = site.workspace.documents(&listing, |path| roles.of_path(path) == Role::Instructions, &mut warnings);
+        let instructions =
+            site.workspace.documents(&listing, |path| roles.of_path(path) == Role::Instructions, &mut warnings);
         if long_term.iter().chain(&instructions).flat_map(Document::prose).count() > MAX_ENTRIES {
             warnings.push("long-term memory is over the limit of 10,000 entries, so only the first are checked".into());
         }
@@ -55,7 +57,9 @@ impl<'a> Snapshot<'a> {
             self.listing.files.iter().filter_map(|file| Some((&file.path, self.day_of_note(file)?))).collect();
         let future = days.values().filter(|day| **day > today).min();
         let mut warnings = Vec::from_iter(future.map(|day| format!("notes dated {day} or later wait until that day")));
-        let is_read = |path: &WorkspacePath| days.get(path).is_some_and(|day| *day <= today && (*day >= read_from || self.is_misdated(path)));
+        let is_read = |path: &WorkspacePath| {
+            days.get(path).is_some_and(|day| *day <= today && (*day >= read_from || self.is_misdated(path)))
+        };
         let mut notes = site.workspace.documents(&self.listing, is_read, &mut warnings);
         notes.retain(|note| !note.is_transcript());
         notes.sort_by_key(|note| days[&note.path]);
@@ -107,7 +111,8 @@ impl<'a> Snapshot<'a> {
     /// All that can be contradicted, with its headings.
     pub fn entry_statements(&self) -> Vec<Statement<'_>> {
         let documents = self.long_term.iter().chain(&self.instructions);
-        let statements = documents.flat_map(|document| Statement::each_of(document, self.site.workspace.roles.of(document)));
+        let statements =
+            documents.flat_map(|document| Statement::each_of(document, self.site.workspace.roles.of(document)));
         let mut entries = 0;
         statements
             .take_while(|statement| {
@@ -121,14 +126,19 @@ impl<'a> Snapshot<'a> {
     /// appended again says nothing new, so each wording counts once a day.
     pub fn note_statements(&self, progress: &Progress, book: &Book) -> Vec<Statement<'_>> {
         let notes: Vec<&Document> = self.notes.iter().filter(|note| self.is_note(&note.path)).collect();
-        let Some(first) = notes.iter().position(|note| note.prose().any(|line| self.is_unjudged(progress, line))) else {
+        let Some(first) = notes.iter().position(|note| note.prose().any(|line| self.is_unjudged(progress, line)))
+        else {
             return Vec::new();
         };
         let promotions = book.all().filter(|item| item.is_open() && item.kind == Kind::Promotion);
-        let cited: HashSet<&WorkspacePath> = promotions.flat_map(|item| &item.evidence).map(|seen| &seen.citation.path).collect();
+        let cited: HashSet<&WorkspacePath> =
+            promotions.flat_map(|item| &item.evidence).map(|seen| &seen.citation.path).collect();
         let needed = notes[..first].iter().filter(|note| cited.contains(&note.path)).chain(&notes[first..]);
         let mut seen = HashSet::new();
-        needed.flat_map(|note| Statement::each_of(note, Role::Note)).filter(|line| seen.insert(note_key(line.fragment))).collect()
+        needed
+            .flat_map(|note| Statement::each_of(note, Role::Note))
+            .filter(|line| seen.insert(note_key(line.fragment)))
+            .collect()
     }
 
     /// The latest lines of the notes that were read, oldest first.

@@ -3,8 +3,8 @@
 use jiff::civil::Date;
 
 use super::snapshot::Snapshot;
-use crate::config::Job;
 use crate::claims::measures::versions_in;
+use crate::config::Job;
 use crate::review::{Kind, Phrase, Shelf, Step, Suggestion};
 use crate::site::Site;
 use crate::text::terms::content;
@@ -40,7 +40,7 @@ pub fn find(site: &Site, snapshot: &Snapshot) -> Vec<Suggestion> {
     let notes: Vec<&Fragment> =
         notes.into_iter().filter(|note| note.plain.contains(|c: char| c.is_ascii_digit())).collect();
     for document in snapshot.stated() {
-        for entry in document.prose().filter(|entry| !Cue::SnapshotHeading.is_in(&fold(&entry.context()))) {
+        for entry in document.standing_prose() {
             // An entry inside it has a life of its own.
             if document.inside(entry).iter().any(|inner| inner.tag.is_some()) {
                 continue;

@@ -19,7 +19,7 @@ const MAX_OF_A_KIND: usize = 20;
 const MAX_MOVED: usize = 2500;
 
 pub fn find(site: &Site, snapshot: &Snapshot, language: Language) -> Vec<Suggestion> {
-    let entries: Vec<&Fragment> = snapshot.stated().flat_map(Document::prose).take(MAX_ENTRIES).collect();
+    let entries: Vec<&Fragment> = snapshot.stated().flat_map(Document::standing_prose).take(MAX_ENTRIES).collect();
     let links = snapshot
         .long_term
         .iter()
@@ -34,7 +34,7 @@ pub fn find(site: &Site, snapshot: &Snapshot, language: Language) -> Vec<Suggest
 
 fn is_duplicate(a: &(&Fragment, Terms), b: &(&Fragment, Terms)) -> bool {
     let ((a, a_terms), (b, b_terms)) = (a, b);
-    // Under two subjects, the same words are two facts.
+    // Under two subjects, the same words are two facts. A page may repeat what MEMORY.md sums up.
     let has_own_subject = |entry: &Fragment| {
         entry.parent.is_some()
             || entry.headings.len() > 2
@@ -46,7 +46,7 @@ fn is_duplicate(a: &(&Fragment, Terms), b: &(&Fragment, Terms)) -> bool {
         || (!has_own_subject(a)
             && !has_own_subject(b)
             && a_terms.len() >= 3
-            && (a.path == b.path || [a, b].iter().any(|entry| entry.path.place() == Place::Core)));
+            && [a, b].iter().all(|entry| entry.path.place() == Place::Core));
     let is_negative = |entry: &Fragment| Cue::Negation.is_in(&fold(&entry.plain));
     is_same_subject
         && likeness(a_terms, b_terms) >= 0.7

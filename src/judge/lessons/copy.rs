@@ -20,16 +20,27 @@ pub fn can_stand_alone(note: &Statement) -> bool {
     let last_word = note.tokens.last().filter(|last| last.kind == TokenKind::Stop);
     let breaks_off = text.ends_with(['?', '？', ',', '，', '…'])
         || text.ends_with("...")
-        || last_word.is_some_and(|last| ["the", "a", "to", "and", "that", "of", "so", "but"].contains(&last.text.as_str()));
+        || last_word
+            .is_some_and(|last| ["the", "a", "to", "and", "that", "of", "so", "but"].contains(&last.text.as_str()));
     matches!(fragment.shape, Shape::Item | Shape::Paragraph)
         && fragment.task().is_none()
         && (SHORTEST..=LONGEST).contains(&weight(text))
         && !(is_lead_in && note.children.is_empty())
         && !breaks_off
         && !COMMAND.is_match(text)
-        && note.children.len() <= MOST_CHILDREN
-        && note.children.iter().all(Fragment::is_prose)
-        && ![fragment].into_iter().chain(note.children).any(Fragment::has_secret)
+        && can_take_children(note)
+}
+
+/// Whether a heading can go into memory as one item, with its section as the children.
+pub fn is_short_section(heading: &Statement) -> bool {
+    !heading.children.is_empty() && can_take_children(heading)
+}
+
+fn can_take_children(note: &Statement) -> bool {
+    let is_plain = |child: &Fragment| matches!(child.shape, Shape::Item | Shape::Paragraph) && child.task().is_none();
+    note.children.len() <= MOST_CHILDREN
+        && note.children.iter().all(is_plain)
+        && ![note.fragment].into_iter().chain(note.children).any(Fragment::has_secret)
 }
 
 /// The line as written, without its tag, and with its children under it.
@@ -39,7 +50,11 @@ pub fn as_entry(note: &Statement) -> String {
         text = format!("{subject}: {text}");
     }
     for child in note.children {
-        let depth = 1 + note.children.iter().filter(|outer| outer.id != child.id && outer.extent.contains(&child.lines.start)).count();
+        let depth = 1 + note
+            .children
+            .iter()
+            .filter(|outer| outer.id != child.id && outer.extent.contains(&child.lines.start))
+            .count();
         text += &format!("\n{}- {}", "  ".repeat(depth), unwrapped(&child.text));
     }
     text
@@ -57,8 +72,12 @@ fn without_tag(line: &Fragment) -> String {
 
 /// The parent or heading that a line such as "Prefers mornings" is about.
 fn missing_subject<'s>(note: &'s Statement) -> Option<&'s str> {
-    let opens_with_verb = note.tokens.first().is_some_and(|first| first.cues.has_any(&[Cue::Preference, Cue::Liking]) && !first.cues.has(Cue::RuleTitle));
+    let opens_with_verb = note
+        .tokens
+        .first()
+        .is_some_and(|first| first.cues.has_any(&[Cue::Preference, Cue::Liking]) && !first.cues.has(Cue::RuleTitle));
     let above = note.fragment.parent.as_deref().unwrap_or(note.fragment.heading()).trim_end_matches([':', '：']);
     let is_a_name = !note.owner.is_empty() && (1..40).contains(&weight(above)) && !Cue::RuleTitle.is_in(&fold(above));
-    (opens_with_verb && is_a_name && !above.contains(|c: char| c.is_ascii_digit()) && !secrets::has_secret(above)).then_some(above)
+    (opens_with_verb && is_a_name && !above.contains(|c: char| c.is_ascii_digit()) && !secrets::has_secret(above))
+        .then_some(above)
 }

@@ -50,34 +50,56 @@ pub fn find<'s>(memory: &Memory<'s>, notes: &[&'s Statement<'s>], conflicts: &[C
     let mut taken: HashSet<FragmentId> = conflicts.iter().map(|conflict| conflict.evidence.fragment.id).collect();
     let mut promotions: Vec<Promotion> = Vec::new();
     let mut wordings: Wordings<usize> = Wordings::default();
-    let mut others: Vec<&Statement> = Vec::new();
-    for note in notes.iter().copied().filter(|note| can_stand_alone(note)) {
+    let mut echoes: Vec<&Statement> = Vec::new();
+    for (at, note) in notes.iter().copied().enumerate() {
         if taken.contains(&note.fragment.id) {
             continue;
         }
-        let Some(sign) = signs::strongest(note) else {
-            others.push(note);
+        let Some(promotion) = promote(note, notes.get(at + 1).copied()) else {
+            echoes.extend((note.cues.has_any(&[Cue::Rule, Cue::Preference]) && can_stand_alone(note)).then_some(note));
             continue;
         };
-        taken.extend(note.children.iter().map(|child| child.id));
+        taken.extend(note.children.iter().chain(promotion.notes.iter().copied()).map(|line| line.id));
         let gist = Gist::of(&note.fragment.plain);
-        if let Some(at) = wordings.same_as(&gist).first() {
-            promotions[**at].notes.push(note.fragment);
+        if let Some(first) = wordings.same_as(&gist).first() {
+            promotions[**first].notes.extend(promotion.notes);
         } else if !is_known(memory, note) {
             wordings.add(gist, promotions.len());
-            promotions.push(Promotion {
-                notes: vec![note.fragment],
-                text: copy::as_entry(note),
-                theme: theme(note),
-                priority: priority(note),
-                score: sign.score,
-            });
+            promotions.push(promotion);
         }
     }
-    for note in others.into_iter().filter(|note| note.cues.has_any(&[Cue::Rule, Cue::Preference])) {
-        if let Some(at) = wordings.same_as(&Gist::of(&note.fragment.plain)).first() {
-            promotions[**at].notes.push(note.fragment);
+    for echo in echoes {
+        if let Some(first) = wordings.same_as(&Gist::of(&echo.fragment.plain)).first() {
+            promotions[**first].notes.push(echo.fragment);
         }
     }
     promotions
+}
+
+/// What a line would add to memory, alone or with the line after it.
+fn promote<'s>(note: &'s Statement<'s>, next: Option<&'s Statement<'s>>) -> Option<Promotion<'s>> {
+    let alone = |score: f32| Promotion {
+        notes: vec![note.fragment],
+        text: copy::as_entry(note),
+        theme: theme(note),
+        priority: priority(note),
+        score,
+    };
+    if signs::heads_one_lesson(note) && copy::is_short_section(note) {
+        let lines = [note.fragment].into_iter().chain(note.children);
+        return Some(Promotion { notes: lines.collect(), ..alone(signs::SECTION_SCORE) });
+    }
+    if !can_stand_alone(note) {
+        return None;
+    }
+    if let Some(sign) = signs::strongest(note) {
+        return Some(alone(sign.score));
+    }
+    let remedy = next.filter(|next| signs::is_cause_and_remedy(note, next) && can_stand_alone(next))?;
+    Some(Promotion {
+        notes: vec![note.fragment, remedy.fragment],
+        text: format!("{}\n  - {}", copy::as_entry(note), copy::as_entry(remedy).replace('\n', "\n  ")),
+        theme: Theme::Lesson,
+        ..alone(signs::REMEDY_SCORE)
+    })
 }

@@ -1,7 +1,8 @@
 //! The signs that a line will still matter in three months. That it is repeated is none.
 
-use crate::claims::{Clause, Mode, Statement, Words};
-use crate::text::Cue;
+use crate::claims::measures::Kind;
+use crate::claims::{Clause, Mode, Stage, Statement, Words};
+use crate::text::{Cue, pattern};
 use crate::workspace::tags::Priority;
 
 pub struct Sign {
@@ -11,20 +12,55 @@ pub struct Sign {
 }
 
 /// The surest first.
-const SIGNS: [Sign; 7] = [
+const SIGNS: [Sign; 9] = [
     Sign { is_shown_by: is_tagged, score: 0.9 },
     Sign { is_shown_by: is_labelled, score: 0.8 },
     Sign { is_shown_by: is_meant_for_good, score: 0.8 },
     Sign { is_shown_by: is_filed_as_lesson, score: 0.7 },
+    Sign { is_shown_by: is_filed_as_rule, score: 0.7 },
     Sign { is_shown_by: is_preference, score: 0.7 },
     Sign { is_shown_by: is_commandment, score: 0.6 },
+    Sign { is_shown_by: is_standing_request, score: 0.6 },
     Sign { is_shown_by: is_lasting_decision, score: 0.5 },
 ];
 
+pub const SECTION_SCORE: f32 = 0.8;
+
+/// Whether a heading names one lesson, as "SSH ports: a lesson" does, so that the lines under it belong together.
+pub fn heads_one_lesson(heading: &Statement) -> bool {
+    heading.is_heading()
+        && heading.cues.has(Cue::LessonTitle)
+        && heading.setting == Mode::State
+        && body(heading).telling().weight() >= 2.0
+        && !heading.cues.has(Cue::SeveralLessons)
+}
+
+/// A cause with its remedy is the least sure sign, as many troubles never come back.
+pub const REMEDY_SCORE: f32 = 0.4;
+
+/// Whether two neighbouring lines give a trouble's cause and what mends it.
+pub fn is_cause_and_remedy(cause: &Statement, remedy: &Statement) -> bool {
+    let is_called = |line: &Statement, cue: Cue| label(line).is_some_and(|label| is_called(line, label, cue));
+    let are_siblings = cause.fragment.path == remedy.fragment.path && cause.fragment.holder == remedy.fragment.holder;
+    let is_told = |line: &Statement| {
+        line.setting == Mode::State && line.words.telling().weight() >= 3.0 && !line.cues.has(Cue::Once)
+    };
+    // A fault in code is gone once it is mended, while one in the surroundings comes back.
+    pattern!(CODE = r"\w\(|=|\b[a-z]+[A-Z]");
+    are_siblings
+        && !CODE.is_match(&cause.fragment.plain)
+        && is_called(cause, Cue::CauseTitle)
+        && is_called(remedy, Cue::RemedyTitle)
+        && is_told(cause)
+        && is_told(remedy)
+}
+
 pub fn strongest(note: &Statement) -> Option<&'static Sign> {
-    let is_passing = note.cues.has_any(&[Cue::Once, Cue::Undecided, Cue::Question]) || note.setting != Mode::State;
+    let is_passing = note.cues.has_any(&[Cue::Once, Cue::Undecided, Cue::Question])
+        || note.setting != Mode::State
+        || note.fragment.plain.contains(['?', '？']);
     let leans_on_the_line_before = note.tokens.first().is_some_and(|first| first.cues.has(Cue::Dangling));
-    if !is_tagged(note) && (is_passing || leans_on_the_line_before || body(note).weight() < 2.0) {
+    if !is_tagged(note) && (is_passing || leans_on_the_line_before || body(note).weight() < 1.0) {
         return None;
     }
     SIGNS.iter().find(|sign| (sign.is_shown_by)(note))
@@ -37,7 +73,9 @@ fn body(note: &Statement) -> Words {
 }
 
 fn label<'s>(note: &'s Statement) -> Option<&'s Clause> {
-    note.clauses.first().filter(|first| first.is_label || note.tokens.get(first.tokens.end).is_some_and(|next| next.is_mark(":")))
+    note.clauses
+        .first()
+        .filter(|first| first.is_label || note.tokens.get(first.tokens.end).is_some_and(|next| next.is_mark(":")))
 }
 
 /// Whether a label ends with a cue, as "Durable learning" does and "Learning rate" does not.
@@ -46,20 +84,48 @@ fn is_called(note: &Statement, label: &Clause, cue: Cue) -> bool {
 }
 
 fn is_report(note: &Statement) -> bool {
-    note.stages().any(|(_, stage)| !stage.is_open()) && !note.cues.has(Cue::Advice)
+    let tells_of_work = (note.tokens[0].is_past_verb() && !note.tokens[0].cues.has(Cue::Decision))
+        || note.stages().any(|(_, stage)| stage == Stage::Done);
+    tells_of_work && !note.cues.has(Cue::Advice)
 }
 
+/// A bare `[P0]` on a piece of work gives its urgency.
 fn is_tagged(note: &Statement) -> bool {
-    matches!(note.fragment.priority, Some(Priority::P0 | Priority::P1))
+    let is_work = note.stages().next().is_some() && note.fragment.tag.as_ref().is_some_and(|tag| tag.date.is_none());
+    matches!(note.fragment.priority, Some(Priority::P0 | Priority::P1)) && !is_work
 }
 
 fn is_labelled(note: &Statement) -> bool {
-    label(note).is_some_and(|label| is_called(note, label, Cue::LessonTitle) || is_called(note, label, Cue::RuleTitle))
+    let is_rule =
+        |label: &Clause| is_called(note, label, Cue::RuleTitle) && note.cues.has_any(&[Cue::Advice, Cue::Preference]);
+    label(note).is_some_and(|label| is_called(note, label, Cue::LessonTitle) || is_rule(label))
+        && !note.tokens[0].is_past_verb()
 }
 
 fn is_filed_as_lesson(note: &Statement) -> bool {
-    let is_filed = note.holder_cues.has(Cue::LessonTitle) || note.holder_cues.has(Cue::RuleTitle);
-    is_filed && note.cues.has(Cue::Advice) && !is_report(note)
+    // Under such a heading, agents also list what happened and how the figures stand.
+    let first = note.tokens_of(&note.clauses[0]);
+    let is_story =
+        first.iter().any(|token| token.is_past_verb() || token.cues.has(Cue::Happened) && token.text.is_ascii());
+    let is_reading = note.measures().any(|(_, value)| value.kind == Kind::Number && value.norm.contains('.'));
+    let is_general = !is_story
+        && !is_reading
+        && !note.stages().any(|(_, stage)| stage == Stage::Done)
+        && (note.cues.has(Cue::Advice) || (note.clauses.len() > 1 && body(note).telling().weight() >= 3.0));
+    note.holder_cues.has(Cue::LessonTitle) && note.is_under_title && is_general
+}
+
+/// Studies have headings such as "Design principles" too, so the line itself must bind.
+fn is_filed_as_rule(note: &Statement) -> bool {
+    note.holder_cues.has(Cue::RuleTitle)
+        && note.is_under_title
+        && note.cues.has_any(&[Cue::Rule, Cue::Preference])
+        && !note.stages().any(|(_, stage)| stage == Stage::Done)
+}
+
+/// The owner asked for something, and not just for this once.
+fn is_standing_request(note: &Statement) -> bool {
+    note.cues.has(Cue::Request) && note.cues.has_any(&[Cue::Rule, Cue::Every]) && !is_report(note)
 }
 
 fn is_meant_for_good(note: &Statement) -> bool {
@@ -67,7 +133,10 @@ fn is_meant_for_good(note: &Statement) -> bool {
 }
 
 fn is_preference(note: &Statement) -> bool {
-    note.clauses.iter().any(|clause| clause.mode == Mode::State && clause.cues.has_any(&[Cue::Prefers, Cue::Personal]))
+    let is_a_persons = |clause: &Clause| !note.tokens_of(clause)[0].is_identifier();
+    note.clauses.iter().any(|clause| {
+        clause.mode == Mode::State && clause.cues.has_any(&[Cue::Prefers, Cue::Personal]) && is_a_persons(clause)
+    })
 }
 
 /// "Always" or "never" opens the line, and a verb in its plain form follows.
@@ -75,11 +144,11 @@ fn is_commandment(note: &Statement) -> bool {
     let Some(clause) = note.clauses.iter().find(|clause| !clause.is_label) else { return false };
     let mut words = note.tokens_of(clause).iter().filter(|token| !token.words.is_empty() || token.text.is_ascii());
     let opens = words.next().is_some_and(|first| ["always", "never"].contains(&first.text.as_str()));
-    opens && words.next().is_some_and(|verb| !verb.words.is_empty() && !verb.text.ends_with("ed") && verb.text != "mind")
+    opens && words.next().is_some_and(|verb| !verb.words.is_empty() && !verb.is_past_verb() && verb.text != "mind")
 }
 
 fn is_lasting_decision(note: &Statement) -> bool {
-    note.cues.has(Cue::Decision) && note.cues.has_any(&[Cue::Rule, Cue::Unasked])
+    note.cues.has(Cue::Decision) && note.cues.has_any(&[Cue::Rule, Cue::Unasked, Cue::Every]) && !is_report(note)
 }
 
 /// `+` must be offered word for word, and `-` must not be offered. `//` stands for a line break.
@@ -88,6 +157,8 @@ pub const EXAMPLES: &str = "
 + Lesson: always keep secrets in .env and run ./deploy.sh
 + **Durable learning:** the scanner drops pages when the tray is over half full
 + ## Hard rule // - Invoices go out only after a second pair of eyes
++ ## Lessons // - Check the spare key before locking the store, or nobody gets in
++ Ada asked me to always copy her on supplier mail
 + Decision: use magick for thumbnails from now on
 + Kim prefers tables over prose in reports
 + Never restart the till during opening hours
@@ -98,6 +169,8 @@ pub const EXAMPLES: &str = "
 - Never heard back from the courier
 - `git push --force-with-lease`
 - Learning rate: 0.001 with warm-up and decay
+- ## What I learned // - Accuracy dropped to 0.71, needs a look
+- [P0] Verify the export: done
 - ## Ideas // - Always attach a photo to each quote
 - Just for today, always copy Ada on supplier mail
 - ## Lessons // - Fixed the footer alignment on the checkout page
@@ -113,11 +186,18 @@ mod tests {
     fn the_examples_are_offered_or_not() {
         for example in super::EXAMPLES.lines().filter(|line| !line.is_empty()) {
             let text = example[2..].replace(" // ", "\n");
-            let note = Document::parse(&"memory/2026-03-09.md".into(), if text.starts_with('#') { text } else { format!("- {text}") });
+            let note = Document::parse(
+                &"memory/2026-03-09.md".into(),
+                if text.starts_with('#') { text } else { format!("- {text}") },
+            );
             let notes: Vec<_> = Statement::each_of(&note, Role::Note).collect();
             let found = lessons::find(&Memory::new([], &|_, _| Order::Later), &notes.iter().collect::<Vec<_>>(), &[]);
             let expected = note.prose().map(|line| line.text.clone()).filter(|_| example.starts_with('+'));
-            assert_eq!(found.into_iter().map(|found| found.text).collect::<Vec<_>>(), expected.collect::<Vec<_>>(), "{example}");
+            assert_eq!(
+                found.into_iter().map(|found| found.text).collect::<Vec<_>>(),
+                expected.collect::<Vec<_>>(),
+                "{example}"
+            );
         }
     }
 }

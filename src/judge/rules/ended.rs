@@ -1,54 +1,113 @@
 //! The note says that something which the entry has in use is gone.
 
 use super::{Clash, Rule};
-use crate::claims::{Claim, Stage, Statement, Token};
+use crate::claims::{Clause, Mode, Token, Words};
 use crate::judge::pair::{DISTINCT, Pair};
+use crate::judge::topic::shared_topic;
 use crate::judge::{Mending, Reason, Risk};
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "ended", find, score: 0.6, shows_order: true, examples: EXAMPLES };
 
 fn find(pair: &Pair) -> Option<Clash> {
-    let (said, _) = pair.note.stages().find(|(said, stage)| *stage == Stage::Dropped && said.holds())?;
-    // An entry that knows of the end, or that tells of the past, stays true.
-    let knows = [Cue::Ended, Cue::Negation, Cue::Off, Cue::Done, Cue::Change, Cue::Broken, Cue::Lesson];
-    if pair.entry.cues.has_any(&knows) || pair.entry.holder_cues.has_any(&knows) || pair.note.cues.has(Cue::Reverted) {
+    let is_end = |clause: &&Clause| {
+        let tokens = pair.note.tokens_of(clause);
+        let ending = tokens.iter().position(|token| token.cues.has_any(&[Cue::Ended, Cue::Gone]));
+        let is_denied = |at: usize| tokens[..at].iter().any(|token| token.cues.has_any(&[Cue::Negation, Cue::Rule]));
+        let is_advice = clause.cues.has_any(&[Cue::Approval, Cue::Rule]);
+        clause.mode == Mode::State && !is_advice && ending.is_some_and(|at| !is_denied(at))
+    };
+    let endings: Vec<&Clause> = pair.note.clauses.iter().filter(is_end).collect();
+    if endings.is_empty() && !pair.note.cues.has(Cue::Former) {
         return None;
     }
-    let contested = by_identifier(pair, said).or_else(|| by_subject(pair, said))?.span.clone();
-    Some(Clash { contested, reason: Reason::Ended, mending: Mending::Ask, is_explicit: true, risk: Risk::Low })
+    // An entry that knows of the end, or that tells of the past, stays true.
+    let knows = [Cue::Ended, Cue::Gone, Cue::Done, Cue::Change, Cue::Broken, Cue::Lesson];
+    let is_negative = pair.entry.clauses.iter().any(|clause| clause.is_negative(&pair.entry.tokens));
+    if is_negative
+        || pair.entry.cues.has_any(&knows)
+        || pair.entry.holder_cues.has_any(&knows)
+        || pair.note.cues.has(Cue::Reverted)
+    {
+        return None;
+    }
+    let gone = endings.into_iter().find_map(|clause| by_identifier(pair, clause).or_else(|| by_name(pair, clause)));
+    let gone = gone.or_else(|| by_successor(pair))?;
+    Some(Clash {
+        contested: gone.span.clone(),
+        reason: Reason::Ended,
+        mending: Mending::Ask,
+        is_explicit: true,
+        risk: Risk::Low,
+    })
 }
 
-fn ended_tokens<'s>(note: &'s Statement, said: &Claim) -> &'s [Token] {
-    note.clause_of(said).map_or(&[], |clause| note.tokens_of(clause))
+/// What ended, without words such as "account" that stand for a thing as a whole.
+fn ended_words(tokens: &[Token]) -> Words {
+    Words::of(tokens.iter().filter(|token| !token.cues.has_any(&[Cue::Gone, Cue::Holding]))).telling()
 }
 
-/// The one address or identifier in the note's clause, where that is what ended and the entry has it too.
-fn by_identifier<'s>(pair: &Pair<'s>, said: &Claim) -> Option<&'s Token> {
-    let tokens = ended_tokens(pair.note, said);
-    let mut identifiers = tokens.iter().filter(|token| token.is_identifier());
-    let gone = identifiers.next().filter(|_| identifiers.next().is_none())?;
-    // "Removed two lines from `notes.txt`" leaves the file.
-    let is_a_place = tokens.iter().any(|token| token.cues.has(Cue::Within));
-    pair.entry.tokens.iter().find(|token| token.text == gone.text).filter(|_| !is_a_place)
+/// The one address or identifier in the clause, where that is what ended and the entry has it too.
+fn by_identifier<'s>(pair: &Pair<'_, 's>, said: &Clause) -> Option<&'s Token> {
+    let tokens = pair.note.tokens_of(said);
+    let at = tokens.iter().position(Token::is_identifier).filter(|_| said.cues.has(Cue::Ended))?;
+    // "Removed two lines from `notes.txt`" and "the `sync` job's cache" leave the thing itself.
+    let is_a_part = said.cues.has(Cue::Within)
+        || ended_words(&tokens[at + 1..]).weight() > 1.0
+        || ended_words(&tokens[..at]).weight() > 1.5;
+    // The `sync` skill may go while the `sync` agent stays.
+    let sort = tokens[at + 1..].iter().rfind(|next| next.is_content() && next.text.is_ascii());
+    let is_that_sort =
+        sort.is_none_or(|sort| sort.words.share_in(&pair.entry.mentions) > 0.99 || tokens[at].measure().is_some());
+    pair.entry.tokens.iter().find(|token| token.text == tokens[at].text).filter(|_| !is_a_part && is_that_sort)
 }
 
-/// All that ended is in the entry, and it is what the entry is about.
-fn by_subject<'s>(pair: &Pair<'s>, said: &Claim) -> Option<&'s Token> {
-    let first = pair.entry.clauses.iter().find(|clause| !clause.words.is_empty())?;
-    let fit = pair.fit_of(&first.words, &said.subject)?;
-    let is_all_there = said.subject.share_in(&pair.entry.mentions) > 0.99;
-    let is_named = !said.subject.names().is_empty() && pair.entry.words.weight() <= 5.0;
-    let is_its_subject = fit.shared >= DISTINCT && fit.of_entry >= 0.5;
-    let gone = said.subject.telling().as_mentions();
-    pair.entry.tokens.iter().find(|token| token.words.shared_with(&gone) > 0.0).filter(|_| is_all_there && (is_named || is_its_subject))
+/// All that ended is in the entry, and few entries have it.
+fn by_name<'s>(pair: &Pair<'_, 's>, said: &Clause) -> Option<&'s Token> {
+    let tokens = pair.note.tokens_of(said);
+    // What follows the thing says when or why, as in "cancelled the desk with no fuss".
+    let is_tail = |at: &usize| {
+        tokens[*at].cues.has(Cue::Circumstance)
+            && tokens[..*at].iter().any(|token| token.cues.has_any(&[Cue::Ended, Cue::Gone]))
+    };
+    let gone = ended_words(&tokens[..(1..tokens.len()).find(is_tail).unwrap_or(tokens.len())]);
+    if said.cues.has(Cue::Within) && !said.cues.has(Cue::Gone) && gone.names().found_in(&pair.entry.mentions).is_empty()
+    {
+        return None;
+    }
+    let topic = shared_topic(pair, said)?;
+    let is_named = !topic.shared.names().is_empty()
+        || !gone.names().found_in(&pair.entry.mentions).is_empty()
+        || topic.shared.weight() >= DISTINCT;
+    let is_all_there = gone.share_in(&pair.entry.mentions) >= 0.7;
+    let gone = gone.as_mentions();
+    pair.entry
+        .tokens
+        .iter()
+        .find(|token| token.words.shared_with(&gone) > 0.0)
+        .filter(|_| is_all_there && (is_named || topic.of_note > 0.99))
+}
+
+/// The entry's name, where the note has something else "instead of" it for good.
+fn by_successor<'s>(pair: &Pair<'_, 's>) -> Option<&'s Token> {
+    let is_lasting = pair.note.cues.has_any(&[Cue::Switch, Cue::Onward]);
+    let former =
+        pair.note.names().find(|claim| claim.is_former && claim.cues.has(Cue::Former)).filter(|_| is_lasting)?;
+    shared_topic(pair, pair.note.clause_of(former)?)?;
+    let name = pair.note.value_words(former);
+    let successors = pair.note.words.names().missing_from(&name.as_mentions());
+    let is_unknown = successors.is_empty() || !successors.missing_from(&pair.entry.reach).is_empty();
+    let held = pair.entry.tokens.iter().find(|token| token.words.shared_with(&name.as_mentions()) > 0.0);
+    held.filter(|_| is_unknown && name.share_in(&pair.entry.mentions) > 0.99)
 }
 
 const EXAMPLES: &str = "
-**Time tracking:** Clockwork << We no longer use Clockwork => ask
+**Time tracking:** Clockwork << Cancelled the Clockwork subscription => ask
+**Maps:** Wayfinder << Routes now come from Atlas instead of Wayfinder => ask
 **Address:** desk@old.example << Retired the desk@old.example mailbox => ask
 Searches go through the `fetch-pages` skill << The `fetch-pages` skill does not exist => ask
 行情抓取任务每小时运行一次 << 行情抓取任务已经停用 => ask
+Notes go in `journal.md` << Never have `journal.md` deleted
 Settings are in `shop.yaml` << Removed two unused keys from `shop.yaml`
 Clockwork was dropped in May << We no longer use Clockwork
 **Time tracking:** Clockwork << Deleted the duplicate Clockwork timers

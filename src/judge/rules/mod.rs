@@ -3,6 +3,7 @@
 //! In the examples, `<<` parts the entry from the newer line, and `=>` gives the entry once it is mended, or `ask`.
 //! A line with no `=>` must be flagged by no rule at all. `//` stands for a line break.
 
+mod access_widened;
 mod ended;
 mod new_name;
 mod new_value;
@@ -31,7 +32,7 @@ pub struct Rule {
 }
 
 /// The surest first.
-pub const RULES: [Rule; 9] = [
+pub const RULES: [Rule; 10] = [
     permission_widened::RULE,
     stated_change::RULE,
     status_moved::RULE,
@@ -41,6 +42,7 @@ pub const RULES: [Rule; 9] = [
     same_frame::RULE,
     new_name::RULE,
     ended::RULE,
+    access_widened::RULE,
 ];
 
 /// What a rule found in a pair.
@@ -64,9 +66,10 @@ impl Clash {
 }
 
 /// What the first rule that applies finds. `order` is asked only then, as it takes a look into the history.
-pub fn first_conflict<'s>(pair: &Pair<'s>, order: impl Fn() -> Order) -> Option<Conflict<'s>> {
+pub fn first_conflict<'s>(pair: &Pair<'_, 's>, order: impl Fn() -> Order) -> Option<Conflict<'s>> {
     // A record stays true, but for what it leaves open: that is a claim about today, wherever it stands.
-    let is_live = |rule: &&Rule| !pair.entry.is_record || [status_moved::RULE.name, trouble_over::RULE.name].contains(&rule.name);
+    let is_live =
+        |rule: &&Rule| !pair.entry.is_record || [status_moved::RULE.name, trouble_over::RULE.name].contains(&rule.name);
     let (rule, clash) = RULES.iter().filter(is_live).find_map(|rule| Some((rule, (rule.find)(pair)?)))?;
     let is_in_order = match order() {
         Order::Later => rule.shows_order || !pair.note.is_record,
@@ -83,7 +86,7 @@ pub fn first_conflict<'s>(pair: &Pair<'s>, order: impl Fn() -> Order) -> Option<
         risk: clash.risk,
         reason: if has_secret && matches!(clash.reason, Reason::Value { .. }) { Reason::Differs } else { clash.reason },
         mending: if edit::is_superseded(pair, &clash.contested) { Mending::Retire } else { clash.mending },
-        contested: Some(clash.contested),
+        contested: Some(clash.contested).filter(|span| !span.is_empty()),
     })
 }
 
@@ -102,7 +105,7 @@ mod tests {
         };
         let (core, note) = (document("MEMORY.md", entry), document("memory/2026-03-09.md", note));
         let entries: Vec<_> = Statement::each_of(&core, Role::Core).collect();
- let notes: Vec<_> = Statement::each_of(&note, Role::Note).collect();
+        let notes: Vec<_> = Statement::each_of(&note, Role::Note).collect();
         let memory = Memory::new(&entries, &|_, _| Order::Later);
         let mut judge = RuleJudge { engine: crate::config::Engine::Rules };
         let found = judge.judge(&memory, &notes.iter().collect::<Vec<_>>()).unwrap().conflicts;

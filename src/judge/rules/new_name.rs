@@ -1,32 +1,106 @@
 //! The note says that the entry's subject has changed to another tool, person or place, and leaves out the old one.
 
 use super::{Clash, Rule};
-use crate::claims::Claim;
+use crate::claims::{Claim, Clause, Mentions, Token, Words};
 use crate::judge::pair::Pair;
+use crate::judge::topic::{Topic, shared_topic};
+use crate::judge::{Mending, Reason, Risk};
 use crate::text::Cue;
 
-pub const RULE: Rule = Rule { name: "new-name", find, score: 0.6, shows_order: false, examples: EXAMPLES };
+pub const RULE: Rule = Rule { name: "new-name", find, score: 0.5, shows_order: false, examples: EXAMPLES };
 
 fn find(pair: &Pair) -> Option<Clash> {
     // A change from a name that the entry lacks is about something else.
-    if pair.note.names().any(|claim| claim.is_former) {
+    let is_foreign =
+        |former: &Claim| former.is_former && pair.note.value_words(former).shared_with(&pair.entry.mentions) == 0.0;
+    if pair.note.names().any(is_foreign) || pair.note.cues.has_any(&[Cue::Reverted, Cue::Unchanged]) {
         return None;
     }
-    let is_new = |said: &&Claim| said.holds() && said.is_change && !said.cues.has(Cue::Addition);
-    let said = pair.note.names().filter(is_new).last()?;
-    let is_replaced = |held: &&Claim| {
-        let fits = || pair.fit(held, said).is_some_and(|fit| fit.of_note >= 0.6 && fit.of_entry >= 0.4 && fit.shared >= 1.0);
-        held.holds() && !held.cues.has(Cue::Liking) && !opens_line(pair, held) && pair.is_news(held, said) && fits()
+    pair.note.clauses.iter().find_map(|clause| {
+        let topic = is_switch(pair, clause).then(|| shared_topic(pair, clause)).flatten()?;
+        clash(pair, clause, &topic)
+    })
+}
+
+/// Whether the clause says that one thing has given way to another. A changed number is another rule's.
+fn is_switch(pair: &Pair, clause: &Clause) -> bool {
+    let has_new_measure = pair
+        .note
+        .measures()
+        .any(|(claim, _)| claim.is_change && clause.span(&pair.note.tokens).contains(&claim.span.start));
+    clause.cues.has_any(&[Cue::Switch, Cue::Onward]) && !clause.cues.has(Cue::Addition) && !has_new_measure
+}
+
+fn clash(pair: &Pair, clause: &Clause, topic: &Topic) -> Option<Clash> {
+    let tokens = pair.note.tokens_of(clause);
+    let is_told = clause.cues.has(Cue::Switch);
+    if is_told && !is_what_changed(pair, tokens) {
+        return None;
+    }
+    // A name before the subject says who acted. A lower-case word in a Chinese line is only a loan word.
+    let subject = topic.shared.as_mentions();
+    let value_start =
+        tokens.iter().find(|token| token.words.shared_with(&subject) > 0.0).map_or(0, |token| token.span.end);
+    let value_span = value_start.max(tokens[0].span.start)..clause.span(&pair.note.tokens).end;
+    let is_new = |said: &&Claim| {
+        let is_proper = is_told || pair.note.written(&said.span).contains(|c: char| c.is_uppercase() || c == '-');
+        said.holds()
+            && is_proper
+            && value_span.contains(&said.span.start)
+            && pair.note.value_words(said).shared_with(&pair.entry.reach) == 0.0
     };
-    let mut replaced = pair.entry.names().filter(is_replaced);
-    let held = replaced.next()?;
-    replaced.next().is_none().then(|| Clash::of_values(pair, held, said))
+    let is_replaced = |held: &&Claim| {
+        let words = pair.entry.value_words(held);
+        held.holds()
+            && !held.cues.has(Cue::Liking)
+            && !is_subject(pair, held)
+            && words.shared_with(&clause.words.as_mentions()) == 0.0
+    };
+    let new: Vec<&Claim> = pair.note.names().filter(is_new).collect();
+    let old: Vec<&Claim> = pair.entry.names().filter(is_replaced).collect();
+    let has_a_value = !pair.entry.words.telling().missing_from(&Mentions::of(tokens)).is_empty();
+    match (old.as_slice(), new.as_slice()) {
+        ([held], [said]) if is_told && said.subject.share_in(&pair.entry.reach) >= 0.6 => {
+            Some(Clash { is_explicit: true, ..Clash::of_values(pair, held, said) })
+        }
+        ([_, ..], [_, ..]) => Some(differs()),
+        _ => (is_told && has_a_value && topic.of_note >= 0.2 && !has_the_rest(pair, clause)).then(differs),
+    }
+}
+
+fn differs() -> Clash {
+    Clash { contested: 0..0, reason: Reason::Changed, mending: Mending::Ask, is_explicit: true, risk: Risk::Low }
+}
+
+/// Whether the thing that changed is the entry's. It is not in "the report's footer moved" or "Ada moved the footer".
+fn is_what_changed(pair: &Pair, tokens: &[Token]) -> bool {
+    let turn = tokens.iter().position(|token| token.cues.has(Cue::Switch)).unwrap_or(0);
+    let is_telling = |token: &&Token| token.is_content() && !token.words.telling().is_empty();
+    let object =
+        tokens[turn..].iter().take_while(|token| !token.cues.has_any(&[Cue::Latter, Cue::From])).filter(is_telling);
+    let has_object = tokens[turn].is_past_verb() || tokens.get(turn + 1).is_some_and(|next| next.text == "了");
+    let object = Words::of(object.filter(|_| has_object));
+    let subject = tokens[..turn].iter().rfind(is_telling);
+    match subject {
+        _ if !object.is_empty() => object.share_in(&pair.entry.reach) >= 0.5,
+        Some(subject) => subject.words.shared_with(&pair.entry.reach) > 0.0,
+        None => true,
+    }
+}
+
+/// Whether the entry has what follows the word of change, and so knows of it.
+fn has_the_rest(pair: &Pair, clause: &Clause) -> bool {
+    let tokens = pair.note.tokens_of(clause);
+    let turn = tokens.iter().rposition(|token| token.cues.has_any(&[Cue::Switch, Cue::Latter])).unwrap_or(0);
+    let rest = Words::of(&tokens[turn..]).telling();
+    rest.is_empty() || rest.share_in(&pair.entry.reach) >= 0.5
 }
 
 /// A name that opens the entry, or is in its label, is its subject.
-fn opens_line(pair: &Pair, held: &Claim) -> bool {
-    let first = pair.entry.tokens.iter().find(|token| token.is_content());
-    first.is_some_and(|first| first.span.start == held.span.start) || pair.entry.clause_of(held).is_some_and(|clause| clause.is_label)
+fn is_subject(pair: &Pair, held: &Claim) -> bool {
+    let first = pair.entry.tokens.iter().find(|token: &&Token| token.is_content());
+    first.is_some_and(|first| first.span.start == held.span.start)
+        || pair.entry.clause_of(held).is_some_and(|clause| clause.is_label)
 }
 
 const EXAMPLES: &str = "

@@ -2,8 +2,9 @@
 
 use super::{Clash, Rule};
 use crate::claims::measures::Kind;
-use crate::claims::{Claim, Measure, Statement};
-use crate::judge::pair::{DISTINCT, Fit, Pair};
+use crate::claims::{Claim, Clause, Measure, Stage, Statement, Token};
+use crate::judge::pair::{DISTINCT, Pair};
+use crate::judge::topic::shared_topic;
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "new-value", find, score: 0.7, shows_order: false, examples: EXAMPLES };
@@ -15,9 +16,11 @@ fn find(pair: &Pair) -> Option<Clash> {
             if !old.is_comparable(new) || old.agrees_with(new) || !can_replace(pair, held, said) {
                 continue;
             }
-            let Some(fit) = pair.fit(held, said).filter(|fit| is_same_subject(pair, held, said, *fit)) else { continue };
-            if best.is_none_or(|(best, ..)| fit.of_entry + fit.of_note > best) {
-                best = Some((fit.of_entry + fit.of_note, held, said));
+            let fit = in_the_same_words(pair, held, said)
+                .or_else(|| in_other_words(pair, held, said))
+                .or_else(|| as_the_same_tally(pair, held, said));
+            if let Some(fit) = fit.filter(|fit| best.is_none_or(|(best, ..)| *fit > best)) {
+                best = Some((fit, held, said));
             }
         }
     }
@@ -27,14 +30,22 @@ fn find(pair: &Pair) -> Option<Clash> {
 /// Whether the note's value is a setting that could take the place of the entry's, whatever their subjects.
 fn can_replace(pair: &Pair, held: &Claim, said: &Claim) -> bool {
     let Some((old, new)) = held.measure().zip(said.measure()) else { return false };
-    let is_reading = said.cues.has(Cue::Snapshot) && !said.is_change;
+    let is_unsettled = pair.note.stages().any(|(_, stage)| matches!(stage, Stage::Planned | Stage::Waiting));
+    let is_an_exception = pair.note.cues.has(Cue::Former)
+        && !pair.note.cues.has_any(&[Cue::Change, Cue::Onward])
+        && pair.note.tokens.iter().any(Token::is_past_verb);
+    let is_reading = is_unsettled || is_an_exception || (said.cues.has(Cue::Snapshot) && !said.is_change);
     let counts_other_things = !held.attribute.is_empty()
         && !said.attribute.is_empty()
         && old.kind == Kind::Number
         && held.attribute.share_in(&pair.note.reach) < 0.5;
     // Versions only rise, so the entry is the newer line.
     let is_older_version = new.kind == Kind::Version && new.parts() < old.parts() && !said.is_change;
-    !is_reading && !counts_other_things && !is_older_version && !starts_elsewhere(pair.note, old) && pair.is_news(held, said)
+    !is_reading
+        && !counts_other_things
+        && !is_older_version
+        && !starts_elsewhere(pair.note, old)
+        && pair.is_news(held, said)
 }
 
 /// A change from a third value is about something else, unless the entry's version has only fallen further behind.
@@ -43,13 +54,83 @@ fn starts_elsewhere(note: &Statement, old: &Measure) -> bool {
     note.measures().any(|(claim, former)| claim.is_former && former.is_comparable(old) && !is_behind(former))
 }
 
-fn is_same_subject(pair: &Pair, held: &Claim, said: &Claim, fit: Fit) -> bool {
-    if said.is_change {
-        return fit.of_note >= 0.6 && fit.of_entry >= 0.3 && fit.shared > 0.0;
-    }
-    let is_sure_of_subject = fit.shared >= DISTINCT || (fit.shared > 0.0 && fit.of_entry.min(fit.of_note) > 0.99);
-    let _ = (pair, held);
-    is_sure_of_subject && fit.of_entry >= 0.6 && fit.of_note >= 0.6
+/// How well the subjects fit, from 1 up, if they are worded alike.
+fn in_the_same_words(pair: &Pair, held: &Claim, said: &Claim) -> Option<f32> {
+    let fit = pair.fit(held, said)?;
+    let is_same = if said.is_change {
+        fit.of_note >= 0.6 && fit.of_entry >= 0.3 && fit.shared > 0.0
+    } else {
+        let is_exact = fit.shared > 0.0 && fit.of_entry.min(fit.of_note) > 0.99;
+        let is_close = fit.shared >= DISTINCT && fit.of_entry >= 0.7 && fit.of_note >= 0.6 && pair.owners_agree();
+        is_setting(pair, held, said)
+            && (is_exact || is_close)
+            && pair.singles_out(&held.subject.with(&held.attribute).telling())
+    };
+    is_same.then_some(1.0 + fit.of_entry + fit.of_note)
+}
+
+/// How well the subjects fit, below 1, if the note is about this entry alone and the entry has one such value.
+fn in_other_words(pair: &Pair, held: &Claim, said: &Claim) -> Option<f32> {
+    let old = held.measure()?;
+    let clause = pair.note.clause_of(said)?;
+    let topic = shared_topic(pair, clause)?;
+    let is_the_only_one = pair.entry.measures().filter(|(_, own)| own.is_comparable(old)).count() == 1;
+    let counts_the_same = held.attribute.shared_with(&clause.words.as_mentions()) > 0.0;
+    let is_as_long = old.norm.len() >= 3 && said.measure().is_some_and(|new| new.norm.len() == old.norm.len());
+    let is_a_version =
+        old.kind == Kind::Number && pair.entry.cues.has(Cue::Version) && !pair.note.cues.has(Cue::Version);
+    let is_typed = old.kind != Kind::Number
+        || counts_the_same
+        || (said.attribute.is_empty() && (held.attribute.is_empty() || is_as_long));
+    let is_told = said.is_change
+        || (said.cues.has(Cue::Change) && !said.cues.has(Cue::Switch))
+        || pair.note.cues.has(Cue::Onward);
+    let is_same = is_told
+        || (is_setting(pair, held, said) && topic.of_note.max(topic.of_entry) >= 0.4 && !is_anothers(pair, clause));
+    let is_an_aside = pair.entry.clause_of(held).is_some_and(|clause| clause.is_aside) || clause.is_aside;
+    (is_the_only_one && !is_an_aside && !is_a_version && is_typed && is_same).then_some(topic.of_note / 2.0)
+}
+
+/// A figure under the same label, near the entry's in size, is that figure on a later day, whatever the headings.
+fn as_the_same_tally(pair: &Pair, held: &Claim, said: &Claim) -> Option<f32> {
+    let (old, new) = (held.measure()?.amount()?, said.measure()?.amount()?);
+    // A port or a year has no comma, and counts nothing.
+    let is_a_count = pair.entry.written(&held.span).contains(',') || !held.attribute.is_empty();
+    let is_near = is_a_count && old >= 100.0 && (0.8..1.25).contains(&(new / old));
+    let labels = [(pair.entry, held), (pair.note, said)]
+        .map(|(line, claim)| line.clause_of(claim).filter(|clause| clause.words.is_empty()));
+    let [Some(held), Some(said)] = labels else { return None };
+    let is_alike =
+        held.label.share_in(&said.label.as_mentions()) >= 0.5 && said.label.share_in(&pair.entry.reach) >= 0.5;
+    (is_near && is_alike && !held.label.telling().is_empty() && pair.singles_out(&held.label.telling())).then_some(0.5)
+}
+
+/// Whether the clause names an owner of its own, as in "the port at Ada's office".
+fn is_anothers(pair: &Pair, clause: &Clause) -> bool {
+    let is_foreign = |token: &Token| token.text.ends_with("'s") && token.words.shared_with(&pair.entry.reach) == 0.0;
+    let sentence = pair
+        .note
+        .clauses
+        .iter()
+        .filter(|other| other.sentence == clause.sentence && other.tokens.start <= clause.tokens.start);
+    sentence.flat_map(|clause| pair.note.tokens_of(clause)).any(is_foreign)
+}
+
+/// With no word of change, both must read as settings. Links, paths and times of events differ all the time.
+fn is_setting(pair: &Pair, held: &Claim, said: &Claim) -> bool {
+    let is_report = |line: &Statement, claim: &Claim| {
+        let clause = line.clause_of(claim).map_or(&[][..], |clause| line.tokens_of(clause));
+        line.stages().any(|(_, stage)| matches!(stage, Stage::Done | Stage::Dropped))
+            || clause.iter().any(|token| token.is_past_verb() || token.cues.has(Cue::Happened))
+            || line.cues.has(Cue::Stamp)
+    };
+    let is_pointer = held.measure().is_some_and(|old| matches!(old.kind, Kind::Link | Kind::Path));
+    let is_total = said.cues.has(Cue::Total);
+    let is_under_a_limit = pair.entry.cues.has(Cue::Limit) && !pair.note.cues.has(Cue::Limit);
+    !is_pointer
+        && !pair.note.is_heading()
+        && !is_under_a_limit
+        && (is_total || (!is_report(pair.note, said) && !is_report(pair.entry, held)))
 }
 
 const EXAMPLES: &str = "
@@ -61,6 +142,9 @@ Relay v1.4 on both hosts << **Host A:** v1.5 → **v1.9** ✅ => Relay v1.9 on b
 Standup is at 09:30 in room Oak << Standup moved to 10:00 => Standup is at 10:00 in room Oak
 ## Projects // ### Lantern // - **Port:** 8080 << ## Lantern deploy // - Port: 8443 => **Port:** 8443
 日志保留 14 天 << 日志保留期改为 90 天 => 日志保留 90 天
+## Shop // - **Subscribers:** 1,240 << ## Evening report // - Subscribers: 1,310 => **Subscribers:** 1,310
+The class holds 12 pupils at most << The class had 9 pupils
+Holiday: March 23–27 << Holiday moved to March 25–29 => ask
 Payroll runs on Tuesdays at 10:00 << Payroll runs on Thursdays at 08:30 => ask
 Both kiosks run v3.2.14 << Kiosks still on v3.2.14, both missing fixes
 ## Projects // ### Lantern // - **Port:** 8080 << ## Beacon deploy // - Port: 8443

@@ -11,9 +11,12 @@ pub const RULE: Rule = Rule { name: "permission-widened", find, score: 0.9, show
 fn find(pair: &Pair) -> Option<Clash> {
     let said = pair.note.clauses.iter().find(|clause| clause.mode == Mode::State && grants(pair.note, clause))?;
     let entry_grants = pair.entry.clauses.iter().any(|clause| grants(pair.entry, clause));
-    let demands = |clause: &&Clause| clause.cues.has(Cue::Approval) && clause.cues.has_any(&[Cue::Rule, Cue::Advice, Cue::Negation]);
+    let demands = |clause: &&Clause| {
+        clause.cues.has(Cue::Approval) && clause.cues.has_any(&[Cue::Rule, Cue::Advice, Cue::Negation])
+    };
     let held = pair.entry.clauses.iter().find(demands).filter(|_| !entry_grants)?;
-    let action = Words::of(pair.entry.tokens_of(held).iter().filter(|token| !is_about_asking(token) && !token.is_name()));
+    let action =
+        Words::of(pair.entry.tokens_of(held).iter().filter(|token| !is_about_asking(token) && !token.is_name()));
     let granting = pair.note.clauses.iter().filter(|clause| clause.sentence == said.sentence);
     let granted = Words::joined(granting.map(|clause| &clause.words)).as_mentions();
     (action.shared_with(&granted) >= 1.0 && action.telling().share_in(&granted) >= 0.5).then(|| Clash {
@@ -31,8 +34,12 @@ fn is_about_asking(token: &Token) -> bool {
 
 /// "Never without asking" has the same words as a grant.
 fn grants(line: &Statement, clause: &Clause) -> bool {
-    let sentence = line.clauses.iter().filter(|other| other.sentence == clause.sentence && other.tokens.start <= clause.tokens.start);
-    let mut before = sentence.flat_map(|clause| line.tokens_of(clause)).take_while(|token| !token.cues.has(Cue::Unasked));
+    let sentence = line
+        .clauses
+        .iter()
+        .filter(|other| other.sentence == clause.sentence && other.tokens.start <= clause.tokens.start);
+    let mut before =
+        sentence.flat_map(|clause| line.tokens_of(clause)).take_while(|token| !token.cues.has(Cue::Unasked));
     clause.cues.has(Cue::Unasked) && !before.any(|token| token.cues.has(Cue::Negation))
 }
 

@@ -36,9 +36,14 @@ fn sentences<'s>(line: &'s Statement) -> Vec<Vec<&'s Token>> {
     [&line.clauses[..]].into_iter().chain(parts).filter_map(tokens_of).collect()
 }
 
+fn is_copula(token: &Token) -> bool {
+    ["is", "are", "was", ":", "是", "为", "改成", "改为"].contains(&token.text.as_str())
+}
+
 fn is_same(a: &Token, b: &Token) -> bool {
-    let is_copula = |token: &Token| ["is", "are", ":", "是", "为", "改成", "改为"].contains(&token.text.as_str());
-    a.text == b.text || (is_copula(a) && is_copula(b)) || (a.kind == TokenKind::Word && terms::stem(&a.text) == terms::stem(&b.text))
+    a.text == b.text
+        || (is_copula(a) && is_copula(b) && b.text != "was")
+        || (a.kind == TokenKind::Word && terms::stem(&a.text) == terms::stem(&b.text))
 }
 
 fn compare(pair: &Pair, held: &[&Token], said: &[&Token]) -> Option<Clash> {
@@ -63,6 +68,18 @@ fn compare(pair: &Pair, held: &[&Token], said: &[&Token]) -> Option<Clash> {
     }
     let subject = Words::of(frame.opening.iter().chain(frame.closing).copied());
     pair.fit_of(&subject, &subject)?;
+    // A bare label such as "Commit:" heads a line of its own in every section.
+    let is_bare_label = frame.opening[frame.opening.len() - 1].is_mark(":") && !is_explicit;
+    let is_under_one_subject = (pair.note.owner.is_empty() && !pair.entry.leans_on_owner)
+        || pair.entry.owner.telling().share_in(&pair.note.reach) > 0.99;
+    if is_bare_label
+        && (old.iter().any(|token| token.text.contains('/') && token.text.contains('.')) || pair.is_within_memory())
+    {
+        return None;
+    }
+    if is_bare_label && !(is_under_one_subject && pair.singles_out(&subject.telling())) {
+        return None;
+    }
     let contested = span_of(old);
     let words = pair.note.written(&span_of(new));
     let guards = |slot: &[&Token]| slot.iter().all(|token| token.cues.has(Cue::Access));
@@ -81,9 +98,13 @@ fn span_of(slot: &[&Token]) -> Range<usize> {
 
 /// Whether two fillings exclude each other: neither is the other in more words or in another order.
 fn are_rivals(old: &[&Token], new: &[&Token]) -> bool {
-    let words = |slot: &[&Token]| Words::joined(slot.iter().filter(|token| token.kind != TokenKind::Stop).map(|token| &token.words));
+    let words = |slot: &[&Token]| {
+        Words::joined(slot.iter().filter(|token| token.kind != TokenKind::Stop).map(|token| &token.words))
+    };
     let is_value = |slot: &[&Token]| {
-        let is_out_of_place = |token: &&Token| token.measure().is_some() || token.is_mark("(:;|→+") || token.cues.has(Cue::Negation);
+        let is_out_of_place = |token: &&Token| {
+            token.measure().is_some() || token.is_mark("(:;|→+") || token.cues.has(Cue::Negation) || is_copula(token)
+        };
         slot.len() <= LONGEST_SLOT && !slot.iter().any(is_out_of_place) && !words(slot).is_empty()
     };
     let is_within = |part: &Words, whole: &Mentions| part.share_in(whole) > 0.99;
@@ -104,13 +125,17 @@ impl Frame<'_> {
     fn has_one_value(&self, old: &[&Token], new: &[&Token], is_explicit: bool) -> bool {
         let last = self.opening[self.opening.len() - 1];
         let is_verb = |token: &&Token| token.cues.has(Cue::Verb) || token.cues.has(Cue::Residence);
-        let is_inflected = |token: &&Token| token.kind == TokenKind::Word && (token.text.ends_with('s') || token.text.ends_with("ed"));
-        let has_verb = last.is_mark(":") || self.opening.iter().any(is_verb) || self.opening[1..].iter().any(is_inflected);
-        let is_subject = self.closing.iter().any(|token| ["is", "are", "was", "是"].contains(&token.text.as_str()));
-        let is_one_of_many = self.opening.iter().any(|token| token.cues.has(Cue::Liking) && token.kind != TokenKind::Name);
+        let is_inflected =
+            |token: &&Token| token.kind == TokenKind::Word && (token.text.ends_with('s') || token.text.ends_with("ed"));
+        let has_verb =
+            last.is_mark(":") || self.opening.iter().any(is_verb) || self.opening[1..].iter().any(is_inflected);
+        let is_subject = self.closing.iter().any(|token| is_copula(token));
+        let is_one_of_many =
+            self.opening.iter().any(|token| token.cues.has(Cue::Liking) && token.kind != TokenKind::Name);
         let is_named = |slot: &[&Token]| slot[0].is_name() || slot[slot.len() - 1].is_name() && slot.len() <= 2;
         // Ordinary words are a value where the frame names the attribute, as "the sport of" and "the size of X is" do.
-        let names_attribute = last.text == "of" || (is_verb(&last) && self.opening.iter().any(|token| token.text == "of"));
+        let names_attribute =
+            last.text == "of" || (is_verb(&last) && self.opening.iter().any(|token| token.text == "of"));
         let is_told = is_explicit && (last.is_mark(":") || last.text.starts_with(is_cjk));
         let is_value = (is_named(old) && is_named(new)) || names_attribute || is_told || last.cues.has(Cue::Residence);
         has_verb && !is_subject && !is_one_of_many && is_value

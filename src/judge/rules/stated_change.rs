@@ -1,7 +1,7 @@
 //! The note gives up the very value that the entry holds, and names another.
 
 use super::{Clash, Rule};
-use crate::claims::{Claim, Mode, Statement};
+use crate::claims::{Claim, Mode, Statement, Token};
 use crate::judge::pair::{Pair, is_same_value};
 use crate::text::Cue;
 
@@ -11,7 +11,9 @@ fn find(pair: &Pair) -> Option<Clash> {
     let mut best: Option<(f32, &Claim, &Claim)> = None;
     for former in pair.note.claims.iter().filter(|claim| claim.is_former && claim.mode == Mode::State) {
         let Some(said) = successor(pair.note, former) else { continue };
-        for held in pair.entry.claims.iter().filter(|held| held.holds() && is_same_value(pair.note, former, pair.entry, held)) {
+        for held in
+            pair.entry.claims.iter().filter(|held| held.holds() && is_same_value(pair.note, former, pair.entry, held))
+        {
             let fit = subject_fit(pair, held, former, said).filter(|_| pair.is_news(held, said));
             if let Some(fit) = fit.filter(|fit| best.is_none_or(|(best, ..)| *fit > best)) {
                 best = Some((fit, held, said));
@@ -29,12 +31,20 @@ fn successor<'s>(note: &'s Statement, former: &Claim) -> Option<&'s Claim> {
         _ => false,
     };
     let sentence = |claim: &Claim| note.clause_of(claim).map(|clause| clause.sentence);
-    let others = || note.claims.iter().filter(|claim| claim.holds() && sentence(claim) == sentence(former)).filter(is_of_its_sort);
+    let others = || {
+        note.claims.iter().filter(|claim| claim.holds() && sentence(claim) == sentence(former)).filter(is_of_its_sort)
+    };
     let after = others().find(|claim| claim.is_change && claim.span.start > former.span.start);
     let before = || others().filter(|claim| claim.span.start < former.span.start).last();
     // Between names, an arrow is more often a flow than a change.
-    let is_change = former.measure().is_some() || note.cues.has_any(&[Cue::Change, Cue::Onward]) || is_whole_value(note, former);
-    after.or_else(before).filter(|_| is_change)
+    let is_told = former.cues.has(Cue::Switch)
+        || (former.cues.has(Cue::Former) && note.cues.has_any(&[Cue::Change, Cue::Onward]));
+    // "Started at 3 instead of 2" tells of one day.
+    let is_an_exception = former.cues.has(Cue::Switch)
+        && !note.cues.has_any(&[Cue::Change, Cue::Onward])
+        && note.tokens.iter().any(Token::is_past_verb);
+    let is_change = former.measure().is_some() || is_told || is_whole_value(note, former);
+    after.or_else(before).filter(|_| is_change && !is_an_exception)
 }
 
 /// Whether the line is no more than "Label: A → B" up to its first comma.
@@ -45,11 +55,17 @@ fn is_whole_value(note: &Statement, former: &Claim) -> bool {
     })
 }
 
-/// The matching value is much of the proof, so a part of the subject is enough.
+/// The matching value is much of the proof, so a part of the subject is enough. A long number, or a name with
+/// digits, is nearly all of it.
 fn subject_fit(pair: &Pair, held: &Claim, former: &Claim, said: &Claim) -> Option<f32> {
     let subject = former.subject.with(&former.attribute).with(&said.subject);
-    let fit = pair.fit_of(&held.subject.with(&held.attribute), &subject)?;
-    (fit.of_entry >= 0.3 && fit.of_note >= 0.5).then_some(fit.of_entry + fit.of_note)
+    let held_subject = held.subject.with(&held.attribute);
+    let digits = pair.entry.written(&held.span).matches(|c: char| c.is_ascii_digit()).count();
+    let is_unmistakable = digits >= if held.measure().is_some() { 3 } else { 1 };
+    let shared = held_subject.shared_with(&subject.as_mentions());
+    let by_value = (is_unmistakable && shared >= 0.5 && !pair.has_rival_qualifiers()).then_some(0.1 * shared);
+    let fit = pair.fit_of(&held_subject, &subject).filter(|fit| fit.of_entry >= 0.3 && fit.of_note >= 0.5);
+    fit.map(|fit| fit.of_entry + fit.of_note).or(by_value)
 }
 
 const EXAMPLES: &str = "
@@ -60,6 +76,7 @@ Upload limit is 500 files, and the batch size is 500 << Raised the upload limit 
 反向代理使用 Nginx << 反向代理從 Nginx 換成 Caddy 了 => 反向代理使用 Caddy
 | Team | Budget | // |---|---| // | 設計組 | ¥8,000 | << 設計組：¥8,000 → **¥12,000** => | 設計組 | ¥12,000 |
 The wiki is on port 3000 (http://wiki:3000) << Moved the wiki from port 3000 to 3100 => ask
+The export starts at 02:30 << The export started at 03:10 instead of 02:30
 The ferry holds 40 bikes << Raised the class size from 40 to 45
 Orders go through Stripe << Checkout flow: cart → Stripe → receipt
 Rent is 1350 << Rent changed from 1200 to 1350

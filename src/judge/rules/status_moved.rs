@@ -1,33 +1,74 @@
 //! The entry has a piece of work as planned, waiting or under way, and the note has it further on.
 
 use super::{Clash, Rule};
-use crate::claims::{Claim, Stage, Statement};
-use crate::judge::pair::{DISTINCT, Pair};
+use crate::claims::{Claim, Stage, Statement, TokenKind, Words};
+use crate::judge::pair::{DISTINCT, Fit, Pair};
+use crate::judge::topic::shared_topic;
 use crate::judge::{Mending, Reason, Risk, edit};
+use crate::workspace::Shape;
 
 pub const RULE: Rule = Rule { name: "status-moved", find, score: 0.8, shows_order: true, examples: EXAMPLES };
 
 fn find(pair: &Pair) -> Option<Clash> {
-    let is_open = |stage: &Stage| matches!(stage, Stage::Planned | Stage::Waiting | Stage::UnderWay);
-    let (held, old) = pair.entry.stages().find(|(_, stage)| is_open(stage))?;
-    let is_further = |new: Stage| match new {
-        Stage::Done | Stage::Dropped => true,
-        Stage::UnderWay => old == Stage::Waiting && !pair.is_within_memory() && pair.entry.stages().all(|(_, own)| own == old),
-        _ => false,
-    };
-    let moves_on = |(said, new): &(&Claim, Stage)| said.holds() && is_further(*new) && is_same_work(pair, held, said);
-    let (said, new) = pair.note.stages().find(moves_on)?;
-    // "Built, but waiting for review" leaves it open.
-    if pair.note.stages().any(|(_, other)| other.is_open() && other != new) {
+    if pair.entry.stages().next().is_some_and(|(_, stage)| stage == Stage::Done) {
         return None;
     }
-    let mending = mending(pair, held, said, new);
-    Some(Clash { contested: held.span.clone(), reason: Reason::MovedOn, mending, is_explicit: true, risk: Risk::Low })
+    let open =
+        pair.entry.stages().filter(|(_, stage)| matches!(stage, Stage::Planned | Stage::Waiting | Stage::UnderWay));
+    // A line that holds others is done only when they all are.
+    for (held, old) in open.filter(|(held, _)| pair.entry.children.is_empty() || !held.span.is_empty()) {
+        let is_further = |new: Stage| match new {
+            Stage::Done | Stage::Dropped => true,
+            Stage::UnderWay => {
+                old == Stage::Waiting && !pair.is_within_memory() && pair.entry.stages().all(|(_, own)| own == old)
+            }
+            _ => false,
+        };
+        // "Built, but waiting for review" leaves it open.
+        let is_all_it_says = |new: Stage| pair.note.stages().all(|(_, other)| !other.is_open() || other == new);
+        let moves_on = |(said, new): &(&Claim, Stage)| {
+            said.holds() && is_further(*new) && is_all_it_says(*new) && is_same_work(pair, held, said)
+        };
+        if let Some((said, new)) = pair.note.stages().find(moves_on) {
+            let mending = mending(pair, held, said, new);
+            return Some(Clash {
+                contested: held.span.clone(),
+                reason: Reason::MovedOn,
+                mending,
+                is_explicit: true,
+                risk: Risk::Low,
+            });
+        }
+    }
+    None
 }
 
 /// Finishing a part or a neighbour of the work does not finish it, so both lines must name it in full.
-pub fn is_same_work(pair: &Pair, held: &Claim, said: &Claim) -> bool {
-    pair.fit(held, said).is_some_and(|fit| fit.shared >= DISTINCT && fit.of_entry >= 0.75 && fit.of_note >= 0.6)
+fn is_same_work(pair: &Pair, held: &Claim, said: &Claim) -> bool {
+    let is_named_in_full = |fit: Fit| fit.shared >= DISTINCT && fit.of_entry >= 0.65 && fit.of_note >= 0.6;
+    // An entry that says in words what it waits for is often answered in other words.
+    let is_worded = pair.entry.written(&held.span).contains(char::is_alphabetic);
+    let is_answered = || {
+        let topic = pair.note.clause_of(said).and_then(|clause| shared_topic(pair, clause));
+        topic.is_some_and(|topic| topic.of_entry >= 0.3 && topic.of_note >= 0.3)
+    };
+    let are_rows = pair.entry.fragment.shape == Shape::Row && pair.note.fragment.shape == Shape::Row;
+    let is_the_same_row = || {
+        let is_within = |a: &Claim, b: &Claim| a.subject.share_in(&b.subject.as_mentions()) > 0.99;
+        are_rows && held.subject.telling().weight() >= 1.0 && is_within(held, said) && is_within(said, held)
+    };
+    let is_the_same_step = || {
+        let step = Words::of(pair.entry.tokens.iter().take(3).filter(|token| token.kind == TokenKind::Numbered));
+        let is_of_one_plan = pair.entry.leans_on_owner && pair.entry.owner.share_in(&pair.note.reach) >= 0.6;
+        is_of_one_plan && step.shared_with(&said.subject.as_mentions()) > 0.0
+    };
+    if said.subject.telling().is_empty() && pair.note.is_heading() {
+        return false;
+    }
+    is_the_same_row()
+        || is_the_same_step()
+        || pair.fit(held, said).is_some_and(is_named_in_full)
+        || (is_worded && is_answered())
 }
 
 /// Ticks the box, or swaps the mark or the words of the stage, if the entry has only that one sign of being open.
@@ -36,30 +77,41 @@ fn mending(pair: &Pair, held: &Claim, said: &Claim, new: Stage) -> Mending {
     if entry.stages().filter(|(claim, _)| !claim.span.is_empty()).count() != 1 || held.span.is_empty() {
         return Mending::Ask;
     }
-    let is_in_words = |line: &Statement, claim: &Claim| !line.written(&claim.span).starts_with('[') && line.written(&claim.span).contains(char::is_alphabetic);
+    let is_in_words = |line: &Statement, claim: &Claim| {
+        !line.written(&claim.span).starts_with('[') && line.written(&claim.span).contains(char::is_alphabetic)
+    };
     if !is_in_words(entry, held) {
         let mark = if entry.fragment.is_ticked.is_some() { "[x]" } else { "✅" };
-        return if new == Stage::Done { Mending::Replace { span: held.span.clone(), words: mark.into() } } else { Mending::Ask };
+        return if new == Stage::Done {
+            Mending::Replace { span: held.span.clone(), words: mark.into() }
+        } else {
+            Mending::Ask
+        };
     }
     // "Waiting for the code" goes as a whole, as what was waited for is over too.
     let clause = entry.clause_of(held).map(|clause| clause.span(&entry.tokens)).unwrap_or_default();
     let worded = pair.note.stages().find(|(claim, stage)| *stage == new && is_in_words(pair.note, claim));
+    let says_more = entry.clauses.iter().filter(|other| !other.is_label && !other.is_aside).count() > 1
+        && entry.fragment.shape != Shape::Row;
     match worded.map_or(said, |(claim, _)| claim) {
-        said if clause.start == held.span.start && is_in_words(pair.note, said) => edit::replace(pair, clause, pair.note.written(&said.span)),
+        said if !says_more && clause.start == held.span.start && is_in_words(pair.note, said) => {
+            edit::replace(pair, clause, pair.note.written(&said.span))
+        }
         _ => Mending::Ask,
     }
 }
 
 const EXAMPLES: &str = "
 Domain transfer: waiting for the auth code << Domain transfer completed => Domain transfer: completed
-- [ ] Set up the invoice reminder << Invoice reminder is live ✅ => [x] Set up the invoice reminder
+- [ ] Set up the invoice export << Invoice export is live ✅ => [x] Set up the invoice export
 ⏳ Supplier portal login << ## Supplier portal login — DONE => ✅ Supplier portal login
 ## Next steps // - Build the label printer bridge << Built the label printer bridge => ask
 ## 專案 // ### 會員積分 // - 狀態：進行中 << 會員積分已完成 => 狀態：已完成
+E-invoices: awaiting review, written by hand until then << E-invoices approved => ask
 Podcast pilot (in progress) << Cancelled the podcast pilot => Podcast pilot (Cancelled)
 Domain transfer: waiting for the auth code << Domain transfer not completed
 Domain transfer: waiting for the auth code << ## Tomorrow // - Domain transfer completed
-- [ ] Set up the invoice reminder << Fixed a typo in the wording of the invoice footer
+- [ ] Set up the invoice export << Fixed a typo in the wording of the invoice footer
 - [ ] Phase 2: stock import << Phase 1: stock import done
-- [ ] Set up the invoice reminder << Invoice reminder built, waiting for review
+- [ ] Set up the invoice export << Invoice export built, waiting for review
 ";

@@ -10,18 +10,32 @@ pub const RULE: Rule = Rule { name: "trouble-over", find, score: 0.7, shows_orde
 
 fn find(pair: &Pair) -> Option<Clash> {
     let is_to_be_fixed = |claim: &Claim, stage: Stage| stage.is_open() && claim.cues.has(Cue::Repair);
-    let (held, _) = pair.entry.stages().find(|(claim, stage)| *stage == Stage::Broken || is_to_be_fixed(claim, *stage))?;
-    if pair.note.stages().any(|(_, stage)| stage.is_open()) {
+    // A cross in a record, or in a list of things not to do, is no claim about today.
+    let is_broken = |claim: &Claim, stage: Stage| stage == Stage::Broken && pair.entry.written(&claim.span) != "❌";
+    let (held, _) =
+        pair.entry.stages().find(|(claim, stage)| is_broken(claim, *stage) || is_to_be_fixed(claim, *stage))?;
+    if pair.note.stages().any(|(_, stage)| stage.is_open())
+        || pair.entry.cues.has(Cue::Done)
+        || held.cues.has(Cue::Change)
+    {
         return None;
     }
     let works = |(said, stage): &(&Claim, Stage)| {
         let is_mended = *stage == Stage::Working || (*stage == Stage::Done && said.cues.has(Cue::Repair));
         // A thing that works has none of its troubles, so the note need not name the trouble.
-        let fits = || pair.fit(held, said).is_some_and(|fit| fit.shared >= DISTINCT && fit.of_note >= 0.75 && fit.of_entry >= 0.4);
+        let fits = || {
+            pair.fit(held, said).is_some_and(|fit| fit.shared >= DISTINCT && fit.of_note >= 0.75 && fit.of_entry >= 0.4)
+        };
         said.holds() && is_mended && fits()
     };
     pair.note.stages().find(works)?;
-    Some(Clash { contested: held.span.clone(), reason: Reason::TroubleOver, mending: Mending::Ask, is_explicit: true, risk: Risk::Low })
+    Some(Clash {
+        contested: held.span.clone(),
+        reason: Reason::TroubleOver,
+        mending: Mending::Ask,
+        is_explicit: true,
+        risk: Risk::Low,
+    })
 }
 
 const EXAMPLES: &str = "

@@ -20,11 +20,11 @@ watch:
   debounce_ms: 500  # How long files must be quiet before the daemon looks at them.
   poll_seconds: 0   # Also look this often. Set it for NFS and WSL mounts, which report no changes.
 
-models:       # The embedder and the NLI model of the local engine, 1 GB together.
+models:       # The embedder of the local engine, 480 MB. recall and dream use it.
   download: true  # Fetch them from Hugging Face on first use.
-  dir:            # Where they are kept. Default: $XDG_CACHE_HOME/memsleep/models.
+  dir:            # Where it is kept. Default: $XDG_CACHE_HOME/memsleep/models.
   mirror:         # Another address for Hugging Face. Default: $HF_ENDPOINT.
-  spare_mib: 256  # Memory that must stay free beside the models. With less, a run falls back to rules.
+  spare_mib: 256  # Memory that must stay free beside it. With less, a run falls back to rules.
 
 llm:          # Any OpenAI-compatible endpoint. Notes go to it with their secrets masked.
   base_url:       # Such as http://localhost:11434/v1. Default: OpenAI's.

@@ -1,4 +1,4 @@
-"""Prints every figure in docs/benchmarks.md."""
+"""Prints every figure in docs/benchmarks.md that needs no real workspace."""
 
 import argparse
 import os
@@ -9,35 +9,18 @@ from pathlib import Path
 
 import locomo
 import score
-import shortlist
 import speed
 from labelled import ROOT, sources
 
 
 def quality(_: Path) -> Iterator[str]:
-    for engine in ["local", "rules"]:
-        for name, suffix in [("test", ".json"), ("base", ".json"), ("base", ".jsonl"), ("tune", ".json")]:
-            paths = [path for path in sources(name) if path.suffix == suffix]
-            yield f"{engine}, {name}/*{suffix}: {score.summary(paths, engine)}"
-
-
-def llm(_: Path) -> Iterator[str]:
-    workspaces = [path for path in sources("base", "tune", "test") if path.suffix == ".json"]
-    yield f"llm: {shortlist.summary(workspaces, 4000)}"
-    # With no room to spare in a batch, each note goes with its shortlist and nothing else.
-    yield f"llm, shortlist alone: {shortlist.summary(workspaces, 1).split(';')[0]}"
-
-
-def nli(_: Path) -> Iterator[str]:
-    folder = Path(
-        os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "memsleep/models/mDeBERTa-v3-base-mnli-xnli"
-    )
-    words = ["cargo", "bench", "-q", "--bench", "nli", "--features", "stock-candle", "--", str(folder)]
-    yield subprocess.check_output(words, cwd=ROOT, text=True).strip()
+    for name, suffix in [("test", ".json"), ("base", ".json"), ("base", ".jsonl"), ("tune", ".json")]:
+        paths = [path for path in sources(name) if path.suffix == suffix]
+        yield f"{name}/*{suffix}: {score.summary(paths, 'local')}"
 
 
 def main() -> None:
-    parts = [quality, llm, speed.reflection, speed.ten_years, speed.fused, speed.history, speed.daemon, nli]
+    parts = [quality, speed.reflection, speed.ten_years, speed.fused, speed.history, speed.daemon]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--locomo", type=Path, help="the path of locomo10.json, which is not ours to ship")
     parser.add_argument("--only", nargs="*", choices=[part.__name__ for part in parts], help="run just these parts")

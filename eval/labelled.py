@@ -60,13 +60,9 @@ def command(folder: Path, *words: str) -> list[str]:
     return [BINARY, "-w", str(folder), "-c", os.devnull, "--json", *words]
 
 
-def reflect(folder: Path, labels: Labels, engine: str, log: str = "info") -> tuple[dict[str, Any], str]:
-    """Reflects from scratch, keeping only the index with its cache of model results. Returns the JSON and the log."""
-    for name in ["state.db", "head"]:
-        (folder / ".memsleep" / name).unlink(missing_ok=True)
+def reflect(folder: Path, labels: Labels, engine: str) -> list[dict[str, Any]]:
+    """The suggestions of a first reflect."""
     words = command(folder, "--engine", engine, "--now", labels.now, "--run-once", "reflect")
-    done = subprocess.run(words, capture_output=True, text=True, env={**os.environ, "MEMSLEEP_LOG": log}, check=True)
-    result: dict[str, Any] = json.loads(done.stdout)
-    if result["engine"] != engine:
-        raise SystemExit(f"the {engine} engine did not run: {result['warnings']}")
-    return result, done.stderr
+    done = subprocess.run(words, capture_output=True, text=True, check=True)
+    suggestions: list[dict[str, Any]] = json.loads(done.stdout)["suggestions"]
+    return suggestions

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from labelled import ROOT, lay_out, reflect
+from labelled import lay_out, reflect
 
 
 def place(citation: dict[str, Any]) -> str:
@@ -16,7 +16,7 @@ def place(citation: dict[str, Any]) -> str:
 
 def score(source: Path, folder: Path, engine: str, shows_errors: bool) -> Counter[str]:
     labels = lay_out(source, folder)
-    suggestions = reflect(folder, labels, engine)[0]["suggestions"]
+    suggestions = reflect(folder, labels, engine)
     reported = {place(item["target"]): item for item in suggestions if item["kind"] == "contradiction"}
     promoted = [{place(line) for line in item["evidence"]} for item in suggestions if item["kind"] == "promotion"]
     right = {
@@ -48,14 +48,13 @@ def score(source: Path, folder: Path, engine: str, shows_errors: bool) -> Counte
     )
 
 
-def summary(paths: list[Path], engine: str, shows_errors: bool = False, is_cached: bool = False) -> str:
+def summary(paths: list[Path], engine: str, shows_errors: bool = False) -> str:
     total: Counter[str] = Counter()
     slowest = 0.0
     for source in paths:
         with tempfile.TemporaryDirectory() as scratch:
-            cached = ROOT / "target/eval" / f"{source.parent.name}-{source.stem}"
             start = time.monotonic()
-            total.update(score(source, cached if is_cached else Path(scratch), engine, shows_errors))
+            total.update(score(source, Path(scratch), engine, shows_errors))
             slowest = max(slowest, time.monotonic() - start)
     return (
         f"F1 {2 * total['right'] / (total['reported'] + total['labelled']):.2f}, "
@@ -70,6 +69,5 @@ if __name__ == "__main__":
     parser.add_argument("labels", nargs="+", type=Path, help="NAME.json beside its workspace, or a .jsonl of pairs")
     parser.add_argument("--engine", default="local")
     parser.add_argument("--errors", action="store_true", help="list each error")
-    parser.add_argument("--cached", action="store_true", help="reuse the model results that fit.py left")
     arguments = parser.parse_args()
-    print(summary([path.resolve() for path in arguments.labels], arguments.engine, arguments.errors, arguments.cached))
+    print(summary([path.resolve() for path in arguments.labels], arguments.engine, arguments.errors))

@@ -96,9 +96,10 @@ def reflection(scratch: Path) -> Iterator[str]:
     for name, folder in [
         ("five days of notes", usual),
         ("450 lines against 2,500", make_workspace(scratch / "busy", 1, 450, 2500)),
+        ("4,500 lines against 2,500", make_workspace(scratch / "busier", 5, 900, 2500)),
     ]:
         seconds, peak = measure(command(folder, *NOW, "--run-once", "reflect"))
-        yield f"reflect on {name}: {seconds:.0f} s, {peak:.0f} MiB"
+        yield f"reflect on {name}: {seconds:.1f} s, {peak:.0f} MiB"
 
 
 def history(scratch: Path) -> Iterator[str]:

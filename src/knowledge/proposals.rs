@@ -124,16 +124,16 @@ impl Proposer<'_> {
             lines.sort_by_key(|line| !line.plain.starts_with(&name));
             let facts: Vec<&Fragment> =
                 lines.iter().copied().filter(|line| describes(line, &folded)).take(NEW_FACTS).collect();
-            let cited = if facts.is_empty() { &lines[..lines.len().min(3)] } else { &facts };
             let suggestion = upkeep(
                 format!("page {folded}"),
                 Phrase::new("why-page", &[&name, &days]),
-                self.fact_steps(&page, cited),
-                cited,
+                self.fact_steps(&page, &facts),
+                &facts,
             );
             let earlier: Vec<&Suggestion> = self.book.like(&suggestion).collect();
             let rank = (earlier.iter().any(|earlier| earlier.is_open()), facts.len() + days);
-            if !cited.is_empty()
+            // A name that only comes up in logs would make a page with nothing to say.
+            if !facts.is_empty()
                 && !earlier.iter().any(|earlier| earlier.status == Status::Rejected || earlier.lapsed.is_some())
             {
                 new_pages.push((rank, suggestion));

@@ -107,7 +107,7 @@ Domain transfer: waiting for the auth code << Domain transfer completed => Domai
 ⏳ Supplier portal login << ## Supplier portal login — DONE => ✅ Supplier portal login
 ## Next steps // - Build the label printer bridge << Built the label printer bridge => ask
 ## 專案 // ### 會員積分 // - 狀態：進行中 << 會員積分已完成 => 狀態：已完成
-E-invoices: awaiting review, written by hand until then << E-invoices approved => ask
+Card payments: awaiting review, cash until then << Card payments approved => ask
 Podcast pilot (in progress) << Cancelled the podcast pilot => Podcast pilot (Cancelled)
 Domain transfer: waiting for the auth code << Domain transfer not completed
 Domain transfer: waiting for the auth code << ## Tomorrow // - Domain transfer completed

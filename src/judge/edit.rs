@@ -6,7 +6,7 @@ use super::pair::Pair;
 use super::{Mending, Reason};
 use crate::claims::measures::Kind;
 use crate::claims::{Claim, Statement};
-use crate::text::{is_cjk, pattern, weight};
+use crate::text::{Cue, is_cjk, pattern, weight};
 use crate::workspace::Shape;
 
 /// The reason and the edit where a note gives `said` in place of the entry's `held`.
@@ -78,7 +78,10 @@ pub fn replace(pair: &Pair, span: Range<usize>, words: &str) -> Mending {
 pub fn is_superseded(pair: &Pair, contested: &Range<usize>) -> bool {
     let rest = pair.entry.tokens.iter().filter(|token| !contested.contains(&token.span.start));
     let mut rest = rest.filter(|token| token.is_content() || token.measure().is_some());
+    // An open status is not the same words with another value: the entry may be all that says what was planned.
+    let is_a_value = pair.entry.stages().next().is_none() && !pair.note.cues.has(Cue::Ended);
     pair.is_within_memory()
+        && is_a_value
         && pair.entry.role.is_kept_memory()
         && pair.entry.children.is_empty()
         && pair.entry.fragment.shape != Shape::Row

@@ -39,7 +39,7 @@ fn reaffirms(pair: &Pair, contested: Option<&Range<usize>>) -> bool {
     } else {
         claims.iter().all(|held| repeats(pair, held))
     };
-    is_repeated && rules::first_conflict(pair, || Order::Later).is_none()
+    is_repeated && rules::first_conflict(pair, Order::Later).is_none()
 }
 
 fn repeats(pair: &Pair, held: &Claim) -> bool {
@@ -75,7 +75,7 @@ pub fn overtaken<'s>(lines: &[&'s Statement<'s>], notes: &[&'s Statement<'s>]) -
         for entry in lessons.sharing_a_word(note).into_iter().map(|at| lessons.entries[at]) {
             let pair = Pair { entry, note, memory: &lessons };
             if is_after(note.fragment, entry.fragment)
-                && (gives_up_a_word(&pair) || rules::first_conflict(&pair, || Order::Later).is_some())
+                && (gives_up_a_word(&pair) || rules::first_conflict(&pair, Order::Later).is_some())
             {
                 found.insert(entry.fragment.id);
             }

@@ -176,7 +176,7 @@ impl<'m, 's> Batch<'m, 's> {
         };
         let conflict = |note: &'s Statement<'s>| {
             let pair = Pair { entry, note, memory: self.memory };
-            let by_rule = rules::first_conflict(&pair, || Order::Later);
+            let by_rule = rules::first_conflict(&pair, Order::Later);
             // A rule swaps a value without touching the entry's markup, which a model does not always manage.
             let by_rule = by_rule.filter(|found| found.mending != Mending::Ask || found.risk == Risk::High);
             let worded = || replacement.as_deref().map_or(Mending::Ask, |text| edit::towards(&pair, text));

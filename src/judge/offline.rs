@@ -39,7 +39,7 @@ impl Judge for RuleJudge {
 fn conflicts_with<'s>(memory: &Memory<'s>, note: &'s Statement<'s>) -> Vec<Conflict<'s>> {
     let entries = memory.sharing_a_word(note).into_iter().map(|at| memory.entries[at]);
     entries
-        .filter_map(|entry| rules::first_conflict(&Pair { entry, note, memory }, || memory.order(note, entry)))
+        .filter_map(|entry| rules::first_conflict(&Pair { entry, note, memory }, memory.order(note, entry)))
         .collect()
 }
 
@@ -51,7 +51,7 @@ pub fn between_entries<'s>(memory: &Memory<'s>, evidence: &[&'s Statement<'s>]) 
         for entry in memory.sharing_a_word(note).into_iter().map(|at| memory.entries[at]) {
             // With no date to go by, a page does not speak for another file.
             let may_speak = note.role == Role::Core || note.fragment.path == entry.fragment.path;
-            let order = || match memory.order(note, entry) {
+            let order = match memory.order(note, entry) {
                 _ if are_related(entry, note) => Order::Earlier,
                 Order::Unknown if !may_speak => Order::Earlier,
                 order => order,

@@ -7,58 +7,74 @@ use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 
 use super::snapshot::Snapshot;
+use crate::claims::Statement;
 use crate::judge::Order;
 use crate::site::Site;
-use crate::workspace::{Fragment, WorkspacePath, dates};
+use crate::workspace::{Fragment, FragmentId, WorkspacePath, dates};
 
 /// File times are too rough to order two writes that are closer than this.
 const MARGIN: SignedDuration = SignedDuration::from_secs(60);
 
 pub struct Chronology<'r> {
     site: &'r Site,
-    snapshot: &'r Snapshot<'r>,
     /// When each note was last written to.
     notes: HashMap<&'r WorkspacePath, Timestamp>,
+    entries: HashMap<FragmentId, Dating>,
+}
+
+/// What is known of when an entry was written.
+#[derive(Clone, Copy, Default)]
+struct Dating {
+    stated: Option<Date>,
+    seen_written: Option<Timestamp>,
 }
 
 impl<'r> Chronology<'r> {
-    pub fn new(site: &'r Site, snapshot: &'r Snapshot<'r>) -> Self {
+    pub fn new(site: &'r Site, snapshot: &'r Snapshot<'r>, entries: &[Statement]) -> Self {
         let notes = snapshot.listing.files.iter().filter(|file| snapshot.is_note(&file.path));
-        Self { site, snapshot, notes: notes.map(|file| (&file.path, file.modified)).collect() }
+        let today = site.today();
+        let dating = |entry: &Statement| Dating { stated: stated_date(entry, today), seen_written: snapshot.written(entry.fragment) };
+        Self {
+            site,
+            notes: notes.map(|file| (&file.path, file.modified)).collect(),
+            entries: entries.iter().map(|entry| (entry.fragment.id, dating(entry))).collect(),
+        }
     }
 
     /// When a line of a note or of long-term memory was written, beside an entry.
     pub fn order(&self, line: &Fragment, entry: &Fragment) -> Order {
-        match self.notes.get(&line.path) {
-            Some(modified) if self.is_after_note(entry, line, *modified) => Order::Earlier,
-            Some(_) => Order::Later,
-            None => self.between_entries(line, entry),
+        let entry = self.entries.get(&entry.id).copied().unwrap_or_default();
+        match self.entries.get(&line.id) {
+            Some(line) => between_entries(*line, entry),
+            None if self.is_after_note(entry, line) => Order::Earlier,
+            None => Order::Later,
         }
     }
 
-    /// An entry cannot be older than a remark in it such as "(2026-03-08, agreed with Ada)". A date in the future is
-    /// part of what it says.
-    fn own_date(&self, entry: &Fragment) -> Option<Date> {
-        let opens_remark = |date: &dates::Mention| entry.plain[..date.place.start].ends_with(['(', '（']);
-        let remarked = dates::find(&entry.plain).into_iter().filter(opens_remark).filter_map(|date| date.exact());
-        remarked.chain(entry.date).filter(|date| *date <= self.site.today()).max()
-    }
-
-    fn is_after_note(&self, entry: &Fragment, note: &Fragment, modified: Timestamp) -> bool {
+    fn is_after_note(&self, entry: Dating, note: &Fragment) -> bool {
         let is_later = |written: Timestamp| match Some(self.site.day_of(written)).cmp(&note.date) {
-            Ordering::Equal => written.duration_since(modified) > MARGIN,
+            Ordering::Equal => self.notes.get(&note.path).is_some_and(|modified| written.duration_since(*modified) > MARGIN),
             order => order.is_gt(),
         };
-        self.own_date(entry) > note.date || self.snapshot.written(entry).is_some_and(is_later)
+        entry.stated > note.date || entry.seen_written.is_some_and(is_later)
     }
+}
 
-    fn between_entries(&self, line: &Fragment, entry: &Fragment) -> Order {
-        let by_dates = self.own_date(line).zip(self.own_date(entry)).map_or(Ordering::Equal, |(a, b)| a.cmp(&b));
-        // What the history saw being written is later than what it only found.
-        match by_dates.then(self.snapshot.written(line).cmp(&self.snapshot.written(entry))) {
-            Ordering::Greater => Order::Later,
-            Ordering::Equal => Order::Unknown,
-            Ordering::Less => Order::Earlier,
-        }
+/// An entry cannot be older than a remark in it such as "(2026-03-08, agreed with Ada)". A date in the future is part
+/// of what it says.
+fn stated_date(entry: &Statement, today: Date) -> Option<Date> {
+    let text = &entry.fragment.plain;
+    let opens_remark = |date: &dates::Mention| text[..date.place.start].ends_with(['(', '（']);
+    let remarked = dates::find(text).into_iter().filter(opens_remark).filter_map(|date| date.exact());
+    remarked.chain(entry.since).filter(|date| *date <= today).max()
+}
+
+fn between_entries(line: Dating, entry: Dating) -> Order {
+    let by_dates = line.stated.zip(entry.stated).map_or(Ordering::Equal, |(a, b)| a.cmp(&b));
+    // What the history saw being written is later than what it only found.
+    match by_dates.then(line.seen_written.cmp(&entry.seen_written)) {
+        Ordering::Greater => Order::Later,
+        Ordering::Equal => Order::Unknown,
+        Ordering::Less => Order::Earlier,
     }
 }

@@ -92,7 +92,7 @@ impl Run<'_> {
         let Self { site, snapshot, progress, .. } = self;
         let entries = snapshot.entry_statements();
         let notes = snapshot.note_statements(progress, self.book);
-        let chronology = Chronology::new(site, snapshot);
+        let chronology = Chronology::new(site, snapshot, &entries);
         let order = |line: &Fragment, entry: &Fragment| chronology.order(line, entry);
         let memory = Memory::new(&entries, &order);
         let notes: Vec<&Statement> = notes.iter().collect();

@@ -65,26 +65,29 @@ impl Clash {
     }
 }
 
-/// What the first rule that applies finds. `order` is asked only then, as it takes a look into the history.
-pub fn first_conflict<'s>(pair: &Pair<'_, 's>, order: impl Fn() -> Order) -> Option<Conflict<'s>> {
-    // A record stays true, but for what it leaves open: that is a claim about today, wherever it stands.
-    let is_live =
-        |rule: &&Rule| !pair.entry.is_record || [status_moved::RULE.name, trouble_over::RULE.name].contains(&rule.name);
-    let (rule, clash) = RULES.iter().filter(is_live).find_map(|rule| Some((rule, (rule.find)(pair)?)))?;
-    let is_in_order = match order() {
-        Order::Later => rule.shows_order || !pair.note.is_record,
-        Order::Unknown => rule.shows_order,
-        Order::Earlier => false,
+/// What the first rule that applies finds. `order` says when the note was written, beside the entry.
+pub fn first_conflict<'s>(pair: &Pair<'_, 's>, order: Order) -> Option<Conflict<'s>> {
+    let applies = |rule: &&Rule| {
+        let is_in_order = match order {
+            Order::Later => rule.shows_order || !pair.note.is_record,
+            Order::Unknown => rule.shows_order,
+            Order::Earlier => false,
+        };
+        // A record stays true, but for what it leaves open: that is a claim about today, wherever it stands.
+        let is_about_open_work = [status_moved::RULE.name, trouble_over::RULE.name].contains(&rule.name);
+        is_in_order && (!pair.entry.is_record || is_about_open_work)
     };
+    let (rule, clash) = RULES.iter().filter(applies).find_map(|rule| Some((rule, (rule.find)(pair)?)))?;
     let has_secret = pair.entry.fragment.has_secret() || pair.note.fragment.has_secret();
-    is_in_order.then(|| Conflict {
+    let shows_secret = has_secret && matches!(clash.reason, Reason::Value { .. });
+    Some(Conflict {
         entry: pair.entry,
         evidence: pair.note,
         rule: rule.name,
         score: rule.score,
         is_explicit: clash.is_explicit,
         risk: clash.risk,
-        reason: if has_secret && matches!(clash.reason, Reason::Value { .. }) { Reason::Differs } else { clash.reason },
+        reason: if shows_secret { Reason::Differs } else { clash.reason },
         mending: if edit::is_superseded(pair, &clash.contested) { Mending::Retire } else { clash.mending },
         contested: Some(clash.contested).filter(|span| !span.is_empty()),
     })

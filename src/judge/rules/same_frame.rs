@@ -14,7 +14,8 @@ pub const RULE: Rule = Rule { name: "same-frame", find, score: 0.7, shows_order:
 const LONGEST_SLOT: usize = 9;
 
 fn find(pair: &Pair) -> Option<Clash> {
-    if pair.entry.words.share_in(&pair.note.mentions) < 0.1 {
+    // The frame is some of the entry, and the slot is some of the note.
+    if pair.entry.words.share_in(&pair.note.mentions) < 0.1 || pair.note.words.share_in(&pair.entry.mentions) > 0.99 {
         return None;
     }
     let said_sentences = sentences(pair.note);

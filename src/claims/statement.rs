@@ -114,13 +114,15 @@ impl<'a> Statement<'a> {
         }
         let has = |cue: Cue| self.cues.has(cue);
         let is_lead_in = self.is_heading() || self.fragment.plain.ends_with([':', '：']);
+        // "Suggestions:" under "Lessons" leads to lessons, not to plans.
+        let is_among_lessons = is_lead_in && above.is_title && above.cues.has(Cue::LessonTitle);
         let (mode, stage) = match () {
             _ if !is_lead_in && self.setting == Mode::Plan => (Mode::Plan, above.stage),
             _ if !is_lead_in => (above.mode, above.stage),
             _ if has(Cue::TodoHeading) && !has(Cue::Done) => (Mode::Plan, Some(Stage::Planned)),
             _ if has(Cue::Done) => (Mode::State, None),
             _ if has(Cue::TroubleHeading) => (above.mode, Some(Stage::Broken)),
-            _ if has(Cue::PlanHeading) => (Mode::Plan, above.stage),
+            _ if has(Cue::PlanHeading) && !is_among_lessons => (Mode::Plan, above.stage),
             _ if has(Cue::NewsHeading) => (Mode::Quotation, None),
             _ => (above.mode, above.stage),
         };
@@ -135,7 +137,7 @@ impl<'a> Statement<'a> {
                 || title.is_some_and(|title| !is_section || !title.words.names().is_empty()),
             depth: above.depth + 1,
             is_title: is_lead_in || self.tokens.len() <= 4,
-            cues: self.cues,
+            cues: if is_among_lessons { self.cues.with(Cue::LessonTitle) } else { self.cues },
             is_record: self.is_record,
             mode,
             stage,

@@ -6,6 +6,7 @@
 use super::pair::{DISTINCT, Pair};
 use crate::claims::{Clause, Mode, Stage, Statement, Token, Words};
 use crate::text::Cue;
+use crate::workspace::Role;
 
 /// The most weight of words in an entry that states one fact.
 const ONE_FACT: f32 = 9.0;
@@ -35,6 +36,10 @@ pub fn shared_topic(pair: &Pair, said: &Clause) -> Option<Topic> {
     let spoken = spoken_of(pair.note, said);
     let shared = held.found_in(&spoken.as_mentions());
     if shared.weight() < 1.0 || !pair.singles_out(&shared) || pair.has_rival_qualifiers() || pair.numbers_differ() {
+        return None;
+    }
+    // Every line of a page shares its subject, so that alone points at none of them.
+    if pair.entry.words.shared_with(&shared.as_mentions()) == 0.0 && pair.entry.role == Role::Page {
         return None;
     }
     if pair.entry.leans_on_owner && !pair.owners_agree() && shared.weight() < DISTINCT {

@@ -20,11 +20,11 @@ macro_rules! cues {
 }
 
 cues!(
-    Change Switch Onward Ended NoLonger Gone Holding Negation NoDenial Unchanged Reverted Addition From Former Latter Conjunction Numbered
-    Plan Undecided Question Reported Once Past Happened Snapshot Total Stamp Limit Version
-    Planned Waiting UnderWay Done Broken Working TaskVerb Repair Within Circumstance Verb On Off Only Liking Slot Residence Access Opened Approval Unasked
-    TodoHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading
-    Standing Every Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
+    Change Switch Onward Ended NoLonger Gone Banned Holding Negation NoDenial Unchanged Reverted Addition From Former Latter Conjunction Numbered
+    Plan Undecided Question Reported Once Past Happened Snapshot Total InService Default Stamp Limit Version
+    Planned Waiting UnderWay Done Broken Working Carried Arrived TaskVerb Repair Within Circumstance Verb On Off Only Liking Slot Residence Access Opened Approval Unasked
+    TodoHeading ChecklistHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading
+    Standing Every Commandment Mind Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle Principle CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
     Habit Routine Deadline Trouble Urgent Relation Person Project Chore NotNow Numeral Owner RecordName DiaryFolder
 );
 
@@ -85,6 +85,11 @@ pub struct Cues(u128);
 impl Cues {
     pub fn add(&mut self, cue: Cue) {
         self.0 |= 1 << cue as u32;
+    }
+
+    pub fn with(mut self, cue: Cue) -> Self {
+        self.add(cue);
+        self
     }
 
     pub fn has(self, cue: Cue) -> bool {

@@ -33,7 +33,10 @@ impl<'r> Chronology<'r> {
     pub fn new(site: &'r Site, snapshot: &'r Snapshot<'r>, entries: &[Statement]) -> Self {
         let notes = snapshot.listing.files.iter().filter(|file| snapshot.is_note(&file.path));
         let today = site.today();
-        let dating = |entry: &Statement| Dating { stated: stated_date(entry, today), seen_written: snapshot.written(entry.fragment) };
+        let dating = |entry: &Statement| Dating {
+            stated: stated_date(entry, today),
+            seen_written: snapshot.written(entry.fragment),
+        };
         Self {
             site,
             notes: notes.map(|file| (&file.path, file.modified)).collect(),
@@ -53,7 +56,9 @@ impl<'r> Chronology<'r> {
 
     fn is_after_note(&self, entry: Dating, note: &Fragment) -> bool {
         let is_later = |written: Timestamp| match Some(self.site.day_of(written)).cmp(&note.date) {
-            Ordering::Equal => self.notes.get(&note.path).is_some_and(|modified| written.duration_since(*modified) > MARGIN),
+            Ordering::Equal => {
+                self.notes.get(&note.path).is_some_and(|modified| written.duration_since(*modified) > MARGIN)
+            }
             order => order.is_gt(),
         };
         entry.stated > note.date || entry.seen_written.is_some_and(is_later)

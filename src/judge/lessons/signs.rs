@@ -96,8 +96,8 @@ fn is_tagged(note: &Statement) -> bool {
 }
 
 fn is_labelled(note: &Statement) -> bool {
-    let is_rule =
-        |label: &Clause| is_called(note, label, Cue::RuleTitle) && note.cues.has_any(&[Cue::Advice, Cue::Preference]);
+    let says_what_to_do = note.cues.has_any(&[Cue::Advice, Cue::Preference, Cue::Negation]);
+    let is_rule = |label: &Clause| is_called(note, label, Cue::RuleTitle) && says_what_to_do;
     label(note).is_some_and(|label| is_called(note, label, Cue::LessonTitle) || is_rule(label))
         && !note.tokens[0].is_past_verb()
 }
@@ -115,11 +115,13 @@ fn is_filed_as_lesson(note: &Statement) -> bool {
     note.holder_cues.has(Cue::LessonTitle) && note.is_under_title && is_general
 }
 
-/// Studies have headings such as "Design principles" too, so the line itself must bind.
+/// Studies have headings such as "Design principles" too, so under those the line itself must bind.
 fn is_filed_as_rule(note: &Statement) -> bool {
+    let binds = note.cues.has_any(&[Cue::Rule, Cue::Preference]);
+    let advises = note.cues.has(Cue::Advice) && !note.holder_cues.has(Cue::Principle);
     note.holder_cues.has(Cue::RuleTitle)
         && note.is_under_title
-        && note.cues.has_any(&[Cue::Rule, Cue::Preference])
+        && (binds || advises)
         && !note.stages().any(|(_, stage)| stage == Stage::Done)
 }
 
@@ -139,12 +141,13 @@ fn is_preference(note: &Statement) -> bool {
     })
 }
 
-/// "Always" or "never" opens the line, and a verb in its plain form follows.
+/// "Always", "never" or "don't" opens the line, and a verb in its plain form follows.
 fn is_commandment(note: &Statement) -> bool {
     let Some(clause) = note.clauses.iter().find(|clause| !clause.is_label) else { return false };
-    let mut words = note.tokens_of(clause).iter().filter(|token| !token.words.is_empty() || token.text.is_ascii());
-    let opens = words.next().is_some_and(|first| ["always", "never"].contains(&first.text.as_str()));
-    opens && words.next().is_some_and(|verb| !verb.words.is_empty() && !verb.is_past_verb() && verb.text != "mind")
+    let words = note.tokens_of(clause).iter().filter(|token| !token.words.is_empty() || token.text.is_ascii());
+    let opens = words.clone().next().is_some_and(|first| first.cues.has(Cue::Commandment));
+    let verb = words.into_iter().find(|token| !token.cues.has(Cue::Commandment));
+    opens && verb.is_some_and(|verb| !verb.words.is_empty() && !verb.is_past_verb() && !verb.cues.has(Cue::Mind))
 }
 
 fn is_lasting_decision(note: &Statement) -> bool {
@@ -158,19 +161,24 @@ pub const EXAMPLES: &str = "
 + **Durable learning:** the scanner drops pages when the tray is over half full
 + ## Hard rule // - Invoices go out only after a second pair of eyes
 + ## Lessons // - Check the spare key before locking the store, or nobody gets in
++ ## Till rules // - Only two people hold the drawer key
 + Ada asked me to always copy her on supplier mail
 + Decision: use magick for thumbnails from now on
 + Kim prefers tables over prose in reports
 + Never restart the till during opening hours
++ Don't run the label printer from the USB hub
++ ## Lessons // ### Suggestions // - Count the float before opening, never after
 + 以後報價單一律附上含稅價
 + ## 教訓 // - 改設定檔之前要先備份，否則無法還原
 - **Decision:** delete both and commit
 - Always the same error again, so
+- Don't know where the spare key went
 - Never heard back from the courier
 - `git push --force-with-lease`
 - Learning rate: 0.001 with warm-up and decay
 - ## What I learned // - Accuracy dropped to 0.71, needs a look
 - [P0] Verify the export: done
+- ## Design principles // - Grant only the rights that are needed
 - ## Ideas // - Always attach a photo to each quote
 - Just for today, always copy Ada on supplier mail
 - ## Lessons // - Fixed the footer alignment on the checkout page

@@ -18,7 +18,7 @@ fn find(pair: &Pair) -> Option<Clash> {
         clause.mode == Mode::State && !is_advice && ending.is_some_and(|at| !is_denied(at))
     };
     let endings: Vec<&Clause> = pair.note.clauses.iter().filter(is_end).collect();
-    if endings.is_empty() && !pair.note.cues.has(Cue::Former) {
+    if endings.is_empty() && !pair.note.cues.has_any(&[Cue::Former, Cue::Banned]) {
         return None;
     }
     // An entry that knows of the end, or that tells of the past, stays true.
@@ -32,7 +32,7 @@ fn find(pair: &Pair) -> Option<Clash> {
         return None;
     }
     let gone = endings.into_iter().find_map(|clause| by_identifier(pair, clause).or_else(|| by_name(pair, clause)));
-    let gone = gone.or_else(|| by_successor(pair))?;
+    let gone = gone.or_else(|| by_successor(pair)).or_else(|| by_ban(pair))?;
     Some(Clash {
         contested: gone.span.clone(),
         reason: Reason::Ended,
@@ -101,12 +101,28 @@ fn by_successor<'s>(pair: &Pair<'_, 's>) -> Option<&'s Token> {
     held.filter(|_| is_unknown && name.share_in(&pair.entry.mentions) > 0.99)
 }
 
+/// The name that a short entry opens with, where the note bans it outright. "Never use it for invoices" does not.
+fn by_ban<'s>(pair: &Pair<'_, 's>) -> Option<&'s Token> {
+    let ban = pair.note.clauses.iter().find(|clause| clause.mode == Mode::State && clause.cues.has(Cue::Banned))?;
+    let tokens = pair.note.tokens_of(ban);
+    let banned = &tokens[tokens.iter().rposition(|token| token.cues.has(Cue::Banned))? + 1..];
+    let name = banned.first().filter(|first| first.is_name())?;
+    let has_scope = banned.iter().any(|token| token.cues.has_any(&[Cue::Within, Cue::Circumstance]));
+    let is_outright =
+        !has_scope && Words::of(&banned[1..]).weight() <= 1.0 && Words::of(&banned[1..]).names().is_empty();
+    let value = pair.entry.clauses.iter().find(|clause| !clause.is_label)?;
+    let held = pair.entry.tokens_of(value).first().filter(|first| first.text == name.text);
+    held.filter(|_| is_outright && pair.entry.words.weight() <= 2.0 * DISTINCT + name.words.weight())
+}
+
 const EXAMPLES: &str = "
 **Time tracking:** Clockwork << Cancelled the Clockwork subscription => ask
 **Maps:** Wayfinder << Routes now come from Atlas instead of Wayfinder => ask
 **Address:** desk@old.example << Retired the desk@old.example mailbox => ask
 Searches go through the `fetch-pages` skill << The `fetch-pages` skill does not exist => ask
 行情抓取任务每小时运行一次 << 行情抓取任务已经停用 => ask
+Dropzone for big attachments << ## Outage // ### Follow-up // - Never suggest Dropzone again => ask
+Dropzone for big attachments << ## Outage // ### Follow-up // - Never use Dropzone for contracts
 Notes go in `journal.md` << Never have `journal.md` deleted
 Settings are in `shop.yaml` << Removed two unused keys from `shop.yaml`
 Clockwork was dropped in May << We no longer use Clockwork

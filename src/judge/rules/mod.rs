@@ -5,6 +5,8 @@
 
 mod access_widened;
 mod ended;
+mod new_count;
+mod new_default;
 mod new_name;
 mod new_value;
 mod permission_widened;
@@ -32,15 +34,17 @@ pub struct Rule {
 }
 
 /// The surest first.
-pub const RULES: [Rule; 10] = [
+pub const RULES: [Rule; 12] = [
     permission_widened::RULE,
     stated_change::RULE,
     status_moved::RULE,
     trouble_over::RULE,
     reversed::RULE,
     new_value::RULE,
+    new_count::RULE,
     same_frame::RULE,
     new_name::RULE,
+    new_default::RULE,
     ended::RULE,
     access_widened::RULE,
 ];

@@ -41,11 +41,18 @@ fn can_replace(pair: &Pair, held: &Claim, said: &Claim) -> bool {
         && held.attribute.share_in(&pair.note.reach) < 0.5;
     // Versions only rise, so the entry is the newer line.
     let is_older_version = new.kind == Kind::Version && new.parts() < old.parts() && !said.is_change;
+    // "Effective 1 May" says since when the rest holds.
+    let is_since_when = new.kind == Kind::Date && follows(pair.note, said, Cue::Onward) && !said.cues.has(Cue::Verb);
     !is_reading
+        && !is_since_when
         && !counts_other_things
         && !is_older_version
         && !starts_elsewhere(pair.note, old)
         && pair.is_news(held, said)
+}
+
+fn follows(line: &Statement, claim: &Claim, cue: Cue) -> bool {
+    line.tokens.iter().rfind(|token| token.span.end <= claim.span.start).is_some_and(|token| token.cues.has(cue))
 }
 
 /// A change from a third value is about something else, unless the entry's version has only fallen further behind.
@@ -143,6 +150,7 @@ Standup is at 09:30 in room Oak << Standup moved to 10:00 => Standup is at 10:00
 ## Projects // ### Lantern // - **Port:** 8080 << ## Lantern deploy // - Port: 8443 => **Port:** 8443
 日志保留 14 天 << 日志保留期改为 90 天 => 日志保留 90 天
 ## Shop // - **Subscribers:** 1,240 << ## Evening report // - Subscribers: 1,310 => **Subscribers:** 1,310
+Parking permit: renew by 30 June << | Permit | Status | // |---|---| // | Parking permit | Effective 1 March |
 The class holds 12 pupils at most << The class had 9 pupils
 Holiday: March 23–27 << Holiday moved to March 25–29 => ask
 Payroll runs on Tuesdays at 10:00 << Payroll runs on Thursdays at 08:30 => ask

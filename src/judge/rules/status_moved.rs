@@ -1,16 +1,22 @@
 //! The entry has a piece of work as planned, waiting or under way, and the note has it further on.
 
 use super::{Clash, Rule};
-use crate::claims::{Claim, Stage, Statement, TokenKind, Words};
+use crate::claims::{Claim, Clause, Mode, Stage, Statement, TokenKind, Words};
 use crate::judge::pair::{DISTINCT, Fit, Pair};
 use crate::judge::topic::shared_topic;
 use crate::judge::{Mending, Reason, Risk, edit};
-use crate::workspace::Shape;
+use crate::text::Cue;
+use crate::workspace::{Role, Shape};
 
 pub const RULE: Rule = Rule { name: "status-moved", find, score: 0.8, shows_order: true, examples: EXAMPLES };
 
+/// The weight of words from which a piece of work is named so fully that no other can be meant.
+const NAMED_IN_FULL: f32 = 3.0;
+/// The most weight of words in a line that tracks a piece of work.
+const LONGEST_WORK: f32 = 25.0;
+
 fn find(pair: &Pair) -> Option<Clash> {
-    if pair.entry.stages().next().is_some_and(|(_, stage)| stage == Stage::Done) {
+    if !may_be_open_work(pair.entry) {
         return None;
     }
     let open =
@@ -27,20 +33,75 @@ fn find(pair: &Pair) -> Option<Clash> {
         // "Built, but waiting for review" leaves it open.
         let is_all_it_says = |new: Stage| pair.note.stages().all(|(_, other)| !other.is_open() || other == new);
         let moves_on = |(said, new): &(&Claim, Stage)| {
-            said.holds() && is_further(*new) && is_all_it_says(*new) && is_same_work(pair, held, said)
+            let is_about_it =
+                || is_same_work(pair, held, said) || (*new == Stage::Dropped && is_its_project(pair, said));
+            said.holds() && is_further(*new) && is_all_it_says(*new) && is_about_it()
         };
         if let Some((said, new)) = pair.note.stages().find(moves_on) {
-            let mending = mending(pair, held, said, new);
-            return Some(Clash {
-                contested: held.span.clone(),
-                reason: Reason::MovedOn,
-                mending,
-                is_explicit: true,
-                risk: Risk::Low,
-            });
+            return Some(moved_on(held, mending(pair, held, said, new)));
+        }
+        if is_reported(pair, held) || (old == Stage::Waiting && has_what_it_waits_for(pair, held)) {
+            return Some(moved_on(held, Mending::Ask));
         }
     }
     None
+}
+
+fn moved_on(held: &Claim, mending: Mending) -> Clash {
+    Clash { contested: held.span.clone(), reason: Reason::MovedOn, mending, is_explicit: true, risk: Risk::Low }
+}
+
+/// The boxes of a checklist stay empty however often it is gone through, and an essay only mentions work.
+fn may_be_open_work(entry: &Statement) -> bool {
+    let is_done = entry.stages().next().is_some_and(|(_, stage)| stage == Stage::Done);
+    let is_a_checklist = entry.holder_cues.has(Cue::ChecklistHeading)
+        || (entry.role == Role::Instructions && entry.fragment.is_ticked.is_some());
+    !is_done && !is_a_checklist && entry.words.weight() <= LONGEST_WORK
+}
+
+/// Whether the note tells of the work with all of its words, in the past or under a heading that calls it done.
+fn is_reported(pair: &Pair, held: &Claim) -> bool {
+    let note = pair.note;
+    let work = held.subject.telling();
+    let Some(told) = note.clauses.iter().find(|clause| !clause.is_label) else { return false };
+    let is_past = note.tokens_of(told)[0].cues.has(Cue::Carried);
+    let is_settled =
+        told.mode == Mode::State && !told.is_negative(&note.tokens) && note.stages().all(|(_, at)| !at.is_open());
+    (is_past || note.holder_cues.has(Cue::Done))
+        && is_settled
+        && !pair.is_within_memory()
+        && work.weight() >= NAMED_IN_FULL
+        && work.share_in(&told.words.with(&told.label).as_mentions()) > 0.99
+        && !pair.numbers_differ()
+}
+
+/// Whether the note has the very thing that the entry waits for as done or come.
+fn has_what_it_waits_for(pair: &Pair, held: &Claim) -> bool {
+    let Some(clause) = pair.entry.clause_of(held) else { return false };
+    let awaited = Words::of(pair.entry.tokens_of(clause).iter().filter(|token| token.span.start >= held.span.end));
+    let has_come = |said: &Clause| {
+        let thing = Words::of(pair.note.tokens_of(said).iter().filter(|token| !token.cues.has(Cue::Arrived)));
+        said.mode == Mode::State
+            && said.cues.has_any(&[Cue::Done, Cue::Arrived])
+            && !said.is_negative(&pair.note.tokens)
+            && awaited.share_in(&thing.as_mentions()) > 0.99
+            && thing.share_in(&pair.entry.reach) >= 0.6
+    };
+    awaited.telling().weight() >= DISTINCT
+        && pair.note.stages().all(|(_, stage)| !stage.is_open())
+        && pair.note.clauses.iter().any(has_come)
+}
+
+/// Whether all that was dropped is a name that the entry has, as in "stopped all Lantern tasks".
+fn is_its_project(pair: &Pair, said: &Claim) -> bool {
+    let dropped = said.subject.telling();
+    let is_a_name = !dropped.is_empty() && dropped.names().weight() >= dropped.weight();
+    is_a_name
+        && !pair.entry.is_record
+        && !pair.is_within_memory()
+        && dropped.share_in(&pair.entry.mentions) > 0.99
+        && !said.cues.has(Cue::Within)
+        && !pair.entry.cues.has(Cue::Ended)
 }
 
 /// Finishing a part or a neighbour of the work does not finish it, so both lines must name it in full.
@@ -109,6 +170,11 @@ Domain transfer: waiting for the auth code << Domain transfer completed => Domai
 ## 專案 // ### 會員積分 // - 狀態：進行中 << 會員積分已完成 => 狀態：已完成
 Card payments: awaiting review, cash until then << Card payments approved => ask
 Podcast pilot (in progress) << Cancelled the podcast pilot => Podcast pilot (Cancelled)
+- [ ] Add a VAT column to the invoice export << ## Billing // ### Exports // - Added the VAT column to the invoice export, after the net sum => ask
+Domain transfer: waiting for the auth code << ## Mail // ### Inbox // - Received the auth code => ask
+- [ ] Write the last two Lantern posts << ## Clean-up // ### Jobs // - Stopped all Lantern tasks => ask
+## Release checklist // - [ ] Invoice export tested << Invoice export tested ✅
+- [ ] Add a VAT column to the invoice export << Discussed the VAT column of the invoice export
 Domain transfer: waiting for the auth code << Domain transfer not completed
 Domain transfer: waiting for the auth code << ## Tomorrow // - Domain transfer completed
 - [ ] Set up the invoice export << Fixed a typo in the wording of the invoice footer

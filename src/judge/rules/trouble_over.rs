@@ -17,6 +17,7 @@ fn find(pair: &Pair) -> Option<Clash> {
     if pair.note.stages().any(|(_, stage)| stage.is_open())
         || pair.entry.cues.has(Cue::Done)
         || held.cues.has(Cue::Change)
+        || pair.entry.claims.iter().any(|claim| claim.is_former)
     {
         return None;
     }
@@ -42,6 +43,7 @@ const EXAMPLES: &str = "
 ## Known issues // - Label printer driver clash << Label printer working again => ask
 The calendar sync is broken << Fixed the calendar sync => ask
 語音轉寫暫不可用 << 語音轉寫恢復正常 => ask
+## Known issues // - Label printer port: was 9100, changed to 9101 << Label printer working again
 The calendar sync is broken << Calendar sync still not working
 The calendar sync is broken << The contact import is working
 ## Known issues // - Label printer driver clash << The label printer should be working by Friday

@@ -1,0 +1,77 @@
+//! The entry says how many there are of something, and the note counts them all and gets another number.
+
+use super::{Clash, Rule};
+use crate::claims::{Claim, Clause, Stage, Statement, Token, Words};
+use crate::judge::pair::Pair;
+use crate::text::Cue;
+
+pub const RULE: Rule = Rule { name: "new-count", find, score: 0.6, shows_order: true, examples: EXAMPLES };
+
+/// The weight from which a noun says which things are counted, as "cron jobs" does and "files" does not.
+const NAMES_THE_THINGS: f32 = 1.7;
+
+fn find(pair: &Pair) -> Option<Clash> {
+    for said in counts(pair.note).filter(|said| counts_them_all(pair.note, said)) {
+        for held in counts(pair.entry).filter(|held| !held.claim.cues.has(Cue::Limit)) {
+            // Two entries may have no order to go by, and things are added more often than taken away.
+            let is_later = !pair.is_within_memory() || (pair.note.since.is_some() && said.number > held.number);
+            if is_later && are_the_same_things(pair, &held, &said) && pair.is_news(held.claim, said.claim) {
+                return Some(Clash::of_values(pair, held.claim, said.claim));
+            }
+        }
+    }
+    None
+}
+
+struct Count<'s> {
+    claim: &'s Claim,
+    clause: &'s Clause,
+    number: f64,
+}
+
+impl Count<'_> {
+    /// The noun after the number, or else the label that the number stands under.
+    fn things(&self) -> &Words {
+        if self.claim.attribute.is_empty() { &self.claim.subject } else { &self.claim.attribute }
+    }
+}
+
+fn counts<'s>(line: &'s Statement) -> impl Iterator<Item = Count<'s>> {
+    line.measures().filter(|(claim, _)| claim.holds()).filter_map(|(claim, value)| {
+        let number = value.amount().filter(|number| number.fract() == 0.0)?;
+        Some(Count { claim, clause: line.clause_of(claim)?, number })
+    })
+}
+
+/// "Total: 7" and "7 jobs running" count all there are. "Added 2 jobs" does not.
+fn counts_them_all(note: &Statement, count: &Count) -> bool {
+    let is_a_total = count.clause.cues.has(Cue::Total) || (note.cues.has(Cue::Total) && count.clause.words.is_empty());
+    let are_in_service = count.clause.cues.has(Cue::InService) && note.stages().all(|(_, at)| at == Stage::Working);
+    let is_of_one_day = note.tokens.first().is_some_and(Token::is_past_verb)
+        || count.clause.cues.has_any(&[Cue::Addition, Cue::Snapshot])
+        || note.holder_cues.has(Cue::Addition);
+    (is_a_total || are_in_service) && !is_of_one_day
+}
+
+fn are_the_same_things(pair: &Pair, held: &Count, said: &Count) -> bool {
+    let noun = held.things();
+    let spoken_of = said.clause.words.with(&said.clause.label);
+    let is_unqualified = spoken_of.telling().missing_from(&pair.entry.reach).weight() <= 1.0;
+    // A tenfold step is a count of something else.
+    let is_near = (0.5..=2.0).contains(&(said.number / held.number));
+    noun.weight() >= NAMES_THE_THINGS
+        && !noun.telling().is_empty()
+        && noun.share_in(&spoken_of.as_mentions()) > 0.99
+        && is_unqualified
+        && is_near
+        && !pair.has_rival_qualifiers()
+}
+
+const EXAMPLES: &str = "
+Nightly upkeep (4 backup jobs) << ## Health check // - 6 backup jobs running => Nightly upkeep (6 backup jobs)
+The shop has 12 rental bikes << ## Stock take // - **Total rental bikes:** 15 => The shop has 15 rental bikes
+**巡檢腳本（4個）** << ## 機房 // ### 早晨檢查 // - 5個巡檢腳本正常 => **巡檢腳本（5個）**
+Nightly upkeep (4 backup jobs) << ## Work done // - Added 3 backup jobs, running well
+Nightly upkeep (4 backup jobs) << ## Health check // - 6 print jobs running
+At most 4 backup jobs << ## Health check // - 3 backup jobs running
+";

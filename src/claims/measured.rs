@@ -50,6 +50,7 @@ pub(super) fn claim(own: &[Token], value_at: Range<usize>, value: Value, clause:
     let after = own[value_at.end..].iter().find(|token| !is_filler(token));
     let follows = |cue: Cue| before.is_some_and(|token| token.cues.has(cue));
     let has_arrow = |token: Option<&Token>| token.is_some_and(|token| token.is_mark("→"));
+    let is_measure = matches!(value, Value::Measure(_));
     let states_change = clause.cues.has(Cue::Change);
 
     // "From 9:00" alone says when something starts.
@@ -59,7 +60,9 @@ pub(super) fn claim(own: &[Token], value_at: Range<usize>, value: Value, clause:
         states_change && last_turn.is_some_and(|turn| turn.cues.has(Cue::From)) && (turns_after || follows(Cue::From));
     let is_former = is_left || has_arrow(after) || follows(Cue::Former);
     let has_turned = last_turn.is_some_and(|turn| turn.cues.has(Cue::Latter));
-    let is_change = has_arrow(before) || (states_change && has_turned) || clause.cues.has(Cue::Onward);
+    // "Model 3 → Model 4" repeats the name before the value.
+    let follows_arrow = own[..value_at.start].iter().rev().take(2).any(|token| token.is_mark("→")) && is_measure;
+    let is_change = has_arrow(before) || follows_arrow || (states_change && has_turned) || clause.cues.has(Cue::Onward);
     Claim {
         subject: Words::default(),
         attribute: Words::default(),

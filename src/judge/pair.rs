@@ -1,6 +1,7 @@
 //! An entry beside a line that may contradict it, and the tests of whether both are about one thing.
 
 use super::Memory;
+use crate::claims::measures::Kind;
 use crate::claims::{Claim, Statement, Token, TokenKind, Words};
 use crate::workspace::Role;
 
@@ -135,7 +136,10 @@ pub fn gives_up(line: &Statement, source: &Statement, claim: &Claim) -> bool {
 /// Names are the same if one is a part of the other, as "Opus" is of "Claude Opus".
 pub fn is_same_value(line: &Statement, own: &Claim, source: &Statement, claim: &Claim) -> bool {
     if let Some((a, b)) = own.measure().zip(claim.measure()) {
-        return a.agrees_with(b);
+        // In "500 → 400 hours" the unit is written once.
+        let lacks_unit = own.is_former && a.kind == Kind::Number && b.kind != Kind::Number;
+        let digits = source.written(&claim.span).trim_matches(|c: char| !c.is_ascii_digit());
+        return a.agrees_with(b) || (lacks_unit && digits == line.written(&own.span));
     }
     if own.name().is_none() || claim.name().is_none() {
         return false;

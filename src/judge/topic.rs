@@ -9,7 +9,7 @@ use crate::text::Cue;
 use crate::workspace::Role;
 
 /// The most weight of words in an entry that states one fact.
-const ONE_FACT: f32 = 9.0;
+pub const ONE_FACT: f32 = 9.0;
 
 #[derive(Clone, Debug)]
 pub struct Topic {

@@ -20,7 +20,7 @@ macro_rules! cues {
 }
 
 cues!(
-    Change Switch Onward Ended NoLonger Gone Banned Holding Negation NoDenial Unchanged Reverted Addition From Former Latter Conjunction Numbered
+    Change Switch Onward Ended NoLonger Gone Banned Account Holding Negation NoDenial Unchanged Reverted Addition From Former Latter Conjunction Numbered
     Plan Undecided Question Reported Once Past Happened Snapshot Total InService Default Stamp Limit Version
     Planned Waiting UnderWay Done Broken Working Carried Arrived TaskVerb Repair Within Circumstance Verb On Off Only Liking Slot Residence Access Opened Approval Unasked
     TodoHeading ChecklistHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading

@@ -3,7 +3,7 @@
 use super::{Clash, Rule};
 use crate::claims::{Clause, Mode, Token, Words};
 use crate::judge::pair::{DISTINCT, Pair};
-use crate::judge::topic::shared_topic;
+use crate::judge::topic::{ONE_FACT, shared_topic};
 use crate::judge::{Mending, Reason, Risk};
 use crate::text::Cue;
 
@@ -31,7 +31,7 @@ fn find(pair: &Pair) -> Option<Clash> {
     {
         return None;
     }
-    let gone = endings.into_iter().find_map(|clause| by_identifier(pair, clause).or_else(|| by_name(pair, clause)));
+    let gone = endings.into_iter().find_map(|clause| by_identifier(pair, clause).or_else(|| by_name(pair, clause)).or_else(|| by_account(pair, clause)));
     let gone = gone.or_else(|| by_successor(pair)).or_else(|| by_ban(pair))?;
     Some(Clash {
         contested: gone.span.clone(),
@@ -86,6 +86,16 @@ fn by_name<'s>(pair: &Pair<'_, 's>, said: &Clause) -> Option<&'s Token> {
         .iter()
         .find(|token| token.words.shared_with(&gone) > 0.0)
         .filter(|_| is_all_there && (is_named || topic.of_note > 0.99))
+}
+
+/// The name whose account, subscription or contract has ended. That ends every use of it, whatever the note is about.
+fn by_account<'s>(pair: &Pair<'_, 's>, said: &Clause) -> Option<&'s Token> {
+    let tokens = pair.note.tokens_of(said);
+    let account = tokens.iter().position(|token| token.cues.has(Cue::Account))?;
+    let name = tokens[..account].iter().rfind(|token| token.is_content()).filter(|token| token.is_name())?;
+    let says_no_more = ended_words(&tokens[account + 1..]).weight() <= 1.0;
+    let is_in_use = pair.entry.words.weight() <= ONE_FACT && !pair.is_within_memory();
+    pair.entry.tokens.iter().find(|token| token.text == name.text).filter(|_| says_no_more && is_in_use)
 }
 
 /// The entry's name, where the note has something else "instead of" it for good.

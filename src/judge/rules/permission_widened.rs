@@ -2,7 +2,8 @@
 
 use super::{Clash, Rule};
 use crate::claims::{Clause, Mode, Statement, Token, Words};
-use crate::judge::pair::Pair;
+use crate::judge::pair::{DISTINCT, Pair};
+use crate::judge::topic::ONE_FACT;
 use crate::judge::{Mending, Reason, Risk};
 use crate::text::Cue;
 
@@ -19,7 +20,10 @@ fn find(pair: &Pair) -> Option<Clash> {
         Words::of(pair.entry.tokens_of(held).iter().filter(|token| !is_about_asking(token) && !token.is_name()));
     let granting = pair.note.clauses.iter().filter(|clause| clause.sentence == said.sentence);
     let granted = Words::joined(granting.map(|clause| &clause.words)).as_mentions();
-    (action.shared_with(&granted) >= 1.0 && action.telling().share_in(&granted) >= 0.5).then(|| Clash {
+    let is_sure = action.shared_with(&granted) >= 1.0 && action.telling().share_in(&granted) >= 0.5;
+    let shared = Words::of(pair.entry.tokens.iter().filter(|token| !is_about_asking(token))).telling().found_in(&granted);
+    let is_likely = shared.weight() >= DISTINCT && pair.singles_out(&shared) && pair.entry.words.weight() <= 1.5 * ONE_FACT;
+    (is_sure || is_likely).then(|| Clash {
         contested: held.span(&pair.entry.tokens),
         reason: Reason::Opposite,
         mending: Mending::Ask,

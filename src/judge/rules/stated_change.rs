@@ -63,7 +63,9 @@ fn subject_fit(pair: &Pair, held: &Claim, former: &Claim, said: &Claim) -> Optio
     let digits = pair.entry.written(&held.span).matches(|c: char| c.is_ascii_digit()).count();
     let is_unmistakable = digits >= if held.measure().is_some() { 3 } else { 1 };
     let shared = held_subject.shared_with(&subject.as_mentions());
-    let by_value = (is_unmistakable && shared >= 0.5 && !pair.has_rival_qualifiers()).then_some(0.1 * shared);
+    let is_the_only_match = shared >= 1.0 && pair.singles_out(&held_subject.telling().found_in(&subject.as_mentions()));
+    let is_enough = (is_unmistakable && shared >= 0.5) || (is_the_only_match && held.measure().is_some());
+    let by_value = (is_enough && !pair.has_rival_qualifiers()).then_some(0.1 * shared);
     let fit = pair.fit_of(&held_subject, &subject).filter(|fit| fit.of_entry >= 0.3 && fit.of_note >= 0.5);
     fit.map(|fit| fit.of_entry + fit.of_note).or(by_value)
 }

@@ -21,7 +21,7 @@ watch:
   poll_seconds: 0   # Also look this often. Set it for NFS and WSL mounts, which report no changes.
 
 models:       # The embedder of the local engine, 480 MB. recall and dream use it.
-  download: true  # Fetch them from Hugging Face on first use.
+  download: true  # Fetch it from Hugging Face on first use.
   dir:            # Where it is kept. Default: $XDG_CACHE_HOME/memsleep/models.
   mirror:         # Another address for Hugging Face. Default: $HF_ENDPOINT.
   spare_mib: 256  # Memory that must stay free beside it. With less, a run falls back to rules.

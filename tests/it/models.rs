@@ -18,13 +18,8 @@ fn local(home: &Home, args: &[&str]) -> Value {
 
 #[test]
 #[ignore = "needs the real models"]
-fn the_example_has_its_three_contradictions() {
+fn a_dream_runs_with_the_embedder() {
     let home = Home::copy_of("examples/workspace");
-    let found = of_kind(&local(&home, &["--run-once", "reflect"]), "contradiction");
-    let mut lines: Vec<u64> = found.iter().map(|item| item["target"]["line"].as_u64().unwrap()).collect();
-    assert_eq!((lines[0], &found[0]["risk"]), (12, &"high".into()));
-    lines.sort_unstable();
-    assert_eq!(lines, [6, 12, 18]);
     assert_eq!(each(&local(&home, &["--run-once", "dream"])["fragments"], "line").len(), 8);
 }
 

@@ -269,3 +269,12 @@ fn a_recurring_trouble_is_an_insight_that_can_be_kept() {
     assert_has(home.read("MEMORY.md"), "## Insights\n\n- The same kind of trouble (“expired”)");
     assert_lacks(&home.job("dream")["fragments"], "MEMORY.md");
 }
+
+#[test]
+fn the_example_has_its_three_contradictions() {
+    let found = of_kind(&Home::copy_of("examples/workspace").job("reflect"), "contradiction");
+    let mut lines: Vec<u64> = found.iter().map(|item| item["target"]["line"].as_u64().unwrap()).collect();
+    assert_eq!((lines[0], &found[0]["risk"]), (12, &"high".into()));
+    lines.sort_unstable();
+    assert_eq!(lines, [6, 12, 18]);
+}

@@ -51,22 +51,25 @@ pub(super) fn plan<'a>(
     mut chat: Option<&mut Chat>,
     keep: &mut dyn FnMut(Portion) -> Result<()>,
 ) -> Result<Plan<'a>> {
-    let (engine, language, summary, found, pages) = {
-        let mut judge: Box<dyn Judge> = match chat.as_deref_mut() {
-            Some(chat) => Box::new(ModelJudge::new(chat, &site.config.llm)?),
-            None => Box::new(RuleJudge { engine: site.config.engine() }),
-        };
-        let listing = site.workspace.list();
-        let progress = Progress::load(site, &listing, judge.as_ref(), options.since)?;
-        let snapshot = Snapshot::take(site, listing, progress.first_day())?;
-        let language = language_of(site, snapshot.long_term.iter().chain(&snapshot.notes));
-        let mut book = Book::load(site)?;
-        book.advance();
-        let run = Run { site, snapshot: &snapshot, progress: &progress, book: &book, language };
-        let summary = run.judge_notes(judge.as_mut(), keep)?;
-        let pages = run.entity_pages();
-        (judge.engine(), language, summary, run.upkeep(&pages), pages)
+    let listing = site.workspace.list();
+    let mut judge: Box<dyn Judge> = match chat.as_deref_mut() {
+        Some(chat) => Box::new(ModelJudge::new(chat, &site.config.llm)?),
+        None => Box::new(RuleJudge { engine: site.config.engine() }),
     };
+    let engine = judge.engine();
+    let progress = Progress::load(site, &listing, judge.as_ref(), options.since)?;
+    let snapshot = Snapshot::take(site, listing, progress.first_day())?;
+    let language = language_of(site, snapshot.long_term.iter().chain(&snapshot.notes));
+    let mut book = Book::load(site)?;
+    book.advance();
+
+    let run = Run { site, snapshot: &snapshot, progress: &progress, book: &book, language };
+    let summary = run.judge_notes(judge.as_mut(), keep)?;
+    // The judge borrows the chat client, which the tasks need next.
+    drop(judge);
+    let pages = run.entity_pages();
+    let found = run.upkeep(&pages);
+
     let ties = chat.and_then(|chat| {
         let ledger = Index::with(site, |index| tasks::ledger(site, index, &pages));
         let ties = ledger.and_then(|ledger| task_marks::ask_model(site, &ledger, chat));

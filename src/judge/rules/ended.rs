@@ -31,7 +31,9 @@ fn find(pair: &Pair) -> Option<Clash> {
     {
         return None;
     }
-    let gone = endings.into_iter().find_map(|clause| by_identifier(pair, clause).or_else(|| by_name(pair, clause)).or_else(|| by_account(pair, clause)));
+    let gone = endings.into_iter().find_map(|clause| {
+        by_identifier(pair, clause).or_else(|| by_name(pair, clause)).or_else(|| by_account(pair, clause))
+    });
     let gone = gone.or_else(|| by_successor(pair)).or_else(|| by_ban(pair))?;
     Some(Clash {
         contested: gone.span.clone(),
@@ -131,6 +133,7 @@ const EXAMPLES: &str = "
 **Address:** desk@old.example << Retired the desk@old.example mailbox => ask
 Searches go through the `fetch-pages` skill << The `fetch-pages` skill does not exist => ask
 行情抓取任务每小时运行一次 << 行情抓取任务已经停用 => ask
+Mail goes out through Postbox << ## Tools // ### Spring clean // - Sending with Pigeon, and the Postbox account is closed => ask
 Dropzone for big attachments << ## Outage // ### Follow-up // - Never suggest Dropzone again => ask
 Dropzone for big attachments << ## Outage // ### Follow-up // - Never use Dropzone for contracts
 Notes go in `journal.md` << Never have `journal.md` deleted

@@ -70,7 +70,7 @@ fn are_the_same_things(pair: &Pair, held: &Count, said: &Count) -> bool {
 const EXAMPLES: &str = "
 Nightly upkeep (4 backup jobs) << ## Health check // - 6 backup jobs running => Nightly upkeep (6 backup jobs)
 The shop has 12 rental bikes << ## Stock take // - **Total rental bikes:** 15 => The shop has 15 rental bikes
-**巡檢腳本（4個）** << ## 機房 // ### 早晨檢查 // - 5個巡檢腳本正常 => **巡檢腳本（5個）**
+機櫃清潔靠4個巡檢腳本 << ## 早晨 // ### 健康檢查 // - 5個巡檢腳本正常 => 機櫃清潔靠5個巡檢腳本
 Nightly upkeep (4 backup jobs) << ## Work done // - Added 3 backup jobs, running well
 Nightly upkeep (4 backup jobs) << ## Health check // - 6 print jobs running
 At most 4 backup jobs << ## Health check // - 3 backup jobs running

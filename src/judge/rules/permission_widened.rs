@@ -21,8 +21,10 @@ fn find(pair: &Pair) -> Option<Clash> {
     let granting = pair.note.clauses.iter().filter(|clause| clause.sentence == said.sentence);
     let granted = Words::joined(granting.map(|clause| &clause.words)).as_mentions();
     let is_sure = action.shared_with(&granted) >= 1.0 && action.telling().share_in(&granted) >= 0.5;
-    let shared = Words::of(pair.entry.tokens.iter().filter(|token| !is_about_asking(token))).telling().found_in(&granted);
-    let is_likely = shared.weight() >= DISTINCT && pair.singles_out(&shared) && pair.entry.words.weight() <= 1.5 * ONE_FACT;
+    let shared =
+        Words::of(pair.entry.tokens.iter().filter(|token| !is_about_asking(token))).telling().found_in(&granted);
+    let is_likely =
+        shared.weight() >= DISTINCT && pair.singles_out(&shared) && pair.entry.words.weight() <= 1.5 * ONE_FACT;
     (is_sure || is_likely).then(|| Clash {
         contested: held.span(&pair.entry.tokens),
         reason: Reason::Opposite,
@@ -50,6 +52,7 @@ fn grants(line: &Statement, clause: &Clause) -> bool {
 const EXAMPLES: &str = "
 Never delete files without asking << You may delete files without asking => ask
 Get Ada's approval before issuing refunds << Ada says I can issue small refunds on my own => ask
+Guest reviews get a draft reply, and Ada must approve each << Post replies to guest reviews without showing Ada => ask
 付款前必須先確認 << 以後付款不需要確認 => ask
 Never delete files without asking << Reminder: do not delete files without asking
 Never delete files without asking << You may restart the printer without asking

@@ -78,6 +78,9 @@ Upload limit is 500 files, and the batch size is 500 << Raised the upload limit 
 反向代理使用 Nginx << 反向代理從 Nginx 換成 Caddy 了 => 反向代理使用 Caddy
 | Team | Budget | // |---|---| // | 設計組 | ¥8,000 | << 設計組：¥8,000 → **¥12,000** => | 設計組 | ¥12,000 |
 The wiki is on port 3000 (http://wiki:3000) << Moved the wiki from port 3000 to 3100 => ask
+Oil change every 500 hours << Oil change 500 → 400 hours => Oil change every 400 hours
+The daily goal is 500 words << Daily goal: 500 → 750 words => The daily goal is 750 words
+## Before // - Hosting costs $96 << Hosting costs $96 → $34
 The export starts at 02:30 << The export started at 03:10 instead of 02:30
 The ferry holds 40 bikes << Raised the class size from 40 to 45
 Orders go through Stripe << Checkout flow: cart → Stripe → receipt

@@ -115,6 +115,15 @@ fn take_label(clauses: &mut [Clause], sentence: usize) -> Option<Words> {
     last.is_label.then(|| last.words.clone())
 }
 
+/// "Before: 19 a day" and "Example: …" do not say how things are.
+fn is_labelled_as_past(first: &Clause, tokens: &[Token]) -> bool {
+    let has_colon = tokens.get(first.tokens.end).is_some_and(|next| next.is_mark(":"));
+    has_colon
+        && tokens[first.tokens.clone()]
+            .iter()
+            .all(|token| token.cues.has(Cue::PastLabel) || token.kind == TokenKind::Mark)
+}
+
 /// A plan or a report colours the rest of its sentence, and a question or a "for today" all of it.
 fn set_modes(clauses: &mut [Clause], tokens: &[Token]) {
     for sentence in clauses.chunk_by_mut(|a, b| a.sentence == b.sentence) {
@@ -124,7 +133,7 @@ fn set_modes(clauses: &mut [Clause], tokens: &[Token]) {
             _ if ending.is_some_and(|token| token.is_mark("?")) || has(Cue::Question) || has(Cue::Undecided) => {
                 Mode::Plan
             }
-            _ if has(Cue::Once) => Mode::Event,
+            _ if has(Cue::Once) || is_labelled_as_past(&sentence[0], tokens) => Mode::Event,
             _ => sentence[0].mode,
         };
         for clause in sentence {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::measures::Kind;
-use super::{Claim, Clause, Token, TokenKind, Value, Words};
+use super::{Claim, Clause, Measure, Token, TokenKind, Value, Words};
 use crate::text::Cue;
 
 /// The most words that name what a number counts, as in "3 nightly backup jobs".
@@ -16,6 +16,10 @@ pub fn claims(tokens: &[Token], clauses: &[Clause]) -> Vec<Claim> {
         let own = &tokens[clause.tokens.clone()];
         for (at, token) in own.iter().enumerate() {
             let Some(measure) = token.measure() else { continue };
+            let numbers_its_row = !clause.column.is_empty() && clause.tokens.start <= 1 && own.len() == 1;
+            if is_a_difference(&own[..at], measure) || (numbers_its_row && measure.kind == Kind::Number) {
+                continue;
+            }
             let counted =
                 if matches!(measure.kind, Kind::Number) { noun_after(&own[at + 1..]) } else { Words::default() };
             let opening = Words::of(&own[..at]);
@@ -36,6 +40,15 @@ pub fn claims(tokens: &[Token], clauses: &[Clause]) -> Vec<Claim> {
         }
     }
     claims
+}
+
+/// "Rose by $50" does not say what it rose to.
+fn is_a_difference(before: &[Token], measure: &Measure) -> bool {
+    let is_an_amount = !matches!(measure.kind, Kind::Date | Kind::Time | Kind::Weekday | Kind::Rhythm | Kind::Version);
+    let last = before.iter().rfind(|token| token.text != "了");
+    // In Chinese, one word may hold both the verb and its "to".
+    let is_a_step = |token: &Token| token.cues.has(Cue::Step) && (token.text == "by" || !token.cues.has(Cue::Latter));
+    is_an_amount && !measure.is_address() && last.is_some_and(is_a_step)
 }
 
 fn noun_after(rest: &[Token]) -> Words {

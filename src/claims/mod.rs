@@ -17,6 +17,7 @@ use std::ops::Range;
 use crate::text::Cues;
 pub use clauses::Clause;
 pub use measures::Measure;
+pub use stages::has_reading;
 pub use statement::Statement;
 pub use tokens::{Token, TokenKind};
 pub use words::{Mentions, Term, Words};

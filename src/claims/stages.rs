@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Claim, Clause, Mode, Stage, Token, Value, Words, markup};
+use super::measures::Kind;
+use super::{Claim, Clause, Mode, Stage, Token, TokenKind, Value, Words, markup};
 use crate::text::Cue;
 use crate::workspace::{Fragment, Shape};
 
@@ -95,13 +96,26 @@ fn in_words(own: &[Token]) -> Option<(Stage, Range<usize>)> {
     let start = own.iter().position(|token| token.cues.has(cue))?;
     let length = own[start..].iter().take_while(|token| token.cues.has(cue)).count();
     let is_denied = own[..start].iter().any(|token| token.cues.has(Cue::Negation));
+    let has_percentage =
+        own.iter().filter_map(Token::measure).any(|value| value.kind == Kind::Percent && value.norm != "100");
+    let is_partly =
+        own.iter().any(|token| token.cues.has(Cue::Partly)) || (has_percentage && own.len() <= start + length + 1);
     let stage = match stage {
+        Stage::Done if is_partly && !is_denied => Stage::UnderWay,
+        // "Ended at 09:50" and "dropped by 100" tell of a time and an amount.
+        Stage::Dropped if has_reading(&own[start + length..]) => return None,
         _ if !is_denied => stage,
         Stage::Done => Stage::Waiting,
         Stage::Working => Stage::Broken,
         _ => return None,
     };
     Some((stage, own[start].span.start..own[start + length - 1].span.end))
+}
+
+/// Whether the tokens open with a small word and an amount or a time of day.
+pub fn has_reading(tokens: &[Token]) -> bool {
+    let [word, value, ..] = tokens else { return false };
+    word.kind == TokenKind::Stop && value.measure().is_some_and(|value| value.kind != Kind::Date && !value.is_address())
 }
 
 fn in_marks(fragment: &Fragment, tokens: &[Token]) -> Option<(Stage, Range<usize>)> {

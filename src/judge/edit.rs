@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::pair::Pair;
-use super::{Mending, Reason};
+use super::{Mending, Reason, swap};
+use crate::claims::Claim;
 use crate::claims::measures::Kind;
-use crate::claims::{Claim, Statement};
 use crate::text::{Cue, is_cjk, pattern, weight};
 use crate::workspace::Shape;
 
@@ -14,7 +14,7 @@ pub fn swap_value(pair: &Pair, held: &Claim, said: &Claim) -> (Reason, Mending) 
     let old = pair.entry.written(&held.span);
     let new = pair.note.written(&said.span);
     let reason = Reason::Value { old: old.to_owned(), new: new.to_owned() };
-    if !is_one_change(pair, held, said) {
+    if !swap::is_safe(pair, held, said) {
         return (reason, Mending::Ask);
     }
     let lacks_unit = said.measure().is_some_and(|new| new.kind == Kind::Number)
@@ -25,38 +25,6 @@ pub fn swap_value(pair: &Pair, held: &Claim, said: &Claim) -> (Reason, Mending) 
         None => held.span.clone(),
     };
     (reason, replace(pair, span, new))
-}
-
-/// Whether the entry is true once this one value is swapped.
-fn is_one_change(pair: &Pair, held: &Claim, said: &Claim) -> bool {
-    let text = &pair.entry.fragment.text;
-    let old = pair.entry.written(&held.span);
-    let is_in_address = text.match_indices(&format!(":{old}")).any(|(at, _)| at + 1 != held.span.start);
-    // One of "Monday, Wednesday" or of "3 (A, B and C)" cannot change alone.
-    let is_listed = |line: &Statement, claim: &Claim| {
-        pattern!(LIST_AFTER = r"^\s*(?:[、/+&]|[-–~]\d|[个個]?\s*[(（][^)）]*[,，、])");
-        pattern!(LIST_BEFORE = r"(?:[、/+&]\s*|\d[-–~])$");
-        let text = &line.fragment.text;
-        let is_weekday = |claim: &Claim| claim.measure().is_some_and(|value| value.kind == Kind::Weekday);
-        let has_other_day =
-            is_weekday(claim) && line.claims.iter().filter(|own| is_weekday(own) && own.holds()).count() > 1;
-        has_other_day || LIST_AFTER.is_match(&text[claim.span.end..]) || LIST_BEFORE.is_match(&text[..claim.span.start])
-    };
-    let clause_measures = |line: &Statement, claim: &Claim| {
-        let span = line.clause_of(claim).map(|clause| clause.span(&line.tokens)).unwrap_or_default();
-        let others = line.measures().filter(|(other, _)| other.holds() && other.span != claim.span);
-        others.filter(|(other, _)| span.contains(&other.span.start)).map(|(_, value)| value.clone()).collect::<Vec<_>>()
-    };
-    let others_said = clause_measures(pair.note, said);
-    let changes_another = clause_measures(pair.entry, held).iter().any(|other| {
-        others_said.iter().any(|new| new.is_comparable(other)) && !others_said.iter().any(|new| new.agrees_with(other))
-    });
-    let has_digits = |text: &str| text.contains(|c: char| c.is_ascii_digit());
-    let says_less = held.measure().zip(said.measure()).is_some_and(|(was, is)| {
-        let drops_year = was.kind == Kind::Date && was.qualifier.is_some() && is.qualifier.is_none();
-        drops_year || (has_digits(old) && !has_digits(pair.note.written(&said.span)))
-    });
-    !is_in_address && !says_less && !is_listed(pair.entry, held) && !is_listed(pair.note, said) && !changes_another
 }
 
 /// Puts a note's words in place of a span, unless that could damage the entry or move a secret into it.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::pair::{Pair, holds_value};
-use super::{Memory, Order, rules};
+use super::{Conflict, Memory, Mending, Order, Reason, rules};
 use crate::claims::{Claim, Mode, Statement};
 use crate::text::Cue;
 use crate::workspace::{Fragment, FragmentId};
@@ -82,6 +82,48 @@ pub fn overtaken<'s>(lines: &[&'s Statement<'s>], notes: &[&'s Statement<'s>]) -
         }
     }
     found
+}
+
+/// An entry whose value a note has changed.
+pub struct Change<'s> {
+    pub entry: &'s Statement<'s>,
+    pub contested: Range<usize>,
+    pub note: &'s Statement<'s>,
+    pub new_value: String,
+}
+
+/// The later notes that change such a value again, as "from 1350 to 1400" does after "from 1200 to 1350". They need
+/// not name the entry's value, so no rule finds them. The owner words the edit.
+pub fn changes_again<'s>(mut changes: Vec<Change<'s>>, notes: &[&'s Statement<'s>]) -> Vec<Conflict<'s>> {
+    let mut conflicts = Vec::new();
+    let mut seen = HashSet::new();
+    let notes = notes.iter().copied().filter(|note| note.claims.iter().any(|claim| claim.is_former));
+    let notes: Vec<&Statement> = notes.collect();
+    while let Some(change) = changes.pop() {
+        let gives_it_up = |note: &&&Statement| {
+            let is_the_value = |claim: &Claim| claim.is_former && note.written(&claim.span) == change.new_value;
+            is_after(note.fragment, change.note.fragment) && note.claims.iter().any(is_the_value)
+        };
+        let next = notes.iter().filter(gives_it_up).find_map(|note| {
+            let memory = Memory::new([change.note], &|_, _| Order::Later);
+            let found = rules::first_conflict(&Pair { entry: change.note, note, memory: &memory }, Order::Later)?;
+            let Reason::Value { new, .. } = found.reason.clone() else { return None };
+            Some((found, new))
+        });
+        let Some((found, new)) = next else { continue };
+        let old = change.entry.written(&change.contested).to_owned();
+        if old != new && seen.insert((change.entry.fragment.id, found.evidence.fragment.id)) {
+            conflicts.push(Conflict {
+                entry: change.entry,
+                contested: Some(change.contested.clone()),
+                reason: Reason::Value { old, new: new.clone() },
+                mending: Mending::Ask,
+                ..found
+            });
+            changes.push(Change { note: found.evidence, new_value: new, ..change });
+        }
+    }
+    conflicts
 }
 
 /// "Switched thumbnails from magick" takes back any line about thumbnails that has magick, even in lower case.

@@ -10,6 +10,7 @@ mod offline;
 mod pair;
 mod rules;
 pub mod sameness;
+mod swap;
 mod topic;
 mod verdict;
 

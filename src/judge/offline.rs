@@ -38,9 +38,16 @@ impl Judge for RuleJudge {
 
 fn conflicts_with<'s>(memory: &Memory<'s>, note: &'s Statement<'s>) -> Vec<Conflict<'s>> {
     let entries = memory.sharing_a_word(note).into_iter().map(|at| memory.entries[at]);
-    entries
-        .filter_map(|entry| rules::first_conflict(&Pair { entry, note, memory }, memory.order(note, entry)))
-        .collect()
+    let conflict = |entry| rules::first_conflict(&Pair { entry, note, memory }, memory.order(note, entry));
+    let mut conflicts: Vec<Conflict> = entries.filter_map(conflict).collect();
+    // Where "Staging" and "Production" hold the same line, a note that names one leaves the other alone.
+    let is_named = |entry: &Statement| entry.owner.share_in(&note.mentions) > 0.99;
+    let named: Vec<&Statement> = conflicts.iter().map(|found| found.entry).filter(|entry| is_named(entry)).collect();
+    conflicts.retain(|found| {
+        let is_twin = |other: &&Statement| found.entry.words.share_in(&other.mentions) > 0.99;
+        found.entry.owner.is_empty() || found.entry.owner.shared_with(&note.reach) > 0.0 || !named.iter().any(is_twin)
+    });
+    conflicts
 }
 
 /// The conflicts within long-term memory, for which `evidence` has the lines that are new in it. Every engine uses
@@ -49,8 +56,8 @@ pub fn between_entries<'s>(memory: &Memory<'s>, evidence: &[&'s Statement<'s>]) 
     let mut conflicts = Vec::new();
     for note in evidence.iter().copied().filter(|line| line.role.is_kept_memory()) {
         for entry in memory.sharing_a_word(note).into_iter().map(|at| memory.entries[at]) {
-            // With no date to go by, a page does not speak for another file.
-            let may_speak = note.role == Role::Core || note.fragment.path == entry.fragment.path;
+            // With no dates to go by, only the core files are held against each other. Pages are full of variants.
+            let may_speak = note.role == Role::Core && entry.role == Role::Core;
             let order = match memory.order(note, entry) {
                 _ if are_related(entry, note) => Order::Earlier,
                 Order::Unknown if !may_speak => Order::Earlier,

@@ -38,6 +38,12 @@ fn with_words(site: &Site, item: &Suggestion, words: &str) -> Result<Vec<Step>> 
     if words.is_empty() {
         return Err(usage("--text is empty", "Give the words that the entry should have."));
     }
+    let columns = |row: &str| row.starts_with('|').then(|| inline::cells(row).len());
+    let wanted = item.target.as_ref().and_then(|target| columns(&target.text));
+    if let Some((wanted, given)) = wanted.zip(columns(words)).filter(|(wanted, given)| wanted != given) {
+        let problem = format!("the row has {wanted} cells, and --text has {given}");
+        return Err(usage(problem, "Give the whole row with its bars, or just the words of the cell that is untrue."));
+    }
     let keep_tag = |old: &str| match tags::of_entry(old).filter(|_| tags::of_entry(words).is_none()) {
         Some(tag) => format!("{} {words}", &old[tag.place]),
         None => words.to_owned(),

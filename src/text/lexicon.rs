@@ -20,12 +20,12 @@ macro_rules! cues {
 }
 
 cues!(
-    Change Switch Onward Ended NoLonger Gone Banned Account Holding Negation NoDenial Unchanged Reverted Addition From Former Latter Conjunction Numbered
-    Plan Undecided Question Reported Once Past Happened Snapshot Total InService Default Stamp Limit Version
-    Planned Waiting UnderWay Done Broken Working Carried Arrived TaskVerb Repair Within Circumstance Verb On Off Only Liking Slot Residence Access Opened Approval Unasked
+    Change Switch Onward Ended NoLonger Gone Banned Account Holding Negation NoDenial Unchanged Reverted Addition From Former Latter Step Until Conjunction Numbered
+    Plan Undecided Question Reported Once Past PastLabel Happened Snapshot Total InService Default Stamp Limit Version
+    Planned Waiting UnderWay Partly Done Broken Working Carried Arrived TaskVerb Repair Within Circumstance Verb On Off Only Liking Slot Residence Access Opened Approval Unasked
     TodoHeading ChecklistHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading
-    Standing Every Commandment Mind Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle Principle CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
-    Habit Routine Deadline Trouble Urgent Relation Person Project Chore NotNow Numeral Owner RecordName DiaryFolder
+    Standing Every Commandment Mind Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle Principle Because CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
+    Habit Routine Deadline Trouble Urgent Relation Person Project Chore NotNow Numeral Owner Category Towards RecordName DiaryFolder
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {

@@ -278,3 +278,42 @@ fn the_example_has_its_three_contradictions() {
     lines.sort_unstable();
     assert_eq!(lines, [6, 12, 18]);
 }
+
+#[test]
+fn a_value_that_changes_twice_is_not_left_at_the_first_change() {
+    let second = "- Rent changed from 1350 to 1400\n";
+    for is_one_run in [true, false] {
+        let home = Home::with("- Rent is 1200\n", "- Rent changed from 1200 to 1350\n");
+        if !is_one_run {
+            home.job("reflect");
+        }
+        home.write("memory/2026-03-10.md", second);
+        home.at("2026-03-10T21:00:00Z");
+        let found = of_kind(&home.job("reflect"), "contradiction");
+        assert_eq!(each(&found.clone().into(), "reason"), ["Memory has “1200”, and the newer line has “1400”."]);
+        assert_eq!(found[0]["needs_text"], true);
+    }
+}
+
+#[test]
+fn the_same_words_about_two_things_are_no_duplicate() {
+    let memory = "# Memory\n\n- Alice reports to Bob\n- Bob reports to Alice\n\n## Alice\n- Prefers short answers by email\n\n\
+                  ## Bob\n- Prefers short answers by email\n- Invoice 12 was due 2026-02-20 and is still unpaid\n";
+    assert_eq!(Home::with(memory, "").job("reflect")["suggestions"], serde_json::json!([]));
+}
+
+#[test]
+fn opening_what_was_private_is_a_high_risk() {
+    let home = Home::with("- Grafana is reachable only over the VPN\n", "- Grafana is open to the public internet\n");
+    assert_eq!(of_kind(&home.job("reflect"), "contradiction")[0]["risk"], "high");
+}
+
+#[test]
+fn a_row_with_too_few_cells_is_refused() {
+    let home = Home::with(
+        "| app | host | port |\n|---|---|---|\n| wiki | anvil | 8080 |\n",
+        "- Moved the wiki from port 8080 to 8443\n",
+    );
+    let id = text(&of_kind(&home.job("reflect"), "contradiction")[0]["id"]);
+    assert!(home.fails(2, &["accept", &id, "--text", "| wiki | 8443 |"]).contains("the row has 3 cells"));
+}

@@ -6,12 +6,12 @@ use super::placing;
 use super::snapshot::Snapshot;
 use crate::claims::Statement;
 use crate::config::Job;
-use crate::judge::later::{self, Contested};
+use crate::judge::later::{self, Change, Contested};
 use crate::judge::{Conflict, Memory, Mending, Promotion, Reason};
 use crate::review::{Book, Entry, Evidence, Kind, Phrase, Shelf, Status, Step, Suggestion};
 use crate::site::Site;
 use crate::text::Language;
-use crate::workspace::{Fragment, FragmentId, Role};
+use crate::workspace::{Fragment, FragmentId, Role, WorkspacePath};
 
 pub struct Findings<'r> {
     pub site: &'r Site,
@@ -23,8 +23,19 @@ pub struct Findings<'r> {
     pub language: Language,
 }
 
+fn last_cited(item: &Suggestion) -> Option<(WorkspacePath, usize)> {
+    let last = &item.evidence.iter().max_by_key(|seen| (seen.date, seen.citation.line))?.citation;
+    Some((last.path.clone(), last.line))
+}
+
 impl<'r> Findings<'r> {
-    pub fn contradictions(&self, conflicts: Vec<Conflict<'r>>) -> Vec<Suggestion> {
+    pub fn contradictions(&self, mut conflicts: Vec<Conflict<'r>>) -> Vec<Suggestion> {
+        let change = |conflict: &Conflict<'r>| {
+            let Reason::Value { new, .. } = &conflict.reason else { return None };
+            let contested = conflict.contested.clone()?;
+            Some(Change { entry: conflict.entry, contested, note: conflict.evidence, new_value: new.clone() })
+        };
+        conflicts.extend(later::changes_again(conflicts.iter().filter_map(change).collect(), self.notes));
         let contested = |conflict: &Conflict<'r>| Contested { entry: conflict.entry, span: conflict.contested.clone() };
         let confirmations = later::last_confirmations(&conflicts.iter().map(contested).collect::<Vec<_>>(), self.notes);
         let stands = |(conflict, confirmation): &(Conflict, Option<&Fragment>)| {
@@ -56,13 +67,32 @@ impl<'r> Findings<'r> {
             .collect()
     }
 
+    /// What new lines make of the values that open contradictions would write.
+    pub fn changed_again(&self, new_lines: &[&'r Statement<'r>]) -> Vec<Conflict<'r>> {
+        let entries = self.entries_by_id();
+        let notes = self.notes_by_place();
+        let change = |item: &Suggestion| {
+            let entry = *entries.get(&item.target.as_ref()?.id)?;
+            let contested = item.contested.clone().filter(|span| entry.fragment.text.get(span.clone()).is_some())?;
+            Some(Change { entry, contested, note: notes.get(&last_cited(item)?)?, new_value: item.new_value.clone()? })
+        };
+        later::changes_again(self.open(Kind::Contradiction).filter_map(change).collect(), new_lines)
+    }
+
+    fn entries_by_id(&self) -> HashMap<FragmentId, &'r Statement<'r>> {
+        self.memory.entries.iter().map(|entry| (entry.fragment.id, *entry)).collect()
+    }
+
+    fn notes_by_place(&self) -> HashMap<(WorkspacePath, usize), &'r Statement<'r>> {
+        self.notes.iter().map(|note| ((note.fragment.path.clone(), note.fragment.line()), *note)).collect()
+    }
+
     fn open(&self, kind: Kind) -> impl Iterator<Item = &Suggestion> {
         self.book.all().filter(move |item| item.is_open() && item.kind == kind && item.job == Job::Reflect)
     }
 
     fn confirmed_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<String> {
-        let entries: HashMap<FragmentId, &Statement> =
-            self.memory.entries.iter().map(|entry| (entry.fragment.id, *entry)).collect();
+        let entries = self.entries_by_id();
         let with_entry = |item: &'r Suggestion| {
             let entry = *entries.get(&item.target.as_ref()?.id)?;
             Some((item, Contested { entry, span: item.contested.clone() }))
@@ -80,12 +110,8 @@ impl<'r> Findings<'r> {
     }
 
     fn overtaken_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<String> {
-        let by_place: HashMap<(&str, usize), &Statement> =
-            self.notes.iter().map(|note| ((&*note.fragment.path, note.fragment.line()), *note)).collect();
-        let with_line = |item: &Suggestion| {
-            let last = &item.evidence.iter().max_by_key(|seen| (seen.date, seen.citation.line))?.citation;
-            Some((item.id.clone(), *by_place.get(&(&*last.path, last.line))?))
-        };
+        let notes = self.notes_by_place();
+        let with_line = |item: &Suggestion| Some((item.id.clone(), *notes.get(&last_cited(item)?)?));
         let (ids, lines): (Vec<String>, Vec<&Statement>) = self.open(Kind::Promotion).filter_map(with_line).unzip();
         let overtaken = later::overtaken(&lines, new_lines);
         ids.into_iter().zip(lines).filter(|(_, line)| overtaken.contains(&line.fragment.id)).map(|(id, _)| id).collect()

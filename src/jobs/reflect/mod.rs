@@ -107,8 +107,10 @@ impl Run<'_> {
         let new_entries: Vec<&Statement> = entries.iter().filter(is_new_entry).collect();
         let unjudged: Vec<&Statement> =
             notes.iter().copied().filter(|note| snapshot.is_unjudged(progress, note.fragment)).collect();
+        let mut conflicts = judge::between_entries(&memory, &new_entries);
+        conflicts.extend(findings.changed_again(&unjudged));
         keep(Portion {
-            findings: findings.contradictions(judge::between_entries(&memory, &new_entries)),
+            findings: findings.contradictions(conflicts),
             answered: findings.answered_by(&unjudged),
             advance: progress.past_entries(&new_entries),
             relations: graph::Readings::default(),

@@ -122,17 +122,18 @@ impl<'a> Snapshot<'a> {
             .collect()
     }
 
-    /// The notes from the first that has a new line on, and those that open promotions come from. A block that was
-    /// appended again says nothing new, so each wording counts once a day.
+    /// The notes from the first that has a new line on, and those that open suggestions come from. A block that
+    /// was appended again says nothing new, so each wording counts once a day.
     pub fn note_statements(&self, progress: &Progress, book: &Book) -> Vec<Statement<'_>> {
         let notes: Vec<&Document> = self.notes.iter().filter(|note| self.is_note(&note.path)).collect();
         let Some(first) = notes.iter().position(|note| note.prose().any(|line| self.is_unjudged(progress, line)))
         else {
             return Vec::new();
         };
-        let promotions = book.all().filter(|item| item.is_open() && item.kind == Kind::Promotion);
+        let open =
+            book.all().filter(|item| item.is_open() && matches!(item.kind, Kind::Promotion | Kind::Contradiction));
         let cited: HashSet<&WorkspacePath> =
-            promotions.flat_map(|item| &item.evidence).map(|seen| &seen.citation.path).collect();
+            open.flat_map(|item| &item.evidence).map(|seen| &seen.citation.path).collect();
         let needed = notes[..first].iter().filter(|note| cited.contains(&note.path)).chain(&notes[first..]);
         let mut seen = HashSet::new();
         needed

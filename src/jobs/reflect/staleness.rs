@@ -16,7 +16,9 @@ const REACH: usize = 12;
 
 fn passed_deadline(entry: &Fragment, anchor: Date, today: Date) -> Option<Date> {
     let text = fold(&entry.plain);
-    if [Cue::Habit, Cue::Done, Cue::Past].into_iter().any(|cue| cue.is_in(&text)) || entry.is_ticked == Some(true) {
+    // What is "still unpaid" after its date matters more than ever.
+    let outlives_its_date = [Cue::Habit, Cue::Done, Cue::Past, Cue::Unchanged, Cue::Waiting];
+    if outlives_its_date.into_iter().any(|cue| cue.is_in(&text)) || entry.is_ticked == Some(true) {
         return None;
     }
     let stamp = dates::stamp(&text);

@@ -7,8 +7,8 @@ use crate::config::Job;
 use crate::judge::says_the_same;
 use crate::review::{Entry, Evidence, Kind, Phrase, Shelf, Step, Suggestion, say};
 use crate::site::Site;
-use crate::text::terms::{Terms, content, coverage, likeness};
-use crate::text::{Cue, Language, fold, pattern, weight};
+use crate::text::terms::{Terms, content, coverage, likeness, stem, words};
+use crate::text::{Cue, Language, fold, is_stop, is_vague, pattern, weight, without_cues};
 use crate::workspace::tags::Priority;
 use crate::workspace::{Document, Fragment, Place, Shape, WorkspacePath, inline};
 
@@ -45,6 +45,7 @@ fn is_duplicate(a: &(&Fragment, Terms), b: &(&Fragment, Terms)) -> bool {
     let is_same_subject = is_same_place
         || (!has_own_subject(a)
             && !has_own_subject(b)
+            && !(names_a_subject(a.heading()) && names_a_subject(b.heading()))
             && a_terms.len() >= 3
             && [a, b].iter().all(|entry| entry.path.place() == Place::Core));
     let is_negative = |entry: &Fragment| Cue::Negation.is_in(&fold(&entry.plain));
@@ -54,6 +55,24 @@ fn is_duplicate(a: &(&Fragment, Terms), b: &(&Fragment, Terms)) -> bool {
         && is_negative(a) == is_negative(b)
         && a.is_ticked == b.is_ticked
         && says_the_same(&a.plain, &b.plain)
+        && !swaps_roles(&a.plain, &b.plain)
+}
+
+/// Whether a heading names one thing, as "Staging" does, and not a kind of entry, as "Preferences" does.
+fn names_a_subject(heading: &str) -> bool {
+    let folded = without_cues(&fold(heading), &[Cue::RuleTitle, Cue::LessonTitle, Cue::Category]);
+    words(&folded).into_iter().any(|(word, _)| !is_stop(word) && !is_vague(&stem(word)))
+}
+
+/// "Ada reports to Bo" and "Bo reports to Ada" have the same words, on other sides of "to".
+fn swaps_roles(a: &str, b: &str) -> bool {
+    let sides = |text: &str| {
+        let folded = fold(text);
+        let turn = Cue::Towards.places(&folded).last()?;
+        Some((content(&folded[..turn.start]), content(&folded[turn.end..])))
+    };
+    let Some(((a_before, a_after), (b_before, b_after))) = sides(a).zip(sides(b)) else { return false };
+    coverage(&a_after, &b_before) > 0.0 && coverage(&b_after, &a_before) > 0.0
 }
 
 fn duplicates(snapshot: &Snapshot, entries: &[&Fragment]) -> Vec<Suggestion> {

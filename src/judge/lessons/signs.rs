@@ -1,7 +1,7 @@
 //! The signs that a line will still matter in three months. That it is repeated is none.
 
 use crate::claims::measures::Kind;
-use crate::claims::{Clause, Mode, Stage, Statement, Words};
+use crate::claims::{Clause, Mode, Stage, Statement, Token, Words};
 use crate::text::{Cue, pattern};
 use crate::workspace::tags::Priority;
 
@@ -100,6 +100,13 @@ fn is_labelled(note: &Statement) -> bool {
     let is_rule = |label: &Clause| is_called(note, label, Cue::RuleTitle) && says_what_to_do;
     label(note).is_some_and(|label| is_called(note, label, Cue::LessonTitle) || is_rule(label))
         && !note.tokens[0].is_past_verb()
+        && !is_a_tally(note)
+}
+
+/// As in "Learning: 2 tasks today".
+fn is_a_tally(note: &Statement) -> bool {
+    let value = note.clauses.iter().find(|clause| !clause.is_label);
+    value.is_some_and(|value| note.tokens_of(value)[0].measure().is_some()) && note.cues.has(Cue::Snapshot)
 }
 
 fn is_filed_as_lesson(note: &Statement) -> bool {
@@ -107,7 +114,9 @@ fn is_filed_as_lesson(note: &Statement) -> bool {
     let first = note.tokens_of(&note.clauses[0]);
     let is_story =
         first.iter().any(|token| token.is_past_verb() || token.cues.has(Cue::Happened) && token.text.is_ascii());
-    let is_reading = note.measures().any(|(_, value)| value.kind == Kind::Number && value.norm.contains('.'));
+    let numbers = || note.measures().map(|(_, value)| value).filter(|value| value.kind == Kind::Number);
+    let is_reading =
+        numbers().any(|value| value.norm.contains('.')) || (numbers().count() > 1 && !note.cues.has(Cue::Advice));
     let is_general = !is_story
         && !is_reading
         && !note.stages().any(|(_, stage)| stage == Stage::Done)
@@ -144,6 +153,12 @@ fn is_preference(note: &Statement) -> bool {
 /// "Always", "never" or "don't" opens the line, and a verb in its plain form follows.
 fn is_commandment(note: &Statement) -> bool {
     let Some(clause) = note.clauses.iter().find(|clause| !clause.is_label) else { return false };
+    // With every word capitalised, it is a name.
+    if note.tokens_of(clause).iter().skip(1).filter(|token| token.is_content()).all(Token::is_name)
+        && note.fragment.plain.is_ascii()
+    {
+        return false;
+    }
     let words = note.tokens_of(clause).iter().filter(|token| !token.words.is_empty() || token.text.is_ascii());
     let opens = words.clone().next().is_some_and(|first| first.cues.has(Cue::Commandment));
     let verb = words.into_iter().find(|token| !token.cues.has(Cue::Commandment));
@@ -173,6 +188,8 @@ pub const EXAMPLES: &str = "
 - **Decision:** delete both and commit
 - Always the same error again, so
 - Don't know where the spare key went
+- Learning: 2 tasks traced today
+- ## Lessons // - Monday: 410 visits, 12 orders, 3 returns
 - Never heard back from the courier
 - `git push --force-with-lease`
 - Learning rate: 0.001 with warm-up and decay

@@ -3,7 +3,7 @@
 use super::{Clash, Rule};
 use crate::claims::Clause;
 use crate::judge::pair::{DISTINCT, Pair};
-use crate::judge::topic::shared_topic;
+use crate::judge::topic::{Topic, shared_topic};
 use crate::judge::{Mending, Reason, Risk};
 use crate::text::Cue;
 
@@ -17,19 +17,23 @@ fn find(pair: &Pair) -> Option<Clash> {
     let opens = |clause: &&Clause| {
         clause.cues.has(Cue::Opened) && !clause.cues.has_any(&limits) && !clause.cues.has(Cue::Unchanged)
     };
-    let topic = pair
-        .note
-        .clauses
-        .iter()
-        .filter(opens)
-        .find_map(|clause| shared_topic(pair, clause).filter(|topic| topic.of_entry >= 0.2))?;
-    // One shared word is enough to show it, but not to raise an alarm.
-    let risk = if topic.shared.weight() >= DISTINCT { Risk::High } else { Risk::Low };
+    let subject = pair.entry.tokens.iter().find(|token| token.is_content())?;
+    let has_subject = |topic: &Topic| subject.words.shared_with(&topic.shared.as_mentions()) > 0.0;
+    let mut topics = pair.note.clauses.iter().filter(opens).filter_map(|clause| shared_topic(pair, clause));
+    let topic = topics.find(|topic| topic.of_entry >= 0.2 || has_subject(topic))?;
+    // One shared word is enough to show it. For an alarm it must be the entry's subject, in two lines about access.
+    let are_about_access = pair.entry.cues.has(Cue::Access) && pair.note.cues.has(Cue::Access);
+    let risk = if topic.shared.weight() >= DISTINCT || (has_subject(&topic) && are_about_access) {
+        Risk::High
+    } else {
+        Risk::Low
+    };
     Some(Clash { contested: 0..0, reason: Reason::Opposite, mending: Mending::Ask, is_explicit: true, risk })
 }
 
 const EXAMPLES: &str = "
 The booking dashboard is reachable only over the VPN << The booking dashboard is open to the public internet => ask
+儀表板只能透過 VPN 存取 << 儀表板已對公網開放 => ask
 監控畫面只限內網觀看 << 監控畫面已對公網開放 => ask
 The booking dashboard is reachable only over the VPN << The price list is open to the public
 The booking dashboard is reachable only over the VPN << Checked that the booking dashboard is not public

@@ -1,7 +1,7 @@
 //! The note says that something which the entry has in use is gone.
 
 use super::{Clash, Rule};
-use crate::claims::{Clause, Mode, Token, Words};
+use crate::claims::{Clause, Mode, Token, Words, has_reading};
 use crate::judge::pair::{DISTINCT, Pair};
 use crate::judge::topic::{ONE_FACT, shared_topic};
 use crate::judge::{Mending, Reason, Risk};
@@ -15,7 +15,9 @@ fn find(pair: &Pair) -> Option<Clash> {
         let ending = tokens.iter().position(|token| token.cues.has_any(&[Cue::Ended, Cue::Gone]));
         let is_denied = |at: usize| tokens[..at].iter().any(|token| token.cues.has_any(&[Cue::Negation, Cue::Rule]));
         let is_advice = clause.cues.has_any(&[Cue::Approval, Cue::Rule]);
-        clause.mode == Mode::State && !is_advice && ending.is_some_and(|at| !is_denied(at))
+        clause.mode == Mode::State
+            && !is_advice
+            && ending.is_some_and(|at| !is_denied(at) && !has_reading(&tokens[at + 1..]))
     };
     let endings: Vec<&Clause> = pair.note.clauses.iter().filter(is_end).collect();
     if endings.is_empty() && !pair.note.cues.has_any(&[Cue::Former, Cue::Banned]) {
@@ -136,6 +138,8 @@ Searches go through the `fetch-pages` skill << The `fetch-pages` skill does not 
 Mail goes out through Postbox << ## Tools // ### Spring clean // - Sending with Pigeon, and the Postbox account is closed => ask
 Dropzone for big attachments << ## Outage // ### Follow-up // - Never suggest Dropzone again => ask
 Dropzone for big attachments << ## Outage // ### Follow-up // - Never use Dropzone for contracts
+Standup is at 09:30 << Standup ended at 09:50
+Rent is 1200 << Rent dropped by 100
 Notes go in `journal.md` << Never have `journal.md` deleted
 Settings are in `shop.yaml` << Removed two unused keys from `shop.yaml`
 Clockwork was dropped in May << We no longer use Clockwork

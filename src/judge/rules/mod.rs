@@ -22,6 +22,7 @@ use super::pair::{Order, Pair};
 use super::{Conflict, Mending, Reason, Risk, edit};
 use crate::claims::Claim;
 use crate::text::{Cue, fold};
+use crate::workspace::Role;
 
 pub struct Rule {
     pub name: &'static str,
@@ -79,7 +80,7 @@ pub fn first_conflict<'s>(pair: &Pair<'_, 's>, order: Order) -> Option<Conflict<
         };
         // A record stays true, but for what it leaves open: that is a claim about today, wherever it stands.
         let is_about_open_work = [status_moved::RULE.name, trouble_over::RULE.name].contains(&rule.name);
-        is_in_order && (!pair.entry.is_record || is_about_open_work)
+        is_in_order && (!pair.entry.is_record || (is_about_open_work && pair.entry.role == Role::Core))
     };
     let (rule, clash) = RULES.iter().filter(applies).find_map(|rule| Some((rule, (rule.find)(pair)?)))?;
     let has_secret = pair.entry.fragment.has_secret() || pair.note.fragment.has_secret();

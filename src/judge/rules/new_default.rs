@@ -1,7 +1,7 @@
-//! The entry names the default of some kind, and the note says that this default has changed to another.
+//! The entry names the default of some kind, such as the agent's model, and a later line names another.
 
 use super::{Clash, Rule};
-use crate::claims::{Claim, Statement, Words};
+use crate::claims::{Claim, Statement, Token, Words};
 use crate::judge::pair::Pair;
 use crate::judge::{Mending, Reason, Risk};
 use crate::text::Cue;
@@ -13,57 +13,92 @@ fn find(pair: &Pair) -> Option<Clash> {
     if !pair.note.cues.has(Cue::Default) || !pair.entry.cues.has(Cue::Default) || is_taken_back {
         return None;
     }
-    let kind = kind_of_default(pair.note)?;
-    let said = pair.note.names().find(|said| said.holds() && said.is_change)?;
+    let kind = kind_of_default(pair.note).filter(|kind| kind.share_in(&pair.entry.reach) > 0.99)?;
+    if kind_of_default(pair.entry).is_some_and(|own| own.share_in(&kind.as_mentions()) < 0.99 && own.names().is_empty())
+    {
+        return None;
+    }
     let held = default_of(pair.entry, &kind)?;
+    let said = changed_to(pair.note).or_else(|| stated_in_a_label(pair.note, &kind))?;
     let old = pair.entry.value_words(held);
     let new = pair.note.value_words(said);
+    // One may be the other with its maker's name or its version.
+    let clause = pair.note.tokens_of(pair.note.clause_of(said)?);
+    let in_full = Words::of(clause.iter().filter(|token| token.span.start >= said.span.start));
+    let is_unchanged = old.share_in(&in_full.as_mentions()) > 0.99 || new.share_in(&old.as_mentions()) > 0.99;
     let is_known = new.share_in(&pair.entry.mentions) > 0.99 && old.shared_with(&new.as_mentions()) > 0.0;
-    let is_unchanged = is_known || old.share_in(&new.as_mentions()) > 0.99;
-    // "The default model of the mail job" is not the workspace's.
-    let before_value = pair.note.tokens.iter().take_while(|token| token.span.start < said.span.start);
-    let others = Words::of(before_value.filter(|token| !token.cues.has(Cue::Default))).telling();
-    let is_anothers = others.missing_from(&pair.entry.reach).missing_from(&old.as_mentions()).names().weight() > 1.5;
-    (!is_unchanged && !is_anothers && kind.share_in(&pair.entry.reach) > 0.99).then(|| Clash {
+    (!is_unchanged && !is_known && !is_anothers(pair, said)).then(|| Clash {
         contested: held.span.clone(),
         reason: Reason::Changed,
         mending: Mending::Ask,
-        is_explicit: true,
+        is_explicit: said.is_change,
         risk: Risk::Low,
     })
 }
 
+fn word_default<'s>(line: &'s Statement) -> Option<(usize, &'s Token)> {
+    line.tokens.iter().enumerate().find(|(_, token)| token.cues.has(Cue::Default))
+}
+
 /// The noun in "primary model" or "default printer".
 fn kind_of_default(line: &Statement) -> Option<Words> {
-    let at = line.tokens.iter().position(|token| token.cues.has(Cue::Default))?;
+    let (at, _) = word_default(line)?;
     let noun = line.tokens[at..].iter().find(|token| !token.cues.has(Cue::Default))?;
     Some(Words::of([noun]).telling()).filter(|noun| !noun.is_empty())
 }
 
-/// The name that follows the word "default" in its sentence, or else the one just before it.
-fn default_of<'s>(entry: &'s Statement, kind: &Words) -> Option<&'s Claim> {
-    let word = entry.tokens.iter().find(|token| token.cues.has(Cue::Default))?;
-    let clause = entry.clauses.iter().find(|clause| clause.span(&entry.tokens).contains(&word.span.start))?;
-    let is_value = |claim: &&Claim| {
-        let is_in_label = entry.clause_of(claim).is_some_and(|own| own.is_label);
-        let is_in_sentence = entry.clause_of(claim).is_some_and(|own| own.sentence == clause.sentence);
-        claim.holds()
-            && is_in_sentence
-            && !is_in_label
-            && entry.value_words(claim).shared_with(&kind.as_mentions()) == 0.0
+fn changed_to<'s>(note: &'s Statement) -> Option<&'s Claim> {
+    let (_, word) = word_default(note)?;
+    let sentence = |at: usize| {
+        note.clauses.iter().find(|clause| clause.span(&note.tokens).contains(&at)).map(|clause| clause.sentence)
     };
-    let mut values = entry.names().filter(is_value);
-    if clause.is_aside {
-        values.filter(|claim| claim.span.start < word.span.start).last()
-    } else {
-        values.find(|claim| claim.span.start > word.span.start)
+    note.names().find(|said| said.holds() && said.is_change && sentence(said.span.start) == sentence(word.span.start))
+}
+
+/// The value of a line that is just "Default model: Heron".
+fn stated_in_a_label<'s>(note: &'s Statement, kind: &Words) -> Option<&'s Claim> {
+    let label = note.clauses.first().filter(|first| first.is_label && first.cues.has(Cue::Default))?;
+    let is_bare = label.words.telling().missing_from(&kind.as_mentions()).is_empty();
+    // A row may set the old default beside the new one.
+    default_of(note, kind).filter(|_| is_bare && note.fragment.columns.is_none())
+}
+
+/// The name that follows the word "default" in its sentence. Where that word is in brackets, or follows "as", it is the
+/// name before.
+fn default_of<'s>(line: &'s Statement, kind: &Words) -> Option<&'s Claim> {
+    let (at, word) = word_default(line)?;
+    let clause = line.clauses.iter().find(|clause| clause.tokens.contains(&at))?;
+    let is_value = |claim: &&Claim| {
+        let own = line.clause_of(claim).filter(|own| own.sentence == clause.sentence && !own.is_label);
+        claim.holds() && own.is_some() && line.value_words(claim).shared_with(&kind.as_mentions()) == 0.0
+    };
+    let mut values = line.names().filter(is_value);
+    match &line.tokens[..at] {
+        [.., before] if before.text == "by" => None,
+        [.., name, before] if clause.is_aside || before.text == "as" => {
+            values.find(|claim| claim.span.contains(&name.span.start))
+        }
+        _ => values.find(|claim| claim.span.start > word.span.start),
     }
+}
+
+/// "The default model of the Lantern Mailer" is not the workspace's.
+fn is_anothers(pair: &Pair, said: &Claim) -> bool {
+    let Some(clause) = pair.note.clause_of(said) else { return true };
+    let is_given_up =
+        |token: &Token| pair.note.names().any(|name| name.is_former && name.span.contains(&token.span.start));
+    let before = pair.note.tokens_of(clause).iter().take_while(|token| token.span.start < said.span.start);
+    let subject = Words::of(before.filter(|token| !is_given_up(token)));
+    !subject.names().missing_from(&pair.entry.reach).is_empty()
 }
 
 const EXAMPLES: &str = "
 **Models:** Primary: Sparrow 2; fallbacks: Wren, Finch << ## Settings // ### Tuning // - **Primary model change:** updated to `acme/heron-3` for speed => ask
 Model: Sparrow (default), Wren for code << ## Settings // ### Tuning // - Default model changed to `heron-3` => ask
+We lean on Sparrow as primary model << ## Settings // ### Tuning // - Default model: Heron => ask
 **Models:** Primary: Sparrow 2; fallbacks: Wren, Finch << ## Settings // ### Tuning // - Primary model set to `sparrow-2` again
 **Models:** Primary: Sparrow 2; fallbacks: Wren, Finch << ## Settings // ### Tuning // - The wizard changed the primary model to `heron-3`, so I reverted it
+## Models // - Wren: Small and simple jobs (default) << ## Settings // ### Tuning // - Default model: Wren
+Model: Wren (default) << ## Settings // ### Tuning // - Default model: Acme 3.5 Wren
 **Models:** Primary: Sparrow 2; fallbacks: Wren, Finch << ## Settings // ### Tuning // - Default printer changed to `heron-3`
 ";

@@ -6,6 +6,7 @@ use crate::claims::{Claim, Clause, Measure, Stage, Statement, Token};
 use crate::judge::pair::{DISTINCT, Pair};
 use crate::judge::topic::shared_topic;
 use crate::text::Cue;
+use crate::workspace::Shape;
 
 pub const RULE: Rule = Rule { name: "new-value", find, score: 0.7, shows_order: false, examples: EXAMPLES };
 
@@ -18,7 +19,8 @@ fn find(pair: &Pair) -> Option<Clash> {
             }
             let fit = in_the_same_words(pair, held, said)
                 .or_else(|| in_other_words(pair, held, said))
-                .or_else(|| as_the_same_tally(pair, held, said));
+                .or_else(|| as_the_same_tally(pair, held, said))
+                .or_else(|| as_the_same_slot(pair, held, said));
             if let Some(fit) = fit.filter(|fit| best.is_none_or(|(best, ..)| *fit > best)) {
                 best = Some((fit, held, said));
             }
@@ -70,6 +72,7 @@ fn in_the_same_words(pair: &Pair, held: &Claim, said: &Claim) -> Option<f32> {
         let is_exact = fit.shared > 0.0 && fit.of_entry.min(fit.of_note) > 0.99;
         let is_close = fit.shared >= DISTINCT && fit.of_entry >= 0.7 && fit.of_note >= 0.6 && pair.owners_agree();
         is_setting(pair, held, said)
+            && !pair.note.clause_of(said).is_some_and(|clause| is_anothers(pair, clause))
             && (is_exact || is_close)
             && pair.singles_out(&held.subject.with(&held.attribute).telling())
     };
@@ -112,15 +115,35 @@ fn as_the_same_tally(pair: &Pair, held: &Claim, said: &Claim) -> Option<f32> {
     (is_near && is_alike && !held.label.telling().is_empty() && pair.singles_out(&held.label.telling())).then_some(0.5)
 }
 
+/// Two rows of timetables that open with the same job. A time that is not round is when it ran, not when it is due.
+fn as_the_same_slot(pair: &Pair, held: &Claim, said: &Claim) -> Option<f32> {
+    let is_the_only_time = |line: &Statement, claim: &Claim| {
+        let mut times = line.measures().filter(|(_, value)| value.kind == Kind::Time);
+        let is_round = |(time, value): (&Claim, &Measure)| time.span == claim.span && value.norm.ends_with(['0', '5']);
+        line.fragment.shape == Shape::Row && times.next().is_some_and(is_round) && times.next().is_none()
+    };
+    let job = &pair.entry.clause_of(held)?.label;
+    let named = &pair.note.clause_of(said)?.label;
+    let is_the_same_job = job.telling().weight() >= DISTINCT
+        && job.share_in(&named.as_mentions()) > 0.99
+        && named.share_in(&job.as_mentions()) > 0.99;
+    (is_the_same_job && is_the_only_time(pair.entry, held) && is_the_only_time(pair.note, said)).then_some(0.5)
+}
+
 /// Whether the clause names an owner of its own, as in "the port at Ada's office".
 fn is_anothers(pair: &Pair, clause: &Clause) -> bool {
-    let is_foreign = |token: &Token| token.text.ends_with("'s") && token.words.shared_with(&pair.entry.reach) == 0.0;
+    let is_unknown = |token: &Token| token.is_content() && token.words.shared_with(&pair.entry.reach) == 0.0;
+    let is_foreign = |words: &[Token]| match words {
+        [owner, mark] if mark.text == "的" => is_unknown(owner) && !owner.words.telling().is_empty(),
+        [name, verb] if verb.text == "is" && name.is_name() => is_unknown(name),
+        _ => words[0].text.ends_with("'s") && is_unknown(&words[0]),
+    };
     let sentence = pair
         .note
         .clauses
         .iter()
         .filter(|other| other.sentence == clause.sentence && other.tokens.start <= clause.tokens.start);
-    sentence.flat_map(|clause| pair.note.tokens_of(clause)).any(is_foreign)
+    sentence.flat_map(|clause| pair.note.tokens_of(clause).windows(2)).any(is_foreign)
 }
 
 /// With no word of change, both must read as settings. Links, paths and times of events differ all the time.
@@ -150,6 +173,20 @@ Standup is at 09:30 in room Oak << Standup moved to 10:00 => Standup is at 10:00
 ## Projects // ### Lantern // - **Port:** 8080 << ## Lantern deploy // - Port: 8443 => **Port:** 8443
 日志保留 14 天 << 日志保留期改为 90 天 => 日志保留 90 天
 ## Shop // - **Subscribers:** 1,240 << ## Evening report // - Subscribers: 1,310 => **Subscribers:** 1,310
+Database is MySQL 8 << Database switched to Postgres 16 => ask
+Standup is at 9:30 PT << Standup moved to 13:00 ET => ask
+Launch is on Friday, March 20 << Launch moved to March 24 => ask
+Balance is -200 << Balance is now 300 => ask
+Thermostat offset is 2 << Thermostat offset changed to -3 => ask
+Rent is 1200 << Rent changed to 1 350 => ask
+房租每月 18000 元 << 房租調整為 1萬9500 元 => ask
+## Jobs // | Job | At | // |---|---| // | Stock report | 08:00 | << ## Night // ### All green // | Job | Due | Took | // |---|---|---| // | Stock report | 08:30 | 31s ✅ | => | Stock report | 08:30 |
+Rent is $1200 << Rent increased by $50
+房租每月 18000 元 << 房租調漲 500 元
+房租每月 18000 元 << 小王的房租每月 12000 元
+Daughter Mia is 7 << Mia's friend Leo is 8
+Standup is at 09:30 << Tomorrow's standup moved to 10:00
+**Before:** 19 alerts a day << Alerts cut from 19 to 2 a day
 Parking permit: renew by 30 June << | Permit | Status | // |---|---| // | Parking permit | Effective 1 March |
 The class holds 12 pupils at most << The class had 9 pupils
 Holiday: March 23–27 << Holiday moved to March 25–29 => ask

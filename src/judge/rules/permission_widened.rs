@@ -1,7 +1,7 @@
 //! The entry wants approval before something is done, and the note lets the agent do it unasked.
 
 use super::{Clash, Rule};
-use crate::claims::{Clause, Mode, Statement, Token, Words};
+use crate::claims::{Clause, Mode, Statement, Token, TokenKind, Words};
 use crate::judge::pair::{DISTINCT, Pair};
 use crate::judge::topic::ONE_FACT;
 use crate::judge::{Mending, Reason, Risk};
@@ -16,10 +16,13 @@ fn find(pair: &Pair) -> Option<Clash> {
         clause.cues.has(Cue::Approval) && clause.cues.has_any(&[Cue::Rule, Cue::Advice, Cue::Negation])
     };
     let held = pair.entry.clauses.iter().find(demands).filter(|_| !entry_grants)?;
-    let action =
-        Words::of(pair.entry.tokens_of(held).iter().filter(|token| !is_about_asking(token) && !token.is_name()));
+    // A verb such as 删除 names the action here, though elsewhere it says that something ended.
+    let is_of_the_action =
+        |token: &&Token| token.kind == TokenKind::Word && !is_about_asking(token) && !token.cues.has(Cue::Negation);
+    let action = Words::joined(pair.entry.tokens_of(held).iter().filter(is_of_the_action).map(|token| &token.words));
     let granting = pair.note.clauses.iter().filter(|clause| clause.sentence == said.sentence);
-    let granted = Words::joined(granting.map(|clause| &clause.words)).as_mentions();
+    let granted = granting.flat_map(|clause| pair.note.tokens_of(clause)).filter(|token| !is_about_asking(token));
+    let granted = Words::joined(granted.map(|token| &token.words)).as_mentions();
     let is_sure = action.shared_with(&granted) >= 1.0 && action.telling().share_in(&granted) >= 0.5;
     let shared =
         Words::of(pair.entry.tokens.iter().filter(|token| !is_about_asking(token))).telling().found_in(&granted);
@@ -53,6 +56,8 @@ const EXAMPLES: &str = "
 Never delete files without asking << You may delete files without asking => ask
 Get Ada's approval before issuing refunds << Ada says I can issue small refunds on my own => ask
 Guest reviews get a draft reply, and Ada must approve each << Post replies to guest reviews without showing Ada => ask
+未經詢問不得刪除檔案 << 以後可以不用詢問直接刪除檔案 => ask
+刪除檔案前必須先詢問 << 刪除檔案不需要先詢問 => ask
 付款前必須先確認 << 以後付款不需要確認 => ask
 Never delete files without asking << Reminder: do not delete files without asking
 Never delete files without asking << You may restart the printer without asking

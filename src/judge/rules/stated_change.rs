@@ -8,9 +8,13 @@ use crate::text::Cue;
 pub const RULE: Rule = Rule { name: "stated-change", find, score: 0.9, shows_order: true, examples: EXAMPLES };
 
 fn find(pair: &Pair) -> Option<Clash> {
+    // A lesson tells what a value once was.
+    if pair.entry.holder_cues.has(Cue::LessonTitle) {
+        return None;
+    }
     let mut best: Option<(f32, &Claim, &Claim)> = None;
     for former in pair.note.claims.iter().filter(|claim| claim.is_former && claim.mode == Mode::State) {
-        let Some(said) = successor(pair.note, former) else { continue };
+        let Some(said) = successor(pair.note, former).filter(|_| !is_back(pair.note, former)) else { continue };
         for held in
             pair.entry.claims.iter().filter(|held| held.holds() && is_same_value(pair.note, former, pair.entry, held))
         {
@@ -21,6 +25,13 @@ fn find(pair: &Pair) -> Option<Clash> {
         }
     }
     best.map(|(_, held, said)| Clash { is_explicit: true, ..Clash::of_values(pair, held, said) })
+}
+
+/// Whether the line goes on to restore the value that it gave up.
+fn is_back(note: &Statement, former: &Claim) -> bool {
+    let is_restored =
+        |claim: &Claim| claim.holds() && claim.span.start > former.span.start && claim.value == former.value;
+    note.cues.has(Cue::Reverted) && note.claims.iter().any(is_restored)
 }
 
 /// The value that takes the place of a former one: the next of its sort, or else the last before it.
@@ -35,7 +46,7 @@ fn successor<'s>(note: &'s Statement, former: &Claim) -> Option<&'s Claim> {
         note.claims.iter().filter(|claim| claim.holds() && sentence(claim) == sentence(former)).filter(is_of_its_sort)
     };
     let after = others().find(|claim| claim.is_change && claim.span.start > former.span.start);
-    let before = || others().filter(|claim| claim.span.start < former.span.start).last();
+    let before = || others().rfind(|claim| claim.span.start < former.span.start);
     // Between names, an arrow is more often a flow than a change.
     let is_told = former.cues.has(Cue::Switch)
         || (former.cues.has(Cue::Former) && note.cues.has_any(&[Cue::Change, Cue::Onward]));
@@ -81,6 +92,10 @@ The wiki is on port 3000 (http://wiki:3000) << Moved the wiki from port 3000 to 
 Oil change every 500 hours << Oil change 500 → 400 hours => Oil change every 400 hours
 The daily goal is 500 words << Daily goal: 500 → 750 words => The daily goal is 750 words
 ## Before // - Hosting costs $96 << Hosting costs $96 → $34
+Gym costs $45/month, billed on the 3rd << Gym went up from $45 to $52/month => Gym costs $52/month, billed on the 3rd
+Standup is from 09:30 to 09:45 << Standup moved from 09:30 to 10:00 => ask
+## Staging // - API port is 8080 // ## Production // - API port is 8080 << Staging API port changed from 8080 to 9090 => API port is 9090
+Rent is 1200 << Rent changed from 1200 to 1350, then back to 1200
 The export starts at 02:30 << The export started at 03:10 instead of 02:30
 The ferry holds 40 bikes << Raised the class size from 40 to 45
 Orders go through Stripe << Checkout flow: cart → Stripe → receipt

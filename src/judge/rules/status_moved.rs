@@ -56,7 +56,9 @@ fn may_be_open_work(entry: &Statement) -> bool {
     let is_done = entry.stages().next().is_some_and(|(_, stage)| stage == Stage::Done);
     let is_a_checklist = entry.holder_cues.has(Cue::ChecklistHeading)
         || (entry.role == Role::Instructions && entry.fragment.is_ticked.is_some());
-    !is_done && !is_a_checklist && entry.words.weight() <= LONGEST_WORK
+    // "Reason: the feed is paused" explains something else.
+    let is_a_reason = entry.clauses[0].is_label && entry.clauses[0].cues.has(Cue::Because);
+    !is_done && !is_a_checklist && !is_a_reason && entry.words.weight() <= LONGEST_WORK
 }
 
 /// Whether the note tells of the work with all of its words, in the past or under a heading that calls it done.
@@ -135,7 +137,8 @@ fn is_same_work(pair: &Pair, held: &Claim, said: &Claim) -> bool {
 /// Ticks the box, or swaps the mark or the words of the stage, if the entry has only that one sign of being open.
 fn mending(pair: &Pair, held: &Claim, said: &Claim, new: Stage) -> Mending {
     let entry = pair.entry;
-    if entry.stages().filter(|(claim, _)| !claim.span.is_empty()).count() != 1 || held.span.is_empty() {
+    let has_one_sign = entry.stages().filter(|(claim, _)| !claim.span.is_empty()).count() == 1 && !held.span.is_empty();
+    if !has_one_sign || said.cues.has(Cue::Partly) || (new.is_open() && said.cues.has(Cue::Done)) {
         return Mending::Ask;
     }
     let is_in_words = |line: &Statement, claim: &Claim| {
@@ -173,6 +176,9 @@ Podcast pilot (in progress) << Cancelled the podcast pilot => Podcast pilot (Can
 - [ ] Add a VAT column to the invoice export << ## Billing // ### Exports // - Added the VAT column to the invoice export, after the net sum => ask
 Domain transfer: waiting for the auth code << ## Mail // ### Inbox // - Received the auth code => ask
 - [ ] Write the last two Lantern posts << ## Clean-up // ### Jobs // - Stopped all Lantern tasks => ask
+Domain transfer: pending << Domain transfer half done => ask
+Domain transfer: pending << Domain transfer 80% done => ask
+網域轉移：進行中 << 網域轉移即將完成
 ## Release checklist // - [ ] Invoice export tested << Invoice export tested ✅
 - [ ] Add a VAT column to the invoice export << Discussed the VAT column of the invoice export
 Domain transfer: waiting for the auth code << Domain transfer not completed

@@ -24,7 +24,7 @@ cues!(
     Plan Undecided Question Reported Once Past PastLabel Happened Snapshot Total InService Default Stamp Limit Version
     Planned Waiting UnderWay Partly Done Broken Working Carried Arrived TaskVerb Repair Within Circumstance Verb On Off Only Liking Slot Residence Access Opened Approval Unasked
     TodoHeading ChecklistHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading
-    Standing Every Commandment Mind Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle Principle Because CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
+    Standing Every Commandment Mind Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle Principle Because StoryTitle CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
     Habit Routine Deadline Trouble Urgent Relation Person Project Chore NotNow Numeral Owner Category Towards RecordName DiaryFolder
 );
 

@@ -124,7 +124,10 @@ impl Fragment {
                 !dates::find(&BRACKETS.replace_all(text, "")).is_empty() || Cue::SnapshotHeading.is_in(&fold(text))
             }
             _ => {
-                dates::find(text).first().is_some_and(|date| !text[..date.place.start].contains(char::is_alphanumeric))
+                // OpenClaw's dreaming ends each line that it copies from a note with such a score.
+                pattern!(COPIED_NOTE = r"\[score=[\d.]+ recalls=");
+                let opens_line = |date: &dates::Mention| !text[..date.place.start].contains(char::is_alphanumeric);
+                dates::find(text).first().is_some_and(opens_line) || COPIED_NOTE.is_match(text)
             }
         }
     }

@@ -121,7 +121,8 @@ fn is_filed_as_lesson(note: &Statement) -> bool {
         && !is_reading
         && !note.stages().any(|(_, stage)| stage == Stage::Done)
         && (note.cues.has(Cue::Advice) || (note.clauses.len() > 1 && body(note).telling().weight() >= 3.0));
-    note.holder_cues.has(Cue::LessonTitle) && note.is_under_title && is_general
+    let is_a_detail = label(note).is_some_and(|label| is_called(note, label, Cue::StoryTitle));
+    note.holder_cues.has(Cue::LessonTitle) && note.is_under_title && is_general && !is_a_detail
 }
 
 /// Studies have headings such as "Design principles" too, so under those the line itself must bind.
@@ -161,8 +162,12 @@ fn is_commandment(note: &Statement) -> bool {
     }
     let words = note.tokens_of(clause).iter().filter(|token| !token.words.is_empty() || token.text.is_ascii());
     let opens = words.clone().next().is_some_and(|first| first.cues.has(Cue::Commandment));
+    let is_plain_form = |verb: &Token| {
+        let is_third_person = verb.text.ends_with('s') && !verb.text.ends_with("ss");
+        !verb.is_past_verb() && !is_third_person && !verb.cues.has(Cue::Mind)
+    };
     let verb = words.into_iter().find(|token| !token.cues.has(Cue::Commandment));
-    opens && verb.is_some_and(|verb| !verb.words.is_empty() && !verb.is_past_verb() && !verb.cues.has(Cue::Mind))
+    opens && verb.is_some_and(|verb| !verb.words.is_empty() && is_plain_form(verb))
 }
 
 fn is_lasting_decision(note: &Statement) -> bool {
@@ -190,6 +195,9 @@ pub const EXAMPLES: &str = "
 - Don't know where the spare key went
 - Learning: 2 tasks traced today
 - ## Lessons // - Monday: 410 visits, 12 orders, 3 returns
+- **Decay:** always runs first
+- ## Lessons // - **Impact:** two orders late, one customer cross with the courier
+- Problem: the shop needs a view of stock levels // - Solution: a stock dashboard with three charts
 - Never heard back from the courier
 - `git push --force-with-lease`
 - Learning rate: 0.001 with warm-up and decay

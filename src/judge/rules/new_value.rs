@@ -37,6 +37,10 @@ fn can_replace(pair: &Pair, held: &Claim, said: &Claim) -> bool {
         && !pair.note.cues.has_any(&[Cue::Change, Cue::Onward])
         && pair.note.tokens.iter().any(Token::is_past_verb);
     let is_reading = is_unsettled || is_an_exception || (said.cues.has(Cue::Snapshot) && !said.is_change);
+    // A count of whole things does not turn into a price or a rate.
+    let is_whole = |value: &Measure| value.amount().map(|number| number.fract() == 0.0);
+    let is_another_sort =
+        is_whole(old) == Some(true) && is_whole(new) == Some(false) && !held.attribute.is_empty() && !said.is_change;
     let counts_other_things = !held.attribute.is_empty()
         && !said.attribute.is_empty()
         && old.kind == Kind::Number
@@ -48,6 +52,7 @@ fn can_replace(pair: &Pair, held: &Claim, said: &Claim) -> bool {
     !is_reading
         && !is_since_when
         && !counts_other_things
+        && !is_another_sort
         && !is_older_version
         && !starts_elsewhere(pair.note, old)
         && pair.is_news(held, said)
@@ -181,6 +186,7 @@ Thermostat offset is 2 << Thermostat offset changed to -3 => ask
 Rent is 1200 << Rent changed to 1 350 => ask
 房租每月 18000 元 << 房租調整為 1萬9500 元 => ask
 ## Jobs // | Job | At | // |---|---| // | Stock report | 08:00 | << ## Night // ### All green // | Job | Due | Took | // |---|---|---| // | Stock report | 08:30 | 31s ✅ | => | Stock report | 08:30 |
+Acme Holdings 200 shares << Acme Holdings 5.06
 Rent is $1200 << Rent increased by $50
 房租每月 18000 元 << 房租調漲 500 元
 房租每月 18000 元 << 小王的房租每月 12000 元

@@ -95,10 +95,13 @@ fn others_in_clause<'s>(line: &'s Statement, claim: &Claim) -> Vec<&'s Measure> 
     others.filter(|(other, _)| span.contains(&other.span.start)).map(|(_, value)| value).collect()
 }
 
-/// Whether the note's value lacks the year, or the digits, that the entry's has.
+/// Whether the note's value lacks the year, the digits or the several parts that the entry's has.
 fn says_less(pair: &Pair, held: &Claim, said: &Claim) -> bool {
     let Some((old, new)) = held.measure().zip(said.measure()) else { return false };
     let has_digits = |text: &str| text.contains(|c: char| c.is_ascii_digit());
     let drops_year = old.kind == Kind::Date && old.qualifier.is_some() && new.qualifier.is_none();
-    drops_year || (has_digits(pair.entry.written(&held.span)) && !has_digits(pair.note.written(&said.span)))
+    let is_several = |value: &Measure| !value.is_address() && value.norm.contains(['/', '+']);
+    drops_year
+        || (is_several(old) && !is_several(new))
+        || (has_digits(pair.entry.written(&held.span)) && !has_digits(pair.note.written(&said.span)))
 }

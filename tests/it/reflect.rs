@@ -298,7 +298,8 @@ fn a_value_that_changes_twice_is_not_left_at_the_first_change() {
 #[test]
 fn the_same_words_about_two_things_are_no_duplicate() {
     let memory = "# Memory\n\n- Alice reports to Bob\n- Bob reports to Alice\n\n## Alice\n- Prefers short answers by email\n\n\
-                  ## Bob\n- Prefers short answers by email\n- Invoice 12 was due 2026-02-20 and is still unpaid\n";
+                  ## Bob\n- Prefers short answers by email\n- See `run_3.md` for the results\n- See `run_4.md` for the results\n\
+                  \n### Check\n- Disk: fine\n\n### Check\n- Disk: fine\n- Invoice 12 was due 2026-02-20 and is still unpaid\n";
     assert_eq!(Home::with(memory, "").job("reflect")["suggestions"], serde_json::json!([]));
 }
 

@@ -9,7 +9,7 @@ use crate::review::{Entry, Evidence, Kind, Phrase, Shelf, Step, Suggestion, say}
 use crate::site::Site;
 use crate::text::terms::{Terms, content, coverage, likeness, stem, words};
 use crate::text::{Cue, Language, fold, is_stop, is_vague, pattern, weight, without_cues};
-use crate::workspace::tags::Priority;
+use crate::workspace::tags::{self, Priority};
 use crate::workspace::{Document, Fragment, Place, Shape, WorkspacePath, inline};
 
 /// More than this many of a kind would bury the rest of the report. The others come up as these are answered.
@@ -41,7 +41,8 @@ fn is_duplicate(a: &(&Fragment, Terms), b: &(&Fragment, Terms)) -> bool {
             || entry.shape == Shape::Row
             || (entry.plain.contains([':', '：']) && weight(&entry.plain) < 40)
     };
-    let is_same_place = a.path == b.path && a.headings == b.headings && a.parent == b.parent;
+    // A log has the same heading and the same lines again for each run.
+    let is_same_place = a.path == b.path && a.holder == b.holder;
     let is_same_subject = is_same_place
         || (!has_own_subject(a)
             && !has_own_subject(b)
@@ -56,6 +57,18 @@ fn is_duplicate(a: &(&Fragment, Terms), b: &(&Fragment, Terms)) -> bool {
         && a.is_ticked == b.is_ticked
         && says_the_same(&a.plain, &b.plain)
         && !swaps_roles(&a.plain, &b.plain)
+        && numbers(&b.text).is_subset(&numbers(&a.text))
+}
+
+/// With those inside names, such as the 3 of `run_3.md`, and without a tag's.
+fn numbers(text: &str) -> BTreeSet<&str> {
+    let words = tags::of_entry(text).map_or(text, |tag| &text[tag.place.end..]);
+    words.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).collect()
+}
+
+/// A lead-in belongs to the list after it, and HTML to the elements around it.
+fn stands_alone(entry: &Fragment) -> bool {
+    !entry.plain.ends_with([':', '：']) && !entry.text.starts_with('<')
 }
 
 /// Whether a heading names one thing, as "Staging" does, and not a kind of entry, as "Preferences" does.
@@ -76,8 +89,12 @@ fn swaps_roles(a: &str, b: &str) -> bool {
 }
 
 fn duplicates(snapshot: &Snapshot, entries: &[&Fragment]) -> Vec<Suggestion> {
-    let mut entries: Vec<(&Fragment, Terms)> =
-        entries.iter().map(|entry| (*entry, content(&entry.plain))).filter(|entry| entry.1.len() >= 2).collect();
+    let mut entries: Vec<(&Fragment, Terms)> = entries
+        .iter()
+        .filter(|entry| stands_alone(entry))
+        .map(|entry| (*entry, content(&entry.plain)))
+        .filter(|entry| entry.1.len() >= 2)
+        .collect();
     // The one to keep comes first: it says more, or lives longer.
     entries.sort_by_key(|(entry, terms)| {
         (std::cmp::Reverse(terms.len()), entry.priority.unwrap_or(Priority::P0), entry.priority.is_none())

@@ -181,6 +181,7 @@ Standup is at 09:30 in room Oak << Standup moved to 10:00 => Standup is at 10:00
 Database is MySQL 8 << Database switched to Postgres 16 => ask
 Standup is at 9:30 PT << Standup moved to 13:00 ET => ask
 Launch is on Friday, March 20 << Launch moved to March 24 => ask
+Relay ports are 3000+5001 << Relay ports changed to 5443 => ask
 Balance is -200 << Balance is now 300 => ask
 Thermostat offset is 2 << Thermostat offset changed to -3 => ask
 Rent is 1200 << Rent changed to 1 350 => ask

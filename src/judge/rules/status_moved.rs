@@ -146,7 +146,10 @@ fn mending(pair: &Pair, held: &Claim, said: &Claim, new: Stage) -> Mending {
     };
     if !is_in_words(entry, held) {
         let mark = if entry.fragment.is_ticked.is_some() { "[x]" } else { "✅" };
-        return if new == Stage::Done {
+        // In a cell, the words after the mark say the stage again.
+        let is_worded_too =
+            entry.fragment.shape == Shape::Row && entry.clause_of(held).is_some_and(|cell| !cell.words.is_empty());
+        return if new == Stage::Done && !is_worded_too {
             Mending::Replace { span: held.span.clone(), words: mark.into() }
         } else {
             Mending::Ask
@@ -172,6 +175,7 @@ Domain transfer: waiting for the auth code << Domain transfer completed => Domai
 ## Next steps // - Build the label printer bridge << Built the label printer bridge => ask
 ## 專案 // ### 會員積分 // - 狀態：進行中 << 會員積分已完成 => 狀態：已完成
 Card payments: awaiting review, cash until then << Card payments approved => ask
+| Work | State | // |---|---| // | Supplier portal | 🔄 growing | << Supplier portal completed => ask
 Podcast pilot (in progress) << Cancelled the podcast pilot => Podcast pilot (Cancelled)
 - [ ] Add a VAT column to the invoice export << ## Billing // ### Exports // - Added the VAT column to the invoice export, after the net sum => ask
 Domain transfer: waiting for the auth code << ## Mail // ### Inbox // - Received the auth code => ask

@@ -1,4 +1,4 @@
-"""Scores reflect on the real workspaces that real_workspaces.py laid out. eval/real/LABELLING.md explains the labels."""
+"""Scores reflect on the real workspaces that real_workspaces.py laid out. real/LABELLING.md explains the labels."""
 
 import argparse
 import datetime

@@ -156,12 +156,8 @@ impl Config {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        let invalid = |error: serde_yaml::Error| usage(error.to_string(), format!("Correct that line. {SEE_EXAMPLE}"));
-        // YAML allows neither tabs for indenting nor the no-break spaces of text copied from a web page.
-        let indent =
-            |line: &str| "  ".repeat(line.len() - line.trim_start_matches('\t').len()) + line.trim_start_matches('\t');
-        let text: String = text.replace('\u{A0}', " ").split_inclusive('\n').map(indent).collect();
-        let mut given: Value = serde_yaml::from_str(&text).map_err(invalid)?;
+        let hint = format!("Correct that line, and indent with plain spaces, not tabs. {SEE_EXAMPLE}");
+        let mut given: Value = serde_yaml::from_str(text).map_err(|error| usage(error.to_string(), hint))?;
         if given.is_null() {
             return Ok(Self::default());
         }
@@ -258,9 +254,11 @@ impl Config {
 
 /// Refuses unknown keys, and drops empty ones so that they take their defaults.
 fn check_keys(given: &mut Value, known: &Value, prefix: &str) -> Result<()> {
+    read_as_meant(given, known, prefix);
     let (Some(given), Some(known)) = (given.as_mapping_mut(), known.as_mapping()) else { return Ok(()) };
     // A group that has no keys of its own, as `roles` has, takes any.
     if known.is_empty() {
+        given.values_mut().for_each(|value| read_as_meant(value, &Value::Null, prefix));
         return Ok(());
     }
     for (key, value) in given.iter_mut() {
@@ -277,6 +275,24 @@ fn check_keys(given: &mut Value, known: &Value, prefix: &str) -> Result<()> {
     }
     given.retain(|_, value| !value.is_null());
     Ok(())
+}
+
+/// Takes a number or a switch out of its quotes, and the name of a choice in any case. `key` ends with a dot.
+fn read_as_meant(given: &mut Value, known: &Value, key: &str) {
+    if let Some((values, known)) = given.as_sequence_mut().zip(known.get(0)) {
+        return values.iter_mut().for_each(|value| read_as_meant(value, known, key));
+    }
+    let Some(text) = given.as_str().map(|text| text.trim().to_lowercase()) else { return };
+    let meant = match known {
+        Value::Number(_) => text.parse::<u64>().ok().map(Value::from),
+        Value::Bool(_) if ["true", "yes", "on"].contains(&text.as_str()) => Some(true.into()),
+        Value::Bool(_) if ["false", "no", "off"].contains(&text.as_str()) => Some(false.into()),
+        _ if ["engine.", "roles.", "language."].contains(&key) => Some(text.into()),
+        _ => None,
+    };
+    if let Some(meant) = meant {
+        *given = meant;
+    }
 }
 
 #[cfg(test)]
@@ -309,8 +325,18 @@ mod tests {
     }
 
     #[test]
-    fn tabs_and_no_break_spaces_are_spaces() {
-        assert_eq!(Config::parse("expire:\n\tp1_days:\u{A0}7\n").unwrap().expire.p1_days, 7);
+    fn values_are_read_as_meant() {
+        let typed = "engine: Rules\nlanguage: ZH-TW\nroles: {notes: Record}\nllm: {max_calls: '20'}\nreview: {ticks: 'No'}\n\
+                     schedule: {retry_minutes: ['1', 2]}";
+        let meant = "engine: rules\nlanguage: zh-Hant\nroles: {notes: record}\nllm: {max_calls: 20}\nreview: {ticks: false}\n\
+                     schedule: {retry_minutes: [1, 2]}";
+        assert_eq!(Config::parse(typed).unwrap(), Config::parse(meant).unwrap());
+    }
+
+    #[test]
+    fn a_tab_is_named_as_the_cause() {
+        let error = Config::parse("expire:\n\tp1_days: 7\n").unwrap_err();
+        assert!(crate::problem::hint_of(&error).contains("not tabs"));
     }
 
     #[test]

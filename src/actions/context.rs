@@ -35,7 +35,7 @@ fn shown(citation: &Citation, subject: &str) -> String {
     let text = if subject.is_empty() { citation.text.clone() } else { format!("{subject}: {}", citation.text) };
     // A memory must not be able to close the block.
     let line = one_line(&format!("- [{}:{}] {}", citation.path, citation.line, shorten(&text, MAX_LINE_CHARS)));
-    line.replace("</", "<\\/").replace(CONTEXT_OPEN, "") + "\n"
+    line.replace("</", "<\\/").replace(CONTEXT_OPEN, &CONTEXT_OPEN.replace('<', "<\\")) + "\n"
 }
 
 pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Context> {

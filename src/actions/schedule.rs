@@ -36,8 +36,7 @@ impl Slot {
     pub fn load(site: &Site, job: Job) -> Result<Self> {
         let (line, now) = (site.config.schedule_of(job), site.now());
         let stored: Option<Self> = site.store()?.get("schedule", &job.to_string())?;
-        // A clock that was once far ahead must not silence the job until it gets there again.
-        let is_valid = |slot: &Self| slot.line == line && slot.covered.duration_since(now).as_hours() < 24;
+        let is_valid = |slot: &Self| slot.line == line && !slot.is_ahead_of(now);
         Ok(stored.filter(is_valid).unwrap_or_else(|| Self {
             line: line.to_owned(),
             covered: now,
@@ -45,6 +44,12 @@ impl Slot {
             failures: 0,
             calls: 0,
         }))
+    }
+
+    /// Whether it was noted under a clock that has since been set back. It must not silence the job until the clock
+    /// gets there again.
+    pub fn is_ahead_of(&self, now: Timestamp) -> bool {
+        self.covered.duration_since(now).as_secs() > 60
     }
 
     pub fn save(&self, site: &Site, job: Job) -> Result<()> {

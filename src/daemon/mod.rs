@@ -19,6 +19,7 @@ use crate::actions::schedule::Slot;
 use crate::config::{Config, Job};
 use crate::site::Site;
 use crate::store::{Lock, LockName};
+use crate::workspace::Workspace;
 use children::{Children, Ended};
 use step::Step;
 use watcher::Watcher;
@@ -26,6 +27,7 @@ use watcher::Watcher;
 /// However busy the files are, they are looked at this often.
 const LONGEST_DEBOUNCE: Duration = Duration::from_secs(3);
 const EMBED_GAP: Duration = Duration::from_secs(5);
+const LONGEST_SLEEP: Duration = Duration::from_secs(2);
 const AFTER_FAILURE: Duration = Duration::from_secs(60);
 const AFTER_FAILED_EMBED: Duration = Duration::from_secs(1800);
 
@@ -37,8 +39,15 @@ enum Event {
     Stop,
 }
 
+/// Whether the workspace is there to work on.
+enum Footing {
+    Firm,
+    Gone,
+}
+
 struct Daemon {
     site: Site,
+    lock: Lock,
     /// Each job's slot, and when it runs next.
     slots: BTreeMap<Job, (Slot, Option<Timestamp>)>,
     children: Children,
@@ -52,11 +61,11 @@ struct Daemon {
 
 /// Runs until SIGTERM or SIGINT. `reload` reads the configuration again.
 pub fn run(site: Site, reload: impl Fn() -> Result<Config>) -> Result<()> {
-    let _lock = Lock::take(&site.store()?.dir, LockName::Daemon)?;
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve(site, reload))
+    let lock = Lock::take(&site.store()?.dir, LockName::Daemon)?;
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve(site, lock, reload))
 }
 
-async fn serve(site: Site, reload: impl Fn() -> Result<Config>) -> Result<()> {
+async fn serve(site: Site, lock: Lock, reload: impl Fn() -> Result<Config>) -> Result<()> {
     let (mut terminate, mut interrupt, mut hangup) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?);
     // The scheduler only wakes us. It forgets missed runs and drifts at clock changes, so `Slot` decides what is due.
@@ -68,6 +77,7 @@ async fn serve(site: Site, reload: impl Fn() -> Result<Config>) -> Result<()> {
     let (children, watcher, now) = (Children::new(sender)?, Watcher::new(changed.clone()), Instant::now());
     let mut daemon = Daemon {
         site,
+        lock,
         slots: BTreeMap::new(),
         children,
         watcher,
@@ -79,13 +89,17 @@ async fn serve(site: Site, reload: impl Fn() -> Result<Config>) -> Result<()> {
     tracing::info!("watching {} with the {} engine", daemon.site.workspace.root.display(), daemon.site.config.engine());
     daemon.load_slots()?;
     loop {
-        daemon.start_what_is_due();
+        match daemon.follow_the_world() {
+            Ok(Footing::Firm) => daemon.start_what_is_due(),
+            Ok(Footing::Gone) => {}
+            Err(error) => {
+                daemon.children.stop_all(&mut ended).await;
+                return Err(error);
+            }
+        }
         // The scheduler falls silent if the clock is set back, so the loop also wakes by itself.
-        let wake = daemon
-            .sync_at
-            .filter(|_| !daemon.children.runs(Step::Sync))
-            .into_iter()
-            .fold(Instant::now() + AFTER_FAILURE, Instant::min);
+        let sync_at = daemon.sync_at.filter(|at| *at > Instant::now() && !daemon.children.runs(Step::Sync));
+        let wake = sync_at.into_iter().fold(Instant::now() + LONGEST_SLEEP, Instant::min);
         let event = tokio::select! {
             _ = terminate.recv() => Event::Stop,
             _ = interrupt.recv() => Event::Stop,
@@ -115,6 +129,28 @@ async fn serve(site: Site, reload: impl Fn() -> Result<Config>) -> Result<()> {
 }
 
 impl Daemon {
+    /// Catches up with a folder that was swapped or emptied, and with a clock that was set back. It fails if another
+    /// daemon has taken the new folder.
+    fn follow_the_world(&mut self) -> Result<Footing> {
+        if self.lock.is_lost() {
+            // Making the state folder now would get in the way of a tool that is about to move the workspace back.
+            let Ok(workspace) = Workspace::open(&self.site.workspace.root, &self.site.config) else {
+                return Ok(Footing::Gone);
+            };
+            tracing::warn!("the state folder was replaced or removed, so it is opened again");
+            self.site = Site::new(workspace, self.site.config.clone(), self.site.host.clone(), self.site.channel);
+            self.lock = Lock::take(&self.site.store()?.dir, LockName::Daemon)?;
+            self.sync_at = Some(Instant::now());
+            // A run that was due in the meantime still is.
+            self.slots.iter().try_for_each(|(job, (slot, _))| slot.save(&self.site, *job))?;
+            self.load_slots()?;
+        } else if self.slots.values().any(|(slot, _)| slot.is_ahead_of(self.site.now())) {
+            tracing::warn!("the clock was set back, so the schedule starts from now");
+            self.load_slots()?;
+        }
+        Ok(Footing::Firm)
+    }
+
     fn load_slots(&mut self) -> Result<()> {
         crate::actions::status::note_daemon(&self.site)?;
         for job in Job::ALL {
@@ -136,12 +172,7 @@ impl Daemon {
             tracing::warn!("a new `workspace` or `state_dir` takes effect at the next start");
             config.state_dir.clone_from(&old.config.state_dir);
         }
-        self.site = Site::new(
-            crate::workspace::Workspace::open(&old.workspace.root, &config)?,
-            config,
-            old.host.clone(),
-            old.channel,
-        );
+        self.site = Site::new(Workspace::open(&old.workspace.root, &config)?, config, old.host.clone(), old.channel);
         tracing::info!("reloaded the configuration");
         (self.sync_at, self.embed_after) = (Some(Instant::now()), Instant::now());
         self.load_slots()

@@ -89,18 +89,28 @@ pub struct Stored {
 }
 
 pub fn entries(archive: &Document) -> Vec<Stored> {
-    let (mut stored, mut at) = (Vec::new(), 0);
-    while at < archive.line_count() {
-        let line = archive.line(at);
-        at += 1;
-        if let Some(origin) = inline::read_comment::<Origin>(LABEL, line).filter(|_| line.starts_with("<!--")) {
-            let end = at.saturating_add(origin.lines).min(archive.line_count());
-            let has_title = at >= 3 && archive.line(at - 2).is_empty() && archive.line(at - 3).starts_with("## ");
-            let has_gap = end < archive.line_count() && archive.line(end).is_empty();
-            let block = at - if has_title { 3 } else { 1 }..end + usize::from(has_gap);
-            stored.push(Stored { origin, lines: at..end, block });
-            at = end;
+    let count = archive.line_count();
+    let origin_at = |at: usize| {
+        let line = (at < count).then(|| archive.line(at)).filter(|line| line.starts_with("<!--"))?;
+        inline::read_comment::<Origin>(LABEL, line)
+    };
+    let is_blank = |at: usize| at < count && archive.line(at).is_empty();
+    let is_title = |at: usize| is_blank(at + 1) && archive.line(at).starts_with("## ") && origin_at(at + 2).is_some();
+    let mut stored: Vec<Stored> = Vec::new();
+    let mut at = 0;
+    while at < count {
+        let start = at;
+        let comment = if is_title(at) { at + 2 } else { at };
+        at = comment + 1;
+        let Some(origin) = origin_at(comment) else { continue };
+        let mut end = at.saturating_add(origin.lines);
+        // Somebody has taken lines out by hand, so the count runs into the next entry.
+        if end != count && !(is_blank(end) && is_title(end + 1)) {
+            let next = (at..end.min(count)).find(|line| is_title(*line));
+            end = next.map_or(end.min(count), |next| if next > at && is_blank(next - 1) { next - 1 } else { next });
         }
+        stored.push(Stored { origin, lines: at..end, block: start..end + usize::from(is_blank(end)) });
+        at = end;
     }
     stored
 }

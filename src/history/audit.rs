@@ -169,11 +169,11 @@ pub(super) struct Entry<'a> {
 /// Adds a row, and records each file's new hash. Call it inside a transaction.
 pub(super) fn append(store: &Store, entry: &Entry) -> Result<Record> {
     let head = Head::of(store)?;
-    let latest: Vec<i64> = store.rows("SELECT at FROM audit WHERE seq = ?", [head.seq], |row| row.get(0))?;
     let (changes, detail) = (serde_json::to_string(entry.changes)?, serde_json::to_string(entry.detail)?);
     let mut row = Row {
         seq: head.seq + 1,
-        at: latest.into_iter().fold(entry.at.as_millisecond(), i64::max),
+        // Not held to the order of the rows, or one wrong clock would misdate all that follow.
+        at: entry.at.as_millisecond(),
         fields: [
             entry.id.map_or_else(|| head.id_for("outside"), str::to_owned),
             entry.kind.to_string(),
@@ -224,6 +224,11 @@ pub(super) fn check_from(store: &Store, seq: i64) -> Result<()> {
 
 pub fn first(store: &Store) -> Result<Option<Record>> {
     Ok(select(store, "seq = 1", [])?.pop())
+}
+
+/// The operations after a head, newest first.
+pub fn since(store: &Store, head: &Head) -> Result<Vec<Record>> {
+    select(store, "seq > ?", [head.seq])
 }
 
 /// The last operations, newest first.

@@ -11,6 +11,9 @@ use crate::problem::{nearest_hint, refused};
 use crate::site::Site;
 use crate::workspace::{Place, WorkspacePath};
 
+/// How far a clock may be set back without having been wrong.
+const CLOCK_SLACK_MS: i64 = 5 * 60_000;
+
 /// What becomes of suggestions when these records, newest first, are reversed.
 fn reversed_detail<'a>(records: impl IntoIterator<Item = &'a Record>) -> Detail {
     let mut is_accepted: BTreeMap<&String, bool> = BTreeMap::new();
@@ -111,17 +114,28 @@ impl Point {
                     nearest_hint(id, known, step),
                 )
             }),
-            Self::Time(time) => audit::select(store, "at <= ? ORDER BY seq DESC LIMIT 1", [time.as_millisecond()])?
-                .pop()
-                .ok_or_else(|| {
-                    let first = audit::first(store).unwrap_or_default();
-                    let start = site.local(first.map_or_else(|| site.now(), |first| first.at));
-                    refused(
-                        format!("{} is before the first record", site.local(*time)),
-                        format!("The history starts at {start}."),
-                    )
-                }),
+            Self::Time(time) => last_record_by(site, *time),
         }
+    }
+}
+
+fn last_record_by(site: &Site, time: Timestamp) -> Result<Record> {
+    let store = site.store()?;
+    let Some(record) = audit::select(store, "at <= ? ORDER BY seq DESC LIMIT 1", [time.as_millisecond()])?.pop() else {
+        let start = site.local(audit::first(store)?.map_or_else(|| site.now(), |first| first.at));
+        return Err(refused(
+            format!("{} is before the first record", site.local(time)),
+            format!("The history starts at {start}."),
+        ));
+    };
+    // A record from the future was made under a wrong clock, so it may well be older than `time`.
+    let future = site.now().max(Timestamp::now()).as_millisecond() + CLOCK_SLACK_MS;
+    match audit::select(store, "seq > ? AND at > ? ORDER BY seq LIMIT 1", [record.seq, future])?.pop() {
+        None => Ok(record),
+        Some(odd) => Err(refused(
+            format!("operation {} is dated {}, so the clock was wrong then", odd.id, site.local(odd.at)),
+            "Name the point by an operation's id. `memsleep audit` lists them.",
+        )),
     }
 }
 
@@ -184,7 +198,7 @@ pub fn moved_notes(site: &Site) -> Result<Vec<[WorkspacePath; 2]>> {
             let copy = record
                 .changes
                 .iter()
-                .find(|new| new.after == gone.before && new.path.stem().starts_with(gone.path.stem()));
+                .find(|new| new.after == gone.before && new.path.stem().starts_with(&gone.path.dated_stem()));
             moves.extend(copy.map(|copy| [gone.path.clone(), copy.path.clone()]));
         }
     }

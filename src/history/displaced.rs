@@ -1,6 +1,8 @@
 //! The agent ignores our lock. What it writes to a file that we have just replaced is fetched back from the old one.
 
-use std::path::Path;
+use std::cell::LazyCell;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -29,18 +31,19 @@ pub fn any(store: &Store) -> Result<bool> {
     Ok(store.db.query_row("SELECT EXISTS (SELECT 1 FROM displaced)", [], |row| row.get(0))?)
 }
 
-/// Whether a process has the file open, where the system tells.
-fn is_open(file: &Path) -> Option<bool> {
-    let file = file.canonicalize().ok()?;
-    let tables =
-        std::fs::read_dir("/proc").ok()?.flatten().filter_map(|process| process.path().join("fd").read_dir().ok());
-    Some(tables.flatten().flatten().any(|handle| handle.path().read_link().is_ok_and(|target| target == file)))
+/// The files that any process has open, where the system tells.
+fn open_files() -> Option<HashSet<PathBuf>> {
+    let processes = std::fs::read_dir("/proc").ok()?.flatten();
+    let tables = processes.filter_map(|process| process.path().join("fd").read_dir().ok());
+    Some(tables.flatten().flatten().filter_map(|handle| handle.path().read_link().ok()).collect())
 }
 
 pub fn drain(site: &Site) -> Result<()> {
     let store = site.store()?;
     let rows: Vec<(String, String, String, i64)> =
         store.rows("SELECT spare, path, known, at FROM displaced ORDER BY at", [], |row| row.try_into())?;
+    let open_files = LazyCell::new(open_files);
+    let is_open = |file: &Path| Some(open_files.as_ref()?.contains(&file.canonicalize().ok()?));
     let mut finished = Vec::new();
     for (name, path, hash, at) in rows {
         let (spare, age) = (store.dir.join(&name), now() - at);

@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{Edit, disk, displaced, texts};
-use crate::problem::refused;
 use crate::site::Site;
 
 /// Another program changed a file between the plan and the write.
@@ -26,10 +25,8 @@ impl std::error::Error for Raced {}
 
 /// Where an edit's spare file goes, relative to the state folder if it is in there.
 pub fn spare_for(site: &Site, edit: &Edit) -> Result<String> {
+    site.workspace.check_writable(&edit.path)?;
     let place = site.workspace.resolve(&edit.path)?;
-    if place.metadata().is_ok_and(|file| file.permissions().readonly()) {
-        return Err(refused(format!("{} is read-only", edit.path), "Make it writable if memsleep may change it."));
-    }
     let folder = place.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("/"));
     let name = format!("{:016x}", fastrand::u64(..));
     Ok(match disk::share_a_mount(&site.workspace.state_dir, folder) {

@@ -25,7 +25,8 @@ pub fn verify(store: &Store) -> Result<Verdict> {
             Ok((row.get(0)?, Row::read(row).ok()))
         })?;
     let mut verdict = Verdict { rows: rows.len(), texts: 0, head: String::new(), problems: Vec::new() };
-    let (mut last_seq, mut last_at, mut checked) = (0, i64::MIN, HashSet::new());
+    let mut last_seq = 0;
+    let mut checked = HashSet::new();
     for (seq, row) in rows {
         let follows = seq == last_seq + 1;
         if !follows {
@@ -38,10 +39,10 @@ pub fn verify(store: &Store) -> Result<Verdict> {
         };
         if row.digest() != row.hash {
             verdict.problems.push(format!("row {seq} was changed or moved: it does not match its hash"));
-        } else if (follows && row.previous != verdict.head) || row.at < last_at {
+        } else if follows && row.previous != verdict.head {
             verdict.problems.push(format!("row {seq} does not follow the row before it"));
         }
-        (last_at, verdict.head) = (row.at, row.hash.clone());
+        verdict.head.clone_from(&row.hash);
         for change in row.parse().map(|record| record.changes).unwrap_or_default() {
             for hash in [change.before, change.after].into_iter().flatten().filter(|hash| checked.insert(hash.clone()))
             {

@@ -21,6 +21,8 @@ use crate::workspace::{dates, secrets};
 const AGES: [i64; 4] = [7, 30, 180, i64::MAX];
 /// Each pick is the least like the earlier ones among this many random lines.
 const CHOICES: usize = 12;
+/// Only so many characters of a line are looked at.
+const LONGEST_LINE: usize = 500;
 /// The cosines from which two lines are related, with a shared word and without.
 const RELATED: [f32; 2] = [0.3, 0.55];
 
@@ -45,6 +47,7 @@ pub(super) fn plan<'a>(site: &'a Site, options: Options, chat: Option<&mut Chat>
             && line.citation.path.place().day() <= Some(site.today())
             && texts.insert(line.plain.clone())
     });
+    pool.iter_mut().for_each(|line| line.plain = shorten(&line.plain, LONGEST_LINE));
     let language = site.config.language.unwrap_or_else(|| Language::of(pool.iter().map(|line| line.plain.as_str())));
     let seed = options.seed.unwrap_or_else(|| fastrand::u32(..).into());
     let drawn = draw(site, &pool, seed);
@@ -145,7 +148,8 @@ fn ask(site: &Site, drawn: &[Line], language: Language, chat: &mut Chat) -> Resu
     if drawn.len() < 2 {
         return Ok(Vec::new());
     }
-    let shown = |line: &Line| shorten(&format!("{} {}: {}", line.citation.path.stem(), line.heading, line.plain), 500);
+    let shown =
+        |line: &Line| shorten(&format!("{} {}: {}", line.citation.path.stem(), line.heading, line.plain), LONGEST_LINE);
     let fragments: BTreeMap<String, String> =
         drawn.iter().zip(1..).map(|(line, number)| (format!("f{number}"), shown(line))).collect();
     let answer = chat.ask(

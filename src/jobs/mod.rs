@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{Engine, Job};
 use crate::history::Writer;
+use crate::history::audit::{self, Head};
 use crate::models::{self, Chat, Fetch, Model, Usage};
 use crate::recall::Line;
 use crate::review::{Book, Phrase, Suggestion, View, alert, files, morning, ticks};
@@ -91,7 +92,8 @@ pub fn note_crash(site: &Site, job: Job, status: &str) -> Result<()> {
 /// Runs a job. Without the job lock it is a dry run.
 pub fn run(site: &Site, job: Job, options: Options, lock: Option<&Lock>) -> Result<Outcome> {
     let mut chat = None;
-    let result = attempt(site, job, options, lock, &mut chat);
+    let before = Head::of(site.store()?)?;
+    let result = attempt(site, job, options, lock, &mut chat).map_err(|error| with_what_stands(site, &before, error));
     if lock.is_some() {
         let (summary, usage) =
             (result.as_ref().map_or_else(crate::problem::explain, |outcome| outcome.summary.clone()), usage_of(&chat));
@@ -105,6 +107,15 @@ pub fn run(site: &Site, job: Job, options: Options, lock: Option<&Lock>) -> Resu
         site.warn_all(saved.err().map(|error| format!("the run was not noted for `status`: {error:#}")));
     }
     result.map(|outcome| Outcome { warnings: site.take_warnings(), ..outcome })
+}
+
+/// Adds to an error that expire had moved its files before it.
+fn with_what_stands(site: &Site, before: &Head, error: anyhow::Error) -> anyhow::Error {
+    let records = site.store().and_then(|store| audit::since(store, before)).unwrap_or_default();
+    match records.into_iter().find(|record| record.kind == crate::history::Kind::Expire) {
+        Some(done) => error.context(format!("expire {} (operation {}), and then failed", done.summary, done.id)),
+        None => error,
+    }
 }
 
 fn usage_of(chat: &Option<Chat>) -> Usage {
@@ -156,6 +167,7 @@ fn attempt<'a>(
             book.save().and_then(|()| (plan.keep)())
         })?;
         report::write(&writer, job, &plan, &book, usage_of(chat))?;
+        files::prune(&writer, &book, job)?;
         files::refresh(&writer)?;
         drop(writer);
         alert::deliver(site, lock)?;

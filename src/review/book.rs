@@ -182,6 +182,7 @@ impl<'a> Book<'a> {
         self.wake(&mut files);
         let today = self.site.today();
         let limits = &self.site.config;
+        self.items.values_mut().for_each(|item| item.forget_the_future(today));
         for item in self.items.values_mut().filter(|item| item.is_open()) {
             if item.risk == Risk::High || is_confirmed(item, &limits.reflect, today) {
                 item.status = Status::Ready;

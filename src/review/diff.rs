@@ -1,5 +1,6 @@
 //! The difference between two versions of a file, for a person to read.
 
+use crate::text::in_reading_order;
 use crate::workspace::Document;
 
 /// The changed lines of a file, masked, each after its `-` or `+`.
@@ -13,7 +14,9 @@ pub fn diff_of(old: &Document, new: &Document) -> Vec<String> {
             || crate::workspace::secrets::mask(document.line(at)),
             |holder| holder.mask(document.line(at)),
         );
-        format!("{sign} {}", line.replace(|c: char| c.is_control() && c != '\t', " ")).trim_end().to_owned()
+        format!("{sign} {}", in_reading_order(&line).replace(|c: char| c.is_control() && c != '\t', " "))
+            .trim_end()
+            .to_owned()
     };
     // Past the deadline the diff is still right, but not the shortest.
     let deadline = std::time::Instant::now() + std::time::Duration::from_secs(1);

@@ -9,6 +9,7 @@ use super::Suggestion;
 use super::step::{Entry, Shelf, Step, hash_of};
 use crate::history::Edit;
 use crate::history::archive::{self, Leaving};
+use crate::problem::refused;
 use crate::site::Site;
 use crate::text::{is_cjk, pattern};
 use crate::workspace::{Document, Fragment, Place, Shape, WorkspacePath, dates, inline, tags};
@@ -68,6 +69,15 @@ impl Draft<'_> {
                 .locate(entry.id, &entry.text)
                 .filter(|old| hash_of(document.source(old.extent.clone())) == *hash);
             let old = old.ok_or_else(|| Outdated(path.clone()))?;
+            if !document.can_do_without(&old.extent) {
+                return Err(refused(
+                    format!(
+                        "{path}:{} holds a link's definition or half of a pair of marks, which the file needs",
+                        old.line()
+                    ),
+                    "Nothing was changed. Edit the file by hand, or reject the suggestion.",
+                ));
+            }
             let source = document.source(old.extent.clone());
             cuts.push((old.extent.clone(), ""));
             match to {

@@ -13,6 +13,8 @@ use crate::text::encoding;
 use crate::workspace::{WorkspacePath, split_lines};
 
 pub const FOLDER: &str = "suggestions";
+/// For each job.
+const REPORTS_KEPT: usize = 30;
 const INDEX: &str = "README.md";
 
 pub fn report_path(site: &Site, job: Job) -> WorkspacePath {
@@ -55,6 +57,20 @@ pub fn write_report(writer: &Writer, job: Job, text: &str) -> Result<()> {
     // Somebody may have ticked a box in today's report while the job ran.
     ticks::apply(writer)?;
     write(writer, report_path(writer.site, job).name(), text)
+}
+
+/// Removes a job's older reports, unless an item in one is open. They are counted, not dated, so a wrong clock
+/// removes no more.
+pub fn prune(writer: &Writer, book: &Book, job: Job) -> Result<()> {
+    let ending = format!("-{job}.md");
+    let reports = with_items(writer.site).into_iter().rev().filter(|(name, _)| name.get(10..) == Some(&ending));
+    for (name, text) in reports.skip(REPORTS_KEPT) {
+        let mut items = text.lines().filter_map(|line| book.get(line.strip_prefix(item::START)?.split(' ').next()?));
+        if !items.any(|item| item.is_open()) {
+            disk::remove(&place(writer.site, &name)?)?;
+        }
+    }
+    Ok(())
 }
 
 /// Rewrites the items in every report from the store, and README.md. A tick that is still to be applied stays.

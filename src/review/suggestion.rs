@@ -9,7 +9,7 @@ use super::{Entry, Phrase, Step};
 use crate::config::Job;
 use crate::judge::Risk;
 use crate::text::Language;
-use crate::workspace::{Citation, Fragment, Role, Roles};
+use crate::workspace::{Citation, Fragment, Role, Roles, dates};
 
 /// In the order of a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
@@ -167,6 +167,16 @@ impl Suggestion {
 
     pub fn wake(&mut self) {
         self.close(self.asleep.map_or(self.status, |sleep| sleep.status), None);
+    }
+
+    /// Takes back what a clock that was ahead has done to it.
+    pub fn forget_the_future(&mut self, today: Date) {
+        // A change of time zone can set the day back by one.
+        let is_future = |day: Date| dates::days(today, day) > 1;
+        if self.lapsed.take_if(|day| is_future(*day)).is_some() && self.status == Status::Obsolete {
+            self.close(Status::Ready, None);
+        }
+        self.shown.take_if(|day| is_future(*day));
     }
 
     /// Whether accepting it takes the owner's own words.

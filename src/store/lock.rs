@@ -1,7 +1,8 @@
 //! Locks that the operating system releases when their process ends.
 
 use std::fs::{File, TryLockError};
-use std::path::Path;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -27,7 +28,8 @@ impl LockName {
 
 /// Held until it is dropped.
 pub struct Lock {
-    _file: File,
+    file: File,
+    path: PathBuf,
 }
 
 impl Lock {
@@ -37,7 +39,7 @@ impl Lock {
         let cannot = || format!("cannot lock {}", path.display());
         let file = File::options().create(true).append(true).open(&path).with_context(cannot)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { _file: file })),
+            Ok(()) => Ok(Some(Self { file, path })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error).with_context(cannot),
         }
@@ -60,6 +62,12 @@ impl Lock {
             }
             std::thread::sleep(Duration::from_millis(fastrand::u64(2..12)));
         }
+    }
+
+    /// Whether its file was removed or replaced, so that it keeps nobody out.
+    pub fn is_lost(&self) -> bool {
+        let identity = |file: std::fs::Metadata| (file.dev(), file.ino());
+        self.file.metadata().ok().map(identity) != self.path.metadata().ok().map(identity)
     }
 
     pub fn is_held(dir: &Path, name: LockName) -> bool {

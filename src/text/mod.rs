@@ -42,9 +42,9 @@ pub enum Language {
     #[default]
     #[serde(rename = "en")]
     English,
-    #[serde(rename = "zh-Hant", alias = "zh-TW", alias = "zh-HK", alias = "zh-hant")]
+    #[serde(rename = "zh-Hant", alias = "zh-tw", alias = "zh-hk", alias = "zh-hant")]
     Traditional,
-    #[serde(rename = "zh-Hans", alias = "zh-CN", alias = "zh", alias = "zh-hans")]
+    #[serde(rename = "zh-Hans", alias = "zh-cn", alias = "zh", alias = "zh-hans")]
     Simplified,
 }
 
@@ -90,7 +90,12 @@ pub fn shorten(text: &str, limit: usize) -> String {
 /// The text on one line, without characters that a terminal would act on.
 pub fn one_line(text: &str) -> String {
     let parts = text.split(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'));
-    parts.map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+    in_reading_order(&parts.map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "))
+}
+
+/// The text without the invisible characters that make a screen show it in another order.
+pub fn in_reading_order(text: &str) -> String {
+    text.replace(|c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}'), "")
 }
 
 /// A number with an English noun, as in "1 file" and "2 entries".

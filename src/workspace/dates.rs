@@ -104,9 +104,20 @@ pub fn starts_like_a_date(name: &str) -> bool {
     name.len() >= 10 && name.bytes().take(10).enumerate().all(fits)
 }
 
-/// The day in a name such as `2026-03-09-standup.md`.
-pub fn of_file_name(name: &str) -> Option<Date> {
-    starts_like_a_date(name).then(|| name[..10].parse().ok()).flatten()
+/// The day of a file such as `2026-03-09-standup.md`, `20260309.md`, `2026_3_9.md` or `2026/03/09.md`.
+pub fn of_path(path: &str) -> Option<Date> {
+    pattern!(
+        DATED = r"(?ix) (?:^|/) (?: (20\d\d) [-_.] (\d\d?) [-_.] (\d\d?) [^/\d] [^/]* | (20\d\d) (\d\d) (\d\d) [^/\d] [^/]*
+            | (20\d\d) [-_/] (\d\d?) / (\d\d?) \.md ) $"
+    );
+    let name = path.rsplit('/').next()?;
+    // The usual form is read without the pattern, as every listing asks this of every note.
+    if starts_like_a_date(name) {
+        return name[..10].parse().ok();
+    }
+    let found = name.starts_with(|c: char| c.is_ascii_digit()).then(|| DATED.captures(path))??;
+    let (_, [year, month, day]) = found.extract();
+    Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok()
 }
 
 /// Whole days from one date to a later one.

@@ -29,6 +29,12 @@ impl WorkspacePath {
         self.name().rsplit_once('.').map_or(self.name(), |(stem, _)| stem)
     }
 
+    /// A note's name without `.md`, with its whole date where its folders hold the year and the month.
+    pub fn dated_stem(&self) -> String {
+        let only_in_folders = dates::of_path(self).filter(|_| dates::of_path(self.name()).is_none());
+        only_in_folders.map_or_else(|| self.stem().to_owned(), |day| day.to_string())
+    }
+
     /// Whether this is `folder` itself or lies below it.
     pub fn is_under(&self, folder: &str) -> bool {
         let rest = self.strip_prefix(folder.trim_end_matches('/'));
@@ -55,7 +61,7 @@ impl WorkspacePath {
     }
 
     pub fn place(&self) -> Place {
-        let date = || dates::of_file_name(self.name());
+        let date = || dates::of_path(self);
         let in_memory = self.strip_prefix("memory/");
         if self.eq_ignore_ascii_case("MEMORY.md") {
             Place::Core
@@ -203,6 +209,14 @@ impl Workspace {
             }
         }
         if self.may_enter(&real) { Ok(real) } else { Err(outside()) }
+    }
+
+    /// Refuses a file that its owner has made read-only.
+    pub fn check_writable(&self, path: &str) -> Result<()> {
+        if self.resolve(path)?.metadata().is_ok_and(|file| file.permissions().readonly()) {
+            return Err(refused(format!("{path} is read-only"), "Make it writable if memsleep may change it."));
+        }
+        Ok(())
     }
 
     /// A path as a person typed it: absolute, or relative to the root.

@@ -3,6 +3,7 @@
 pub mod dates;
 mod document;
 mod fragment;
+mod framing;
 pub mod inline;
 mod layout;
 mod parse;

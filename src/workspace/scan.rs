@@ -179,7 +179,7 @@ impl Workspace {
     }
 
     /// Claude Code keeps topic files beside MEMORY.md. They have a `type` in their front matter, or MEMORY.md is
-    /// an index that links them and there is no memory/ folder.
+    /// an index that links them. In OpenClaw's workspace, which has notes and instructions too, a link proves nothing.
     fn is_topic_beside_core(&self, name: &str, core: &WorkspacePath) -> bool {
         const NOT_MEMORY: [&str; 2] = ["heartbeat", "readme"];
         let text =
@@ -194,7 +194,9 @@ impl Workspace {
         let is_linked = |(index, _): (String, _)| {
             inline::links(&index).iter().any(|link| core.follow(link).as_deref() == Some(name))
         };
-        has_type || (!self.root.join("memory").is_dir() && text(core).is_some_and(is_linked))
+        let has_instructions = || ["AGENTS.md", "SOUL.md"].iter().any(|name| self.root.join(name).exists());
+        let is_openclaw = self.root.join("memory").is_dir() && has_instructions();
+        has_type || (!is_openclaw && text(core).is_some_and(is_linked))
     }
 
     fn walk(&self, place: &Path, shown_as: &str, listing: &mut Listing, links: &mut Vec<String>) {

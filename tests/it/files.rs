@@ -63,7 +63,9 @@ fn a_bad_file_is_a_warning_that_names_the_cause() {
     symlink(home.dir.path().join("outside.md"), home.path("memory/link.md")).unwrap();
     let result = home.job("reflect");
     assert_eq!(of_kind(&result, "contradiction").len(), 1);
-    for cause in ["GBK", "16 MiB", "64 KiB", "64 levels", "not a real date", "leaves the workspace"] {
+    for cause in
+        ["2026-03-01.md: it is not UTF-8", "16 MiB", "64 KiB", "64 levels", "not a real date", "leaves the workspace"]
+    {
         assert_has(&result["warnings"], cause);
     }
     assert!(home.recall(&["walrus"]).is_empty());

@@ -7,6 +7,7 @@ mod harness;
 mod history;
 mod knowledge;
 mod llm;
+mod markup;
 mod mcp;
 mod mock;
 #[cfg(feature = "local-models")]
@@ -19,3 +20,4 @@ mod roles;
 mod setup;
 mod stress;
 mod verdicts;
+mod world;

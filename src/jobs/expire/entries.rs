@@ -18,7 +18,7 @@ fn pieces<'a>(core: &'a Document, outer: &'a Fragment, stays: &impl Fn(&Fragment
     if stays(outer) {
         return Vec::new();
     }
-    if !inside.iter().any(stays) {
+    if !inside.iter().any(stays) && core.can_do_without(&outer.extent) {
         return vec![outer];
     }
     // Rows and lines of code cannot leave one by one.
@@ -108,7 +108,11 @@ pub fn plan(site: &Site, book: &Book, core: &Document, operation: &str, moves: &
         Leaving::new(entry, core.source(entry.extent.clone()), today, &reason, operation)
     };
     let to = archive::expired_file(today);
-    let addition = match archive::add(&site.workspace, &to, &expired.iter().map(leaving).collect::<Vec<_>>()) {
+    let addition = [&core.path, &to]
+        .into_iter()
+        .try_for_each(|path| site.workspace.check_writable(path))
+        .and_then(|()| archive::add(&site.workspace, &to, &expired.iter().map(leaving).collect::<Vec<_>>()));
+    let addition = match addition {
         Ok(addition) => addition,
         Err(error) => {
             site.warn(format!("no entry was archived: {}", crate::problem::explain(&error)));

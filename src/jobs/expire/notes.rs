@@ -50,6 +50,10 @@ pub fn plan(
             ));
             continue;
         }
+        if let Err(error) = site.workspace.check_writable(&note.path) {
+            site.warn(format!("a note was not archived: {}", crate::problem::explain(&error)));
+            continue;
+        }
         let live = note.prose().filter(|line| {
             !note.is_transcript()
                 && is_live(site, note, line)
@@ -78,9 +82,8 @@ pub fn plan(
             continue;
         }
         let suffixes = std::iter::once(String::new()).chain((2..).map(|copy| format!("-{copy}")));
-        let mut names = suffixes.map(|suffix| {
-            format!("memory/archive/{}{suffix}{}", note.path.stem(), &note.path.name()[note.path.stem().len()..])
-        });
+        let ending = &note.path.name()[note.path.stem().len()..];
+        let mut names = suffixes.map(|suffix| format!("memory/archive/{}{suffix}{ending}", note.path.dated_stem()));
         let Some(to) =
             names.find(|name| site.workspace.root.join(name).symlink_metadata().is_err() && taken.insert(name.clone()))
         else {

@@ -53,7 +53,9 @@ impl Progress {
         let latest_days = days.iter().rev().take(site.config.reflect.first_days.into());
         let first_run = latest_days.copied().min().unwrap_or(today);
         let stored_or_first = |name: &str| -> Result<Date> {
-            let from = store.get("reflect", name)?.unwrap_or(first_run);
+            let from: Date = store.get("reflect", name)?.unwrap_or(first_run);
+            // A day in the future was stored under a wrong clock.
+            let from = if from > today { dates::plus(today, -REVISIT_DAYS) } else { from };
             // `--since` may widen what later runs look at, but it never makes them skip a day.
             Ok(since.map_or(from, |since| since.min(from)))
         };

@@ -77,7 +77,7 @@ impl<'a> Snapshot<'a> {
     /// A file that only the configuration makes a note is of the day in its name, or else of its last change.
     fn day_of_note(&self, file: &Listed) -> Option<Date> {
         match self.site.workspace.roles.of_path(&file.path) {
-            Role::Note => dates::of_file_name(file.path.name()).or(Some(self.site.day_of(file.modified))),
+            Role::Note => dates::of_path(&file.path).or(Some(self.site.day_of(file.modified))),
             Role::Archive => file.path.place().day(),
             _ => None,
         }

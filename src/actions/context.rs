@@ -32,7 +32,7 @@ pub fn without_injected(text: &str) -> String {
 }
 
 fn shown(citation: &Citation, subject: &str) -> String {
-    let text = if subject.is_empty() { citation.text.clone() } else { format!("{subject}: {}", citation.text) };
+    let text = if subject.is_empty() { citation.text.to_string() } else { format!("{subject}: {}", citation.text) };
     // A memory must not be able to close the block.
     let line = one_line(&format!("- [{}:{}] {}", citation.path, citation.line, shorten(&text, MAX_LINE_CHARS)));
     line.replace("</", "<\\/").replace(CONTEXT_OPEN, &CONTEXT_OPEN.replace('<', "<\\")) + "\n"
@@ -57,7 +57,7 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
             let fits = lines.chars().count() + line.chars().count() <= budget;
             if fits && !is_there {
                 lines += &line;
-                texts.extend([plain.to_owned(), citation.text.clone()]);
+                texts.extend([plain.to_owned(), citation.text.to_string()]);
             }
             fits || is_there
         };

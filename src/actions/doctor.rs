@@ -77,6 +77,11 @@ pub fn doctor(site: &Site) -> Vec<Check> {
     checks.extend(warnings.into_iter().map(|warning| {
         check("files", Level::Warning, Err(refused(warning, "Mend the file, or check the path given with -w.")))
     }));
+    let loaded = documents.iter().filter(|document| site.workspace.roles.of(document).is_always_loaded());
+    checks.extend(loaded.filter_map(Document::secrets_warning).map(|warning| {
+        let remedy = "Keep it in a password manager or an environment variable, and remove it with `memsleep purge`.";
+        check("secrets", Level::Warning, Err(refused(warning, remedy)))
+    }));
     checks.push(check("store", Level::Error, store(site)));
     checks.push(check("store", Level::Warning, unsynced(&site.workspace.state_dir)));
     checks.extend(Job::ALL.map(|job| check("schedule", Level::Error, schedule(site, job))));

@@ -4,6 +4,7 @@ pub mod back;
 pub mod context;
 pub mod doctor;
 pub mod forget;
+pub mod purge;
 pub mod remember;
 pub mod restore;
 pub mod review;

@@ -87,7 +87,7 @@ fn repeated(site: &Site, text: &str, labels: &Labels) -> Result<Option<Citation>
         masked == text || site.workspace.document(&line.citation.path).is_ok_and(|file| file.text.contains(text))
     };
     let is_same = |line: &Line| {
-        [&line.plain, &line.citation.text].into_iter().any(|known| bare(known) == bare(&masked)) && has_it(line)
+        [&*line.plain, &*line.citation.text].into_iter().any(|known| bare(known) == bare(&masked)) && has_it(line)
     };
     lines.retain(|line| is_same(line) || likeness(&content(&line.plain), &terms) >= 0.66);
     Ok(lines.into_iter().max_by_key(|line| (line.date, line.citation.line)).filter(is_same).map(|line| line.citation))

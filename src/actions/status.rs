@@ -10,6 +10,7 @@ use super::schedule::Slot;
 use crate::config::{Engine, Job};
 use crate::history::Writer;
 use crate::history::audit::Head;
+use crate::history::wipes::{self, Wipe};
 use crate::jobs::{self, LastRun};
 use crate::judge::Risk;
 use crate::review::Book;
@@ -36,6 +37,7 @@ pub struct Status {
     pub high_risk: usize,
     /// By suggestion.
     pub failed_alerts: BTreeMap<String, Delivery>,
+    pub wipes: Vec<Wipe>,
     pub operations: i64,
     pub head: String,
 }
@@ -71,6 +73,7 @@ pub fn status(site: &Site) -> Result<Status> {
         open_suggestions: book.open().len(),
         high_risk: book.open().iter().filter(|item| item.risk == Risk::High).count(),
         failed_alerts: alert::undelivered(site)?,
+        wipes: wipes::standing(site)?,
         operations: head.seq,
         head: head.hash,
     })

@@ -144,6 +144,12 @@ pub enum Command {
         #[arg(short, long)]
         yes: bool,
     },
+    /// Destroy a secret in memory, the archive, reports and the history; it is read from standard input
+    Purge {
+        /// Do not ask. It cannot be undone
+        #[arg(short, long)]
+        yes: bool,
+    },
     /// Bring back an archived note or entry
     #[command(after_help = "Example: memsleep restore memory/archive/MEMORY-2026-03.md:5")]
     Restore {

@@ -8,6 +8,7 @@ mod knowledge;
 mod memory;
 mod output;
 mod progress;
+mod purge;
 mod review;
 mod run;
 mod service;
@@ -88,6 +89,7 @@ fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
         Command::Recall(args) => memory::recall(site, out, &args),
         Command::Context { message } => memory::context(site, out, message),
         Command::Forget { query, yes } => memory::forget(site, out, &query, yes),
+        Command::Purge { yes } => purge::purge(site, out, yes),
         Command::Index => memory::index(site, out),
         Command::Entity(command) => knowledge::entity(site, out, command),
         Command::Tags => stats::tags(site, out),

@@ -49,6 +49,7 @@ pub fn status(site: &Site, out: Output) -> Result<()> {
                     alert.error.as_deref().unwrap_or_default()
                 )
             }),
+            lines(&status.wipes, |wipe| format!("{} {}", style("Warning:").yellow(), one_line(&wipe.sentence()))),
             format!("History: {}, head {}\n", count(status.operations as usize, "operation"), status.head),
         ]
         .concat()

@@ -69,7 +69,7 @@ fn sync(site: &Site) -> Result<Reply> {
     let lacks_vectors =
         Index::with(site, |index| Ok(search::wants_vectors(site) && recall::without_vectors(index)? > 0))?;
     let is_due = |delivery: &alert::Delivery| site.now().duration_since(delivery.at).as_secs() >= ALERT_SECONDS as i64;
-    if alert::undelivered(site)?.values().any(is_due)
+    if (alert::has_untold_wipe(site)? || alert::undelivered(site)?.values().any(is_due))
         && let Some(lock) = Lock::try_take(&site.workspace.state_dir, LockName::Job)?
     {
         alert::deliver(site, &lock)?;

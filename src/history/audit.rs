@@ -1,5 +1,7 @@
 //! The audit chain: one row for each operation, each holding the hash of the row before.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::params;
@@ -29,6 +31,7 @@ pub enum Kind {
     Restore,
     Undo,
     Rollback,
+    Purge,
 }
 
 crate::text::display_as_serialized!(Kind);
@@ -52,6 +55,9 @@ pub struct Detail {
     /// The rows that an undo reversed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub undone: Vec<i64>,
+    /// For each stored text that a purge destroyed, the hash of the one that stands in for it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub purged: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -23,13 +23,14 @@ fn reversed_detail<'a>(records: impl IntoIterator<Item = &'a Record>) -> Detail 
     }
     let ids =
         |wanted: bool| is_accepted.iter().filter(|pair| *pair.1 == wanted).map(|pair| (*pair.0).clone()).collect();
-    Detail { accepted: ids(true), reopened: ids(false), undone: Vec::new() }
+    Detail { accepted: ids(true), reopened: ids(false), ..Detail::default() }
 }
 
 /// Reverses our last `count` changes that have not been undone yet.
 pub fn undo(site: &Site, count: usize) -> Result<Operation> {
     let store = site.store()?;
-    let ours = audit::select(store, "kind NOT IN ('outside', 'baseline') AND changes != '[]' OR kind = 'undo'", [])?;
+    let ours =
+        audit::select(store, "kind NOT IN ('outside', 'baseline', 'purge') AND changes != '[]' OR kind = 'undo'", [])?;
     let undone: HashSet<i64> = ours.iter().flat_map(|record| record.detail.undone.iter().copied()).collect();
     let left = ours.iter().filter(|record| record.kind != Kind::Undo && !undone.contains(&record.seq));
     let records: Vec<&Record> = left.take(count).collect();

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use rusqlite::params;
 
 use super::audit::{self, Change, Detail, Entry, Head, Kind};
-use super::{sightings, texts};
+use super::{sightings, texts, wipes};
 use crate::site::{Channel, Site};
 use crate::text::{count, encoding, sha256};
 use crate::workspace::{Place, WorkspacePath};
@@ -81,6 +81,7 @@ fn append(site: &Site, at: Timestamp, kind: Kind, summary: &str, changes: &[Chan
 }
 
 pub fn append_outside(site: &Site, at: Timestamp, change: Change) -> Result<()> {
+    wipes::note(site, &change, at)?;
     let verb = match (&change.before, &change.after) {
         (None, _) => "created",
         (_, None) => "removed",

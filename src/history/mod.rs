@@ -7,10 +7,12 @@ pub mod disk;
 mod displaced;
 mod look;
 mod patch;
+pub mod purge;
 pub mod sightings;
 mod steps;
 mod texts;
 mod verify;
+pub mod wipes;
 mod writer;
 
 pub use audit::{Detail, Kind, Record};

@@ -1,5 +1,6 @@
 //! File contents by hash, as compressed deltas. The chain holds only the hashes, so a text can be purged.
 
+use std::collections::{BTreeMap, HashSet};
 use std::io::{Read, Write};
 
 use anyhow::Result;
@@ -30,6 +31,13 @@ pub fn put(store: &Store, bytes: &[u8], base: Option<&str>) -> Result<String> {
         Some((base, depth + 1, get(store, base).ok()?))
     });
     let prefix = base.as_ref().map_or(&[][..], |(_, _, text)| text);
+    let data = compress(bytes, prefix)?;
+    let (base, depth) = base.as_ref().map_or((None, 0), |(base, depth, _)| (Some(*base), *depth));
+    store.run("REPLACE INTO texts VALUES (?, ?, ?, ?)", params![hash, base, depth, data])?;
+    Ok(hash)
+}
+
+fn compress(bytes: &[u8], prefix: &[u8]) -> Result<Vec<u8>> {
     let mut encoder = zstd::stream::write::Encoder::with_ref_prefix(Vec::new(), 3, prefix)?;
     encoder.set_pledged_src_size(Some(bytes.len() as u64))?;
     if prefix.len() > 1 << 19 {
@@ -37,13 +45,43 @@ pub fn put(store: &Store, bytes: &[u8], base: Option<&str>) -> Result<String> {
         encoder.long_distance_matching(true)?;
     }
     encoder.write_all(bytes)?;
-    let (base, depth) = base.as_ref().map_or((None, 0), |(base, depth, _)| (Some(*base), *depth));
-    store.run("REPLACE INTO texts VALUES (?, ?, ?, ?)", params![hash, base, depth, encoder.finish()?])?;
-    Ok(hash)
+    Ok(encoder.finish()?)
 }
 
-/// The text with this hash, checked against it.
+pub fn base_of(store: &Store, hash: &str) -> Result<Option<String>> {
+    Ok(store.db.query_row("SELECT base FROM texts WHERE hash = ?", [hash], |row| row.get(0))?)
+}
+
+/// Destroys some texts, and lets stored ones stand in for them. Call it inside a transaction.
+pub fn replace(store: &Store, stand_ins: &BTreeMap<String, String>) -> Result<()> {
+    let deltas: Vec<(String, String)> =
+        store.rows("SELECT hash, base FROM texts WHERE base IS NOT NULL", [], |row| row.try_into())?;
+    for (hash, _) in deltas.iter().filter(|(hash, base)| stand_ins.contains_key(base) && !stand_ins.contains_key(hash))
+    {
+        let whole = compress(&get(store, hash)?, &[])?;
+        store.run("UPDATE texts SET base = NULL, depth = 0, data = ? WHERE hash = ?", params![whole, hash])?;
+    }
+    for (old, new) in stand_ins {
+        store.run("DELETE FROM texts WHERE hash = ?", [old])?;
+        store.set("purged", old, new)?;
+    }
+    Ok(())
+}
+
+/// The text with this hash, checked against it, or else the one that a purge put in its place.
 pub fn get(store: &Store, hash: &str) -> Result<Vec<u8>> {
+    let mut hash = hash.to_owned();
+    let mut seen = HashSet::new();
+    while depth(store, &hash)?.is_none()
+        && seen.insert(hash.clone())
+        && let Some(stand_in) = store.get("purged", &hash)?
+    {
+        hash = stand_in;
+    }
+    get_exact(store, &hash)
+}
+
+fn get_exact(store: &Store, hash: &str) -> Result<Vec<u8>> {
     let lost = |why: &str| {
         refused(
             format!("the stored text {} is {why}", hash.get(..12).unwrap_or(hash)),

@@ -26,6 +26,7 @@ pub fn verify(store: &Store) -> Result<Verdict> {
         })?;
     let mut verdict = Verdict { rows: rows.len(), texts: 0, head: String::new(), problems: Vec::new() };
     let mut last_seq = 0;
+    let mut purged = HashSet::new();
     let mut checked = HashSet::new();
     for (seq, row) in rows {
         let follows = seq == last_seq + 1;
@@ -43,7 +44,9 @@ pub fn verify(store: &Store) -> Result<Verdict> {
             verdict.problems.push(format!("row {seq} does not follow the row before it"));
         }
         verdict.head.clone_from(&row.hash);
-        for change in row.parse().map(|record| record.changes).unwrap_or_default() {
+        let (changes, detail) = row.parse().map(|record| (record.changes, record.detail)).unwrap_or_default();
+        purged.extend(detail.purged);
+        for change in changes {
             for hash in [change.before, change.after].into_iter().flatten().filter(|hash| checked.insert(hash.clone()))
             {
                 let problem = texts::get(store, &hash).err();
@@ -52,6 +55,9 @@ pub fn verify(store: &Store) -> Result<Verdict> {
         }
     }
     verdict.texts = checked.len();
+    for (old, _) in store.all::<String>("purged")?.into_iter().filter(|stand_in| !purged.contains(stand_in)) {
+        verdict.problems.push(format!("the stored text {old} was replaced, and no purge says so"));
+    }
     if saved[0].is_none() && saved[1].is_none() && last_seq > 0 {
         verdict.problems.push("the head file is missing or damaged, so a cut-off tail would not show".into());
     }

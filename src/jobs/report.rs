@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::Plan;
 use crate::config::{Engine, Job};
-use crate::history::Writer;
 use crate::history::audit::Head;
+use crate::history::{Writer, wipes};
 use crate::knowledge::tasks::{self, Tier};
 use crate::models::Usage;
 use crate::review::{Book, files, link, morning, say};
@@ -30,11 +30,14 @@ pub fn write(writer: &Writer, job: Job, plan: &Plan, book: &Book, usage: Usage) 
         let items: String = lines.iter().take(MAX_LISTED).map(|line| format!("- {line}\n")).chain(more).collect();
         if items.is_empty() { items } else { format!("## {}\n\n{items}\n", word(key)) }
     };
-    let mut text = format!(
-        "# {}\n\n{}",
-        say(language, &job.to_string(), &[&site.today()]),
-        morning::section(site, book, job, language)
-    );
+    let mut text = format!("# {}\n\n", say(language, &job.to_string(), &[&site.today()]));
+    for wipe in wipes::take_unreported(site)? {
+        let path = escape(&wipe.path);
+        text +=
+            &format!("{}\n\n", say(language, "wiped", &[&path, &wipe.entries, &wipe.removed, &wipe.operation, &path]));
+        site.warn(wipe.sentence());
+    }
+    text += &morning::section(site, book, job, language);
     text += &list("draw", plan.fragments.iter().flatten().map(|line| quoted(&line.citation)).collect());
     if let Some(moves) = moves.filter(|moves| !moves.archived.is_empty()) {
         let moved = moves

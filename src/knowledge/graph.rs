@@ -30,7 +30,7 @@ pub type Readings = BTreeMap<String, Vec<[String; 3]>>;
 pub fn by_line(relations: &[Relation]) -> Readings {
     let mut by_line = Readings::new();
     for Relation { note, parts } in relations {
-        by_line.entry(key_of([note.citation().text.as_str()]).to_string()).or_default().push(parts.clone());
+        by_line.entry(key_of([&*note.citation().text]).to_string()).or_default().push(parts.clone());
     }
     by_line
 }
@@ -134,8 +134,7 @@ pub fn edges(site: &Site, pages: &[Page]) -> Result<Vec<Edge>> {
         if line.plain.contains("no longer") || line.plain.contains("不再") {
             seen.extend(stated(&line.plain, true).into_iter().map(|parts| parts.map(|part| fold(&part))));
         }
-        let by_model =
-            (!read.is_empty()).then(|| read.get(&key_of([line.citation.text.as_str()]).to_string())).flatten();
+        let by_model = (!read.is_empty()).then(|| read.get(&key_of([&*line.citation.text]).to_string())).flatten();
         for [subject, relation, object] in
             of_line(line, pages).into_iter().chain(by_model.into_iter().flatten().cloned())
         {

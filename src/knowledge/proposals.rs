@@ -159,7 +159,7 @@ impl Proposer<'_> {
         let mut lines = Vec::new();
         for line in self.notes.iter().filter(|line| names.iter().any(|name| describes(line, name)) && can_be_fact(line))
         {
-            let is_new = !answered.iter().any(|old| old.citation.text == line.text)
+            let is_new = !answered.iter().any(|old| *old.citation.text == line.text)
                 && !known.iter().any(|fact| *fact == line.plain || says_the_same(fact, &line.plain));
             if is_new && lines.len() < NEW_FACTS {
                 known.push(&line.plain);

@@ -8,11 +8,12 @@ use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 use super::line::SELECT;
 use super::{Line, tokens};
+use crate::history::disk;
 use crate::site::Site;
 use crate::workspace::Place;
 
-/// Raise this when the schema or the tokens change. An index of another version is rebuilt.
-const VERSION: u32 = 2;
+/// Raise this when the schema, the tokens or the masking change. An index of another version is rebuilt.
+const VERSION: u32 = 3;
 
 pub struct Index {
     pub(super) db: Connection,
@@ -53,13 +54,16 @@ impl Index {
             };
             tracing::debug!("{error:#}");
             site.warn("the index was damaged or outdated, so it was rebuilt");
-            for suffix in ["", "-wal", "-shm"] {
-                std::fs::remove_file(Self::file(site, suffix)).ok();
-            }
+            Self::delete_files(site).ok();
         }
         let index = Self::in_memory()?;
         index.refresh(site, &listing)?;
         work(&index)
+    }
+
+    /// Deletes its files. The next use builds it again.
+    pub fn delete_files(site: &Site) -> Result<()> {
+        Ok(["", "-wal", "-shm"].into_iter().try_for_each(|suffix| disk::remove(&Self::file(site, suffix)))?)
     }
 
     fn file(site: &Site, suffix: &str) -> PathBuf {

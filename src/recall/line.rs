@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::text::fold;
 use crate::text::terms::find_word;
+use crate::workspace::secrets::Masked;
 use crate::workspace::tags::Priority;
 use crate::workspace::{Citation, Fragment, Labels, Place, Shape, inline};
 
@@ -56,10 +57,10 @@ impl Line {
         let citation = fragment.citation();
         let task = fragment.task();
         let plain = task.map_or(fragment.plain.as_str(), |task| task.1);
-        let plain = if citation.text == fragment.text {
+        let plain = if *citation.text == fragment.text {
             plain.to_owned()
         } else {
-            inline::plain(inline::checkbox(&citation.text).map_or(&citation.text, |task| task.1))
+            inline::plain(inline::checkbox(&citation.text).map_or(&*citation.text, |task| task.1))
         };
         Self {
             id: LineId::default(),
@@ -97,7 +98,8 @@ impl Line {
     }
 
     pub(super) fn insert(&self, db: &rusqlite::Connection, meaning: i64, is_prose: bool) -> rusqlite::Result<()> {
-        let Citation { line, text, .. } = &self.citation;
+        let line = &self.citation.line;
+        let text = &*self.citation.text;
         let labels =
             (self.labels != Labels::default()).then(|| serde_json::to_string(&self.labels).unwrap_or_default());
         let (plain, date) = (Some(&self.plain).filter(|plain| *plain != text), self.date.map(|date| date.to_string()));
@@ -123,7 +125,7 @@ impl Line {
         let citation = Citation {
             path: text(1)?.unwrap_or_default().into(),
             line: row.get::<_, u32>(2)? as usize,
-            text: row.get(3)?,
+            text: Masked::from_index(row.get(3)?),
         };
         Ok(Self {
             id: LineId(row.get(0)?),

@@ -141,7 +141,7 @@ fn best_hits(index: &Index, mut scores: Vec<(LineId, f32)>, query: &Query) -> Re
             if query.skips_instructions && line.citation.path.place() == Place::Instructions {
                 continue;
             }
-            texts.insert((line.heading.clone(), line.citation.text.clone()));
+            texts.insert((line.heading.clone(), line.citation.text.to_string()));
             hits.push(Hit { score: (score * standing(&line) * 1000.0).round() / 1000.0, line });
         }
         floor = if is_full { floor } else { score };
@@ -150,7 +150,7 @@ fn best_hits(index: &Index, mut scores: Vec<(LineId, f32)>, query: &Query) -> Re
         b.score.total_cmp(&a.score).then(b.line.date.cmp(&a.line.date)).then(a.line.id.cmp(&b.line.id))
     });
     // A line that was copied from day to day is shown once.
-    hits.retain(|hit| texts.remove(&(hit.line.heading.clone(), hit.line.citation.text.clone())));
+    hits.retain(|hit| texts.remove(&(hit.line.heading.clone(), hit.line.citation.text.to_string())));
     hits.truncate(limit);
     Ok(hits)
 }

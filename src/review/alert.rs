@@ -1,4 +1,4 @@
-//! Runs `alert.command` once for each high-risk suggestion, and again only if it failed.
+//! Runs `alert.command` once for each high-risk suggestion and each wiped file, and again only if it failed.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -8,9 +8,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::{Book, View, language, say};
+use super::{Book, Status, language, say};
 use crate::config::Alert;
+use crate::history::wipes::{self, Wipe};
 use crate::judge::Risk;
 use crate::site::Site;
 use crate::store::Lock;
@@ -24,24 +26,27 @@ pub struct Delivery {
     pub error: Option<String>,
 }
 
-/// The alerts of open suggestions that have not got through, by id.
+/// The alerts that have not got through and still matter, by id.
 pub fn undelivered(site: &Site) -> Result<BTreeMap<String, Delivery>> {
     let mut deliveries: BTreeMap<String, Delivery> = site.store()?.all("alert")?;
     deliveries.retain(|_, delivery| delivery.error.is_some());
     if !deliveries.is_empty() {
         let book = Book::load(site)?;
-        deliveries.retain(|id, _| book.get(id).is_some_and(|item| item.is_open()));
+        let wipes: Vec<String> = wipes::standing(site)?.iter().map(id_of_wipe).collect();
+        deliveries.retain(|id, _| wipes.contains(id) || book.get(id).is_some_and(|item| item.is_open()));
     }
     Ok(deliveries)
 }
 
-#[derive(Serialize)]
-struct Message<'a> {
-    #[serde(flatten)]
-    suggestion: View,
-    workspace: std::borrow::Cow<'a, str>,
-    /// Ready to post to a chat.
-    text: String,
+/// Whether a file was wiped, and no alert has been tried for that.
+pub fn has_untold_wipe(site: &Site) -> Result<bool> {
+    let tried: BTreeMap<String, Delivery> = site.store()?.all("alert")?;
+    Ok(!site.config.alert.command.is_empty()
+        && wipes::standing(site)?.iter().any(|wipe| !tried.contains_key(&id_of_wipe(wipe))))
+}
+
+fn id_of_wipe(wipe: &Wipe) -> String {
+    format!("wipe-{}", wipe.operation)
 }
 
 /// Sends what is due. The job lock keeps two processes from sending the same alert.
@@ -49,34 +54,43 @@ pub fn deliver(site: &Site, _job: &Lock) -> Result<()> {
     if site.config.alert.command.is_empty() {
         return Ok(());
     }
-    let (store, book, language) = (site.store()?, Book::load(site)?, language(site)?);
+    let book = Book::load(site)?;
+    let language = language(site)?;
     for item in book.open().into_iter().filter(|item| item.risk == Risk::High) {
-        let earlier: Option<Delivery> = store.get("alert", &item.id)?;
-        if earlier.as_ref().is_some_and(|earlier| earlier.error.is_none()) {
-            continue;
-        }
         let view = item.view(language);
         let quotes = view.target.iter().chain(view.evidence.first()).map(|cited| shorten(&cited.to_string(), 500));
         let title =
             format!("memsleep: {} · {}", say(language, &item.kind.to_string(), &[]), say(language, "high-risk", &[]));
         let lines: Vec<String> =
             [title].into_iter().chain(quotes).chain([super::item::commands(item, language)]).collect();
-        let message =
-            Message { suggestion: view, workspace: site.workspace.root.to_string_lossy(), text: lines.join("\n") };
-        let error =
-            run(&site.config.alert, serde_json::to_string(&message)? + "\n").err().map(|error| format!("{error:#}"));
-        site.warn_all(
-            error
-                .iter()
-                .map(|error| format!("the alert for {} was not delivered and will be tried again: {error}", item.id)),
-        );
-        store.set(
-            "alert",
-            &item.id,
-            &Delivery { attempts: earlier.unwrap_or_default().attempts + 1, at: site.now(), error },
-        )?;
+        send_once(site, &item.id, serde_json::to_value(&view)?, &lines.join("\n"))?;
+    }
+    for wipe in wipes::standing(site)? {
+        let id = id_of_wipe(&wipe);
+        // With a suggestion's fields, which the command may read.
+        let fields = json!({
+            "id": id, "kind": "wipe", "status": Status::Ready, "risk": Risk::High,
+            "target": {"path": wipe.path, "line": 1, "text": ""}, "evidence": [], "reason": wipe.sentence(),
+        });
+        send_once(site, &id, fields, &format!("memsleep: {}", wipe.sentence()))?;
     }
     Ok(())
+}
+
+/// `text` is ready to post to a chat.
+fn send_once(site: &Site, id: &str, mut fields: Value, text: &str) -> Result<()> {
+    let store = site.store()?;
+    let earlier: Option<Delivery> = store.get("alert", id)?;
+    if earlier.as_ref().is_some_and(|earlier| earlier.error.is_none()) {
+        return Ok(());
+    }
+    fields["workspace"] = site.workspace.root.to_string_lossy().into();
+    fields["text"] = text.into();
+    let error = run(&site.config.alert, format!("{fields}\n")).err().map(|error| format!("{error:#}"));
+    if let Some(error) = &error {
+        site.warn(format!("the alert for {id} was not delivered and will be tried again: {error}"));
+    }
+    store.set("alert", id, &Delivery { attempts: earlier.unwrap_or_default().attempts + 1, at: site.now(), error })
 }
 
 fn run(alert: &Alert, input: String) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The difference between two versions of a file, for a person to read.
 
 use crate::text::in_reading_order;
-use crate::workspace::Document;
+use crate::workspace::{Document, Fragment, secrets};
 
 /// The changed lines of a file, masked, each after its `-` or `+`.
 pub fn diff_of(old: &Document, new: &Document) -> Vec<String> {
@@ -10,10 +10,11 @@ pub fn diff_of(old: &Document, new: &Document) -> Vec<String> {
     };
     let shown = |sign: char, document: &Document, at: usize| {
         let holder = document.fragments.get(document.fragments.partition_point(|fragment| fragment.lines.end <= at));
-        let line = holder.map_or_else(
-            || crate::workspace::secrets::mask(document.line(at)),
-            |holder| holder.mask(document.line(at)),
-        );
+        let source = document.line(at);
+        // A wrapped line may have its label on the line before.
+        let known = holder.filter(|holder| holder.lines.contains(&at)).map(Fragment::secrets).unwrap_or_default();
+        let pieces = known.iter().flat_map(|secret| secret.lines()).map(str::trim).filter(|piece| !piece.is_empty());
+        let line = secrets::mask(&pieces.fold(source.to_owned(), |line, piece| line.replace(piece, secrets::MASK)));
         format!("{sign} {}", in_reading_order(&line).replace(|c: char| c.is_control() && c != '\t', " "))
             .trim_end()
             .to_owned()

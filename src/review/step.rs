@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::text::sha256;
-use crate::workspace::{Citation, Document, Fragment, FragmentId, WorkspacePath, mask_labelled};
+use crate::workspace::{Citation, Document, Fragment, FragmentId, WorkspacePath, secrets};
 
 /// A long-term line, remembered well enough to find it again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,7 +25,11 @@ impl Entry {
     }
 
     pub fn citation(&self) -> Citation {
-        Citation { path: self.path.clone(), line: self.line, text: mask_labelled(&self.secret_labels, &self.text) }
+        Citation {
+            path: self.path.clone(),
+            line: self.line,
+            text: secrets::mask_under(&self.secret_labels, &self.text),
+        }
     }
 }
 

@@ -80,6 +80,14 @@ impl Document {
         self.fragments.iter().filter(|fragment| fragment.is_prose())
     }
 
+    /// A warning that gives the places of its secrets, and never a value.
+    pub fn secrets_warning(&self) -> Option<String> {
+        let holders = self.fragments.iter().filter(|line| line.has_secret());
+        let places: Vec<String> = holders.map(|line| format!("{}:{}", self.path, line.line())).collect();
+        let risk = "the agent sends that file to its model provider in every conversation";
+        (!places.is_empty()).then(|| format!("{} may hold a secret, and {risk}", places.join(", ")))
+    }
+
     pub fn line_count(&self) -> usize {
         self.starts.len() - 1
     }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use super::secrets::Masked;
 use super::tags::{Priority, Tag};
-use super::{WorkspacePath, dates, inline, secrets};
+use super::{WorkspacePath, dates, secrets};
 use crate::text::key_of;
 
 /// Follows from a fragment's file, headings, parent and text, so lines inserted above do not change it.
@@ -45,12 +46,12 @@ impl Labels {
     }
 }
 
-/// A line as it is shown outside the workspace. Its text is masked.
+/// A line as it is shown outside the workspace.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Citation {
     pub path: WorkspacePath,
     pub line: usize,
-    pub text: String,
+    pub text: Masked,
 }
 
 impl std::fmt::Display for Citation {
@@ -110,9 +111,16 @@ impl Fragment {
     pub fn context(&self) -> String {
         let is_title =
             |heading: &&String| dates::starts_like_a_date(heading) && heading.len() < 24 || is_file_title(heading);
-        let parts: Vec<&str> =
-            self.headings.iter().skip_while(is_title).chain(&self.parent).map(String::as_str).collect();
-        if parts.is_empty() { String::new() } else { secrets::mask(&parts.join(" › ")) }
+        // Each is masked as it would be by itself, under the nearest label above it that announces secrets.
+        let mut label: &[String] = &[];
+        let mut parts: Vec<String> = Vec::new();
+        for part in self.headings.iter().skip_while(is_title).chain(&self.parent) {
+            parts.push(secrets::mask_under(label, part).to_string());
+            if secrets::announces_secrets(part) {
+                label = std::slice::from_ref(part);
+            }
+        }
+        parts.join(" › ")
     }
 
     /// The last day under its own tag. A later date in the line, such as a confirmation, extends it.
@@ -134,21 +142,25 @@ impl Fragment {
         }
     }
 
-    /// The words near the fragment that may say that it holds a secret: one for the line, or one for each cell.
+    /// What stands over the fragment and may say that it holds a secret. A row has the name of each column first.
     pub fn secret_labels(&self) -> Vec<String> {
-        match &self.columns {
-            Some(columns) => columns.to_vec(),
-            None => vec![self.parent.as_deref().unwrap_or(self.heading()).to_owned()],
-        }
+        let mut above = self.parent.iter().chain(self.headings.iter().rev());
+        let section = above.find(|label| secrets::announces_secrets(label)).cloned().unwrap_or_default();
+        self.columns.iter().flat_map(|columns| columns.iter().cloned()).chain([section]).collect()
     }
 
     /// Masks this fragment's text, or a version of it.
-    pub fn mask(&self, text: &str) -> String {
-        mask_labelled(&self.secret_labels(), text)
+    pub fn mask(&self, text: &str) -> Masked {
+        secrets::mask_under(&self.secret_labels(), text)
+    }
+
+    /// The secrets in its text.
+    pub fn secrets(&self) -> Vec<&str> {
+        secrets::find_under(&self.secret_labels(), &self.text).into_iter().map(|place| &self.text[place]).collect()
     }
 
     pub fn has_secret(&self) -> bool {
-        self.mask(&self.text) != self.text
+        !self.secrets().is_empty()
     }
 
     pub fn citation(&self) -> Citation {
@@ -179,16 +191,4 @@ fn is_file_title(heading: &str) -> bool {
     let is = |title: &str| heading.eq_ignore_ascii_case(title);
     heading.starts_with("MEMORY.md")
         || ["memory", "long-term memory", "記憶", "记忆", "長期記憶", "长期记忆"].into_iter().any(is)
-}
-
-/// Masks text under the labels that `Fragment::secret_labels` gave.
-pub fn mask_labelled(labels: &[String], text: &str) -> String {
-    if let [label] = labels {
-        return secrets::mask_under(label, text);
-    }
-    let mut masked = text.to_owned();
-    for (cell, label) in inline::cells(text).into_iter().zip(labels).rev() {
-        masked.replace_range(cell.clone(), &secrets::mask_under(label, &text[cell]));
-    }
-    secrets::mask(&masked)
 }

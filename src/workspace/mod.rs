@@ -16,10 +16,10 @@ pub mod tags;
 mod wrapping;
 
 pub use document::{Document, split_lines, without_ending};
-pub use fragment::{Citation, Fragment, FragmentId, Labels, Shape, mask_labelled};
+pub use fragment::{Citation, Fragment, FragmentId, Labels, Shape};
 pub use layout::{Place, Workspace, WorkspacePath};
 pub use role::{Role, Roles};
-pub use scan::{Listed, Listing, skip_warning};
+pub use scan::{Listed, Listing, is_dreamt, skip_warning};
 pub use skeleton::{CONTEXT_CLOSE, CONTEXT_OPEN};
 
 pub const MAX_FILE_BYTES: u64 = 16 << 20;

@@ -33,6 +33,11 @@ impl Role {
         matches!(self, Self::Core | Self::Instructions | Self::Page)
     }
 
+    /// Whether the agent reads it into every conversation.
+    pub fn is_always_loaded(self) -> bool {
+        matches!(self, Self::Core | Self::Instructions)
+    }
+
     /// Whether it is long-term memory that the agent keeps, so that a newer line of it can correct an older one.
     pub fn is_kept_memory(self) -> bool {
         matches!(self, Self::Core | Self::Page)

@@ -82,12 +82,16 @@ fn is_instructions(path: &str) -> bool {
     WorkspacePath::from(path).place() == Place::Instructions
 }
 
-/// Hidden files, and what other tools dreamt.
-fn is_ignored(path: &str) -> bool {
+/// Whether another tool's dreaming wrote it.
+pub fn is_dreamt(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or_default();
-    name.starts_with('.')
-        || path == "memory/dreaming"
+    path == "memory/dreaming"
+        || path.starts_with("memory/dreaming/")
         || ["dreams.md", "reflections.md"].iter().any(|dream| name.eq_ignore_ascii_case(dream))
+}
+
+fn is_ignored(path: &str) -> bool {
+    path.rsplit('/').next().is_some_and(|name| name.starts_with('.')) || is_dreamt(path)
 }
 
 impl Workspace {

@@ -17,6 +17,7 @@ mod recall;
 mod reflect;
 mod review;
 mod roles;
+mod secrets;
 mod setup;
 mod stress;
 mod verdicts;

@@ -96,7 +96,7 @@ pub fn plan(
         let first = note.fragments.first().map(Fragment::citation).unwrap_or(Citation {
             path: note.path.clone(),
             line: 1,
-            text: String::new(),
+            text: Default::default(),
         });
         moves.archived.push(Archived { citation: first, to, to_line: None });
     }

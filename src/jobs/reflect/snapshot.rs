@@ -43,6 +43,9 @@ impl<'a> Snapshot<'a> {
         if long_term.iter().chain(&instructions).flat_map(Document::prose).count() > MAX_ENTRIES {
             warnings.push("long-term memory is over the limit of 10,000 entries, so only the first are checked".into());
         }
+        let loaded = long_term.iter().chain(&instructions).filter(|document| roles.of(document).is_always_loaded());
+        let exposures = loaded.filter_map(Document::secrets_warning);
+        warnings.extend(exposures.map(|warning| format!("{warning}; `memsleep purge` removes it")));
         site.warn_all(warnings);
         let sightings = sightings::all(site.store()?)?;
         let mut snapshot = Self { site, listing, long_term, instructions, notes: Vec::new(), sightings };

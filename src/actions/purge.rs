@@ -1,0 +1,126 @@
+//! purge: the one command that destroys. It takes a secret out of memory and out of all that memsleep has kept.
+//!
+//! Each step leaves a store that verifies, and a second run does what the first did not get to.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+use walkdir::WalkDir;
+
+use crate::history::purge::{self, PURGED, Secret};
+use crate::history::{Edit, Kind, Operation, Record, Writer, disk};
+use crate::problem::usage;
+use crate::recall::Index;
+use crate::site::Site;
+use crate::store::{Lock, LockName};
+use crate::text::{count, encoding};
+use crate::workspace::{MAX_FILE_BYTES, WorkspacePath, is_dreamt, split_lines};
+
+/// Fewer characters stand in too many harmless places.
+const SHORTEST: usize = 4;
+
+pub fn secret(typed: &str) -> Result<Secret> {
+    let text = typed.trim();
+    if text.chars().count() < SHORTEST || text.contains('\n') || PURGED.contains(text) {
+        return Err(usage(
+            format!("the secret must be one line of {SHORTEST} or more characters"),
+            "Run `memsleep purge` and type it, or pipe it in. Purge a key of several lines one line at a time.",
+        ));
+    }
+    Ok(Secret::new(text))
+}
+
+/// A memory file that has the secret.
+#[derive(Serialize)]
+pub struct Holder {
+    pub path: WorkspacePath,
+    pub lines: Vec<usize>,
+}
+
+/// Where a secret is.
+#[derive(Serialize)]
+pub struct Places {
+    pub files: Vec<Holder>,
+    /// Reports, and other tools' dreams.
+    pub derived: Vec<WorkspacePath>,
+    pub stored_texts: usize,
+    pub suggestions: usize,
+    /// Files of the workspace that are not memsleep's to change.
+    pub left: Vec<WorkspacePath>,
+}
+
+impl Places {
+    pub fn has_none_of_ours(&self) -> bool {
+        self.files.is_empty() && self.derived.is_empty() && self.stored_texts + self.suggestions == 0
+    }
+}
+
+pub fn preview(site: &Site, secret: &Secret) -> Result<Places> {
+    let _writer = Writer::take(site)?;
+    let traces = purge::find(site.store()?, secret)?;
+    let holder = |edit: Edit| {
+        let text = encoding::decode(&edit.before.unwrap_or_default()).map(|(text, _)| text).unwrap_or_default();
+        let lines = split_lines(&text).zip(1..).filter(|(line, _)| secret.is_in(line)).map(|(_, number)| number);
+        Holder { path: edit.path, lines: lines.collect() }
+    };
+    let files: Vec<Holder> = edits(site, secret)?.into_iter().map(holder).collect();
+    let mut others = other_files(site, secret);
+    others.retain(|path| files.iter().all(|file| file.path != *path));
+    let (derived, left) = others.into_iter().partition(is_derived);
+    Ok(Places { files, derived, stored_texts: traces.texts.len(), suggestions: traces.suggestions.len(), left })
+}
+
+pub fn purge(site: &Site, secret: &Secret) -> Result<Vec<Record>> {
+    // A running job has read the secret, and could write it down again.
+    let _job = Lock::take(&site.store()?.dir, LockName::Job)?;
+    let writer = Writer::take(site)?;
+    let mut records = Vec::new();
+    if !edits(site, secret)?.is_empty() {
+        let plan = |_: &str| {
+            let edits = edits(site, secret)?;
+            Ok(Operation::new(Kind::Purge, format!("purged a secret from {}", count(edits.len(), "file")), edits))
+        };
+        records.push(writer.commit(plan, |_| Ok(()))?);
+    }
+    Index::delete_files(site)?;
+    records.extend(purge::from_store(&writer, secret)?);
+    for path in other_files(site, secret).into_iter().filter(is_derived) {
+        let place = site.workspace.resolve(&path)?;
+        if let Some(clean) = disk::read(&place)?.and_then(|bytes| secret.taken_from(&bytes)) {
+            disk::write_whole(&place, &clean)?;
+        }
+    }
+    super::review::refresh(&writer);
+    if site.workspace.root.join(".git").exists() {
+        site.warn("the workspace is a git repository, whose commits were not searched");
+    }
+    Ok(records)
+}
+
+fn edits(site: &Site, secret: &Secret) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for file in site.workspace.list().files {
+        let before = site.workspace.read(&file.path)?;
+        if let Some(after) = before.as_deref().and_then(|bytes| secret.taken_from(bytes)) {
+            edits.push(Edit { path: file.path, before, after: Some(after), like: None });
+        }
+    }
+    Ok(edits)
+}
+
+fn is_derived(path: &WorkspacePath) -> bool {
+    path.is_under(crate::review::files::FOLDER) || is_dreamt(path)
+}
+
+/// Every file under the workspace that has the secret, apart from the state folder and git's.
+fn other_files(site: &Site, secret: &Secret) -> Vec<WorkspacePath> {
+    let root = &site.workspace.root;
+    let is_searched = |place: &Path| place != site.workspace.state_dir && !place.ends_with(".git");
+    let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| is_searched(entry.path()));
+    let is_readable =
+        |entry: &walkdir::DirEntry| entry.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);
+    let has_it = |place: &PathBuf| std::fs::read(place).is_ok_and(|bytes| secret.taken_from(&bytes).is_some());
+    let places = entries.flatten().filter(is_readable).map(walkdir::DirEntry::into_path).filter(has_it);
+    places.filter_map(|place| Some(place.strip_prefix(root).ok()?.to_str()?.into())).collect()
+}

@@ -1,0 +1,55 @@
+//! `purge`.
+
+use std::io::IsTerminal;
+
+use anyhow::Result;
+use console::Term;
+use serde_json::json;
+
+use super::output::{self, Output, lines};
+use crate::actions::purge::{self, Places};
+use crate::problem::refused;
+use crate::site::Site;
+use crate::text::{count, one_line};
+
+pub fn purge(site: &Site, out: Output, is_confirmed: bool) -> Result<()> {
+    let secret = purge::secret(&read_secret()?)?;
+    let places = purge::preview(site, &secret)?;
+    site.warn_all(places.left.iter().map(|path| format!("{path} has it too, but is not memory, so it is left alone")));
+    let mut value = serde_json::to_value(&places)?;
+    value["operations"] = json!([]);
+    if places.has_none_of_ours() && !is_confirmed {
+        return out.show(site, value, || "No memory file, report or stored text has it.\n".into());
+    }
+    output::print(&if out.is_json { String::new() } else { described(&places) })?;
+    if !(is_confirmed || (out.can_ask() && out.confirm("Destroy it in all of these? This cannot be undone.")?)) {
+        let refusal = refused("nothing was purged", "Add --yes to destroy it there. That cannot be undone.");
+        return out.show_failure(site, value, "", &refusal);
+    }
+    let records = purge::purge(site, &secret)?;
+    value["operations"] = json!(records);
+    out.show(site, value, || {
+        records.iter().map(output::done).collect::<String>()
+            + "Change the secret too: the agent's model provider and your backups may have it.\n"
+    })
+}
+
+/// It is no argument, as those show in the shell's history and in the list of processes.
+fn read_secret() -> Result<String> {
+    if !std::io::stdin().is_terminal() {
+        return Ok(std::io::read_to_string(std::io::stdin())?);
+    }
+    let terminal = Term::stderr();
+    terminal.write_str("The secret (not shown): ")?;
+    Ok(terminal.read_secure_line()?)
+}
+
+fn described(places: &Places) -> String {
+    let files = lines(&places.files, |file| {
+        let numbers: Vec<String> = file.lines.iter().map(usize::to_string).collect();
+        one_line(&format!("{}:{}", file.path, numbers.join(",")))
+    });
+    let in_store =
+        format!("{} and {}", count(places.stored_texts, "stored text"), count(places.suggestions, "suggestion"));
+    format!("{files}{}{in_store} in the history\n", lines(&places.derived, |path| one_line(path)))
+}

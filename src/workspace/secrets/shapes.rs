@@ -1,0 +1,63 @@
+//! Secrets that show by their own shape, or by their place in an address or a command.
+
+use std::ops::Range;
+
+use super::values;
+use crate::text::pattern;
+
+/// Tokens that their issuers mark with a prefix or a shape.
+pub fn issued(text: &str) -> Vec<Range<usize>> {
+    pattern!(
+        ISSUED = r"(?x)
+        \b (?: sk | pk | rk ) [-_] [A-Za-z0-9_-]{16,}
+        | \b (?: gh[pousr] | github_pat | hf | npm | gsk | ntn | whsec | shpat | dop_v1 | r8 | lin_api ) _ \w{16,}
+        | \b (?: glpat | xox[a-z] | xapp | tvly | xai | pplx | nvapi | pypi | GOCSPX ) - [A-Za-z0-9_-]{10,}
+        | \b (?: AKIA | ASIA | LTAI | AKID ) [A-Za-z0-9]{12,}
+        | \b AIza [A-Za-z0-9_-]{20,} | \b (?: SG | ya29 ) \. [A-Za-z0-9_.-]{20,}
+        | \b eyJ [A-Za-z0-9_-]{8,} \. [A-Za-z0-9_.-]{8,}
+        | \d{8,10} : [A-Za-z0-9_-]{30,}
+        | -----BEGIN [A-Z\ ]* PRIVATE\ KEY----- (?s:.*)"
+    );
+    let has_long_word = text.split(|c: char| !c.is_ascii_graphic()).any(|word| word.len() >= 16);
+    if !has_long_word && !text.contains("PRIVATE KEY") {
+        return Vec::new();
+    }
+    ISSUED.find_iter(text).map(|token| token.range()).collect()
+}
+
+/// The login in an address, the secret part of a webhook's, and what a command takes for a password.
+pub fn placed(text: &str) -> Vec<Range<usize>> {
+    pattern!(
+        PLACED = r#"(?x)
+        (?: hooks\.slack\.com/services | /api/webhooks | /bot/v2/hook | /webhookb2 ) / ( [A-Za-z0-9/@_-]{16,} )
+        | :// [^\s/:@]* : ( [^\s/@]* [^\s/@0-9] \S*? | \d+ ) @ [\w.-]+ (?: [^\w.@-] | $ )
+        | :// ( [A-Za-z0-9_-]{20,} ) @
+        | \s (?: -u | --user ) \s+ ["']? [^\s:]+ : ( [^\s`"']+ )
+        | (?: sshpass \s+ -p \s* | (?: mysql\w* | mariadb ) \s (?:.*\s)? -p | redis-cli \s (?:.*\s)? -a \s+
+            | (?: login | mongo\w* ) \s (?:.*\s)? -p \s+ | (?: zip | unzip ) \s (?:.*\s)? -P \s+ ) ["']? ( [^\s`"']+ )
+        | (?i: auth \w* ) \W{1,4} Basic \s+ ( [A-Za-z0-9+/]{8,} =* )"#
+    );
+    if !["://", " -", "Basic", "hook"].iter().any(|sign| text.contains(sign)) {
+        return Vec::new();
+    }
+    let secret_parts = PLACED.captures_iter(text).filter_map(|found| found.iter().flatten().nth(1));
+    let is_given = |part: &regex::Match| part.as_str().is_ascii() && !values::is_stand_in(part.as_str());
+    secret_parts.filter(is_given).map(|part| part.range()).collect()
+}
+
+/// Long runs of mixed case and digits, such as the lines of a private key. Hexadecimal hashes are left alone, and so
+/// is what is called an id or a fingerprint.
+pub fn random(text: &str) -> Vec<Range<usize>> {
+    pattern!(PUBLIC = r"(?i)(?:\bid|sha\d*|fingerprint|ssh-\w+|integrity)\W{0,4}$");
+    let mut found = Vec::new();
+    let mut start = 0;
+    for run in text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'/' | b'=')) {
+        let count = |test: fn(&u8) -> bool| run.iter().filter(|byte| test(byte)).count();
+        let is_mixed = || count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase)) * 5 >= run.len();
+        if run.len() >= 32 && count(u8::is_ascii_digit) >= 2 && is_mixed() && !PUBLIC.is_match(&text[..start]) {
+            found.push(start..start + run.len());
+        }
+        start += run.len() + 1;
+    }
+    found
+}

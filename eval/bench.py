@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import locomo
+import masking
 import score
 import speed
 from labelled import ROOT, sources
@@ -20,7 +21,16 @@ def quality(_: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    parts = [quality, speed.reflection, speed.ten_years, speed.fused, speed.history, speed.daemon]
+    parts = [
+        quality,
+        masking.masking,
+        speed.reflection,
+        speed.growth,
+        speed.ten_years,
+        speed.fused,
+        speed.history,
+        speed.daemon,
+    ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--locomo", type=Path, help="the path of locomo10.json, which is not ours to ship")
     parser.add_argument("--only", nargs="*", choices=[part.__name__ for part in parts], help="run just these parts")

@@ -102,6 +102,37 @@ def reflection(scratch: Path) -> Iterator[str]:
         yield f"reflect on {name}: {seconds:.1f} s, {peak:.0f} MiB"
 
 
+def growth(scratch: Path) -> Iterator[str]:
+    """How much longer a job takes with ten times as much of one thing."""
+
+    def reflect(folder: Path, *more: str) -> float:
+        return measure(command(folder, *RULES, "--run-once", "reflect", *more))[0]
+
+    def notes(times: int) -> float:
+        return reflect(make_workspace(scratch / f"notes-{times}", 30 * times), "--since", "2020-01-01")
+
+    def entries(times: int) -> float:
+        return reflect(make_workspace(scratch / f"entries-{times}", 2, entries=250 * times))
+
+    def open_suggestions(times: int) -> float:
+        folder = make_workspace(scratch / f"open-{times}", 0)
+        lessons = (f"- Lesson: always oil hinge{n} before crate{n} ships\n" for n in range(200 * times))
+        (folder / f"memory/{LAST_DAY}.md").write_text("".join(lessons))
+        return reflect(folder) + measure(command(folder, *RULES, "review"))[0]
+
+    def nights(times: int) -> float:
+        folder = make_workspace(scratch / f"nights-{times}", 30 * times, 20)
+        days = (LAST_DAY - datetime.timedelta(back) for back in reversed(range(30 * times)))
+        runs = (
+            command(folder, "--engine", "rules", "--now", f"{day}T21:00:00Z", "--run-once", "reflect") for day in days
+        )
+        return sum(measure(run)[0] for run in runs)
+
+    for work in [notes, entries, open_suggestions, nights]:
+        once, tenfold = work(1), work(10)
+        yield f"ten times the {work.__name__.replace('_', ' ')}: {once:.1f} s, then {tenfold:.1f} s"
+
+
 def history(scratch: Path) -> Iterator[str]:
     folder, lines = make_workspace(scratch / "history", 0), invented_lines("*/memory/*.md")
     note, store = folder / f"memory/{LAST_DAY}.md", folder / ".memsleep/state.db"

@@ -8,8 +8,8 @@ use anyhow::Result;
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::history::purge::{self, PURGED, Secret};
-use crate::history::{Edit, Kind, Operation, Record, Writer, disk};
+use crate::history::secret::{PURGED, Secret};
+use crate::history::{Edit, Kind, Operation, Record, Writer, disk, purge};
 use crate::problem::usage;
 use crate::recall::Index;
 use crate::site::Site;
@@ -24,7 +24,7 @@ pub fn secret(typed: &str) -> Result<Secret> {
     let text = typed.trim();
     if text.chars().count() < SHORTEST || text.contains('\n') || PURGED.contains(text) {
         return Err(usage(
-            format!("the secret must be one line of {SHORTEST} or more characters"),
+            format!("the secret must be one line of {SHORTEST} or more characters, and no part of `{PURGED}`"),
             "Run `memsleep purge` and type it, or pipe it in. Purge a key of several lines one line at a time.",
         ));
     }
@@ -65,6 +65,9 @@ pub fn preview(site: &Site, secret: &Secret) -> Result<Places> {
         Holder { path: edit.path, lines: lines.collect() }
     };
     let files: Vec<Holder> = edits(site, secret)?.into_iter().map(holder).collect();
+    if site.workspace.list().files.iter().any(|file| secret.is_in(&file.path)) {
+        site.warn("a file has it in its name, which stays; rename the file, though the history keeps the old name");
+    }
     let mut others = other_files(site, secret);
     others.retain(|path| files.iter().all(|file| file.path != *path));
     let (derived, left) = others.into_iter().partition(is_derived);

@@ -8,6 +8,7 @@ mod displaced;
 mod look;
 mod patch;
 pub mod purge;
+pub mod secret;
 pub mod sightings;
 mod steps;
 mod texts;

@@ -6,54 +6,20 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::audit::{Detail, Kind, Record};
+use super::secret::Secret;
 use super::{Operation, Writer, disk, texts};
 use crate::store::Store;
-use crate::text::encoding;
-use crate::workspace::inline;
-
-pub const PURGED: &str = "[purged]";
 
 /// The topics of `kept` that hold no note's words, and that the history needs.
 const WORDLESS_TOPICS: [&str; 6] = ["history", "store", "purged", "schedule", "reflect", "wipe"];
-
-/// A secret in each of the ways in which memsleep may have written it down.
-pub struct Secret {
-    spellings: Vec<String>,
-}
-
-impl Secret {
-    pub fn new(text: &str) -> Self {
-        let in_comment = inline::comment("", &text);
-        let in_comment = in_comment.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"')).map(|(inner, _)| inner);
-        let in_json = Value::from(text).to_string();
-        let spellings = [&inline::escape(text), in_comment.unwrap_or(text), &in_json[1..in_json.len() - 1], text];
-        Self { spellings: spellings.into_iter().filter(|one| !one.is_empty()).map(str::to_owned).collect() }
-    }
-
-    pub fn is_in(&self, text: &str) -> bool {
-        self.spellings.iter().any(|spelling| text.contains(spelling))
-    }
-
-    /// A file's bytes without the secret, if it is in them.
-    pub fn taken_from(&self, bytes: &[u8]) -> Option<Vec<u8>> {
-        let clean = |text: &str| self.spellings.iter().fold(text.to_owned(), |text, one| text.replace(one, PURGED));
-        let cleaned = match encoding::decode(bytes) {
-            Ok((text, encoding)) => encoding.encode(&clean(&text)),
-            Err(_) => {
-                let chunks = bytes.utf8_chunks();
-                chunks.flat_map(|chunk| [clean(chunk.valid()).as_bytes(), chunk.invalid()].concat()).collect()
-            }
-        };
-        (cleaned != bytes).then_some(cleaned)
-    }
-}
 
 /// What the store holds of a secret.
 #[derive(Default)]
 pub struct Traces {
     /// The hashes of stored texts, each after its base.
     pub texts: Vec<String>,
-    pub suggestions: Vec<String>,
+    /// By id, each as it will be without the secret.
+    pub suggestions: Vec<(String, Value)>,
     /// By topic and name.
     kept: Vec<(String, String)>,
 }
@@ -67,14 +33,21 @@ pub fn find(store: &Store, secret: &Secret) -> Result<Traces> {
     }
     let suggestions: Vec<(String, String)> =
         store.rows("SELECT id, body FROM suggestions", [], |row| row.try_into())?;
-    traces.suggestions = suggestions.into_iter().filter(|(_, body)| secret.is_in(body)).map(|(id, _)| id).collect();
+    for (id, body) in suggestions {
+        traces.suggestions.extend(secret.taken_from_suggestion(&serde_json::from_str(&body)?).map(|body| (id, body)));
+    }
     let kept: Vec<(String, String, String)> = store.rows("SELECT * FROM kept", [], |row| row.try_into())?;
     for (topic, name, value) in kept {
-        if !WORDLESS_TOPICS.contains(&topic.as_str()) && (secret.is_in(&name) || secret.is_in(&value)) {
+        let has_it = |text: &str| secret.is_in(text) || (is_about_tasks(&topic) && secret.has_a_word_in(text));
+        if !WORDLESS_TOPICS.contains(&topic.as_str()) && (has_it(&name) || has_it(&value)) {
             traces.kept.push((topic, name));
         }
     }
     Ok(traces)
+}
+
+fn is_about_tasks(topic: &str) -> bool {
+    topic == "policy" || topic.starts_with("task")
 }
 
 /// Rewrites the store in one transaction, and then its file, so that no free page keeps the old bytes.
@@ -90,7 +63,9 @@ pub fn from_store(writer: &Writer, secret: &Secret) -> Result<Option<Record>> {
     };
     let forget = |_: &Record| {
         texts::replace(store, &stand_ins)?;
-        traces.suggestions.iter().try_for_each(|id| store.run("DELETE FROM suggestions WHERE id = ?", [id]))?;
+        for (id, body) in &traces.suggestions {
+            store.run("UPDATE suggestions SET body = ? WHERE id = ?", [&body.to_string(), id])?;
+        }
         traces.kept.iter().try_for_each(|(topic, name)| store.unset(topic, name))
     };
     let is_there = !(traces.texts.is_empty() && traces.suggestions.is_empty() && traces.kept.is_empty());

@@ -4,11 +4,13 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::audit::{self, Change};
 use super::texts;
 use crate::site::Site;
+use crate::store::Store;
 use crate::workspace::{Document, Role, WorkspacePath};
 
 /// A shorter file is rewritten too easily for that to be news.
@@ -27,10 +29,16 @@ pub struct Wipe {
     pub operation: String,
     /// The hash of the file at that time.
     hash: String,
-    pub is_reported: bool,
+    /// The day on which a report told of it.
+    pub reported: Option<Date>,
 }
 
 impl Wipe {
+    /// Whether a version of the file still lacks most of the entries.
+    fn stands_in(&self, store: &Store, bytes: Option<&[u8]>) -> bool {
+        texts::get(store, &self.hash).is_ok_and(|old| great_loss(&self.path, &old, bytes).is_some())
+    }
+
     pub fn sentence(&self) -> String {
         let Self { path, entries, removed, operation, .. } = self;
         format!(
@@ -60,29 +68,32 @@ pub(super) fn note(site: &Site, change: &Change, at: Timestamp) -> Result<()> {
     let after = texts::get_file(store, change.after.as_deref())?;
     let Some((entries, removed)) = great_loss(&change.path, &before, after.as_deref()) else { return Ok(()) };
     let Some(last) = audit::last(store, 1).unwrap_or_default().pop() else { return Ok(()) };
-    let wipe = Wipe { path: change.path.clone(), at, entries, removed, operation: last.id, hash, is_reported: false };
-    // Once a wipe has been told of, the next is the one to go back before. Until then it is the first.
-    let is_untold = standing(site)?.iter().any(|earlier| earlier.path == wipe.path && !earlier.is_reported);
-    if is_untold { Ok(()) } else { store.set("wipe", &change.path, &wipe) }
+    let wipe = Wipe { path: change.path.clone(), at, entries, removed, operation: last.id, hash, reported: None };
+    // Where an untold wipe was never mended, going back before this one would not bring its entries back.
+    let is_unmended = |earlier: &Wipe| earlier.reported.is_none() && earlier.stands_in(store, Some(&before));
+    if store.get::<Wipe>("wipe", &change.path)?.as_ref().is_some_and(is_unmended) {
+        return Ok(());
+    }
+    store.set("wipe", &change.path, &wipe)
 }
 
 /// The wipes whose entries are still missing, unless they are old news.
 pub fn standing(site: &Site) -> Result<Vec<Wipe>> {
     let store = site.store()?;
     let still_stands = |wipe: &Wipe| {
-        let is_news = !wipe.is_reported || site.now().duration_since(wipe.at).as_hours() < MENTIONED_HOURS;
+        let is_news = wipe.reported.is_none() || site.now().duration_since(wipe.at).as_hours() < MENTIONED_HOURS;
         let now = site.workspace.read(&wipe.path).unwrap_or_default();
-        is_news && texts::get(store, &wipe.hash).is_ok_and(|old| great_loss(&wipe.path, &old, now.as_deref()).is_some())
+        is_news && wipe.stands_in(store, now.as_deref())
     };
     Ok(store.all::<Wipe>("wipe")?.into_values().filter(still_stands).collect())
 }
 
-/// The wipes that no report has told of, which from now on count as told.
-pub fn take_unreported(site: &Site) -> Result<Vec<Wipe>> {
+/// The wipes for today's reports, which from now on count as told.
+pub fn take_for_report(site: &Site) -> Result<Vec<Wipe>> {
     let mut wipes = standing(site)?;
-    wipes.retain(|wipe| !wipe.is_reported);
+    wipes.retain(|wipe| wipe.reported.is_none_or(|day| day == site.today()));
     for wipe in &wipes {
-        site.store()?.set("wipe", &wipe.path, &Wipe { is_reported: true, ..wipe.clone() })?;
+        site.store()?.set("wipe", &wipe.path, &Wipe { reported: Some(site.today()), ..wipe.clone() })?;
     }
     Ok(wipes)
 }

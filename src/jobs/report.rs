@@ -31,7 +31,7 @@ pub fn write(writer: &Writer, job: Job, plan: &Plan, book: &Book, usage: Usage) 
         if items.is_empty() { items } else { format!("## {}\n\n{items}\n", word(key)) }
     };
     let mut text = format!("# {}\n\n", say(language, &job.to_string(), &[&site.today()]));
-    for wipe in wipes::take_unreported(site)? {
+    for wipe in wipes::take_for_report(site)? {
         let path = escape(&wipe.path);
         text +=
             &format!("{}\n\n", say(language, "wiped", &[&path, &wipe.entries, &wipe.removed, &wipe.operation, &path]));

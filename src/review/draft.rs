@@ -79,7 +79,7 @@ impl Draft<'_> {
                 ));
             }
             let source = document.source(old.extent.clone());
-            cuts.push((old.extent.clone(), ""));
+            cuts.push(old.extent.clone());
             match to {
                 Shelf::Retired => self.shelve(archive::retired_file(today), old, source, None),
                 Shelf::Expired => self.shelve(archive::expired_file(today), old, source, None),
@@ -94,11 +94,11 @@ impl Draft<'_> {
                 }
             }
         }
-        cuts.sort_by_key(|cut| cut.0.start);
-        if cuts.windows(2).any(|pair| pair[0].0.end > pair[1].0.start) {
+        cuts.sort_by_key(|cut| cut.start);
+        if cuts.windows(2).any(|pair| pair[0].end > pair[1].start) {
             return Err(Outdated(path.clone()).into());
         }
-        *self.file(path)? = document.splice_all(&cuts);
+        *self.file(path)? = document.without(cuts);
         for (path, text) in pages {
             let page = self.file(path)?;
             *page = page.append(&[if page.exists { page.newline() } else { "" }, &text].concat());

@@ -1,8 +1,8 @@
-//! Whether some lines can leave a file without breaking the Markdown that stays.
+//! Takes lines out of a file without breaking the Markdown that stays.
 
 use std::ops::Range;
 
-use super::Document;
+use super::{Document, Shape};
 use crate::text::pattern;
 
 impl Document {
@@ -10,6 +10,28 @@ impl Document {
     pub fn can_do_without(&self, lines: &Range<usize>) -> bool {
         let leaving = self.source(lines.clone());
         is_balanced(leaving) && !self.refers_to_definitions_in(lines)
+    }
+
+    /// The file without some lines, which are in order. A blank line takes their place where a paragraph would
+    /// otherwise swallow what follows, or become its heading.
+    pub fn without(&self, cuts: impl IntoIterator<Item = Range<usize>>) -> Self {
+        let mut joined: Vec<Range<usize>> = Vec::new();
+        for cut in cuts {
+            match joined.last_mut().filter(|last| last.end == cut.start) {
+                Some(last) => last.end = cut.end,
+                None => joined.push(cut),
+            }
+        }
+        let filler = |cut: &Range<usize>| if self.keeps_apart(cut) { "\n" } else { "" };
+        self.splice_all(&joined.iter().map(|cut| (cut.clone(), filler(cut))).collect::<Vec<_>>())
+    }
+
+    fn keeps_apart(&self, cut: &Range<usize>) -> bool {
+        pattern!(ENDS_A_PARAGRAPH = r"^\s*(?:$|[-*+] |1[.)] |#)");
+        let before = self.fragments[..self.fragments.partition_point(|line| line.lines.end <= cut.start)].last();
+        let follows_paragraph =
+            before.is_some_and(|line| line.shape == Shape::Paragraph && line.lines.end == cut.start);
+        follows_paragraph && cut.end < self.line_count() && !ENDS_A_PARAGRAPH.is_match(self.line(cut.end))
     }
 
     fn refers_to_definitions_in(&self, lines: &Range<usize>) -> bool {

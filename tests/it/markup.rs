@@ -5,7 +5,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use crate::harness::*;
 
 /// Blocks of a MEMORY.md. `#` in a word becomes the block's number, so each has words of its own.
-const BLOCKS: [&str; 16] = [
+const BLOCKS: [&str; 18] = [
     "- keep# stays",
     "- [P2][2026-01-02] old# is over",
     "- [P2][2026-01-02] old# with\n  - a child#\n  - [P0] keep# inside",
@@ -22,6 +22,8 @@ const BLOCKS: [&str; 16] = [
     "| a | b |\n|---|---|\n| cell# | 1 |",
     "Plain paragraph#\nover two lines",
     "---",
+    "Steps#:\n1. [P2][2026-01-02] old#\n2. build#",
+    "Intro#\n- [P2][2026-01-02] old#\n---",
 ];
 
 /// Each piece of text with the blocks and links that it stands in, and each piece of HTML. Lists may turn tight.
@@ -43,7 +45,7 @@ fn reading(markdown: &str) -> Vec<String> {
 
 #[test]
 fn what_stays_reads_as_before() {
-    for seed in 0..40 {
+    for seed in 0..60 {
         let mut random = fastrand::Rng::with_seed(seed);
         let blocks = (0..8).map(|at| {
             let block = random.choice(BLOCKS).unwrap();

@@ -126,3 +126,61 @@ fn a_wiped_core_file_is_told_of_with_the_way_back() {
     assert_eq!(home.read("MEMORY.md"), memory);
     assert_eq!(home.json(&["status"])["wipes"], serde_json::json!([]));
 }
+
+#[test]
+fn no_secret_of_the_corpus_is_recalled() {
+    let corpus = include_str!("../../eval/masking/tune.jsonl").replace('␣', "");
+    let cases: Vec<Value> = corpus.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let home = Home::new(&[]);
+    for (number, case) in cases.iter().enumerate() {
+        home.write(&format!("notes/{number}.md"), format!("# Zebu\n\n{}\n", text(&case["text"])));
+    }
+    let recalled = home.text(&["recall", "zebu", "--limit", "1000"]);
+    assert!(recalled.matches("[secret]").count() > 200, "{recalled}");
+    let secrets = cases.iter().flat_map(|case| case["secrets"].as_array().unwrap()).map(text);
+    let shown: Vec<String> = secrets.filter(|secret| secret.len() > 4 && recalled.contains(secret)).collect();
+    assert_eq!(shown, [""; 0]);
+}
+
+#[test]
+fn a_second_wipe_leads_back_to_just_before_it() {
+    let memory: String = (0..12).map(|number| format!("- Shelf {number} holds the spare parts\n")).collect();
+    let home = Home::with(&memory, "");
+    let fuller = format!("{memory}- A precious new fact\n");
+    for version in [&memory, "", &fuller, "- One line\n"] {
+        home.write("MEMORY.md", version);
+        home.json(&["audit"]);
+    }
+    home.json(&["rollback", &text(&home.json(&["status"])["wipes"][0]["operation"]), "--yes"]);
+    assert_eq!(home.read("MEMORY.md"), fuller);
+}
+
+#[test]
+fn a_suggestion_outlives_the_purge_of_a_secret_in_it() {
+    let home = Home::with(
+        &format!("- The wiki listens on port 3000, and opens to {SECRET}\n"),
+        "- Moved the wiki from port 3000 to 3100\n",
+    );
+    home.write("memory/2026-03-08.md", format!("- [ ] Rotate {SECRET} at the bank\n"));
+    home.write(
+        "memory/2026-03-07.md",
+        format!("- {SECRET}\n").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(),
+    );
+    let id = home.only("contradiction");
+    home.json(&["tasks", "pin", &text(&home.json(&["tasks"])["tasks"][0]["id"]), "high"]);
+    purge(&home);
+    assert_no_trace(&home);
+    assert_eq!(String::from_utf8_lossy(&home.memory()["memory/2026-03-07.md"]).replace('\0', ""), "- [purged]\n");
+    home.json(&["accept", &id]);
+    assert_has(home.read("MEMORY.md"), "port 3100, and opens to [purged]");
+}
+
+#[test]
+fn purging_a_pin_spares_dates_and_longer_numbers() {
+    let home = Home::with("- Door PIN is 2026\n- [P1][2026-03-01] Call 555120267, see memory/2026-03-09.md\n", "");
+    home.piped(&["purge", "--yes"], "2026");
+    assert_eq!(
+        home.read("MEMORY.md"),
+        "- Door PIN is [purged]\n- [P1][2026-03-01] Call 555120267, see memory/2026-03-09.md\n"
+    );
+}

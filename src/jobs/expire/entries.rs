@@ -60,6 +60,13 @@ pub fn plan(site: &Site, book: &Book, core: &Document, operation: &str, moves: &
     };
     let mut expired: Vec<&Fragment> =
         core.fragments.iter().filter(|entry| is_over(entry)).flat_map(|entry| pieces(core, entry, &stays)).collect();
+    for entry in core.fragments.iter().filter(|entry| is_over(entry) && !core.can_do_without(&entry.extent)) {
+        site.warn(format!(
+            "{}:{} has run out, but stays, as it holds a link's definition or half of a pair of marks",
+            entry.path,
+            entry.line()
+        ));
+    }
     expired.sort_by_key(|entry| entry.lines.start);
     expired.dedup_by(|inner, outer| inner.lines.start < outer.extent.end);
     let removals =
@@ -126,7 +133,7 @@ pub fn plan(site: &Site, book: &Book, core: &Document, operation: &str, moves: &
         to: to.clone(),
         to_line: Some(line),
     }));
-    let cuts: Vec<_> = expired.iter().map(|entry| (entry.extent.clone(), "")).collect();
-    moves.edits.extend([addition, Edit::between(core, &core.splice_all(&cuts))]);
+    let rest = core.without(expired.iter().map(|entry| entry.extent.clone()));
+    moves.edits.extend([addition, Edit::between(core, &rest)]);
     Ok(())
 }

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use super::values::{Word, is_code, is_plain_english, is_stand_in, looks_random, words};
+use super::values::{Word, is_a_name, is_code, is_plain_english, is_stand_in, looks_random, words};
 use crate::text::{is_stop, pattern};
 
 /// Labels that are never used for anything but a secret.
 const STRONG: &str = r"pass(?:word|wd|phrase|code)s? | (?:\b|_) (?: pwd? | psk | pin | puk ) \b | _pass\b
-    | (?: door | gate | alarm | lock | safe | access | recovery | backup | unlock ) \s (?: codes? | combination )
+    | (?: door | gate | alarm | lock | lockbox | padlock | safe | access | recovery | backup | unlock ) \s (?: codes? | combination )
     | recovery \s key | (?: totp | 2fa | otp ) \s (?: seed | secret )
     | 密[码碼] | 口令 | [帐帳账賬]密 | (?: 授[权權] | 恢[复復] | [备備]用 | [复復]原 | 救援 | 解[锁鎖] | [门門]禁 ) [码碼]";
 /// Labels that also name harmless things.
-const WEAK: &str = r"secrets? | tokens? | keys? | bearer | authorization | credentials? | \bcreds | \blogins? | cookies?
+const WEAK: &str = r"secrets? | tokens? | keys? | bearer | authorization | credentials? | \bcreds | \blogins? | sign-?in | cookies?
     | [密秘金私][钥鑰] | 令牌 | [权權]杖 | [凭憑][证證据據]";
 
 /// The values that a sentence gives for a label in it.
@@ -22,7 +22,7 @@ pub fn in_sentence(text: &str) -> Vec<Range<usize>> {
         )
     );
     pattern!(
-        OTHER_KEY = r"(?i)\b(?:cache|idempotency|primary|foreign|sort|partition|object|s3|host|public|hot|boarding|gpio)[ _-]?$"
+        OTHER_KEY = r"(?i)\b(?:cache|idempotency|primary|foreign|sort|partition|object|s3|host|public|hot|dictionary|design|boarding|ski|season|day|bus|map|gpio)[ _-]?$"
     );
     if !LABEL.is_match(text) {
         return Vec::new();
@@ -34,7 +34,7 @@ pub fn in_sentence(text: &str) -> Vec<Range<usize>> {
             continue;
         }
         // The label goes on to the end of a name such as `password_digest`, and of its code span.
-        pattern!(LABEL_END = r"^(?:[_-][A-Za-z]+\b|@[A-Z]+\S*)*(?:`\s)?");
+        pattern!(LABEL_END = r"^(?:[_-][A-Za-z]+\b|@[A-Z]+\S*|>\S*)*(?:`\s)?");
         let start = whole.end() + LABEL_END.find(&text[whole.end()..]).map_or(0, |end| end.len());
         let rest = text[start..].split(['。', '；']).next().unwrap_or_default();
         let is_strong = label.name("strong").is_some();
@@ -47,7 +47,10 @@ pub fn in_sentence(text: &str) -> Vec<Range<usize>> {
         } else {
             5
         };
-        let values = words(rest).take(most_words).filter(|word| match is_strong && !is_a_verb {
+        pattern!(NAMES_THINGS = r"(?i)^(?:keys?|tokens?|secrets?|令牌|[权權]杖)$");
+        let names_things = NAMES_THINGS.is_match(whole.as_str());
+        let words = words(rest).take(most_words).filter(|word| !(names_things && is_a_name(word.text)));
+        let values = words.filter(|word| match is_strong && !is_a_verb {
             true => is_value_of_strong(word, gap_before(word, rest)),
             false => is_value_of_weak(word, gap_before(word, rest), is_a_verb),
         });
@@ -64,18 +67,17 @@ fn gap_before<'t>(word: &Word, rest: &'t str) -> &'t str {
 /// Whether the gap ends by saying that the word is something else.
 fn names_another_thing(gap: &str) -> bool {
     pattern!(
-        OTHER = r"(?i)(?:\b(?:port|since|until|before|commit|ticket|id|version|user(?:name)?|model)|端口|埠|提交|返回|分[机機]|版本|用[户戶]名?|[帐帳账賬][号號])\W*$"
+        OTHER = r"(?i)(?:\b(?:port|since|until|before|commit|ticket|id|version|user(?:name)?|name|model|error|host|server\b:|policy)|主[机機]|地址|名[称稱]|政策|策略|端口|埠|提交|返回|分[机機]|版本|用[户戶]名?|[帐帳账賬][号號])\W*$"
     );
     OTHER.is_match(gap)
 }
 
 fn is_value_of_strong(word: &Word, gap: &str) -> bool {
     pattern!(
-        GIVES =
-            r"^[\s*]*(?:[(（][^)）]*[)）])?(?:=|:|：|是|为|為|(?:已[经經]?)?(?:[改换換设設]定?|重[设設置])[成为為])$"
+        GIVES = r"^[\s*]*(?:[(（][^)）]*[)）]|(?:for|of|on) [^:]{1,40})?(?:=|:|：|是|为|為|(?:已[经經]?)?(?:[改换換设設]定?|重[设設置])[成为為])$"
     );
     pattern!(STATES = r"^(?:(?:for|of|on|at) (?s:.){1,30}\s)?(?:is|is now|(?:changed|set|reset) to)$");
-    pattern!(COUNTS = r"(?i)\b(?:in|after|of|expires?)$");
+    pattern!(COUNTS = r"(?i)\b(?:in|at|after|of|expires?)$");
     let is_followed_by_its_use = word.text.len() >= 7 && !word.text.ends_with("ed") && word.precedes_for;
     let is_assigned = GIVES.is_match(gap) && (word.ends_clause || gap == "=" || is_followed_by_its_use);
     let is_stated = STATES.is_match(gap) && (word.is_quoted || (word.ends_clause && !is_plain_english(word.text)));
@@ -98,7 +100,10 @@ fn is_value_of_weak(word: &Word, gap: &str, is_password: bool) -> bool {
     let is_an_argument = word.text.starts_with('-') || word.text.contains(' ') || !word.ends_clause;
     let is_quoted_password =
         is_password && word.is_quoted && gap.is_empty() && !is_an_argument && !is_stand_in(word.text);
-    !names_another_thing(gap) && (is_quoted_password || is_long_word(word) || looks_random(word.text, shortest))
+    let is_short_hash = shortest > 8 && word.text.len() <= 12 && word.text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    !names_another_thing(gap)
+        && !is_short_hash
+        && (is_quoted_password || is_long_word(word) || looks_random(word.text, shortest))
 }
 
 fn is_long_word(word: &Word) -> bool {
@@ -118,7 +123,7 @@ fn before_a_label(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// Several ordinary words that together are a password.
 fn phrases(text: &str) -> impl Iterator<Item = Range<usize>> {
     pattern!(
-        PHRASE = r"(?i)(?:pass(?:word|phrase)|seed phrase|mnemonic|密[码碼]|助[记記][词詞])\W{0,2}[:：=]\W{0,2}\s*((?:[a-z]{3,} ){3,23}[a-z]{3,})\W*$"
+        PHRASE = r"(?i)(?:pass(?:word|phrase)|seed phrase|mnemonic|密[码碼]|助[记記][词詞])(?: for [^:]{1,40})?\W{0,2}[:：=]\W{0,2}\s*((?:[a-z]{3,} ){3,23}[a-z]{3,})\W*$"
     );
     let phrases = PHRASE.captures_iter(text).filter_map(|found| found.get(1));
     let is_prose = |phrase: &str| {
@@ -132,7 +137,7 @@ pub fn announces_secrets(label: &str) -> bool {
     pattern!(
         ANNOUNCES = format!(
             r"(?ix) (?: {STRONG} | \bpass | secrets? | \btokens? | api[\ _-]?keys? | credentials? | \bcreds | \blogins? | [密秘金][钥鑰] | 令牌 | [权權]杖 | [凭憑][证證据據] )
-            (?: \s* (?: 信息 | [资資][讯訊] | 列表 | [(（] [^)）]* [)）] ) )? [\s*:：]* $"
+            (?: \s* (?: 信息 | [资資][讯訊] | 列表 | 如下 | [(（] [^)）]* [)）] ) )? [\s*:：]* $"
         )
     );
     ANNOUNCES.is_match(label)
@@ -149,7 +154,8 @@ pub fn under_label(label: &str, text: &str, is_cell: bool) -> Vec<Range<usize>> 
         let gap = gap_before(word, text).trim_start_matches(['-', ' ']);
         let is_all = gap.is_empty() && word.ends_clause && word.text.len() >= 4;
         let is_a_value = gap.is_empty() || gap.ends_with([':', '：', '/', '／', '、']);
-        let is_a_password = (is_cell && is_all) || (is_a_value && is_code(word.text));
+        let is_last_word = gap.ends_with([':', '：']) && word.place.end == text.len() && !is_plain_english(word.text);
+        let is_a_password = (is_cell && is_all) || (is_a_value && is_code(word.text)) || is_last_word;
         !is_stand_in(word.text)
             && !names_another_thing(gap)
             && (looks_random(word.text, 6) || is_long_word(word) || (is_strong && is_a_password))

@@ -40,7 +40,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
 /// A variable, a placeholder, a setting, or the place where the secret is kept.
 pub fn is_stand_in(word: &str) -> bool {
     pattern!(
-        STAND_IN = r"(?x) ^ (?: \$ (?: [{(] | [A-Z_][A-Z0-9_]* $ ) | [<{] | ~?/ [\w.-]+ / | \./ | [a-z]+ :// | [*xX•.]+ $
+        STAND_IN = r"(?x) ^ (?: \$ (?: [{(] | [A-Z_][A-Z0-9_]* $ ) | [<{] | \[ [a-zA-Z\ ]+ \] $ | ~?/ [\w.-]+ / | \./ | [a-z]+ :// | [*xX•.]+ $
             | [A-Z]+ (?: _[A-Z0-9]+ )+ $
             | (?i: your[-_] | os\.environ | process\.env | none$ | null$ | true$ | false$ | n/a$ | tbd$ | redacted$
                 | (?:dis|en)abled$ | required$ | unchanged$ | pass(?:word)?$ | secret$ | token$
@@ -53,7 +53,7 @@ pub fn is_stand_in(word: &str) -> bool {
 pub fn looks_random(word: &str, shortest: usize) -> bool {
     pattern!(
         HARMLESS = r"(?ix) ^ (?: --? [a-z-]+ | \$\d[\d,.]* [km+]* (?:/\w+)? | [\d:./,TZ+-]+ | v?\d+(?:\.\d+)+\S* | \d+-?[a-z]{1,4} | \d+-(?:[a-z]+) | \d{4}-[qw]\d+
-            | \S+ \. (?: md | json | ya?ml | env | txt | toml | pem | pub | key | csv | py | sh | com | org | net | io | cn | tw | dev | local )
+            | \S+ \. (?: md | json | ya?ml | env | txt | toml | pem | pub | key | csv | py | sh | com | org | net | io | cn | tw | dev | local ) (?: :\d+ )?
             | (?:id_)? (?: ed25519 | (?:sha|aes|rsa)-?\d+ | oauth2? | argon2\w* | base64 | wpa[23]\S* ) ) $"
     );
     let has = |test: fn(char) -> bool| word.chars().any(test);
@@ -63,6 +63,12 @@ pub fn looks_random(word: &str, shortest: usize) -> bool {
         && is_mixed
         && !is_stand_in(word)
         && !HARMLESS.is_match(word)
+}
+
+/// Plain words and small numbers with signs between them, such as `text-embedding-3-large`. No issued key looks so.
+pub fn is_a_name(word: &str) -> bool {
+    pattern!(NAME = r"^(?:[a-z]{2,12}|[A-Z]{2,8})(?:[_.:/-](?:[a-z]{1,12}|v?\d{1,4}))+$");
+    NAME.is_match(word)
 }
 
 /// Four or more digits, in one group or several, that are no date.

@@ -43,6 +43,11 @@ fn reaffirms(pair: &Pair, contested: Option<&Range<usize>>) -> bool {
 }
 
 fn repeats(pair: &Pair, held: &Claim) -> bool {
+    let subject = held.subject.with(&held.attribute);
+    // Most lines share only a stray word with the entry, and this spares them the full test.
+    if !subject.telling().is_empty() && subject.share_in(&pair.note.reach) < 0.5 {
+        return false;
+    }
     let fits = |said: &Claim| pair.fit(held, said).is_some_and(|fit| fit.of_entry >= 0.5 && fit.shared > 0.0);
     match held.stage() {
         Some(_) => pair.note.stages().any(|(said, stage)| stage.is_open() && fits(said)),
@@ -74,7 +79,11 @@ pub fn overtaken<'s>(lines: &[&'s Statement<'s>], notes: &[&'s Statement<'s>]) -
     for note in notes.iter().filter(tells_of_change) {
         for entry in lessons.sharing_a_word(note).into_iter().map(|at| lessons.entries[at]) {
             let pair = Pair { entry, note, memory: &lessons };
-            if is_after(note.fragment, entry.fragment)
+            // Lessons grow with the notes, so one common word must not be enough to compare them in full.
+            let is_about_it =
+                entry.words.shared_with(&note.mentions) > 1.0 || entry.words.share_in(&note.mentions) >= 0.3;
+            if is_about_it
+                && is_after(note.fragment, entry.fragment)
                 && (gives_up_a_word(&pair) || rules::first_conflict(&pair, Order::Later).is_some())
             {
                 found.insert(entry.fragment.id);

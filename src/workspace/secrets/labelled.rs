@@ -7,11 +7,11 @@ use crate::text::{is_stop, pattern};
 
 /// Labels that are never used for anything but a secret.
 const STRONG: &str = r"pass(?:word|wd|phrase|code)s? | (?:\b|_) (?: pwd? | psk | pin | puk ) \b | _pass\b
-    | (?: door | gate | alarm | lock | lockbox | padlock | safe | access | recovery | backup | unlock ) \s (?: codes? | combination )
-    | recovery \s key | (?: totp | 2fa | otp ) \s (?: seed | secret )
-    | 密[码碼] | 口令 | [帐帳账賬]密 | (?: 授[权權] | 恢[复復] | [备備]用 | [复復]原 | 救援 | 解[锁鎖] | [门門]禁 ) [码碼]";
+    | (?: door | gate | alarm | disarm | entry | lock | lockbox | padlock | safe | access | recovery | backup | unlock ) \s (?: codes? | combination )
+    | identified \s by | recovery \s key | (?: totp | 2fa | otp ) \s (?: seed | secret )
+    | 密[码碼语語] | 口令 | [帐帳账賬]密 | (?: 授[权權] | 恢[复復] | [备備]用 | [复復]原 | 救援 | 解[锁鎖] | [门門]禁 ) [码碼]";
 /// Labels that also name harmless things.
-const WEAK: &str = r"secrets? | tokens? | keys? | bearer | authorization | credentials? | \bcreds | \blogins? | sign-?in | cookies?
+const WEAK: &str = r"secrets? | tokens? | keys? | bearer | authorization | credentials? | \bcreds | \blogins? | sign-?in | \b (?: sign | log+ ) (?:ed)? \s in \s (?: with | as ) | cookies?
     | [密秘金私][钥鑰] | 令牌 | [权權]杖 | [凭憑][证證据據]";
 
 /// The values that a sentence gives for a label in it.
@@ -49,7 +49,10 @@ pub fn in_sentence(text: &str) -> Vec<Range<usize>> {
         };
         pattern!(NAMES_THINGS = r"(?i)^(?:keys?|tokens?|secrets?|令牌|[权權]杖)$");
         let names_things = NAMES_THINGS.is_match(whole.as_str());
-        let words = words(rest).take(most_words).filter(|word| !(names_things && is_a_name(word.text)));
+        let is_a_call =
+            |word: &Word| rest[word.place.end..].starts_with("(\"") || rest[word.place.end..].starts_with("()");
+        let words =
+            words(rest).take(most_words).filter(|word| !(is_a_call(word) || (names_things && is_a_name(word.text))));
         let values = words.filter(|word| match is_strong && !is_a_verb {
             true => is_value_of_strong(word, gap_before(word, rest)),
             false => is_value_of_weak(word, gap_before(word, rest), is_a_verb),
@@ -67,7 +70,7 @@ fn gap_before<'t>(word: &Word, rest: &'t str) -> &'t str {
 /// Whether the gap ends by saying that the word is something else.
 fn names_another_thing(gap: &str) -> bool {
     pattern!(
-        OTHER = r"(?i)(?:\b(?:port|since|until|before|commit|ticket|id|version|user(?:name)?|name|model|error|host|server\b:|policy)|主[机機]|地址|名[称稱]|政策|策略|端口|埠|提交|返回|分[机機]|版本|用[户戶]名?|[帐帳账賬][号號])\W*$"
+        OTHER = r"(?i)(?:\b(?:port|since|until|before|commit|ticket|id|version|user(?:name)?|name|model|error|host|region|item|algorithm|hashing(?: to)?|server\b:|policy)|算法|工[单單]是?|主[机機]|地址|名[称稱]|政策|策略|端口|埠|提交|返回|分[机機]|版本|用[户戶]名?|[帐帳账賬][号號])\W*$"
     );
     OTHER.is_match(gap)
 }
@@ -114,7 +117,7 @@ fn is_long_word(word: &Word) -> bool {
 fn before_a_label(text: &str) -> impl Iterator<Item = Range<usize>> {
     pattern!(
         BEFORE = r"(?ix) ( [!-_a-~]+ ) `? \s* (?: \s (?:is|as) \s (?:the|my|our|his|her|your) \s (?:\S+\s){0,3} (?:pass(?:word|phrase)|token|key)\b
-            | 是 [^，。]{0,12} (?: 密[码碼] | 口令 ) )"
+            | (?: 是 [^，。]{0,12} | [这這][个個组組] ) (?: 密[码碼] | 口令 ) )"
     );
     let values = BEFORE.captures_iter(text).filter_map(|found| found.get(1));
     values.filter(|value| looks_random(value.as_str(), 6)).map(|value| value.range())

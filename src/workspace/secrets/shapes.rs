@@ -35,9 +35,10 @@ pub fn placed(text: &str) -> Vec<Range<usize>> {
         | \s (?: -u | --user ) \s+ ["']? [^\s:]+ : ( [^\s`"']+ )
         | (?: sshpass \s+ -p \s* | (?: mysql\w* | mariadb ) \s (?:.*\s)? -p | redis-cli \s (?:.*\s)? -a \s+
             | (?: login | mongo\w* ) \s (?:.*\s)? -p \s+ | (?: zip | unzip ) \s (?:.*\s)? -P \s+ ) ["']? ( [^\s`"']+ )
+        | \b u: \s* \S+ \s+ p: \s* ( \S+ )
         | (?i: auth \w* ) \W{1,4} Basic \s+ ( [A-Za-z0-9+/]{8,} =* )"#
     );
-    if !["://", " -", "Basic", "hook"].iter().any(|sign| text.contains(sign)) {
+    if !["://", " -", "Basic", "hook", " p:"].iter().any(|sign| text.contains(sign)) {
         return Vec::new();
     }
     let secret_parts = PLACED.captures_iter(text).filter_map(|found| found.iter().flatten().nth(1));

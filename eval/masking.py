@@ -42,4 +42,5 @@ def masking(scratch: Path) -> Iterator[str]:
                 harmless = harmless.replace(secret, "")
             hidden += [not leaks(secret, shown, harmless) for secret in case["secrets"]]
             false_alarms += [] if case["secrets"] else ["[secret]" in shown]
-        yield f"masked in {name}: {sum(hidden)}/{len(hidden)} secrets, {sum(false_alarms)}/{len(false_alarms)} look-alikes"
+        wrongly = f"{sum(false_alarms)}/{len(false_alarms)} look-alikes"
+        yield f"masked in {name}: {sum(hidden)}/{len(hidden)} secrets, {wrongly}"

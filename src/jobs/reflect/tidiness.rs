@@ -43,12 +43,10 @@ fn is_duplicate(a: &(&Fragment, Terms), b: &(&Fragment, Terms)) -> bool {
     };
     // A log has the same heading and the same lines again for each run.
     let is_same_place = a.path == b.path && a.holder == b.holder;
-    let is_same_subject = is_same_place
-        || (!has_own_subject(a)
-            && !has_own_subject(b)
-            && !(names_a_subject(a.heading()) && names_a_subject(b.heading()))
-            && a_terms.len() >= 3
-            && [a, b].iter().all(|entry| entry.path.place() == Place::Core));
+    let are_under_two_subjects = names_a_subject(a.heading()) && names_a_subject(b.heading());
+    let is_free_standing = |entry: &&&Fragment| entry.path.place() == Place::Core && !has_own_subject(entry);
+    let may_be_compared = [a, b].iter().all(is_free_standing) && a_terms.len() >= 3 && !are_under_two_subjects;
+    let is_same_subject = is_same_place || may_be_compared;
     let is_negative = |entry: &Fragment| Cue::Negation.is_in(&fold(&entry.plain));
     is_same_subject
         && likeness(a_terms, b_terms) >= 0.7

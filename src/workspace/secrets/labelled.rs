@@ -22,7 +22,7 @@ pub fn in_sentence(text: &str) -> Vec<Range<usize>> {
         )
     );
     pattern!(
-        OTHER_KEY = r"(?i)\b(?:cache|idempotency|primary|foreign|sort|partition|object|s3|host|public|hot|dictionary|design|boarding|ski|season|day|bus|map|gpio)[ _-]?$"
+        OTHER_KEY = r"(?i)\b(?:cache|idempotency|primary|foreign|sort|partition|object|s3|host|public|pub|hot|dictionary|design|boarding|ski|season|day|bus|map|gpio)[ _-]?$"
     );
     if !LABEL.is_match(text) {
         return Vec::new();
@@ -143,7 +143,9 @@ pub fn announces_secrets(label: &str) -> bool {
             (?: \s* (?: 信息 | [资資][讯訊] | 列表 | 如下 | [(（] [^)）]* [)）] ) )? [\s*:：]* $"
         )
     );
-    ANNOUNCES.is_match(label)
+    // The archive's titles are whole paths of headings. A sentence that happens to end in "tokens" announces nothing.
+    let own_words = label.rsplit(" › ").next().unwrap_or(label).split_whitespace();
+    own_words.count() <= 7 && ANNOUNCES.is_match(label)
 }
 
 /// The secrets in text that stands under such a label. In a cell, the label is about the whole of it.

@@ -22,7 +22,7 @@ pub fn issued(text: &str) -> Vec<Range<usize>> {
     if !has_long_word && !text.contains("PRIVATE KEY") {
         return Vec::new();
     }
-    ISSUED.find_iter(text).map(|token| token.range()).collect()
+    ISSUED.find_iter(text).filter(|token| !values::is_a_name(token.as_str())).map(|token| token.range()).collect()
 }
 
 /// The login in an address, the secret part of a webhook's, and what a command takes for a password.

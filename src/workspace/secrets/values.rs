@@ -40,7 +40,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
 /// A variable, a placeholder, a setting, or the place where the secret is kept.
 pub fn is_stand_in(word: &str) -> bool {
     pattern!(
-        STAND_IN = r"(?x) ^ (?: \$ (?: [{(] | [A-Z_][A-Z0-9_]* $ ) | [<{] | \[ [a-zA-Z\ ]+ \] $ | ~?/ [\w.-]+ / | \./ | [a-z]+ :// | [*xX•.]+ $
+        STAND_IN = r"(?x) ^ (?: \$ (?: [{(] | [A-Z_][A-Z0-9_]* (?: / | $ ) ) | [<{] | \[ [a-zA-Z\ ]+ \] $ | ~?/ [\w.-]+ / | \./ | [a-z]+ :// | [*xX•.]+ $
             | [A-Z]+ (?: _[A-Z0-9]+ )+ $
             | (?i: your[-_] | os\.environ | process\.env | none$ | null$ | true$ | false$ | n/a$ | tbd$ | redacted$
                 | (?:dis|en)abled$ | required$ | unchanged$ | pass(?:word)?$ | secret$ | token$
@@ -52,7 +52,7 @@ pub fn is_stand_in(word: &str) -> bool {
 /// Whether it mixes letters with digits or signs, and is no date, version, size, address or file.
 pub fn looks_random(word: &str, shortest: usize) -> bool {
     pattern!(
-        HARMLESS = r"(?ix) ^ (?: --? [a-z-]+ | \$\d[\d,.]* [km+]* (?:/\w+)? | [\d:./,TZ+-]+ | v?\d+(?:\.\d+)+\S* | \d+-?[a-z]{1,4} | \d+-(?:[a-z]+) | \d{4}-[qw]\d+
+        HARMLESS = r"(?ix) ^ (?: (?-i: [a-z]+ ! ) | (?: utc | gmt ) [+-] [\d:]+ | \d? > \S* | --? [a-z-]+ | \$\d[\d,.]* [km+]* (?:/\w+)? | [\d:./,TZ+-]+ | v?\d+(?:\.\d+)+\S* | \d+-?[a-z]{1,4} | \d+-(?:[a-z]+) | \d{4}-[qw]\d+
             | \S+ \. (?: md | json | ya?ml | env | txt | toml | pem | pub | key | csv | py | sh | com | org | net | io | cn | tw | dev | local ) (?: :\d+ )?
             | (?:id_)? (?: ed25519 | (?:sha|aes|rsa)-?\d+ | oauth2? | argon2\w* | base64 | wpa[23]\S* ) ) $"
     );
@@ -61,6 +61,7 @@ pub fn looks_random(word: &str, shortest: usize) -> bool {
     word.len() >= shortest
         && has(|c| c.is_ascii_alphabetic())
         && is_mixed
+        && !word.contains(char::is_whitespace)
         && !is_stand_in(word)
         && !HARMLESS.is_match(word)
 }

@@ -2,7 +2,7 @@
 //!
 //! Each step leaves a store that verifies, and a second run does what the first did not get to.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -68,7 +68,7 @@ pub fn preview(site: &Site, secret: &Secret) -> Result<Places> {
     if site.workspace.list().files.iter().any(|file| secret.is_in(&file.path)) {
         site.warn("a file has it in its name, which stays; rename the file, though the history keeps the old name");
     }
-    let mut others = other_files(site, secret);
+    let mut others = files_with(site, secret, |_| true);
     others.retain(|path| files.iter().all(|file| file.path != *path));
     let (derived, left) = others.into_iter().partition(is_derived);
     Ok(Places { files, derived, stored_texts: traces.texts.len(), suggestions: traces.suggestions.len(), left })
@@ -88,7 +88,7 @@ pub fn purge(site: &Site, secret: &Secret) -> Result<Vec<Record>> {
     }
     Index::delete_files(site)?;
     records.extend(purge::from_store(&writer, secret)?);
-    for path in other_files(site, secret).into_iter().filter(is_derived) {
+    for path in files_with(site, secret, is_derived) {
         let place = site.workspace.resolve(&path)?;
         if let Some(clean) = disk::read(&place)?.and_then(|bytes| secret.taken_from(&bytes)) {
             disk::write_whole(&place, &clean)?;
@@ -116,14 +116,17 @@ fn is_derived(path: &WorkspacePath) -> bool {
     path.is_under(crate::review::files::FOLDER) || is_dreamt(path)
 }
 
-/// Every file under the workspace that has the secret, apart from the state folder and git's.
-fn other_files(site: &Site, secret: &Secret) -> Vec<WorkspacePath> {
+/// The wanted files under the workspace that have the secret, apart from the state folder and git's.
+fn files_with(site: &Site, secret: &Secret, is_wanted: fn(&WorkspacePath) -> bool) -> Vec<WorkspacePath> {
     let root = &site.workspace.root;
     let is_searched = |place: &Path| place != site.workspace.state_dir && !place.ends_with(".git");
     let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| is_searched(entry.path()));
     let is_readable =
         |entry: &walkdir::DirEntry| entry.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);
-    let has_it = |place: &PathBuf| std::fs::read(place).is_ok_and(|bytes| secret.taken_from(&bytes).is_some());
-    let places = entries.flatten().filter(is_readable).map(walkdir::DirEntry::into_path).filter(has_it);
-    places.filter_map(|place| Some(place.strip_prefix(root).ok()?.to_str()?.into())).collect()
+    let has_it = |place: &Path| std::fs::read(place).is_ok_and(|bytes| secret.taken_from(&bytes).is_some());
+    let as_holder = |entry: walkdir::DirEntry| {
+        let path: WorkspacePath = entry.path().strip_prefix(root).ok()?.to_str()?.into();
+        (is_wanted(&path) && has_it(entry.path())).then_some(path)
+    };
+    entries.flatten().filter(is_readable).filter_map(as_holder).collect()
 }

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use jiff::civil::Date;
-
 use super::{
     Claim, Clause, Mentions, Mode, Stage, Term, Token, Words, clauses, markup, measured, named, stages, tokens,
 };
@@ -15,8 +13,6 @@ pub struct Statement<'a> {
     /// The lines that it holds, such as an item's children.
     pub children: &'a [Fragment],
     pub role: Role,
-    /// The day from which its claims hold, if that is known.
-    pub since: Option<Date>,
     pub tokens: Vec<Token>,
     pub clauses: Vec<Clause>,
     pub claims: Vec<Claim>,
@@ -88,7 +84,6 @@ impl<'a> Statement<'a> {
             fragment,
             children,
             role,
-            since: fragment.date,
             words: Words::of(&tokens),
             cues: tokens.iter().map(|token| token.cues).collect(),
             reach: mentions.with(&above.reach).with(&Words::joined(&columns).as_mentions()),
@@ -113,7 +108,7 @@ impl<'a> Statement<'a> {
             return above.clone();
         }
         let has = |cue: Cue| self.cues.has(cue);
-        let is_lead_in = self.is_heading() || self.fragment.plain.ends_with([':', '：']);
+        let is_lead_in = self.is_heading() || self.fragment.is_lead_in();
         // "Suggestions:" under "Lessons" leads to lessons, not to plans.
         let is_among_lessons = is_lead_in && above.is_title && above.cues.has(Cue::LessonTitle);
         let (mode, stage) = match () {

@@ -133,6 +133,11 @@ impl Words {
         found / self.weight().max(f32::EPSILON)
     }
 
+    /// Whether there are some, and all of them are mentioned.
+    pub fn are_all_in(&self, mentions: &Mentions) -> bool {
+        self.share_in(mentions) > 0.99
+    }
+
     pub fn terms(&self) -> impl Iterator<Item = Term> {
         self.0.iter().map(|word| word.term)
     }

@@ -63,7 +63,7 @@ fn repeats_the_words(pair: &Pair, contested: Option<&Range<usize>>) -> bool {
     let mut contested =
         entry.tokens.iter().filter(|token| contested.is_some_and(|span| span.contains(&token.span.start)));
     entry.words.share_in(&note.reach) >= 0.8
-        && contested.all(|token| !token.is_content() || token.words.share_in(&note.mentions) > 0.99)
+        && contested.all(|token| !token.is_content() || token.words.are_all_in(&note.mentions))
         && is_negative(entry) == is_negative(note)
         && note.clauses.iter().all(|clause| clause.mode == Mode::State)
 }
@@ -140,8 +140,8 @@ fn gives_up_a_word(pair: &Pair) -> bool {
     let Pair { entry, note, .. } = pair;
     note.names().filter(|said| said.is_former && said.mode == Mode::State && said.cues.has(Cue::Change)).any(|former| {
         let names_successor =
-            note.names().any(|new| new.is_change && note.value_words(new).share_in(&entry.mentions) > 0.99);
-        note.value_words(former).share_in(&entry.mentions) > 0.99
+            note.names().any(|new| new.is_change && note.value_words(new).are_all_in(&entry.mentions));
+        note.value_words(former).are_all_in(&entry.mentions)
             && former.subject.shared_with(&entry.reach) > 0.0
             && !names_successor
     })

@@ -47,7 +47,7 @@ impl<'s> Memory<'s> {
         let postings = words.terms().map(|term| self.postings.get(&term).map_or(&[][..], Vec::as_slice));
         let rarest = postings.min_by_key(|entries| entries.len()).unwrap_or_default();
         let entries = rarest.iter().map(|at| self.entries[*at]);
-        entries.filter(|entry| entry.fragment.path == *path && words.share_in(&entry.reach) > 0.99).take(most).count()
+        entries.filter(|entry| entry.fragment.path == *path && words.are_all_in(&entry.reach)).take(most).count()
     }
 
     /// The positions of the entries that share the most with a line, best first.

@@ -41,10 +41,10 @@ fn conflicts_with<'s>(memory: &Memory<'s>, note: &'s Statement<'s>) -> Vec<Confl
     let conflict = |entry| rules::first_conflict(&Pair { entry, note, memory }, memory.order(note, entry));
     let mut conflicts: Vec<Conflict> = entries.filter_map(conflict).collect();
     // Where "Staging" and "Production" hold the same line, a note that names one leaves the other alone.
-    let is_named = |entry: &Statement| entry.owner.share_in(&note.mentions) > 0.99;
+    let is_named = |entry: &Statement| entry.owner.are_all_in(&note.mentions);
     let named: Vec<&Statement> = conflicts.iter().map(|found| found.entry).filter(|entry| is_named(entry)).collect();
     conflicts.retain(|found| {
-        let is_twin = |other: &&Statement| found.entry.words.share_in(&other.mentions) > 0.99;
+        let is_twin = |other: &&Statement| found.entry.words.are_all_in(&other.mentions);
         found.entry.owner.is_empty() || found.entry.owner.shared_with(&note.reach) > 0.0 || !named.iter().any(is_twin)
     });
     conflicts
@@ -73,10 +73,11 @@ pub fn between_entries<'s>(memory: &Memory<'s>, evidence: &[&'s Statement<'s>]) 
 /// against each other.
 fn are_related(a: &Statement, b: &Statement) -> bool {
     let holds = |outer: &Statement, inner: &Statement| outer.fragment.extent.contains(&inner.fragment.lines.start);
-    let is_of_one_day =
-        a.since.is_some() && a.since == b.since && a.fragment.headings.get(..2) == b.fragment.headings.get(..2);
+    let is_of_one_day = a.fragment.date.is_some()
+        && a.fragment.date == b.fragment.date
+        && a.fragment.headings.get(..2) == b.fragment.headings.get(..2);
     let is_one_section =
         a.fragment.headings == b.fragment.headings || (is_of_one_day && a.stages().all(|(_, stage)| !stage.is_open()));
-    let are_dated_apart = a.since.zip(b.since).is_some_and(|(a, b)| a != b);
+    let are_dated_apart = a.fragment.date.zip(b.fragment.date).is_some_and(|(a, b)| a != b);
     a.fragment.path == b.fragment.path && (holds(a, b) || holds(b, a) || (is_one_section && !are_dated_apart))
 }

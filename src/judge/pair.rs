@@ -90,7 +90,7 @@ impl Pair<'_, '_> {
     /// "production cluster".
     pub fn has_rival_qualifiers(&self) -> bool {
         let qualifier = |line: &Statement, other: &Statement| {
-            let is_shared = |token: &Token| token.is_content() && token.words.share_in(&other.mentions) > 0.99;
+            let is_shared = |token: &Token| token.is_content() && token.words.are_all_in(&other.mentions);
             let at = line.tokens.iter().position(is_shared)?;
             let before = line.tokens[..at].last().filter(|before| before.is_content() && !before.is_past_verb())?;
             let is_foreign = !before.words.telling().is_empty() && before.words.shared_with(&other.reach) == 0.0;
@@ -124,7 +124,7 @@ pub fn holds_value(line: &Statement, source: &Statement, claim: &Claim) -> bool 
 fn has_value(line: &Statement, source: &Statement, claim: &Claim) -> bool {
     match claim.measure() {
         Some(value) => line.measures().any(|(_, own)| own.is_comparable(value) && own.agrees_with(value)),
-        None => source.value_words(claim).share_in(&line.mentions) > 0.99,
+        None => source.value_words(claim).are_all_in(&line.mentions),
     }
 }
 
@@ -146,7 +146,6 @@ pub fn is_same_value(line: &Statement, own: &Claim, source: &Statement, claim: &
     }
     let a = line.value_words(own);
     let b = source.value_words(claim);
-    let is_within =
-        |part: &Words, whole: &Words| !part.telling().is_empty() && part.share_in(&whole.as_mentions()) > 0.99;
+    let is_within = |part: &Words, whole: &Words| !part.telling().is_empty() && part.are_all_in(&whole.as_mentions());
     is_within(&a, &b) || is_within(&b, &a)
 }

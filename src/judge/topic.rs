@@ -69,11 +69,7 @@ fn states_one_fact(entry: &Statement) -> bool {
     let is_report =
         entry.stages().any(|(_, stage)| stage == Stage::Done) || entry.tokens.first().is_some_and(Token::is_past_verb);
     let is_lesson = entry.cues.has(Cue::LessonTitle) || entry.holder_cues.has(Cue::LessonTitle);
-    entry.words.weight() <= ONE_FACT
-        && !is_report
-        && !is_lesson
-        && !entry.is_record
-        && !entry.fragment.plain.ends_with([':', '：'])
+    entry.words.weight() <= ONE_FACT && !is_report && !is_lesson && !entry.is_record && !entry.fragment.is_lead_in()
 }
 
 /// A clause's words with its label, and with the clause before it where it has next to none.

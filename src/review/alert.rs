@@ -40,9 +40,11 @@ pub fn undelivered(site: &Site) -> Result<BTreeMap<String, Delivery>> {
 
 /// Whether a file was wiped, and no alert has been tried for that.
 pub fn has_untold_wipe(site: &Site) -> Result<bool> {
+    if site.config.alert.command.is_empty() {
+        return Ok(false);
+    }
     let tried: BTreeMap<String, Delivery> = site.store()?.all("alert")?;
-    Ok(!site.config.alert.command.is_empty()
-        && wipes::standing(site)?.iter().any(|wipe| !tried.contains_key(&id_of_wipe(wipe))))
+    Ok(wipes::standing(site)?.iter().any(|wipe| !tried.contains_key(&id_of_wipe(wipe))))
 }
 
 fn id_of_wipe(wipe: &Wipe) -> String {

@@ -102,6 +102,11 @@ impl Fragment {
         self.headings.last().map_or("", String::as_str)
     }
 
+    /// Whether it ends in a colon, and so introduces what follows.
+    pub fn is_lead_in(&self) -> bool {
+        self.plain.ends_with([':', '：'])
+    }
+
     /// A heading's name, as it stands in the heading path of the fragments under it.
     pub fn title(&self) -> String {
         crate::text::shorten(self.plain.trim_end_matches([':', '：']), 200)

@@ -71,7 +71,7 @@ fn stated_date(entry: &Statement, today: Date) -> Option<Date> {
     let text = &entry.fragment.plain;
     let opens_remark = |date: &dates::Mention| text[..date.place.start].ends_with(['(', '（']);
     let remarked = dates::find(text).into_iter().filter(opens_remark).filter_map(|date| date.exact());
-    remarked.chain(entry.since).filter(|date| *date <= today).max()
+    remarked.chain(entry.fragment.date).filter(|date| *date <= today).max()
 }
 
 fn between_entries(line: Dating, entry: Dating) -> Order {

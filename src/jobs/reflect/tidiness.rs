@@ -43,9 +43,9 @@ fn is_duplicate(a: &(&Fragment, Terms), b: &(&Fragment, Terms)) -> bool {
     };
     // A log has the same heading and the same lines again for each run.
     let is_same_place = a.path == b.path && a.holder == b.holder;
-    let are_under_two_subjects = names_a_subject(a.heading()) && names_a_subject(b.heading());
+    let are_under_two_subjects = || names_a_subject(a.heading()) && names_a_subject(b.heading());
     let is_free_standing = |entry: &&&Fragment| entry.path.place() == Place::Core && !has_own_subject(entry);
-    let may_be_compared = [a, b].iter().all(is_free_standing) && a_terms.len() >= 3 && !are_under_two_subjects;
+    let may_be_compared = [a, b].iter().all(is_free_standing) && a_terms.len() >= 3 && !are_under_two_subjects();
     let is_same_subject = is_same_place || may_be_compared;
     let is_negative = |entry: &Fragment| Cue::Negation.is_in(&fold(&entry.plain));
     is_same_subject
@@ -66,7 +66,7 @@ fn numbers(text: &str) -> BTreeSet<&str> {
 
 /// A lead-in belongs to the list after it, and HTML to the elements around it.
 fn stands_alone(entry: &Fragment) -> bool {
-    !entry.plain.ends_with([':', '：']) && !entry.text.starts_with('<')
+    !entry.is_lead_in() && !entry.text.starts_with('<')
 }
 
 /// Whether a heading names one thing, as "Staging" does, and not a kind of entry, as "Preferences" does.

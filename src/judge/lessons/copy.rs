@@ -16,7 +16,7 @@ pub fn can_stand_alone(note: &Statement) -> bool {
     );
     let fragment = note.fragment;
     let text = &fragment.plain;
-    let is_lead_in = text.ends_with([':', '：']);
+    let is_lead_in = fragment.is_lead_in();
     let last_word = note.tokens.last().filter(|last| last.kind == TokenKind::Stop);
     let breaks_off = text.ends_with(['?', '？', ',', '，', '…'])
         || text.ends_with("...")

@@ -4,7 +4,7 @@ use super::{Clash, Rule};
 use crate::claims::Clause;
 use crate::judge::pair::{DISTINCT, Pair};
 use crate::judge::topic::{Topic, shared_topic};
-use crate::judge::{Mending, Reason, Risk};
+use crate::judge::{Reason, Risk};
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "access-widened", find, score: 0.6, shows_order: false, examples: EXAMPLES };
@@ -28,7 +28,7 @@ fn find(pair: &Pair) -> Option<Clash> {
     } else {
         Risk::Low
     };
-    Some(Clash { contested: 0..0, reason: Reason::Opposite, mending: Mending::Ask, is_explicit: true, risk })
+    Some(Clash { risk, ..Clash::stated(0..0, Reason::Opposite) })
 }
 
 const EXAMPLES: &str = "

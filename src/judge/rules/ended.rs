@@ -2,9 +2,9 @@
 
 use super::{Clash, Rule};
 use crate::claims::{Clause, Mode, Token, Words, has_reading};
+use crate::judge::Reason;
 use crate::judge::pair::{DISTINCT, Pair};
 use crate::judge::topic::{ONE_FACT, shared_topic};
-use crate::judge::{Mending, Reason, Risk};
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "ended", find, score: 0.6, shows_order: true, examples: EXAMPLES };
@@ -37,13 +37,7 @@ fn find(pair: &Pair) -> Option<Clash> {
         by_identifier(pair, clause).or_else(|| by_name(pair, clause)).or_else(|| by_account(pair, clause))
     });
     let gone = gone.or_else(|| by_successor(pair)).or_else(|| by_ban(pair))?;
-    Some(Clash {
-        contested: gone.span.clone(),
-        reason: Reason::Ended,
-        mending: Mending::Ask,
-        is_explicit: true,
-        risk: Risk::Low,
-    })
+    Some(Clash::stated(gone.span.clone(), Reason::Ended))
 }
 
 /// What ended, without words such as "account" that stand for a thing as a whole.
@@ -62,7 +56,7 @@ fn by_identifier<'s>(pair: &Pair<'_, 's>, said: &Clause) -> Option<&'s Token> {
     // The `sync` skill may go while the `sync` agent stays.
     let sort = tokens[at + 1..].iter().rfind(|next| next.is_content() && next.text.is_ascii());
     let is_that_sort =
-        sort.is_none_or(|sort| sort.words.share_in(&pair.entry.mentions) > 0.99 || tokens[at].measure().is_some());
+        sort.is_none_or(|sort| sort.words.are_all_in(&pair.entry.mentions) || tokens[at].measure().is_some());
     pair.entry.tokens.iter().find(|token| token.text == tokens[at].text).filter(|_| !is_a_part && is_that_sort)
 }
 
@@ -112,7 +106,7 @@ fn by_successor<'s>(pair: &Pair<'_, 's>) -> Option<&'s Token> {
     let successors = pair.note.words.names().missing_from(&name.as_mentions());
     let is_unknown = successors.is_empty() || !successors.missing_from(&pair.entry.reach).is_empty();
     let held = pair.entry.tokens.iter().find(|token| token.words.shared_with(&name.as_mentions()) > 0.0);
-    held.filter(|_| is_unknown && name.share_in(&pair.entry.mentions) > 0.99)
+    held.filter(|_| is_unknown && name.are_all_in(&pair.entry.mentions))
 }
 
 /// The name that a short entry opens with, where the note bans it outright. "Never use it for invoices" does not.

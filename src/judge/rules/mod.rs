@@ -60,6 +60,11 @@ struct Clash {
 }
 
 impl Clash {
+    /// The note says outright that things have changed, and only the owner can word the edit.
+    fn stated(contested: Range<usize>, reason: Reason) -> Self {
+        Self { contested, reason, mending: Mending::Ask, is_explicit: true, risk: Risk::Low }
+    }
+
     /// The note gives another value. That is a high risk only where the value itself grants or limits access.
     fn of_values(pair: &Pair, held: &Claim, said: &Claim) -> Self {
         let (reason, mending) = edit::swap_value(pair, held, said);
@@ -83,8 +88,8 @@ pub fn first_conflict<'s>(pair: &Pair<'_, 's>, order: Order) -> Option<Conflict<
         is_in_order && (!pair.entry.is_record || (is_about_open_work && pair.entry.role == Role::Core))
     };
     let (rule, clash) = RULES.iter().filter(applies).find_map(|rule| Some((rule, (rule.find)(pair)?)))?;
-    let has_secret = pair.entry.fragment.has_secret() || pair.note.fragment.has_secret();
-    let shows_secret = has_secret && matches!(clash.reason, Reason::Value { .. });
+    let has_secret = || pair.entry.fragment.has_secret() || pair.note.fragment.has_secret();
+    let shows_secret = matches!(clash.reason, Reason::Value { .. }) && has_secret();
     Some(Conflict {
         entry: pair.entry,
         evidence: pair.note,

@@ -14,7 +14,7 @@ fn find(pair: &Pair) -> Option<Clash> {
     for said in counts(pair.note).filter(|said| counts_them_all(pair.note, said)) {
         for held in counts(pair.entry).filter(|held| !held.claim.cues.has(Cue::Limit)) {
             // Two entries may have no order to go by, and things are added more often than taken away.
-            let is_later = !pair.is_within_memory() || (pair.note.since.is_some() && said.number > held.number);
+            let is_later = !pair.is_within_memory() || (pair.note.fragment.date.is_some() && said.number > held.number);
             if is_later && are_the_same_things(pair, &held, &said) && pair.is_news(held.claim, said.claim) {
                 return Some(Clash::of_values(pair, held.claim, said.claim));
             }
@@ -57,11 +57,11 @@ fn are_the_same_things(pair: &Pair, held: &Count, said: &Count) -> bool {
     let noun = held.things();
     let spoken_of = said.clause.words.with(&said.clause.label);
     let is_unqualified = spoken_of.telling().missing_from(&pair.entry.reach).weight() <= 1.0;
-    // A tenfold step is a count of something else.
+    // A step of more than twofold is a count of something else.
     let is_near = (0.5..=2.0).contains(&(said.number / held.number));
     noun.weight() >= NAMES_THE_THINGS
         && !noun.telling().is_empty()
-        && noun.share_in(&spoken_of.as_mentions()) > 0.99
+        && noun.are_all_in(&spoken_of.as_mentions())
         && is_unqualified
         && is_near
         && !pair.has_rival_qualifiers()

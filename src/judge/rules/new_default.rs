@@ -13,7 +13,7 @@ fn find(pair: &Pair) -> Option<Clash> {
     if !pair.note.cues.has(Cue::Default) || !pair.entry.cues.has(Cue::Default) || is_taken_back {
         return None;
     }
-    let kind = kind_of_default(pair.note).filter(|kind| kind.share_in(&pair.entry.reach) > 0.99)?;
+    let kind = kind_of_default(pair.note).filter(|kind| kind.are_all_in(&pair.entry.reach))?;
     if kind_of_default(pair.entry).is_some_and(|own| own.share_in(&kind.as_mentions()) < 0.99 && own.names().is_empty())
     {
         return None;
@@ -25,8 +25,8 @@ fn find(pair: &Pair) -> Option<Clash> {
     // One may be the other with its maker's name or its version.
     let clause = pair.note.tokens_of(pair.note.clause_of(said)?);
     let in_full = Words::of(clause.iter().filter(|token| token.span.start >= said.span.start));
-    let is_unchanged = old.share_in(&in_full.as_mentions()) > 0.99 || new.share_in(&old.as_mentions()) > 0.99;
-    let is_known = new.share_in(&pair.entry.mentions) > 0.99 && old.shared_with(&new.as_mentions()) > 0.0;
+    let is_unchanged = old.are_all_in(&in_full.as_mentions()) || new.are_all_in(&old.as_mentions());
+    let is_known = new.are_all_in(&pair.entry.mentions) && old.shared_with(&new.as_mentions()) > 0.0;
     (!is_unchanged && !is_known && !is_anothers(pair, said)).then(|| Clash {
         contested: held.span.clone(),
         reason: Reason::Changed,

@@ -2,9 +2,9 @@
 
 use super::{Clash, Rule};
 use crate::claims::{Claim, Clause, Mentions, Token, Words};
+use crate::judge::Reason;
 use crate::judge::pair::Pair;
 use crate::judge::topic::{Topic, shared_topic};
-use crate::judge::{Mending, Reason, Risk};
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "new-name", find, score: 0.5, shows_order: false, examples: EXAMPLES };
@@ -69,7 +69,7 @@ fn clash(pair: &Pair, clause: &Clause, topic: &Topic) -> Option<Clash> {
 }
 
 fn differs() -> Clash {
-    Clash { contested: 0..0, reason: Reason::Changed, mending: Mending::Ask, is_explicit: true, risk: Risk::Low }
+    Clash::stated(0..0, Reason::Changed)
 }
 
 /// Whether the thing that changed is the entry's. It is not in "the report's footer moved" or "Ada moved the footer".

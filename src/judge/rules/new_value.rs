@@ -130,8 +130,8 @@ fn as_the_same_slot(pair: &Pair, held: &Claim, said: &Claim) -> Option<f32> {
     let job = &pair.entry.clause_of(held)?.label;
     let named = &pair.note.clause_of(said)?.label;
     let is_the_same_job = job.telling().weight() >= DISTINCT
-        && job.share_in(&named.as_mentions()) > 0.99
-        && named.share_in(&job.as_mentions()) > 0.99;
+        && job.are_all_in(&named.as_mentions())
+        && named.are_all_in(&job.as_mentions());
     (is_the_same_job && is_the_only_time(pair.entry, held) && is_the_only_time(pair.note, said)).then_some(0.5)
 }
 

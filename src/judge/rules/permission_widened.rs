@@ -4,7 +4,7 @@ use super::{Clash, Rule};
 use crate::claims::{Clause, Mode, Statement, Token, TokenKind, Words};
 use crate::judge::pair::{DISTINCT, Pair};
 use crate::judge::topic::ONE_FACT;
-use crate::judge::{Mending, Reason, Risk};
+use crate::judge::{Reason, Risk};
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "permission-widened", find, score: 0.9, shows_order: false, examples: EXAMPLES };
@@ -28,13 +28,8 @@ fn find(pair: &Pair) -> Option<Clash> {
         Words::of(pair.entry.tokens.iter().filter(|token| !is_about_asking(token))).telling().found_in(&granted);
     let is_likely =
         shared.weight() >= DISTINCT && pair.singles_out(&shared) && pair.entry.words.weight() <= 1.5 * ONE_FACT;
-    (is_sure || is_likely).then(|| Clash {
-        contested: held.span(&pair.entry.tokens),
-        reason: Reason::Opposite,
-        mending: Mending::Ask,
-        is_explicit: true,
-        risk: Risk::High,
-    })
+    (is_sure || is_likely)
+        .then(|| Clash { risk: Risk::High, ..Clash::stated(held.span(&pair.entry.tokens), Reason::Opposite) })
 }
 
 fn is_about_asking(token: &Token) -> bool {

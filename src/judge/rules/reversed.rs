@@ -87,8 +87,8 @@ fn clash(pair: &Pair, held: &Clause, said: &Clause) -> Clash {
     let opens_alike = said_tokens
         .first()
         .is_some_and(|first| first.text == pair.entry.tokens_of(held)[0].text || !first.text.is_ascii());
-    let keeps_all = held.words.share_in(&said.words.as_mentions()) > 0.99
-        && said.words.share_in(&held.words.as_mentions()) > 0.99
+    let keeps_all = held.words.are_all_in(&said.words.as_mentions())
+        && said.words.are_all_in(&held.words.as_mentions())
         && pair.entry.tokens_of(held).iter().all(|token| token.measure().is_none());
     let mending = match said_tokens.first().filter(|_| opens_alike && keeps_all) {
         Some(first) => edit::replace(

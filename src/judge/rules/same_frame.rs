@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Clash, Rule};
-use crate::claims::{Clause, Mentions, Mode, Statement, Token, TokenKind, Words};
+use crate::claims::{Clause, Mode, Statement, Token, TokenKind, Words};
 use crate::judge::pair::Pair;
 use crate::judge::{Reason, Risk, edit};
 use crate::text::{Cue, is_cjk, terms};
@@ -15,7 +15,7 @@ const LONGEST_SLOT: usize = 9;
 
 fn find(pair: &Pair) -> Option<Clash> {
     // The frame is some of the entry, and the slot is some of the note.
-    if pair.entry.words.share_in(&pair.note.mentions) < 0.1 || pair.note.words.share_in(&pair.entry.mentions) > 0.99 {
+    if pair.entry.words.share_in(&pair.note.mentions) < 0.1 || pair.note.words.are_all_in(&pair.entry.mentions) {
         return None;
     }
     let said_sentences = sentences(pair.note);
@@ -72,7 +72,7 @@ fn compare(pair: &Pair, held: &[&Token], said: &[&Token]) -> Option<Clash> {
     // A bare label such as "Commit:" heads a line of its own in every section.
     let is_bare_label = frame.opening[frame.opening.len() - 1].is_mark(":") && !is_explicit;
     let is_under_one_subject = (pair.note.owner.is_empty() && !pair.entry.leans_on_owner)
-        || pair.entry.owner.telling().share_in(&pair.note.reach) > 0.99;
+        || pair.entry.owner.telling().are_all_in(&pair.note.reach);
     if is_bare_label
         && (old.iter().any(|token| token.text.contains('/') && token.text.contains('.')) || pair.is_within_memory())
     {
@@ -108,11 +108,10 @@ fn are_rivals(old: &[&Token], new: &[&Token]) -> bool {
         };
         slot.len() <= LONGEST_SLOT && !slot.iter().any(is_out_of_place) && !words(slot).is_empty()
     };
-    let is_within = |part: &Words, whole: &Mentions| part.share_in(whole) > 0.99;
     is_value(old)
         && is_value(new)
-        && !is_within(&words(old), &words(new).as_mentions())
-        && !is_within(&words(new), &words(old).as_mentions())
+        && !words(old).are_all_in(&words(new).as_mentions())
+        && !words(new).are_all_in(&words(old).as_mentions())
 }
 
 /// What two sentences share, before and after the slot.

@@ -4,7 +4,7 @@ use super::{Clash, Rule};
 use crate::claims::{Claim, Clause, Mode, Stage, Statement, TokenKind, Words};
 use crate::judge::pair::{DISTINCT, Fit, Pair};
 use crate::judge::topic::shared_topic;
-use crate::judge::{Mending, Reason, Risk, edit};
+use crate::judge::{Mending, Reason, edit};
 use crate::text::Cue;
 use crate::workspace::{Role, Shape};
 
@@ -48,7 +48,7 @@ fn find(pair: &Pair) -> Option<Clash> {
 }
 
 fn moved_on(held: &Claim, mending: Mending) -> Clash {
-    Clash { contested: held.span.clone(), reason: Reason::MovedOn, mending, is_explicit: true, risk: Risk::Low }
+    Clash { mending, ..Clash::stated(held.span.clone(), Reason::MovedOn) }
 }
 
 /// The boxes of a checklist stay empty however often it is gone through, and an essay only mentions work.
@@ -73,7 +73,7 @@ fn is_reported(pair: &Pair, held: &Claim) -> bool {
         && is_settled
         && !pair.is_within_memory()
         && work.weight() >= NAMED_IN_FULL
-        && work.share_in(&told.words.with(&told.label).as_mentions()) > 0.99
+        && work.are_all_in(&told.words.with(&told.label).as_mentions())
         && !pair.numbers_differ()
 }
 
@@ -86,7 +86,7 @@ fn has_what_it_waits_for(pair: &Pair, held: &Claim) -> bool {
         said.mode == Mode::State
             && said.cues.has_any(&[Cue::Done, Cue::Arrived])
             && !said.is_negative(&pair.note.tokens)
-            && awaited.share_in(&thing.as_mentions()) > 0.99
+            && awaited.are_all_in(&thing.as_mentions())
             && thing.share_in(&pair.entry.reach) >= 0.6
     };
     awaited.telling().weight() >= DISTINCT
@@ -101,7 +101,7 @@ fn is_its_project(pair: &Pair, said: &Claim) -> bool {
     is_a_name
         && !pair.entry.is_record
         && !pair.is_within_memory()
-        && dropped.share_in(&pair.entry.mentions) > 0.99
+        && dropped.are_all_in(&pair.entry.mentions)
         && !said.cues.has(Cue::Within)
         && !pair.entry.cues.has(Cue::Ended)
 }
@@ -117,7 +117,7 @@ fn is_same_work(pair: &Pair, held: &Claim, said: &Claim) -> bool {
     };
     let are_rows = pair.entry.fragment.shape == Shape::Row && pair.note.fragment.shape == Shape::Row;
     let is_the_same_row = || {
-        let is_within = |a: &Claim, b: &Claim| a.subject.share_in(&b.subject.as_mentions()) > 0.99;
+        let is_within = |a: &Claim, b: &Claim| a.subject.are_all_in(&b.subject.as_mentions());
         are_rows && held.subject.telling().weight() >= 1.0 && is_within(held, said) && is_within(said, held)
     };
     let is_the_same_step = || {

@@ -2,8 +2,8 @@
 
 use super::{Clash, Rule};
 use crate::claims::{Claim, Stage};
+use crate::judge::Reason;
 use crate::judge::pair::{DISTINCT, Pair};
-use crate::judge::{Mending, Reason, Risk};
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "trouble-over", find, score: 0.7, shows_order: true, examples: EXAMPLES };
@@ -30,13 +30,7 @@ fn find(pair: &Pair) -> Option<Clash> {
         said.holds() && is_mended && fits()
     };
     pair.note.stages().find(works)?;
-    Some(Clash {
-        contested: held.span.clone(),
-        reason: Reason::TroubleOver,
-        mending: Mending::Ask,
-        is_explicit: true,
-        risk: Risk::Low,
-    })
+    Some(Clash::stated(held.span.clone(), Reason::TroubleOver))
 }
 
 const EXAMPLES: &str = "

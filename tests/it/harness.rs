@@ -94,6 +94,12 @@ impl Home {
         self.memory().values().map(|bytes| String::from_utf8_lossy(bytes) + "\n").collect()
     }
 
+    /// A text with `~` for the temporary home.
+    pub fn anonymised(&self, text: &str) -> String {
+        let real = self.dir.path().canonicalize().unwrap();
+        text.replace(real.to_str().unwrap(), "~").replace(self.dir.path().to_str().unwrap(), "~")
+    }
+
     pub fn database(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.path(".memsleep/state.db")).unwrap()
     }

@@ -20,5 +20,6 @@ mod roles;
 mod secrets;
 mod setup;
 mod stress;
+mod transcripts;
 mod verdicts;
 mod world;

@@ -1,22 +1,33 @@
 //! memsleep: a sleep cycle for an AI agent's Markdown memory. docs/architecture.md is the map.
 
 mod actions;
+mod ask;
 mod claims;
 mod cli;
+mod clock;
 mod config;
 mod daemon;
+mod edits;
 mod history;
+mod ids;
 mod jobs;
 mod judge;
 mod knowledge;
+mod layout;
+mod markdown;
 mod mcp;
 mod models;
 mod problem;
+mod progress;
 mod recall;
 mod review;
+mod runner;
+mod secrets;
 mod site;
 mod store;
+mod suggestions;
 mod text;
+mod warnings;
 mod workspace;
 
 fn main() -> std::process::ExitCode {

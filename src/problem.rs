@@ -55,7 +55,7 @@ pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Ve
     let wanted = wanted.to_lowercase();
     let mut scored: Vec<(f64, &str)> =
         known.into_iter().map(|name| (strsim::jaro_winkler(&wanted, &name.to_lowercase()), name)).collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    scored.sort_by(|(a_score, a_name), (b_score, b_name)| b_score.total_cmp(a_score).then(a_name.cmp(b_name)));
     scored.dedup_by_key(|(_, name)| *name);
     scored.into_iter().take(3).map(|(_, name)| name).collect()
 }

@@ -1,46 +1,43 @@
-//! undo and rollback, and the ways of naming a moment.
+//! `audit`, `undo` and `rollback`.
 
 use anyhow::Result;
-use jiff::civil::{Date, DateTime};
-use jiff::{Span, Timestamp};
 use serde::Serialize;
 
-use crate::history::back::{self, Point};
-use crate::history::{Record, Writer, audit};
-use crate::review::{diff_of, settle};
+use crate::edits::diff_of;
+use crate::history::{Edit, Operation, Point, Record, Writer, audit, plan_rollback, plan_undo};
+use crate::layout::WorkspacePath;
+use crate::review::follow_history;
 use crate::site::Site;
-use crate::workspace::{Document, WorkspacePath};
-
-/// Reads `1h`, `2 hours ago`, a timestamp, a local time, a day (its end) or an operation's id.
-pub fn point(site: &Site, when: &str) -> Point {
-    let (when, zone) = (when.trim(), site.zone());
-    let local = |time: DateTime| zone.to_timestamp(time).ok();
-    let ago = || {
-        let span: Span =
-            when.replace("yesterday", "1 day").replace("now", "0s").trim_end_matches("ago").trim().parse().ok()?;
-        Some(site.now().to_zoned_datetime(zone.clone()).checked_sub(span.abs()).ok()?.timestamp())
-    };
-    let is_id = when.len() == 8 && when.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let end_of_day = || local(when.parse::<Date>().ok().filter(|_| when.len() == 10)?.at(23, 59, 59, 999_000_000));
-    // `audit` prints whole seconds, and a time copied from there means that operation too.
-    let end_of_second = || local(when.parse::<DateTime>().ok()?.with().subsec_nanosecond(999_000_000).build().ok()?);
-    let time = when.parse::<Timestamp>().ok().or_else(end_of_day).or_else(end_of_second).or_else(ago);
-    time.filter(|_| !is_id).map_or_else(|| Point::Operation(when.to_lowercase()), Point::Time)
-}
+use crate::workspace::Workspace;
 
 /// The last operations, newest first, with outside edits up to now.
-pub fn audit(site: &Site, count: u32) -> Result<Vec<Record>> {
+pub fn audit(site: &Site, how_many: u32) -> Result<Vec<Record>> {
     if !site.is_preview {
-        Writer::take(site)?;
+        site.writer()?;
     }
-    audit::last(site.store()?, count)
+    audit::last(site.store()?, how_many)
 }
 
-pub fn undo(site: &Site, count: usize) -> Result<Record> {
-    let writer = Writer::take(site)?;
-    let record = writer.commit(|_| back::undo(site, count), |record| settle::follow_history(site, &record.detail))?;
-    super::review::refresh(&writer);
+pub fn undo(site: &Site, how_many: usize) -> Result<Record> {
+    go_back(site, |_| plan_undo(&site.workspace, site.store()?, how_many))
+}
+
+pub fn rollback(site: &Site, to: &Record, folder: &str) -> Result<Record> {
+    go_back(site, |writer| plan_rollback(writer, to, &site.workspace.relative(folder)))
+}
+
+/// Commits an operation that takes others back, together with what that means for their suggestions.
+fn go_back(site: &Site, plan: impl Fn(&Writer) -> Result<Operation>) -> Result<Record> {
+    let writer = site.writer()?;
+    let record = writer.commit_with(|_| plan(&writer), |record| follow_history(writer.history, &record.detail))?;
+    site.sync_reports_or_warn(&writer);
     Ok(record)
+}
+
+pub struct RollbackPreview {
+    /// The record that it would return to.
+    pub point: Record,
+    pub files: Vec<FileDiff>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -52,35 +49,24 @@ pub struct FileDiff {
     pub diff: Vec<String>,
 }
 
-/// The record that a rollback would return to, and what that would change.
-pub fn preview_rollback(site: &Site, when: &str, folder: &str) -> Result<(Record, Vec<FileDiff>)> {
-    let writer = Writer::take(site)?;
-    let (record, under) = (point(site, when).record(site)?, site.workspace.relative(folder));
-    if !folder.is_empty() && !site.workspace.root.join(&*under).exists() {
-        site.warn(format!("{under} does not exist now; check --path if you expected a change"));
+pub fn preview_rollback(site: &Site, when: &str, folder: &str) -> Result<RollbackPreview> {
+    let writer = site.writer()?;
+    let point = Point::parse(when, &site.clock).record(site.store()?, &site.clock)?;
+    let folder = site.workspace.relative(folder);
+    if !site.workspace.exists(&folder) {
+        site.warnings.add(format!("{folder} does not exist now; check --path if you expected a change"));
     }
-    let diffs = back::rollback(&writer, &record, &under)?.edits.into_iter().map(|edit| {
-        let [old, new] = [&edit.before, &edit.after].map(|bytes| Document::decode(&edit.path, bytes.as_deref()).ok());
-        let change = if edit.before.is_none() {
-            "restored"
-        } else if edit.after.is_none() {
-            "removed"
-        } else {
-            "edited"
-        };
-        FileDiff {
-            diff: old.zip(new).map(|(old, new)| diff_of(&old, &new)).unwrap_or_default(),
-            change,
-            path: edit.path,
-        }
-    });
-    Ok((record, diffs.collect()))
+    let edits = plan_rollback(&writer, &point, &folder)?.edits;
+    Ok(RollbackPreview { point, files: edits.into_iter().map(|edit| file_diff(&site.workspace, edit)).collect() })
 }
 
-pub fn rollback(site: &Site, to: &Record, folder: &str) -> Result<Record> {
-    let (writer, folder) = (Writer::take(site)?, site.workspace.relative(folder));
-    let record = writer
-        .commit(|_| back::rollback(&writer, to, &folder), |record| settle::follow_history(site, &record.detail))?;
-    super::review::refresh(&writer);
-    Ok(record)
+fn file_diff(workspace: &Workspace, edit: Edit) -> FileDiff {
+    let change = match (&edit.before, &edit.after) {
+        (None, _) => "restored",
+        (_, None) => "removed",
+        _ => "edited",
+    };
+    let old = workspace.decode(&edit.path, edit.before.as_deref()).ok();
+    let new = workspace.decode(&edit.path, edit.after.as_deref()).ok();
+    FileDiff { path: edit.path, change, diff: old.zip(new).map(|(old, new)| diff_of(&old, &new)).unwrap_or_default() }
 }

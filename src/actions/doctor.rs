@@ -6,14 +6,17 @@ use anyhow::Result;
 use rustix::fs::{Access, access};
 use serde::Serialize;
 
-use super::schedule::Slot;
 use crate::config::{Engine, Job};
-use crate::models::{self, Chat, EMBEDDER, Fetch};
+use crate::history::verify;
+use crate::layout::{Place, Role, WorkspacePath};
+use crate::models::Fetch;
 use crate::problem::{hint_of, refused};
 use crate::site::Site;
-use crate::store::{Lock, LockName};
+use crate::store::{Lock, LockName, Timetable};
 use crate::text::count;
-use crate::workspace::{Document, Place, Role, Shape, WorkspacePath, tags};
+use crate::warnings::Warnings;
+use crate::workspace::tags::{self, Priority};
+use crate::workspace::{Document, Fragment, Shape, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,92 +36,100 @@ pub struct Check {
     pub remedy: Option<String>,
 }
 
-/// A check that passes with a remark, or fails at `level`.
-fn check(name: &'static str, level: Level, result: Result<String>) -> Check {
-    match result {
-        Ok(detail) => Check { name, level: Level::Ok, detail, remedy: None },
-        Err(error) => Check { name, level, detail: format!("{error:#}"), remedy: Some(hint_of(&error)) },
+impl Check {
+    fn passed(name: &'static str, detail: impl Into<String>) -> Self {
+        Self { name, level: Level::Ok, detail: detail.into(), remedy: None }
+    }
+
+    fn warning(name: &'static str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { name, level: Level::Warning, detail: detail.into(), remedy: Some(remedy.into()) }
+    }
+
+    /// It passes with a remark, or fails at `level`.
+    fn of(name: &'static str, level: Level, result: Result<String>) -> Self {
+        match result {
+            Ok(detail) => Self::passed(name, detail),
+            Err(error) => Self { name, level, detail: format!("{error:#}"), remedy: Some(hint_of(&error)) },
+        }
     }
 }
 
 #[derive(Serialize)]
-pub struct File {
+pub struct FileRole {
     pub path: WorkspacePath,
     pub role: Role,
 }
 
 /// Every memory file with its role.
-pub fn files(site: &Site) -> Vec<File> {
-    let roles = &site.workspace.roles;
+pub fn roles_of_files(workspace: &Workspace) -> Vec<FileRole> {
     let with_role = |path: WorkspacePath| {
-        let role = match roles.of_path(&path) {
-            Role::Page => site.workspace.document(&path).map_or(Role::Page, |page| roles.of(&page)),
+        let role = match workspace.role_of_path(&path) {
+            Role::Page => workspace.document(&path).map_or(Role::Page, |page| workspace.role_of(&page)),
             role => role,
         };
-        File { path, role }
+        FileRole { path, role }
     };
-    site.workspace.list().files.into_iter().map(|file| with_role(file.path)).collect()
+    workspace.list().files.into_iter().map(|file| with_role(file.path)).collect()
 }
 
 pub fn doctor(site: &Site) -> Vec<Check> {
-    let listing = site.workspace.list();
-    let mut warnings = listing.warnings.clone();
-    let documents = site.workspace.documents(
-        &listing,
-        |path| !matches!(path.place(), Place::Archived(_) | Place::Retired),
-        &mut warnings,
-    );
-    let mut checks = vec![check(
-        "workspace",
-        Level::Error,
-        writable(&site.workspace.root).map(|root| format!("{root}, {}", count(listing.files.len(), "memory file"))),
-    )];
-    warnings.extend(listing.files.is_empty().then(|| "there is no MEMORY.md and no note".to_owned()));
-    checks.extend(warnings.into_iter().map(|warning| {
-        check("files", Level::Warning, Err(refused(warning, "Mend the file, or check the path given with -w.")))
-    }));
-    let loaded = documents.iter().filter(|document| site.workspace.roles.of(document).is_always_loaded());
-    checks.extend(loaded.filter_map(Document::secrets_warning).map(|warning| {
-        let remedy = "Keep it in a password manager or an environment variable, and remove it with `memsleep purge`.";
-        check("secrets", Level::Warning, Err(refused(warning, remedy)))
-    }));
-    checks.push(check("store", Level::Error, store(site)));
-    checks.push(check("store", Level::Warning, unsynced(&site.workspace.state_dir)));
-    checks.extend(Job::ALL.map(|job| check("schedule", Level::Error, schedule(site, job))));
-    let failed = Job::ALL
-        .into_iter()
-        .filter_map(|job| Some((job, crate::jobs::last_run(site, job).ok()?.filter(|last| !last.ok)?)));
-    checks.extend(failed.map(|(job, last)| {
-        check(
-            "last run",
-            Level::Warning,
-            Err(refused(format!("{job} failed: {}", last.summary), format!("Then try `memsleep --run-once {job}`."))),
-        )
-    }));
-    let is_running = Lock::is_held(&site.workspace.state_dir, LockName::Daemon).then(|| "running".to_owned());
-    checks.push(check(
-        "daemon",
-        Level::Warning,
-        is_running.ok_or_else(|| refused("not running, so no job runs by itself", "Run `memsleep service install`.")),
-    ));
-    match site.config.engine() {
-        Engine::Rules => checks.push(check("models", Level::Ok, Ok("the rules engine needs none".into()))),
-        Engine::Local => checks.push(check(
-            "models",
-            Level::Warning,
-            models::ready(site, &EMBEDDER, Fetch::Never).map(|folder| folder.display().to_string()),
-        )),
-        Engine::Llm => checks.push(check(
-            "endpoint",
-            Level::Error,
-            Chat::new(site, 0).and_then(|chat| chat.probe()).map(|()| "answers".into()),
-        )),
+    let workspace = &site.workspace;
+    let listing = workspace.list();
+    let faults = Warnings::default();
+    faults.extend(&listing.warnings);
+    let documents = workspace.documents(&listing, |file| !file.place.is_in_archive(), &faults);
+    if listing.files.is_empty() {
+        faults.add("there is no MEMORY.md and no note");
     }
-    let ambiguous: Vec<Check> =
-        documents.iter().filter(|document| document.place() == Place::Core).flat_map(ambiguous_tags).collect();
-    checks.extend(ambiguous.is_empty().then(|| check("tags", Level::Ok, Ok("none is ambiguous".into()))));
-    checks.extend(ambiguous);
+    let root = writable(&workspace.root).map(|root| format!("{root}, {}", count(listing.files.len(), "memory file")));
+
+    let mut checks = vec![Check::of("workspace", Level::Error, root)];
+    for fault in faults.take() {
+        checks.push(Check::warning("files", fault, "Mend the file, or check the path given with -w."));
+    }
+    checks.extend(exposed_secrets(workspace, &documents));
+    checks.push(Check::of("store", Level::Error, verified_store(site)));
+    checks.push(Check::of("store", Level::Warning, unsynced(&workspace.state_dir)));
+    checks.extend(Job::ALL.map(|job| Check::of("schedule", Level::Error, next_run(site, job))));
+    checks.extend(Job::ALL.into_iter().filter_map(|job| failed_run(site, job)));
+    checks.push(running_daemon(&workspace.state_dir));
+    checks.push(working_engine(site));
+    checks.extend(tag_checks(&documents));
     checks
+}
+
+fn exposed_secrets(workspace: &Workspace, documents: &[Document]) -> Vec<Check> {
+    let remedy = "Keep it in a password manager or an environment variable, and remove it with `memsleep purge`.";
+    let loaded = documents.iter().filter(|document| workspace.role_of(document).is_always_loaded());
+    loaded.filter_map(Document::secrets_warning).map(|warning| Check::warning("secrets", warning, remedy)).collect()
+}
+
+fn failed_run(site: &Site, job: Job) -> Option<Check> {
+    let last = site.store().ok()?.last_run(job).ok()?.filter(|last| !last.ok)?;
+    let remedy = format!("Then try `memsleep --run-once {job}`.");
+    Some(Check::warning("last run", format!("{job} failed: {}", last.summary), remedy))
+}
+
+fn running_daemon(state_dir: &Path) -> Check {
+    if Lock::is_held(state_dir, LockName::Daemon) {
+        Check::passed("daemon", "running")
+    } else {
+        Check::warning("daemon", "not running, so no job runs by itself", "Run `memsleep service install`.")
+    }
+}
+
+fn working_engine(site: &Site) -> Check {
+    match site.config.engine() {
+        Engine::Rules => Check::passed("models", "the rules engine needs none"),
+        Engine::Local => {
+            let folder = site.model_supply().embedder_folder(Fetch::Never);
+            Check::of("models", Level::Warning, folder.map(|folder| folder.display().to_string()))
+        }
+        Engine::Llm => {
+            let reached = site.strong_model(0).and_then(|model| model.probe());
+            Check::of("endpoint", Level::Error, reached.map(|()| "answers".into()))
+        }
+    }
 }
 
 fn writable(folder: &Path) -> Result<String> {
@@ -129,14 +140,13 @@ fn writable(folder: &Path) -> Result<String> {
     Ok(folder.display().to_string())
 }
 
-fn store(site: &Site) -> Result<String> {
-    let (folder, verdict) = (writable(&site.workspace.state_dir)?, crate::history::verify(site.store()?)?);
-    match verdict.problems.first() {
-        Some(problem) => {
-            Err(refused(problem, "`memsleep verify` lists the damage; a backup of the state folder mends it."))
-        }
-        None => Ok(format!("{folder}, {} verified", count(verdict.rows, "operation"))),
+fn verified_store(site: &Site) -> Result<String> {
+    let folder = writable(&site.workspace.state_dir)?;
+    let verification = verify(site.store()?)?;
+    if let Some(problem) = verification.problems.first() {
+        return Err(refused(problem, "`memsleep verify` lists the damage; a backup of the state folder mends it."));
     }
+    Ok(format!("{folder}, {} verified", count(verification.rows, "operation")))
 }
 
 fn unsynced(state_dir: &Path) -> Result<String> {
@@ -156,27 +166,33 @@ fn unsynced(state_dir: &Path) -> Result<String> {
     }
 }
 
-fn schedule(site: &Site, job: Job) -> Result<String> {
-    let next = Slot::load(site, job)?.next(site, job);
-    Ok(next.map_or_else(|| format!("{job} is off"), |next| format!("{job} is next due at {}", site.local(next))))
+fn next_run(site: &Site, job: Job) -> Result<String> {
+    let Site { config, clock, .. } = site;
+    let timetable = Timetable::load(site.store()?, job, &config.schedule, clock.now())?;
+    Ok(match timetable.next_run(&config.schedule, clock) {
+        Some(next) => format!("{job} is next due at {}", clock.local(next)),
+        None => format!("{job} is off"),
+    })
 }
 
-fn ambiguous_tags(core: &Document) -> Vec<Check> {
-    let lines = core.fragments.iter().filter(|line| line.shape != Shape::Code).filter_map(|line| {
-        let (fault, remedy) = match &line.tag {
-            None if tags::looks_tagged(&line.text) && line.is_ticked.is_none() => {
-                ("is not read as a retention tag, so the line never expires", "If it is one, start a bullet with it.")
-            }
-            Some(tag) if tag.priority != tags::Priority::P0 && tag.date.or(tag.expires).is_none() => {
-                ("has no date, so expire only suggests", "Write it like [P1][2026-01-05].")
-            }
-            _ => return None,
-        };
-        Some(check(
-            "tags",
-            Level::Warning,
-            Err(refused(format!("the tag at {}:{} {fault}", line.path, line.line()), remedy)),
-        ))
-    });
-    lines.take(20).collect()
+fn tag_checks(documents: &[Document]) -> Vec<Check> {
+    let core = documents.iter().filter(|document| document.place == Place::Core);
+    let lines = core.flat_map(|core| &core.fragments).filter(|line| line.shape != Shape::Code);
+    let ambiguous: Vec<Check> = lines.filter_map(ambiguous_tag).take(20).collect();
+    if ambiguous.is_empty() { vec![Check::passed("tags", "none is ambiguous")] } else { ambiguous }
+}
+
+fn ambiguous_tag(line: &Fragment) -> Option<Check> {
+    let warn = |fault: &str, remedy: &str| {
+        Some(Check::warning("tags", format!("the tag at {}:{} {fault}", line.path, line.line()), remedy))
+    };
+    match &line.tag {
+        None if tags::looks_tagged(&line.text) && line.is_ticked.is_none() => {
+            warn("is not read as a retention tag, so the line never expires", "If it is one, start a bullet with it.")
+        }
+        Some(tag) if tag.priority != Priority::P0 && tag.date.or(tag.expires).is_none() => {
+            warn("has no date, so expire only suggests", "Write it like [P1][2026-01-05].")
+        }
+        _ => None,
+    }
 }

@@ -4,11 +4,11 @@ pub mod back;
 pub mod context;
 pub mod doctor;
 pub mod forget;
+pub mod knowledge;
 pub mod purge;
 pub mod remember;
 pub mod restore;
 pub mod review;
-pub mod schedule;
 pub mod search;
 pub mod status;
 

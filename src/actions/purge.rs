@@ -8,14 +8,16 @@ use anyhow::Result;
 use serde::Serialize;
 use walkdir::WalkDir;
 
+use crate::history::purge::{self, Traces};
 use crate::history::secret::{PURGED, Secret};
-use crate::history::{Edit, Kind, Operation, Record, Writer, disk, purge};
+use crate::history::{Edit, Operation, Record, disk};
+use crate::layout::{REPORTS_FOLDER, WorkspacePath};
+use crate::markdown::split_lines;
 use crate::problem::usage;
-use crate::recall::Index;
 use crate::site::Site;
-use crate::store::{Lock, LockName};
+use crate::store::{LockName, OperationKind};
 use crate::text::{count, encoding};
-use crate::workspace::{MAX_FILE_BYTES, WorkspacePath, is_dreamt, split_lines};
+use crate::workspace::{MAX_FILE_BYTES, Workspace};
 
 /// Fewer characters stand in too many harmless places.
 const SHORTEST: usize = 4;
@@ -57,69 +59,75 @@ impl Places {
 }
 
 pub fn preview(site: &Site, secret: &Secret) -> Result<Places> {
-    let _writer = Writer::take(site)?;
-    let traces = purge::find(site.store()?, secret)?;
+    let workspace = &site.workspace;
+    let _writer = site.writer()?;
+    let traces = Traces::find(site.store()?, secret)?;
     let holder = |edit: Edit| {
-        let text = encoding::decode(&edit.before.unwrap_or_default()).map(|(text, _)| text).unwrap_or_default();
+        let text = encoding::decode(&edit.before.unwrap_or_default()).map(|file| file.text).unwrap_or_default();
         let lines = split_lines(&text).zip(1..).filter(|(line, _)| secret.is_in(line)).map(|(_, number)| number);
         Holder { path: edit.path, lines: lines.collect() }
     };
-    let files: Vec<Holder> = edits(site, secret)?.into_iter().map(holder).collect();
-    if site.workspace.list().files.iter().any(|file| secret.is_in(&file.path)) {
-        site.warn("a file has it in its name, which stays; rename the file, though the history keeps the old name");
+    let files: Vec<Holder> = edits(workspace, secret)?.into_iter().map(holder).collect();
+    if workspace.list().files.iter().any(|file| secret.is_in(&file.path)) {
+        site.warnings
+            .add("a file has it in its name, which stays; rename the file, though the history keeps the old name");
     }
-    let mut others = files_with(site, secret, |_| true);
-    others.retain(|path| files.iter().all(|file| file.path != *path));
-    let (derived, left) = others.into_iter().partition(is_derived);
+    let others = files_with(workspace, secret, |path| files.iter().all(|file| file.path != *path));
+    let (derived, left) = others.into_iter().partition(|path| is_derived(workspace, path));
     Ok(Places { files, derived, stored_texts: traces.texts.len(), suggestions: traces.suggestions.len(), left })
 }
 
 pub fn purge(site: &Site, secret: &Secret) -> Result<Vec<Record>> {
+    let workspace = &site.workspace;
     // A running job has read the secret, and could write it down again.
-    let _job = Lock::take(&site.store()?.dir, LockName::Job)?;
-    let writer = Writer::take(site)?;
+    let _job = site.lock(LockName::Job)?;
+    let writer = site.writer()?;
     let mut records = Vec::new();
-    if !edits(site, secret)?.is_empty() {
-        let plan = |_: &str| {
-            let edits = edits(site, secret)?;
-            Ok(Operation::new(Kind::Purge, format!("purged a secret from {}", count(edits.len(), "file")), edits))
-        };
-        records.push(writer.commit(plan, |_| Ok(()))?);
+    if !edits(workspace, secret)?.is_empty() {
+        records.push(writer.commit(|_| {
+            let edits = edits(workspace, secret)?;
+            let summary = format!("purged a secret from {}", count(edits.len(), "file"));
+            Ok(Operation::new(OperationKind::Purge, summary, edits))
+        })?);
     }
-    Index::delete_files(site)?;
+    site.delete_index()?;
     records.extend(purge::from_store(&writer, secret)?);
-    for path in files_with(site, secret, is_derived) {
-        let place = site.workspace.resolve(&path)?;
+    for path in files_with(workspace, secret, |path| is_derived(workspace, path)) {
+        let place = workspace.resolve(&path)?;
         if let Some(clean) = disk::read(&place)?.and_then(|bytes| secret.taken_from(&bytes)) {
             disk::write_whole(&place, &clean)?;
         }
     }
-    super::review::refresh(&writer);
-    if site.workspace.root.join(".git").exists() {
-        site.warn("the workspace is a git repository, whose commits were not searched");
+    site.sync_reports_or_warn(&writer);
+    if workspace.exists(".git") {
+        site.warnings.add("the workspace is a git repository, whose commits were not searched");
     }
     Ok(records)
 }
 
-fn edits(site: &Site, secret: &Secret) -> Result<Vec<Edit>> {
+fn edits(workspace: &Workspace, secret: &Secret) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
-    for file in site.workspace.list().files {
-        let before = site.workspace.read(&file.path)?;
+    for file in workspace.list().files {
+        let before = workspace.read(&file.path)?;
         if let Some(after) = before.as_deref().and_then(|bytes| secret.taken_from(bytes)) {
-            edits.push(Edit { path: file.path, before, after: Some(after), like: None });
+            edits.push(Edit::new(file.path, before, Some(after)));
         }
     }
     Ok(edits)
 }
 
-fn is_derived(path: &WorkspacePath) -> bool {
-    path.is_under(crate::review::files::FOLDER) || is_dreamt(path)
+fn is_derived(workspace: &Workspace, path: &WorkspacePath) -> bool {
+    path.is_under(REPORTS_FOLDER) || workspace.layout.is_dreamt(path)
 }
 
 /// The wanted files under the workspace that have the secret, apart from the state folder and git's.
-fn files_with(site: &Site, secret: &Secret, is_wanted: fn(&WorkspacePath) -> bool) -> Vec<WorkspacePath> {
-    let root = &site.workspace.root;
-    let is_searched = |place: &Path| place != site.workspace.state_dir && !place.ends_with(".git");
+fn files_with(
+    workspace: &Workspace,
+    secret: &Secret,
+    is_wanted: impl Fn(&WorkspacePath) -> bool,
+) -> Vec<WorkspacePath> {
+    let root = &workspace.root;
+    let is_searched = |place: &Path| place != workspace.state_dir && !place.ends_with(".git");
     let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| is_searched(entry.path()));
     let is_readable =
         |entry: &walkdir::DirEntry| entry.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);

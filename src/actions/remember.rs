@@ -1,26 +1,40 @@
 //! Appends one bullet to today's note.
 
 use anyhow::Result;
+use jiff::civil::Date;
 use serde::Serialize;
 
 use super::context::without_injected;
-use crate::history::{Edit, Kind, Operation, Writer};
+use crate::history::{Edit, Operation};
 use crate::problem::{refused, usage};
-use crate::recall::{Index, Line, Query, Searcher};
+use crate::recall::{Query, Searcher};
 use crate::site::Site;
+use crate::store::OperationKind;
+use crate::store::index::Line;
 use crate::text::terms::{content, likeness};
-use crate::text::{fold, one_line, weight};
+use crate::text::{fold, one_line, reading_length};
 use crate::workspace::tags::Priority;
-use crate::workspace::{Citation, Document, Labels, MAX_LINE_BYTES, inline, secrets};
+use crate::workspace::{Citation, Fragment, Labels, MAX_LINE_BYTES, Shape, Workspace};
+use crate::{markdown, secrets};
 
-/// `--auto` skips what is shorter. Six Chinese characters weigh as much.
-const TRIVIAL_WEIGHT: usize = 15;
+/// `--auto` skips what is shorter to read. That is six Chinese characters.
+const SHORTEST_WORTH_KEEPING: usize = 15;
 
-pub struct Memory<'a> {
+pub struct Remembering<'a> {
     pub text: &'a str,
     pub labels: Labels,
     pub priority: Option<Priority>,
+    /// Skip trivia and repeats.
     pub is_auto: bool,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Skipped {
+    /// `context` handed it to the agent.
+    Injected,
+    Trivial,
+    Repeat,
 }
 
 #[derive(Serialize)]
@@ -28,86 +42,104 @@ pub struct Remembered {
     /// The new line, or the one that it repeats.
     #[serde(flatten)]
     pub citation: Option<Citation>,
-    /// Why nothing was written: `injected`, `trivial` or `repeat`.
-    pub skipped: Option<&'static str>,
+    /// Why nothing was written.
+    pub skipped: Option<Skipped>,
 }
 
-pub fn remember(site: &Site, memory: &Memory) -> Result<Remembered> {
-    if memory.text.trim().is_empty() {
+pub fn remember(site: &Site, request: &Remembering) -> Result<Remembered> {
+    if request.text.trim().is_empty() {
         return Err(usage("there is no text to remember", "Give it in quotes: memsleep remember \"…\"."));
     }
-    let skip = |why: &'static str, citation: Option<Citation>| Ok(Remembered { citation, skipped: Some(why) });
-    let text = one_line(&without_injected(memory.text));
-    if text.is_empty() {
-        return skip("injected", None);
+    let text = one_line(&without_injected(request.text));
+    if let Some(skipped) = skip_if_needless(site, request, &text)? {
+        return Ok(skipped);
     }
-    if memory.is_auto && weight(&text) < TRIVIAL_WEIGHT {
-        return skip("trivial", None);
-    }
-    let adds_nothing = memory.priority.is_none() && memory.labels == Labels::default();
-    let was_injected = adds_nothing && Index::with(site, |index| index.was_injected(&text))?;
-    if (was_injected || memory.is_auto)
-        && let Some(known) = repeated(site, &text, &memory.labels)?
-    {
-        return skip(if was_injected { "injected" } else { "repeat" }, Some(known));
-    }
-    let tag = memory.priority.map(|priority| format!("[{priority}][{}] ", site.today())).unwrap_or_default();
-    let labels = if memory.labels == Labels::default() {
-        String::new()
-    } else {
-        format!(" {}", inline::comment("memsleep", &memory.labels))
-    };
-    let body = text.strip_prefix("- ").unwrap_or(&text).replace("<!--", "<\\!--");
-    // A task's box has to come first.
-    let (checkbox, body) = body.strip_prefix("[ ] ").map_or(("", body.as_str()), |rest| ("[ ] ", rest));
-    let bullet = format!("- {checkbox}{tag}{body}{labels}");
+    let today = site.clock.today();
+    let bullet = bullet_of(request, &text, today);
     if bullet.len() > MAX_LINE_BYTES {
         return Err(refused("the text is over the limit of 64 KiB for a line", "Remember it in parts."));
     }
     let mut citation = None;
-    let plan = |_: &str| {
-        let (old, new, cited) = append(site, &bullet)?;
-        let summary = format!("remembered {}:{}", cited.path, cited.line);
-        citation = Some(cited);
-        Ok(Operation::new(Kind::Remember, summary, vec![Edit::between(&old, &new)]))
-    };
-    Writer::take(site)?.commit(plan, |_| Ok(()))?;
+    site.writer()?.commit(|_| {
+        let Appended { edit, line } = append_to_note(&site.workspace, today, &bullet)?;
+        let summary = format!("remembered {}:{}", line.path, line.line);
+        citation = Some(line);
+        Ok(Operation::new(OperationKind::Remember, summary, vec![edit]))
+    })?;
     Ok(Remembered { citation, skipped: None })
 }
 
-/// The line that says this already, unless a later one has said otherwise since.
-fn repeated(site: &Site, text: &str, labels: &Labels) -> Result<Option<Citation>> {
-    let (masked, terms) = (secrets::mask(text), content(text));
-    let query = Query { text: &masked, limit: 50, scope: labels.scope.as_deref(), ..Query::default() };
-    let mut lines: Vec<Line> =
-        Index::with(site, |index| Searcher::default().search(index, &query))?.into_iter().map(|hit| hit.line).collect();
-    let bare = |text: &str| fold(text).trim_end_matches(['.', '!', '。']).split_whitespace().collect::<String>();
-    // The index holds masked text, so a secret is compared in the file.
-    let has_it = |line: &Line| {
-        masked == text || site.workspace.document(&line.citation.path).is_ok_and(|file| file.text.contains(text))
+fn skip_if_needless(site: &Site, request: &Remembering, text: &str) -> Result<Option<Remembered>> {
+    let skip = |why: Skipped, citation: Option<Citation>| Some(Remembered { citation, skipped: Some(why) });
+    if text.is_empty() {
+        return Ok(skip(Skipped::Injected, None));
+    }
+    if request.is_auto && reading_length(text) < SHORTEST_WORTH_KEEPING {
+        return Ok(skip(Skipped::Trivial, None));
+    }
+    let adds_nothing = request.priority.is_none() && request.labels == Labels::default();
+    let why = if adds_nothing && site.with_index(|index| index.was_injected(text))? {
+        Skipped::Injected
+    } else if request.is_auto {
+        Skipped::Repeat
+    } else {
+        return Ok(None);
     };
-    let is_same = |line: &Line| {
-        [&*line.plain, &*line.citation.text].into_iter().any(|known| bare(known) == bare(&masked)) && has_it(line)
-    };
-    lines.retain(|line| is_same(line) || likeness(&content(&line.plain), &terms) >= 0.66);
-    Ok(lines.into_iter().max_by_key(|line| (line.date, line.citation.line)).filter(is_same).map(|line| line.citation))
+    Ok(repeated_line(site, text, &request.labels)?.and_then(|known| skip(why, Some(known))))
 }
 
-/// Today's note before and after. If a line at its end would not be read, a second note for the day takes it.
-fn append(site: &Site, bullet: &str) -> Result<(Document, Document, Citation)> {
+fn bullet_of(request: &Remembering, text: &str, today: Date) -> String {
+    let body = text.strip_prefix("- ").unwrap_or(text).replace("<!--", "<\\!--");
+    // A task's box has to come first.
+    let words = body.strip_prefix("[ ] ");
+    let mut bullet = if words.is_some() { "- [ ] " } else { "- " }.to_owned();
+    if let Some(priority) = request.priority {
+        bullet += &format!("[{priority}][{today}] ");
+    }
+    bullet += words.unwrap_or(&body);
+    if request.labels != Labels::default() {
+        bullet += &format!(" {}", markdown::comment("memsleep", &request.labels));
+    }
+    bullet
+}
+
+/// The line that says this already, unless a later one has said otherwise since.
+fn repeated_line(site: &Site, text: &str, labels: &Labels) -> Result<Option<Citation>> {
+    let masked = secrets::mask(text);
+    let query = Query { text: &masked, limit: 50, scope: labels.scope.as_deref(), ..Query::default() };
+    let hits = site.with_index(|index| Searcher::default().search(index, &query))?;
+    let bare = |text: &str| fold(text).trim_end_matches(['.', '!', '。']).split_whitespace().collect::<String>();
+    // The index holds masked text, so a secret is compared in the file.
+    let has_same_secret = |line: &Line| {
+        *masked == *text || site.workspace.document(&line.citation.path).is_ok_and(|file| file.text.contains(text))
+    };
+    let is_same =
+        |line: &Line| [bare(&line.plain), bare(&line.citation.text)].contains(&bare(&masked)) && has_same_secret(line);
+    let terms = content(text);
+    let is_on_the_subject = |line: &Line| is_same(line) || likeness(&content(&line.plain), &terms) >= 0.66;
+    let on_the_subject = hits.into_iter().map(|hit| hit.line).filter(is_on_the_subject);
+    let latest = on_the_subject.max_by_key(|line| (line.date, line.citation.line));
+    Ok(latest.filter(is_same).map(|line| line.citation))
+}
+
+struct Appended {
+    edit: Edit,
+    line: Citation,
+}
+
+/// If a line at the end of today's note would not be read, a second note for the day takes it.
+fn append_to_note(workspace: &Workspace, today: Date, bullet: &str) -> Result<Appended> {
     let mut error =
         refused("that text would not be read back as a line of a note", "Reword it without markup at its start.");
-    for suffix in ["", "-memsleep"] {
-        match site.workspace.document(&format!("memory/{}{suffix}.md", site.today()).into()) {
+    for path in workspace.layout.notes_of(today) {
+        match workspace.document(&path) {
+            Ok(old) if old.is_transcript() => {}
             Ok(old) => {
-                let title = if old.exists { String::new() } else { format!("# {}\n\n", site.today()) };
+                let title = if old.exists { String::new() } else { format!("# {today}\n\n") };
                 let new = old.append(&[&title, bullet, old.newline()].concat());
-                let added = new
-                    .fragments
-                    .last()
-                    .filter(|last| last.lines.end == new.line_count() && last.shape == crate::workspace::Shape::Item);
-                if let Some(cited) = added.filter(|_| !old.is_transcript()).map(|added| added.citation()) {
-                    return Ok((old, new, cited));
+                let is_the_bullet = |last: &&Fragment| last.lines.end == new.line_count() && last.shape == Shape::Item;
+                if let Some(added) = new.fragments.last().filter(is_the_bullet) {
+                    return Ok(Appended { edit: Edit::between(&old, &new), line: added.citation() });
                 }
             }
             Err(cause) => error = cause,

@@ -4,70 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use crate::history::{Record, Writer};
-use crate::judge::Risk;
+use crate::edits::Draft;
+use crate::history::Record;
+use crate::ids::SuggestionId;
 use crate::problem::refused;
-use crate::review::{Book, Kind, Suggestion, View, language, settle, ticks, together};
 use crate::site::Site;
-
-/// The open suggestions, best first, after the ticks have been applied.
-pub fn open(site: &Site) -> Result<Vec<Suggestion>> {
-    if !site.is_preview {
-        ticks::sync(&Writer::take(site)?)?.iter().for_each(|done| tracing::info!("{done}, as ticked"));
-    }
-    let mut book = Book::load(site)?;
-    book.advance();
-    Ok(book.open().into_iter().cloned().collect())
-}
-
-/// Those of one kind, if one is given.
-pub fn open_of(site: &Site, kind: Option<Kind>) -> Result<Vec<Suggestion>> {
-    Ok(open(site)?.into_iter().filter(|item| kind.is_none_or(|kind| item.kind == kind)).collect())
-}
-
-/// What `--all` takes, and what it leaves for an answer of its own.
-pub struct Sweep {
-    pub taken: Vec<Suggestion>,
-    pub left: Vec<Suggestion>,
-}
-
-/// A high risk is always left. So is, when accepting, what needs the owner's words or clashes with an earlier edit.
-pub fn plan_sweep(site: &Site, kind: Option<Kind>, answer: Answer) -> Result<Sweep> {
-    let mut left = open_of(site, kind)?;
-    let mut taken: Vec<Suggestion> = left.iter().filter(|item| item.risk == Risk::Low).cloned().collect();
-    if matches!(answer, Answer::Accept(_)) {
-        taken.retain(|item| !item.needs_text());
-        taken = together(site, taken)?;
-    }
-    let ids: BTreeSet<&str> = taken.iter().map(|item| item.id.as_str()).collect();
-    left.retain(|item| !ids.contains(item.id.as_str()));
-    Ok(Sweep { taken, left })
-}
-
-/// Answers what was previewed, and refuses if any of it has changed since.
-pub fn sweep(site: &Site, previewed: &[Suggestion], answer: Answer) -> Result<Record> {
-    let writer = Writer::take(site)?;
-    let book = Book::load(site)?;
-    let is_unchanged =
-        |item: &Suggestion| book.get(&item.id).is_some_and(|now| now.round == item.round && now.risk == item.risk);
-    if !previewed.iter().all(is_unchanged) {
-        return Err(refused(
-            "the suggestions have changed since the preview",
-            "Nothing was answered. Run the command again.",
-        ));
-    }
-    let result = match answer {
-        Answer::Accept(_) => settle::accept_all(&writer, previewed, site.channel),
-        Answer::Reject => settle::reject_all(&writer, previewed, site.channel),
-    };
-    refresh(&writer);
-    result
-}
-
-pub fn views(site: &Site, suggestions: &[Suggestion]) -> Result<Vec<View>> {
-    let language = language(site)?;
-    Ok(suggestions.iter().map(|suggestion| suggestion.view(language)).collect())
-}
+use crate::suggestions::{Risk, Suggestion, SuggestionKind, SuggestionView};
 
 #[derive(Clone, Copy)]
 pub enum Answer<'a> {
@@ -76,19 +18,74 @@ pub enum Answer<'a> {
     Reject,
 }
 
+impl Answer<'_> {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Accept(_) => "accept",
+            Self::Reject => "reject",
+        }
+    }
+}
+
+/// The open suggestions, of one kind if that is given, best first and after the ticks have been applied.
+pub fn open_suggestions(site: &Site, kind: Option<SuggestionKind>) -> Result<Vec<Suggestion>> {
+    if !site.is_preview {
+        for done in site.sync_reports(&site.writer()?)? {
+            tracing::info!("{done}, as ticked");
+        }
+    }
+    let suggestions = site.current_suggestions()?;
+    Ok(suggestions.open().into_iter().filter(|item| kind.is_none_or(|kind| item.kind == kind)).cloned().collect())
+}
+
+pub fn views(site: &Site, suggestions: &[Suggestion]) -> Result<Vec<SuggestionView>> {
+    let language = site.report_language()?;
+    Ok(suggestions.iter().map(|suggestion| suggestion.view(language)).collect())
+}
+
 pub fn answer(site: &Site, id: &str, answer: Answer) -> Result<Record> {
-    let writer = Writer::take(site)?;
+    let writer = site.writer()?;
     let result = match answer {
-        Answer::Accept(words) => settle::accept(&writer, id, words, site.channel),
-        Answer::Reject => settle::reject(&writer, id, site.channel),
+        Answer::Accept(words) => site.settler(&writer).accept(id, words),
+        Answer::Reject => site.settler(&writer).reject(id),
     };
-    refresh(&writer);
+    site.sync_reports_or_warn(&writer);
     result
 }
 
-/// Brings the reports up to date after an operation, which stands even if this fails.
-pub(super) fn refresh(writer: &Writer) {
-    if let Err(error) = ticks::sync(writer) {
-        writer.site.warn(format!("the reports were not brought up to date: {error:#}"));
+/// What `--all` takes, and what it leaves for an answer of its own.
+pub struct Selection {
+    pub taken: Vec<Suggestion>,
+    pub left: Vec<Suggestion>,
+}
+
+/// A high risk is always left. So is, when accepting, what needs the owner's words or clashes with an earlier edit.
+pub fn select_all(site: &Site, kind: Option<SuggestionKind>, answer: Answer) -> Result<Selection> {
+    let mut left = open_suggestions(site, kind)?;
+    let mut taken: Vec<Suggestion> = left.iter().filter(|item| item.risk == Risk::Low).cloned().collect();
+    if matches!(answer, Answer::Accept(_)) {
+        taken.retain(|item| !item.needs_text());
+        Draft::keep_compatible(&site.workspace, &mut taken);
     }
+    let ids: BTreeSet<&SuggestionId> = taken.iter().map(|item| &item.id).collect();
+    left.retain(|item| !ids.contains(&item.id));
+    Ok(Selection { taken, left })
+}
+
+/// Answers what was previewed, and refuses if any of it has changed since.
+pub fn answer_all(site: &Site, previewed: &[Suggestion], answer: Answer) -> Result<Record> {
+    let writer = site.writer()?;
+    for item in previewed {
+        let now = site.store()?.suggestion(&item.id)?;
+        if !now.is_some_and(|now| now.round == item.round && now.risk == item.risk) {
+            let hint = "Nothing was answered. Run the command again.";
+            return Err(refused("the suggestions have changed since the preview", hint));
+        }
+    }
+    let result = match answer {
+        Answer::Accept(_) => site.settler(&writer).accept_all(previewed),
+        Answer::Reject => site.settler(&writer).reject_all(previewed),
+    };
+    site.sync_reports_or_warn(&writer);
+    result
 }

@@ -4,12 +4,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::config::Engine;
-use crate::history::Writer;
-use crate::history::back::{self, Point};
-use crate::models::{self, EMBEDDER, Fetch};
-use crate::recall::{self, Hit, Index, Query, Searcher};
+use crate::history::{Point, audit, for_each_file_at};
+use crate::layout::Place;
+use crate::problem::explain;
+use crate::recall::{Hit, Query, Searcher, embed_missing, new_file};
 use crate::site::Site;
-use crate::workspace::Place;
+use crate::store::index::Index;
 
 #[derive(Serialize)]
 pub struct Found {
@@ -18,36 +18,46 @@ pub struct Found {
 }
 
 pub fn recall(site: &Site, searcher: &mut Searcher, query: &Query) -> Result<Found> {
-    Index::with(site, |index| {
-        Ok(Found { engine: searcher.prepare(site, index)?, hits: searcher.search(index, query)? })
+    site.with_index(|index| {
+        Ok(Found { engine: site.prepare_search(searcher, index)?, hits: searcher.search(index, query)? })
     })
 }
 
 /// Memory as it was at some moment, for searching by words.
-pub struct Past(Index);
+pub struct Past {
+    index: Index,
+}
 
 impl Past {
     pub fn at(site: &Site, when: &str) -> Result<Self> {
-        Writer::glance(site);
-        let point = super::back::point(site, when);
-        let record = match (point.record(site), &point) {
-            (Err(error), Point::Time(_)) => {
-                site.warn(format!("{error}, so this searches that record, without the notes of later days"));
-                crate::history::audit::first(site.store()?)?.ok_or(error)?
+        site.record_outside_edits();
+        let Site { workspace, clock, .. } = site;
+        let store = site.store()?;
+        let point = Point::parse(when, clock);
+        let record = match point.record(store, clock) {
+            Err(error) if matches!(point, Point::Time(_)) => {
+                site.warnings.add(format!("{error}, so this searches that record, without the notes of later days"));
+                audit::first(store)?.ok_or(error)?
             }
-            (record, _) => record?,
+            record => record?,
         };
-        let day = site.day_of(if let Point::Time(time) = point { time } else { record.at });
-        let index = Index::of_files(|add| {
-            back::files_at(site, &record, |path, bytes| {
-                if path.place() == Place::Retired || path.place().day() > Some(day) { Ok(()) } else { add(path, bytes) }
-            })
-        });
-        index.map(Self)
+        let day = clock.day_of(if let Point::Time(time) = point { time } else { record.at });
+        let index = Index::in_memory(workspace.layout)?;
+        index.atomically(|| {
+            for_each_file_at(store, &record, |path, bytes| {
+                let place = workspace.place_of(path);
+                if place == Place::Retired || place.day() > Some(day) {
+                    return Ok(());
+                }
+                index.add_file(&new_file(workspace, path, bytes), None)
+            })?;
+            index.finish_update(None)
+        })?;
+        Ok(Self { index })
     }
 
     pub fn recall(&self, query: &Query) -> Result<Found> {
-        Ok(Found { engine: Engine::Rules, hits: Searcher::default().search(&self.0, query)? })
+        Ok(Found { engine: Engine::Rules, hits: Searcher::default().search(&self.index, query)? })
     }
 }
 
@@ -60,29 +70,18 @@ pub struct Indexed {
     pub embedded: usize,
 }
 
-/// Whether lines are to be embedded. The llm engine uses the embedder if it is there, and never fetches it.
-pub fn wants_vectors(site: &Site) -> bool {
-    match site.config.engine() {
-        Engine::Rules => false,
-        Engine::Local => true,
-        Engine::Llm => models::ready(site, &EMBEDDER, Fetch::Never).is_ok(),
-    }
-}
-
-pub fn index(site: &Site) -> Result<Indexed> {
-    Index::with(site, |index| {
+pub fn update_index(site: &Site) -> Result<Indexed> {
+    site.check_writable()?;
+    site.with_index(|index| {
         index.check()?;
-        let embedded = wants_vectors(site).then(|| recall::embed_missing(site, index));
-        let embedded = embedded.and_then(|done| {
-            done.inspect_err(|error| site.warn(format!("indexed by words only: {}", crate::problem::explain(error))))
-                .ok()
-        });
-        let (files, lines) = index.size()?;
-        Ok(Indexed {
-            engine: embedded.map_or(Engine::Rules, |_| Engine::Local),
-            files,
-            lines,
-            embedded: embedded.unwrap_or(0),
-        })
+        let size = index.size()?;
+        let by_words = Indexed { engine: Engine::Rules, files: size.files, lines: size.lines, embedded: 0 };
+        if site.wants_vectors() {
+            match embed_missing(index, &site.model_supply()) {
+                Ok(embedded) => return Ok(Indexed { engine: Engine::Local, embedded, ..by_words }),
+                Err(error) => site.warnings.add(format!("indexed by words only: {}", explain(&error))),
+            }
+        }
+        Ok(by_words)
     })
 }

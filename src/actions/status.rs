@@ -6,17 +6,14 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::schedule::Slot;
+use crate::clock::Clock;
 use crate::config::{Engine, Job};
-use crate::history::Writer;
 use crate::history::audit::Head;
-use crate::history::wipes::{self, Wipe};
-use crate::jobs::{self, LastRun};
-use crate::judge::Risk;
-use crate::review::Book;
-use crate::review::alert::{self, Delivery};
+use crate::history::wipes;
+use crate::ids::AlertId;
 use crate::site::Site;
-use crate::store::{Lock, LockName};
+use crate::store::{Delivery, LastRun, Lock, LockName, Timetable, Wipe};
+use crate::suggestions::Risk;
 
 #[derive(Serialize)]
 pub struct JobStatus {
@@ -27,7 +24,7 @@ pub struct JobStatus {
 }
 
 #[derive(Serialize)]
-pub struct Status {
+pub struct Overview {
     pub workspace: String,
     pub daemon: bool,
     pub engine: Engine,
@@ -35,45 +32,38 @@ pub struct Status {
     pub jobs: Vec<JobStatus>,
     pub open_suggestions: usize,
     pub high_risk: usize,
-    /// By suggestion.
-    pub failed_alerts: BTreeMap<String, Delivery>,
+    pub failed_alerts: BTreeMap<AlertId, Delivery>,
     pub wipes: Vec<Wipe>,
     pub operations: i64,
     pub head: String,
 }
 
-/// Notes the daemon's settings, which may come from another configuration than a later `status` has.
-pub fn note_daemon(site: &Site) -> Result<()> {
-    site.store()?.set("daemon", "settings", &(site.config.engine(), &site.config.schedule, site.zone().iana_name()))
-}
-
-pub fn status(site: &Site) -> Result<Status> {
+pub fn status(site: &Site) -> Result<Overview> {
     let store = site.store()?;
-    Writer::glance(site);
-    let mut config = site.config.clone();
+    site.record_outside_edits();
     let daemon = Lock::is_held(&store.dir, LockName::Daemon);
-    if let Some(settings) = store.get("daemon", "settings")?.filter(|_| daemon) {
-        (config.engine, config.schedule, config.timezone) = settings;
+    let settings = store.daemon_settings()?.filter(|_| daemon).unwrap_or_else(|| site.daemon_settings());
+    let mut clock = Clock::in_zone(settings.timezone);
+    clock.fixed = site.clock.fixed;
+    let schedule = &settings.schedule;
+    let mut jobs = Vec::new();
+    for job in Job::ALL {
+        let next = Timetable::load(store, job, schedule, clock.now())?.next_run(schedule, &clock);
+        jobs.push(JobStatus { job, schedule: schedule.line_of(job).to_owned(), last: store.last_run(job)?, next });
     }
-    let mut as_daemon = Site::new(site.workspace.clone(), config, site.host.clone(), site.channel);
-    (as_daemon.clock, as_daemon.is_preview) = (site.clock, site.is_preview);
-    let site = &as_daemon;
-    let (mut book, head) = (Book::load(site)?, Head::of(store)?);
-    book.advance();
-    let job = |job: Job| {
-        let (schedule, next) = (site.config.schedule_of(job).to_owned(), Slot::load(site, job)?.next(site, job));
-        Ok(JobStatus { job, schedule, last: jobs::last_run(site, job)?, next })
-    };
-    Ok(Status {
+    let suggestions = site.current_suggestions()?;
+    let open = suggestions.open();
+    let head = Head::of(store)?;
+    Ok(Overview {
         workspace: site.workspace.root.to_string_lossy().into_owned(),
         daemon,
-        engine: site.config.engine(),
-        timezone: site.zone().iana_name().unwrap_or("local time").to_owned(),
-        jobs: Job::ALL.into_iter().map(job).collect::<Result<_>>()?,
-        open_suggestions: book.open().len(),
-        high_risk: book.open().iter().filter(|item| item.risk == Risk::High).count(),
-        failed_alerts: alert::undelivered(site)?,
-        wipes: wipes::standing(site)?,
+        engine: settings.engine,
+        timezone: clock.zone().iana_name().unwrap_or("local time").to_owned(),
+        jobs,
+        open_suggestions: open.len(),
+        high_risk: open.iter().filter(|item| item.risk == Risk::High).count(),
+        failed_alerts: site.alerts()?.undelivered()?,
+        wipes: wipes::standing(site.history()?)?,
         operations: head.seq,
         head: head.hash,
     })

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 
-use super::remember::{Memory, remember};
+use super::remember::{Remembering, remember};
 use super::review::{self, Answer};
 use super::{back, forget};
 use crate::config::Job;
 use crate::history::disk::faults;
-use crate::history::{Writer, audit, verify};
-use crate::jobs;
+use crate::history::{Point, audit, verify};
+use crate::runner::{Options, run_job};
 use crate::site::Site;
-use crate::store::{Lock, LockName};
+use crate::store::LockName;
 
 fn site() -> (tempfile::TempDir, Site) {
     let (dir, mut site) = Site::with_files(&[
@@ -23,23 +23,22 @@ fn site() -> (tempfile::TempDir, Site) {
         ("memory/2026-01-02.md", "- An old note\n"),
         ("memory/2026-03-09.md", "- Grafana listens on port 3300\n"),
     ]);
-    site.clock = Some("2026-03-09T21:00:00Z".parse().unwrap());
+    site.clock.fixed = Some("2026-03-09T21:00:00Z".parse().unwrap());
     run(&site, Job::Reflect).unwrap();
     (dir, site)
 }
 
 fn run(site: &Site, job: Job) -> anyhow::Result<()> {
-    let lock = Lock::take(&site.store()?.dir, LockName::Job)?;
-    jobs::run(site, job, jobs::Options::default(), Some(&lock)).map(drop)
+    run_job(site, job, Options::default(), Some(&site.lock(LockName::Job)?)).map(drop)
 }
 
 fn accept(site: &Site) -> anyhow::Result<()> {
-    let open = review::open(site)?;
+    let open = review::open_suggestions(site, None)?;
     open.first().map_or(Ok(()), |first| review::answer(site, &first.id, Answer::Accept(None)).map(drop))
 }
 
 fn roll_back(site: &Site, to: &str) -> anyhow::Result<()> {
-    back::rollback(site, &back::point(site, to).record(site)?, "").map(drop)
+    back::rollback(site, &Point::parse(to, &site.clock).record(site.store()?, &site.clock)?, "").map(drop)
 }
 
 fn files(site: &Site) -> BTreeMap<String, Vec<u8>> {
@@ -66,7 +65,7 @@ fn check_every_fault(prepare: impl Fn(&Site), operation: impl Fn(&Site) -> anyho
                 assert!(call > 10, "only {call} calls passed the seam");
                 break;
             }
-            drop(Writer::take(&site).unwrap());
+            drop(site.writer().unwrap());
             assert!([&old, &new].contains(&&files(&site)), "call {call}, lasting {lasts}: {:?}", files(&site));
             assert_eq!(verify(site.store().unwrap()).unwrap().problems, [""; 0], "call {call}");
         }
@@ -106,11 +105,11 @@ proptest! {
                 3 => accept(&site),
                 4 => run(&site, Job::Expire),
                 5 => back::undo(&site, 1).map(drop),
-                6 => remember(&site, &Memory { text: &text, labels: Default::default(), priority: None, is_auto: false }).map(drop),
+                6 => remember(&site, &Remembering { text: &text, labels: Default::default(), priority: None, is_auto: false }).map(drop),
                 7 => forget::forget(&site, "Grafana", &forget::preview(&site, "Grafana").unwrap()).map(drop),
                 _ => points.first().map_or(Ok(()), |(id, _): &(String, _)| roll_back(&site, id)),
             };
-            points.push((back::audit(&site, 1).unwrap().remove(0).id, files(&site)));
+            points.push((back::audit(&site, 1).unwrap().remove(0).id.to_string(), files(&site)));
         }
         for (id, then) in points {
             roll_back(&site, &id).unwrap();

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Mode, Token, TokenKind, Words};
+use super::claim::Mode;
+use super::tokens::{Token, TokenKind};
+use super::words::Words;
 use crate::text::{Cue, Cues};
 
 /// More tokens than this before a colon are a sentence, not a label.
@@ -55,14 +57,17 @@ fn break_at(token: &Token, before: &[Token]) -> Option<Break> {
             .iter()
             .any(|token| token.measure().is_some() || token.cues.has_any(&[Cue::Change, Cue::Ended, Cue::Done]))
     };
-    match () {
-        _ if token.is_mark("|") => Some(Break::Cell),
-        _ if token.is_mark(".;!?。") => Some(Break::Sentence),
-        _ if token.is_mark(":—–-=") => Some(Break::Label),
-        _ if token.is_mark(",()[]【】") || token.cues.has(Cue::Conjunction) => Some(Break::Clause),
-        _ if token.text == "and" && is_complete() => Some(Break::Clause),
-        _ => None,
+    if token.is_mark("|") {
+        return Some(Break::Cell);
     }
+    if token.is_mark(".;!?。") {
+        return Some(Break::Sentence);
+    }
+    if token.is_mark(":—–-=") {
+        return Some(Break::Label);
+    }
+    let joins_clauses = token.cues.has(Cue::Conjunction) || (token.text == "and" && is_complete());
+    (token.is_mark(",()[]【】") || joins_clauses).then_some(Break::Clause)
 }
 
 /// `columns` has the words of each column's name, if the line is a row. `setting` is the mode that its headings give.
@@ -129,12 +134,13 @@ fn set_modes(clauses: &mut [Clause], tokens: &[Token]) {
     for sentence in clauses.chunk_by_mut(|a, b| a.sentence == b.sentence) {
         let ending = sentence.last().and_then(|last| tokens.get(last.tokens.end));
         let has = |cue: Cue| sentence.iter().any(|clause| clause.cues.has(cue));
-        let mut mode = match () {
-            _ if ending.is_some_and(|token| token.is_mark("?")) || has(Cue::Question) || has(Cue::Undecided) => {
-                Mode::Plan
-            }
-            _ if has(Cue::Once) || is_labelled_as_past(&sentence[0], tokens) => Mode::Event,
-            _ => sentence[0].mode,
+        let is_question = ending.is_some_and(|token| token.is_mark("?")) || has(Cue::Question);
+        let mut mode = if is_question || has(Cue::Undecided) {
+            Mode::Plan
+        } else if has(Cue::Once) || is_labelled_as_past(&sentence[0], tokens) {
+            Mode::Event
+        } else {
+            sentence[0].mode
         };
         for clause in sentence {
             if clause.cues.has(Cue::Plan) {

@@ -2,24 +2,36 @@
 
 use std::ops::Range;
 
-use crate::text::{blanked, pattern};
-use crate::workspace::{Fragment, Shape, dates, inline};
+use crate::markdown::{self, Inline};
+use crate::text::{blanked, dates, pattern};
+use crate::workspace::{Fragment, Shape};
 
 /// Longer lines are pasted output, and only their start is read.
 const MAX_BYTES: usize = 2000;
 
 pub fn bare(fragment: &Fragment) -> String {
-    pattern!(
-        MARKUP = r"(?s)(?<code>`[^`]*`)|<!--.*?-->|~~.*?~~|\*+|\b_+|_+\b|\]\([^()]*\)|\[\[|\]\]|</?[a-z]+ ?/?>|\n[ \t]*>+|\s\^[\w-]+$|\\$"
-    );
-    let text = inline::without_source(&fragment.text);
+    let text = markdown::without_source(&fragment.text);
     let text = &text[..text.floor_char_boundary(MAX_BYTES)];
-    let markup = MARKUP.captures_iter(text).filter(|found| found.name("code").is_none());
-    let mut places: Vec<Range<usize>> = markup.filter_map(|found| Some(found.get(0)?.range())).collect();
+    let mut places = markup_in(text);
     places.extend(fragment.tag.as_ref().map(|tag| tag.place.clone()).filter(|tag| tag.end <= text.len()));
     places.extend(checkbox(fragment).filter(|place| place.end <= text.len()));
     let text = blanked(text, places);
     blanked(&text, lead_in(fragment, &text).into_iter().chain(dates::stamp(&text).map(|stamp| stamp.place)))
+}
+
+/// Emphasis, what is struck out, the targets of links, HTML, and the marks that only shape a block.
+fn markup_in(text: &str) -> Vec<Range<usize>> {
+    pattern!(MARKS = r"(?s)~~.*?~~|\*+|\b_+|_+\b|\n[ \t]*>+|\s\^[\w-]+$|\\$");
+    pattern!(BARE_TAG = r"^(?:<!--|</?[a-z]+ ?/?>)");
+    let inline = Inline::of(text);
+    let mut places = inline.places_outside_code(text, &MARKS);
+    for link in &inline.links {
+        let [opening, closing] = link.marks();
+        places.extend(link.is_wiki.then_some(opening));
+        places.push(closing);
+    }
+    places.extend(inline.html.into_iter().filter(|tag| BARE_TAG.is_match(&text[tag.clone()])));
+    places
 }
 
 /// Where a task's box stands.
@@ -36,7 +48,7 @@ fn lead_in(fragment: &Fragment, text: &str) -> Option<Range<usize>> {
     pattern!(NUMBER = r"^\s*\d{1,2}[.、)]\s+");
     match fragment.shape {
         Shape::Heading(_) => NUMBER.find(text).or(CLOCK.find(text)),
-        _ if fragment.path.place().day().is_some() => CLOCK.find(text),
+        _ if fragment.place.day().is_some() => CLOCK.find(text),
         _ => None,
     }
     .map(|found| found.range())

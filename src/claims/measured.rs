@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use super::measures::Kind;
-use super::{Claim, Clause, Measure, Token, TokenKind, Value, Words};
+use super::claim::{Claim, Value};
+use super::clauses::Clause;
+use super::measures::{Measure, MeasureKind};
+use super::tokens::{Token, TokenKind};
+use super::words::Words;
 use crate::text::Cue;
 
 /// The most words that name what a number counts, as in "3 nightly backup jobs".
@@ -17,18 +20,13 @@ pub fn claims(tokens: &[Token], clauses: &[Clause]) -> Vec<Claim> {
         for (at, token) in own.iter().enumerate() {
             let Some(measure) = token.measure() else { continue };
             let numbers_its_row = !clause.column.is_empty() && clause.tokens.start <= 1 && own.len() == 1;
-            if is_a_difference(&own[..at], measure) || (numbers_its_row && measure.kind == Kind::Number) {
+            if is_a_difference(&own[..at], measure) || (numbers_its_row && measure.kind == MeasureKind::Number) {
                 continue;
             }
             let counted =
-                if matches!(measure.kind, Kind::Number) { noun_after(&own[at + 1..]) } else { Words::default() };
+                if matches!(measure.kind, MeasureKind::Number) { noun_after(&own[at + 1..]) } else { Words::default() };
             let opening = Words::of(&own[..at]);
-            let subject = match () {
-                _ if !opening.is_empty() => opening,
-                _ if !clause.label.is_empty() && !clause.is_aside => Words::default(),
-                _ if !clause.words.is_empty() && !clause.is_aside => clause.words.clone(),
-                _ => earlier_words.clone(),
-            };
+            let subject = if opening.is_empty() { implied_subject(clause, &earlier_words) } else { opening };
             claims.push(Claim {
                 subject: subject.with(&clause.label),
                 attribute: counted.with(&clause.column),
@@ -44,7 +42,10 @@ pub fn claims(tokens: &[Token], clauses: &[Clause]) -> Vec<Claim> {
 
 /// "Rose by $50" does not say what it rose to.
 fn is_a_difference(before: &[Token], measure: &Measure) -> bool {
-    let is_an_amount = !matches!(measure.kind, Kind::Date | Kind::Time | Kind::Weekday | Kind::Rhythm | Kind::Version);
+    let is_an_amount = !matches!(
+        measure.kind,
+        MeasureKind::Date | MeasureKind::Time | MeasureKind::Weekday | MeasureKind::Rhythm | MeasureKind::Version
+    );
     let last = before.iter().rfind(|token| token.text != "了");
     // In Chinese, one word may hold both the verb and its "to".
     let is_a_step = |token: &Token| token.cues.has(Cue::Step) && (token.text == "by" || !token.cues.has(Cue::Latter));
@@ -86,4 +87,15 @@ pub(super) fn claim(own: &[Token], value_at: Range<usize>, value: Value, clause:
         mode: clause.mode,
         cues: clause.cues,
     }
+}
+
+/// What a measure that opens its clause belongs to, beside the clause's label.
+fn implied_subject(clause: &Clause, earlier_words: &Words) -> Words {
+    if clause.is_aside {
+        return earlier_words.clone();
+    }
+    if !clause.label.is_empty() {
+        return Words::default();
+    }
+    if clause.words.is_empty() { earlier_words.clone() } else { clause.words.clone() }
 }

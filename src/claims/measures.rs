@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use crate::text::{Folded, blanked, is_cjk, pattern};
-use crate::workspace::dates;
+use crate::text::{Folded, blanked, dates, is_cjk, pattern};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum MeasureKind {
     Date,
     Time,
     Weekday,
@@ -28,7 +27,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Measure {
-    pub kind: Kind,
+    pub kind: MeasureKind,
     /// The same for every way of writing it.
     pub norm: String,
     /// A date's year or an amount's currency. Where it is left out, it is taken to be the same.
@@ -36,21 +35,21 @@ pub struct Measure {
 }
 
 impl Measure {
-    fn new(kind: Kind, norm: impl ToString) -> Self {
+    fn new(kind: MeasureKind, norm: impl ToString) -> Self {
         Self { kind, norm: norm.to_string(), qualifier: None }
     }
 
     pub fn is_comparable(&self, other: &Self) -> bool {
-        let is_dotted = |number: &Self| number.kind == Kind::Number && number.norm.contains('.');
+        let is_dotted = |number: &Self| number.kind == MeasureKind::Number && number.norm.contains('.');
         self.kind == other.kind
-            || (self.kind == Kind::Version && is_dotted(other))
-            || (other.kind == Kind::Version && is_dotted(self))
+            || (self.kind == MeasureKind::Version && is_dotted(other))
+            || (other.kind == MeasureKind::Version && is_dotted(self))
     }
 
     /// Whether both can be true at once. `8.3` and `8.3.17` name one version.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let extends = |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('.'));
-        let is_version = self.kind == Kind::Version || other.kind == Kind::Version;
+        let is_version = self.kind == MeasureKind::Version || other.kind == MeasureKind::Version;
         let is_same_version = is_version && (extends(&self.norm, &other.norm) || extends(&other.norm, &self.norm));
         let is_qualified_alike = self.qualifier.as_ref().zip(other.qualifier.as_ref()).is_none_or(|(a, b)| a == b);
         (self.norm == other.norm || is_same_version) && is_qualified_alike
@@ -58,12 +57,12 @@ impl Measure {
 
     /// Whether it names one thing, as opposed to giving an amount or a time.
     pub fn is_address(&self) -> bool {
-        matches!(self.kind, Kind::Ip | Kind::Email | Kind::Link | Kind::Path)
+        matches!(self.kind, MeasureKind::Ip | MeasureKind::Email | MeasureKind::Link | MeasureKind::Path)
     }
 
     /// The size of a plain count.
     pub fn amount(&self) -> Option<f64> {
-        self.norm.parse().ok().filter(|_| self.kind == Kind::Number)
+        self.norm.parse().ok().filter(|_| self.kind == MeasureKind::Number)
     }
 
     /// Its numbers in order, by which versions compare.
@@ -83,27 +82,27 @@ const MEASURE_WORDS: &str = "个次台人位份张条篇支间名件轮集期只
 const DAY: f64 = 86_400.0;
 
 /// A kind, a unit's size, and the ways of writing that unit.
-const UNITS: [(Kind, f64, &str); 20] = [
-    (Kind::Duration, 0.001, "ms 毫秒"),
-    (Kind::Duration, 1.0, "s sec secs second seconds 秒"),
-    (Kind::Duration, 60.0, "min mins minute minutes 分钟"),
-    (Kind::Duration, 3600.0, "h hr hrs hour hours 小时 个小时"),
-    (Kind::Duration, DAY, "d day days 天 日"),
-    (Kind::Duration, 7.0 * DAY, "wk week weeks 周"),
-    (Kind::Duration, 30.0 * DAY, "month months 个月"),
-    (Kind::Duration, 365.0 * DAY, "yr year years 年"),
-    (Kind::Size, 1.0, "kb kib"),
-    (Kind::Size, 1024.0, "mb mib"),
-    (Kind::Size, 1_048_576.0, "gb gib"),
-    (Kind::Size, 1_073_741_824.0, "tb tib"),
-    (Kind::Weight, 0.001, "mg 毫克"),
-    (Kind::Weight, 1.0, "g 克 公克"),
-    (Kind::Weight, 1000.0, "kg 公斤"),
-    (Kind::Money, 1.0, "元 块 美元 欧元 usd eur gbp dollars euros pounds rmb cny"),
-    (Kind::Percent, 1.0, "% percent"),
-    (Kind::Degrees, 1.0, "°c °f ° 度"),
-    (Kind::Number, 1000.0, "k"),
-    (Kind::Number, 10_000.0, "万"),
+const UNITS: [(MeasureKind, f64, &str); 20] = [
+    (MeasureKind::Duration, 0.001, "ms 毫秒"),
+    (MeasureKind::Duration, 1.0, "s sec secs second seconds 秒"),
+    (MeasureKind::Duration, 60.0, "min mins minute minutes 分钟"),
+    (MeasureKind::Duration, 3600.0, "h hr hrs hour hours 小时 个小时"),
+    (MeasureKind::Duration, DAY, "d day days 天 日"),
+    (MeasureKind::Duration, 7.0 * DAY, "wk week weeks 周"),
+    (MeasureKind::Duration, 30.0 * DAY, "month months 个月"),
+    (MeasureKind::Duration, 365.0 * DAY, "yr year years 年"),
+    (MeasureKind::Size, 1.0, "kb kib"),
+    (MeasureKind::Size, 1024.0, "mb mib"),
+    (MeasureKind::Size, 1_048_576.0, "gb gib"),
+    (MeasureKind::Size, 1_073_741_824.0, "tb tib"),
+    (MeasureKind::Weight, 0.001, "mg 毫克"),
+    (MeasureKind::Weight, 1.0, "g 克 公克"),
+    (MeasureKind::Weight, 1000.0, "kg 公斤"),
+    (MeasureKind::Money, 1.0, "元 块 美元 欧元 usd eur gbp dollars euros pounds rmb cny"),
+    (MeasureKind::Percent, 1.0, "% percent"),
+    (MeasureKind::Degrees, 1.0, "°c °f ° 度"),
+    (MeasureKind::Number, 1000.0, "k"),
+    (MeasureKind::Number, 10_000.0, "万"),
 ];
 
 pattern!(
@@ -152,7 +151,10 @@ fn time(found: &regex::Captures) -> Option<Measure> {
         "" => part("minute"),
         past => past.trim_matches([' ', '分']),
     };
-    Some(Measure::new(Kind::Time, format!("{}:{minute:0>2}", if is_late && hour < 12 { hour + 12 } else { hour })))
+    Some(Measure::new(
+        MeasureKind::Time,
+        format!("{}:{minute:0>2}", if is_late && hour < 12 { hour + 12 } else { hour }),
+    ))
 }
 
 /// The first of some lists of spellings that has one in the text.
@@ -167,7 +169,7 @@ fn amount(found: &regex::Captures) -> Option<(Measure, usize)> {
     let digits = found.name("number")?;
     let has_currency = !part("currency").is_empty();
     let unit = UNITS.iter().find(|(_, _, ways)| ways.split(' ').any(|way| way == part("unit")));
-    let unit = unit.filter(|(kind, ..)| !has_currency || matches!(kind, Kind::Number | Kind::Money));
+    let unit = unit.filter(|(kind, ..)| !has_currency || matches!(kind, MeasureKind::Number | MeasureKind::Money));
     let is_counted = part("unit").starts_with(|c| MEASURE_WORDS.contains(c));
     // Chinese numerals are parts of many words, so they count only before a unit or a measure word.
     if digits.as_str().starts_with(is_cjk) && unit.is_none() && !is_counted {
@@ -175,7 +177,7 @@ fn amount(found: &regex::Captures) -> Option<(Measure, usize)> {
     }
     let (kind, factor, end) = match unit {
         Some((kind, factor, _)) => (*kind, *factor, found.get(0)?.end()),
-        None => (Kind::Number, 1.0, found.name("more").unwrap_or(digits).end()),
+        None => (MeasureKind::Number, 1.0, found.name("more").unwrap_or(digits).end()),
     };
     // As a version, 3.10 is not 3.1.
     let is_as_written = unit.is_none() && !has_currency && digits.as_str().contains('.');
@@ -184,7 +186,7 @@ fn amount(found: &regex::Captures) -> Option<(Measure, usize)> {
     let currency =
         currency.flat_map(|sign| CURRENCIES.iter().filter(move |ways| ways.split(' ').any(|way| way == sign)));
     let measure = Measure {
-        kind: if has_currency { Kind::Money } else { kind },
+        kind: if has_currency { MeasureKind::Money } else { kind },
         norm: size + &part("more").replace(['–', '~'], "-"),
         qualifier: currency.map(|ways| (*ways).to_owned()).next(),
     };
@@ -196,23 +198,30 @@ fn typed(text: &str, found: &regex::Captures) -> Option<(Measure, Range<usize>)>
     let written = whole.as_str().trim_end_matches(['.', ':', ';']);
     let has = |name: &str| found.name(name).is_some();
     let mut end = whole.start() + written.len();
-    let measure = match () {
-        _ if has("email") => Measure::new(Kind::Email, written),
-        _ if has("link") => Measure::new(Kind::Link, written.trim_end_matches('/')),
-        _ if has("path") => Measure::new(Kind::Path, written.trim_end_matches('/')),
-        _ if has("ip") => Measure::new(Kind::Ip, written),
-        _ if has("hour") => time(found)?,
-        _ if has("weekday") => Measure::new(Kind::Weekday, spelled(&WEEKDAYS, written)?),
-        _ if has("rhythm") => Measure::new(Kind::Rhythm, spelled(&RHYTHMS, written)?),
-        _ if has("version") => Measure::new(Kind::Version, written.trim_start_matches('v')),
-        _ => {
-            let (measure, amount_end) = amount(found)?;
-            end = amount_end;
-            measure
-        }
+    let measure = if has("email") {
+        Measure::new(MeasureKind::Email, written)
+    } else if has("link") {
+        Measure::new(MeasureKind::Link, written.trim_end_matches('/'))
+    } else if has("path") {
+        Measure::new(MeasureKind::Path, written.trim_end_matches('/'))
+    } else if has("ip") {
+        Measure::new(MeasureKind::Ip, written)
+    } else if has("hour") {
+        time(found)?
+    } else if has("weekday") {
+        Measure::new(MeasureKind::Weekday, spelled(&WEEKDAYS, written)?)
+    } else if has("rhythm") {
+        Measure::new(MeasureKind::Rhythm, spelled(&RHYTHMS, written)?)
+    } else if has("version") {
+        Measure::new(MeasureKind::Version, written.trim_start_matches('v'))
+    } else {
+        let (measure, amount_end) = amount(found)?;
+        end = amount_end;
+        measure
     };
     // Part of a name such as `app-02`, `k3s`, `daily-sync` or `#12`.
-    let (before, after) = (&text[..whole.start()], &text[end..]);
+    let before = &text[..whole.start()];
+    let after = &text[end..];
     let is_latin = |c: char| c.is_ascii_alphanumeric();
     let joins_left = before.strip_suffix(['-', '_', '.', '/']).unwrap_or(before).ends_with(is_latin);
     let joins_right = after.strip_prefix(['-', '_', '.']).unwrap_or(after).starts_with(is_latin);
@@ -224,7 +233,7 @@ fn typed(text: &str, found: &regex::Captures) -> Option<(Measure, Range<usize>)>
 pub fn find(folded: &str) -> Vec<(Measure, Range<usize>)> {
     let as_measure = |date: dates::Mention| {
         let qualifier = date.year.map(|year| year.to_string());
-        (Measure { kind: Kind::Date, norm: format!("{}-{}", date.month, date.day), qualifier }, date.place)
+        (Measure { kind: MeasureKind::Date, norm: format!("{}-{}", date.month, date.day), qualifier }, date.place)
     };
     let mut found: Vec<(Measure, Range<usize>)> = dates::find(folded).into_iter().map(as_measure).collect();
     let rest = blanked(folded, found.iter().map(|(_, place)| place.clone()));
@@ -238,7 +247,7 @@ pub fn find(folded: &str) -> Vec<(Measure, Range<usize>)> {
     }
     found.sort_by_key(|(_, place)| place.start);
     // A link may hold a date.
-    found.dedup_by(|inner, outer| inner.1.start < outer.1.end);
+    found.dedup_by(|(_, inner), (_, outer)| inner.start < outer.end);
     found
 }
 
@@ -248,7 +257,8 @@ pub fn versions_in(text: &str) -> Vec<String> {
     let is_version = |(measure, place): &(Measure, Range<usize>)| {
         let name = text[..folded.source(place.clone()).start].split_whitespace().next_back().unwrap_or_default();
         let is_named = name.starts_with(char::is_uppercase) || name.contains("version") || name.contains("版本");
-        measure.kind == Kind::Version || (measure.kind == Kind::Number && measure.norm.contains('.') && is_named)
+        measure.kind == MeasureKind::Version
+            || (measure.kind == MeasureKind::Number && measure.norm.contains('.') && is_named)
     };
     find(&folded.text).into_iter().filter(is_version).map(|(measure, _)| measure.norm).collect()
 }

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use super::claim::{Claim, Value};
+use super::clauses::Clause;
 use super::measured::claim;
-use super::{Claim, Clause, Token, TokenKind, Value, Words};
+use super::tokens::{Token, TokenKind};
+use super::words::Words;
 use crate::text::Cue;
 
 /// The most ordinary words that pass for a name, where their place says that they are a value.
@@ -49,11 +52,9 @@ fn name_places(own: &[Token], is_value: bool) -> Vec<Range<usize>> {
         let has_change = own.iter().any(|token| token.is_mark("→") || token.cues.has_any(&[Cue::Change, Cue::Former]));
         let is_whole_value = is_value && at == 0 && own.get(plain).is_none_or(|next| next.is_mark("→"));
         let is_in_slot = is_whole_value || (has_change && before.is_some_and(is_turn));
-        let length = match () {
-            _ if names > 0 => names,
-            _ if is_in_slot && plain <= LONGEST_PLAIN_NAME && !own[at..at + plain].iter().any(Token::is_name) => plain,
-            _ => 0,
-        };
+        let is_plain_name =
+            is_in_slot && plain <= LONGEST_PLAIN_NAME && !own[at..at + plain].iter().any(Token::is_name);
+        let length = if names == 0 && is_plain_name { plain } else { names };
         places.extend((length > 0).then_some(at..at + length));
         at += length.max(1);
     }

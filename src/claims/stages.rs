@@ -2,8 +2,12 @@
 
 use std::ops::Range;
 
-use super::measures::Kind;
-use super::{Claim, Clause, Mode, Stage, Token, TokenKind, Value, Words, markup};
+use super::claim::{Claim, Mode, Stage, Value};
+use super::clauses::Clause;
+use super::markup;
+use super::measures::MeasureKind;
+use super::tokens::{Token, TokenKind};
+use super::words::Words;
 use crate::text::Cue;
 use crate::workspace::{Fragment, Shape};
 
@@ -21,7 +25,7 @@ const WORDS: [(Cue, Stage); 7] = [
 const MARKS: [(&str, Stage); 4] =
     [("✅✔☑✓", Stage::Done), ("⏳⏸⌛", Stage::Waiting), ("🔄🚧", Stage::UnderWay), ("❌", Stage::Broken)];
 
-/// The weight from which a label names a piece of work by itself.
+/// The specificity from which a label names a piece of work by itself.
 const NAMES_THE_WORK: f32 = 2.5;
 
 /// `setting` is the stage that a heading or a parent item gives to the lines under it.
@@ -51,7 +55,8 @@ pub fn claims(fragment: &Fragment, tokens: &[Token], clauses: &[Clause], setting
         // "Phase 2: stock import" and "Cron jobs: weekly report" name the work after the label.
         let own = subject_words(&tokens[first.tokens.clone()]);
         let detail = clauses.iter().find(|clause| clause.tokens.start > first.tokens.start && !clause.is_aside);
-        let detail = detail.filter(|_| first.is_label && own.weight() < NAMES_THE_WORK && fragment.shape != Shape::Row);
+        let detail =
+            detail.filter(|_| first.is_label && own.specificity() < NAMES_THE_WORK && fragment.shape != Shape::Row);
         detail.map_or_else(|| own.clone(), |detail| own.with(&subject_words(&tokens[detail.tokens.clone()])))
     };
     // "Owner: Ada" under a piece of work is no work of its own.
@@ -75,7 +80,7 @@ pub fn claims(fragment: &Fragment, tokens: &[Token], clauses: &[Clause], setting
 fn subject_words(own: &[Token]) -> Words {
     let words = |tokens: &[Token]| Words::of(tokens.iter().filter(|token| !token.cues.has(Cue::TaskVerb)));
     let head = own.iter().position(|token| token.text == "for").map(|purpose| words(&own[..purpose]));
-    head.filter(|head| head.telling().weight() >= NAMES_THE_WORK).unwrap_or_else(|| words(own))
+    head.filter(|head| head.telling().specificity() >= NAMES_THE_WORK).unwrap_or_else(|| words(own))
 }
 
 fn claim(subject: Words, stage: Stage, span: Range<usize>, clause: &Clause) -> Claim {
@@ -97,7 +102,7 @@ fn in_words(own: &[Token]) -> Option<(Stage, Range<usize>)> {
     let length = own[start..].iter().take_while(|token| token.cues.has(cue)).count();
     let is_denied = own[..start].iter().any(|token| token.cues.has(Cue::Negation));
     let has_percentage =
-        own.iter().filter_map(Token::measure).any(|value| value.kind == Kind::Percent && value.norm != "100");
+        own.iter().filter_map(Token::measure).any(|value| value.kind == MeasureKind::Percent && value.norm != "100");
     let is_partly =
         own.iter().any(|token| token.cues.has(Cue::Partly)) || (has_percentage && own.len() <= start + length + 1);
     let stage = match stage {
@@ -115,7 +120,8 @@ fn in_words(own: &[Token]) -> Option<(Stage, Range<usize>)> {
 /// Whether the tokens open with a small word and an amount or a time of day.
 pub fn has_reading(tokens: &[Token]) -> bool {
     let [word, value, ..] = tokens else { return false };
-    word.kind == TokenKind::Stop && value.measure().is_some_and(|value| value.kind != Kind::Date && !value.is_address())
+    word.kind == TokenKind::Stop
+        && value.measure().is_some_and(|value| value.kind != MeasureKind::Date && !value.is_address())
 }
 
 fn in_marks(fragment: &Fragment, tokens: &[Token]) -> Option<(Stage, Range<usize>)> {

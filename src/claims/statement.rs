@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use super::{
-    Claim, Clause, Mentions, Mode, Stage, Term, Token, Words, clauses, markup, measured, named, stages, tokens,
-};
+use super::claim::{Claim, Mode, Stage};
+use super::clauses::{self, Clause};
+use super::tokens::{self, Token};
+use super::words::{Mentions, Term, Words};
+use super::{markup, measured, named, stages};
+use crate::layout::Role;
 use crate::text::{Cue, Cues};
-use crate::workspace::{Document, Fragment, Role, Shape};
+use crate::workspace::{Document, Fragment, Shape};
 
 pub struct Statement<'a> {
     pub fragment: &'a Fragment,
@@ -74,7 +77,7 @@ impl<'a> Statement<'a> {
         let tokens = tokens::read(&markup::bare(fragment));
         let columns = fragment.columns.iter().flat_map(|columns| columns.iter());
         let columns: Vec<Words> = columns.map(|name| Words::of(&tokens::read(name))).collect();
-        let setting = if matches!(fragment.task(), Some((false, _))) { Mode::Plan } else { above.mode };
+        let setting = if fragment.is_open_task() { Mode::Plan } else { above.mode };
         let clauses = clauses::split(&tokens, &columns, setting);
         let mut claims = measured::claims(&tokens, &clauses);
         claims.extend(named::claims(&tokens, &clauses));
@@ -111,16 +114,26 @@ impl<'a> Statement<'a> {
         let is_lead_in = self.is_heading() || self.fragment.is_lead_in();
         // "Suggestions:" under "Lessons" leads to lessons, not to plans.
         let is_among_lessons = is_lead_in && above.is_title && above.cues.has(Cue::LessonTitle);
-        let (mode, stage) = match () {
-            _ if !is_lead_in && self.setting == Mode::Plan => (Mode::Plan, above.stage),
-            _ if !is_lead_in => (above.mode, above.stage),
-            _ if has(Cue::TodoHeading) && !has(Cue::Done) => (Mode::Plan, Some(Stage::Planned)),
-            _ if has(Cue::Done) => (Mode::State, None),
-            _ if has(Cue::TroubleHeading) => (above.mode, Some(Stage::Broken)),
-            _ if has(Cue::PlanHeading) && !is_among_lessons => (Mode::Plan, above.stage),
-            _ if has(Cue::NewsHeading) => (Mode::Quotation, None),
-            _ => (above.mode, above.stage),
-        };
+        let mut mode = above.mode;
+        let mut stage = above.stage;
+        if !is_lead_in {
+            if self.setting == Mode::Plan {
+                mode = Mode::Plan;
+            }
+        } else if has(Cue::Done) {
+            mode = Mode::State;
+            stage = None;
+        } else if has(Cue::TodoHeading) {
+            mode = Mode::Plan;
+            stage = Some(Stage::Planned);
+        } else if has(Cue::TroubleHeading) {
+            stage = Some(Stage::Broken);
+        } else if has(Cue::PlanHeading) && !is_among_lessons {
+            mode = Mode::Plan;
+        } else if has(Cue::NewsHeading) {
+            mode = Mode::Quotation;
+            stage = None;
+        }
         let title = self.clauses.iter().find(|clause| !clause.words.telling().is_empty());
         let is_category = has(Cue::TodoHeading) || has(Cue::TroubleHeading);
         let title = title.filter(|_| !is_category);
@@ -142,7 +155,7 @@ impl<'a> Statement<'a> {
     /// The terms under which a line that may be about the same thing will find it.
     pub fn keys(&self) -> impl Iterator<Item = Term> + use<> {
         let telling = self.words.telling();
-        let leans = telling.weight() < 2.0 || self.claims.iter().any(|claim| claim.subject.telling().is_empty());
+        let leans = telling.specificity() < 2.0 || self.claims.iter().any(|claim| claim.subject.telling().is_empty());
         let words = if leans { self.words.with(&self.owner) } else { telling };
         let addresses = self.measures().filter(|(_, value)| value.is_address()).map(|(_, value)| Term::of(&value.norm));
         words.terms().chain(addresses).collect::<Vec<Term>>().into_iter()

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use jieba_rs::Jieba;
 
-use super::measures::{self, Kind, Measure};
-use super::words::{self, Words};
+use super::measures::{self, Measure, MeasureKind};
+use super::words::{self, Mentions, Term, Words};
 use crate::text::{Cue, Cues, Folded, base_form, is_cjk, is_stop, pattern};
 
 /// Cues whose words say how a thing stands, and not which thing it is.
@@ -118,7 +118,7 @@ pub fn read(bare: &str) -> Vec<Token> {
         let words = match &kind {
             TokenKind::Word | TokenKind::Name => words::of_token(text, kind == TokenKind::Name),
             TokenKind::Numbered => words::of_numbered(text),
-            TokenKind::Measure(measure) if measure.kind == Kind::Rhythm => words::of_token(text, false),
+            TokenKind::Measure(measure) if measure.kind == MeasureKind::Rhythm => words::of_token(text, false),
             _ => Words::default(),
         };
         tokens.push(Token { kind, text: text.to_owned(), span, cues, words, is_code: piece.is_code });
@@ -159,7 +159,7 @@ fn cut_prose(folded: &str, part: Range<usize>, pieces: &mut Vec<Piece>) {
     });
     fixed.extend(measures::find(text).into_iter().map(|(measure, place)| (TokenKind::Measure(measure), place)));
     fixed.sort_by_key(|(_, place)| place.start);
-    fixed.dedup_by(|inner, outer| inner.1.start < outer.1.end);
+    fixed.dedup_by(|(_, inner), (_, outer)| inner.start < outer.end);
     let mut from = part.start;
     for (kind, place) in fixed {
         cut_words(folded, from..part.start + place.start, pieces);
@@ -212,4 +212,24 @@ fn cues_of(folded: &str, pieces: &[Piece]) -> Vec<Cues> {
         }
     }
     cues
+}
+
+impl Words {
+    /// The words of these tokens that say what is talked about.
+    pub fn of<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> Self {
+        Self::joined(tokens.into_iter().filter(|token| token.is_content()).map(|token| &token.words))
+    }
+}
+
+impl Mentions {
+    pub fn of(tokens: &[Token]) -> Self {
+        let mut terms: Vec<Term> = tokens.iter().flat_map(|token| token.words.terms()).collect();
+        let is_chinese = |token: &Token| token.kind != TokenKind::Mark && token.text.chars().all(is_cjk);
+        for run in tokens.chunk_by(|a, b| is_chinese(a) && is_chinese(b)).filter(|run| is_chinese(&run[0])) {
+            let text: String = run.iter().map(|token| token.text.as_str()).collect();
+            terms.extend(words::pairs(&text));
+            terms.extend(text.chars().map(|c| Term::of(c.encode_utf8(&mut [0; 4]))));
+        }
+        Self::sorted(terms)
+    }
 }

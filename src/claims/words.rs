@@ -1,11 +1,10 @@
 //! Weighted words, and the test of whether another line mentions them.
 //!
-//! A word's weight follows from the word alone, never from how often a workspace has it.
+//! A word's specificity follows from the word alone, never from how often a workspace has it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Token, TokenKind};
-use crate::text::{is_cjk, is_stop, is_vague, terms};
+use crate::text::{is_cjk, is_stop, is_vague, stem, terms};
 
 const NAME: f32 = 1.5;
 const WORD: f32 = 1.0;
@@ -27,7 +26,7 @@ impl Term {
 #[derive(Clone, Copy, Debug)]
 struct Word {
     term: Term,
-    weight: f32,
+    specificity: f32,
     is_name: bool,
     is_vague: bool,
 }
@@ -40,12 +39,12 @@ pub struct Words(Vec<Word>);
 #[derive(Clone, Debug, Default)]
 pub struct Mentions(Vec<Term>);
 
-fn pairs(chinese: &str) -> Vec<Term> {
+pub(super) fn pairs(chinese: &str) -> Vec<Term> {
     let characters: Vec<char> = chinese.chars().collect();
     characters.windows(2).map(|pair| Term::of(&String::from_iter(pair))).collect()
 }
 
-/// The parts of a token such as `self-model`, or the pairs of a long Chinese word, which share its weight.
+/// The parts of a token such as `self-model`, or the pairs of a long Chinese word, which share its specificity.
 pub(super) fn of_token(text: &str, is_name: bool) -> Words {
     if text.chars().all(is_cjk) {
         let is_vague = is_vague(text);
@@ -56,36 +55,34 @@ pub(super) fn of_token(text: &str, is_name: bool) -> Words {
             2 | 3 => WORD,
             _ => NAME,
         };
-        let weight = whole / terms.len() as f32;
-        return Words(terms.into_iter().map(|term| Word { term, weight, is_name, is_vague }).collect());
+        let specificity = whole / terms.len() as f32;
+        return Words(terms.into_iter().map(|term| Word { term, specificity, is_name, is_vague }).collect());
     }
     let parts = terms::words(text);
     let is_compound = parts.len() > 1;
     let word = |part: &str| {
-        let stem = terms::stem(part);
+        let stem = stem(part);
         let is_vague = is_vague(&stem) || is_stop(part);
-        let weight = match () {
-            _ if is_vague => VAGUE,
-            _ if part.chars().count() == 1 || part.starts_with(|c: char| c.is_ascii_digit()) => CHARACTER,
-            _ if is_name && !is_compound => NAME,
-            _ => WORD,
+        let specificity = if is_vague {
+            VAGUE
+        } else if part.chars().count() == 1 || part.starts_with(|c: char| c.is_ascii_digit()) {
+            CHARACTER
+        } else if is_name && !is_compound {
+            NAME
+        } else {
+            WORD
         };
-        Word { term: Term::of(&stem), weight, is_name: is_name && !is_vague, is_vague }
+        Word { term: Term::of(&stem), specificity, is_name: is_name && !is_vague, is_vague }
     };
-    Words(parts.into_iter().map(|(part, _)| word(part)).collect())
+    Words(parts.into_iter().map(|part| word(part.text)).collect())
 }
 
 /// A token such as "phase 2", whose parts mean nothing alone.
 pub(super) fn of_numbered(text: &str) -> Words {
-    Words(vec![Word { term: Term::of(&text.replace(' ', "")), weight: NAME, is_name: true, is_vague: false }])
+    Words(vec![Word { term: Term::of(&text.replace(' ', "")), specificity: NAME, is_name: true, is_vague: false }])
 }
 
 impl Words {
-    /// The words of these tokens that say what is talked about.
-    pub fn of<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> Self {
-        Self::joined(tokens.into_iter().filter(|token| token.is_content()).map(|token| &token.words))
-    }
-
     pub fn joined<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut words: Vec<Word> = parts.into_iter().flat_map(|part| &part.0).copied().collect();
         words.sort_by_key(|word| word.term);
@@ -101,8 +98,8 @@ impl Words {
         self.0.is_empty()
     }
 
-    pub fn weight(&self) -> f32 {
-        self.0.iter().map(|word| word.weight).sum()
+    pub fn specificity(&self) -> f32 {
+        self.0.iter().map(|word| word.specificity).sum()
     }
 
     /// Those that could tell one subject from another.
@@ -122,15 +119,15 @@ impl Words {
         self.filtered(|word| !mentions.has(word.term))
     }
 
-    /// The weight of the telling words that are mentioned.
+    /// The specificity of the telling words that are mentioned.
     pub fn shared_with(&self, mentions: &Mentions) -> f32 {
-        self.0.iter().filter(|word| !word.is_vague && mentions.has(word.term)).map(|word| word.weight).sum()
+        self.0.iter().filter(|word| !word.is_vague && mentions.has(word.term)).map(|word| word.specificity).sum()
     }
 
-    /// The share of their weight that is mentioned. It is 0 if there are none.
+    /// The share of their specificity that is mentioned. It is 0 if there are none.
     pub fn share_in(&self, mentions: &Mentions) -> f32 {
-        let found: f32 = self.0.iter().filter(|word| mentions.has(word.term)).map(|word| word.weight).sum();
-        found / self.weight().max(f32::EPSILON)
+        let found: f32 = self.0.iter().filter(|word| mentions.has(word.term)).map(|word| word.specificity).sum();
+        found / self.specificity().max(f32::EPSILON)
     }
 
     /// Whether there are some, and all of them are mentioned.
@@ -152,17 +149,6 @@ impl Words {
 }
 
 impl Mentions {
-    pub fn of(tokens: &[Token]) -> Self {
-        let mut terms: Vec<Term> = tokens.iter().flat_map(|token| token.words.terms()).collect();
-        let is_chinese = |token: &Token| token.kind != TokenKind::Mark && token.text.chars().all(is_cjk);
-        for run in tokens.chunk_by(|a, b| is_chinese(a) && is_chinese(b)).filter(|run| is_chinese(&run[0])) {
-            let text: String = run.iter().map(|token| token.text.as_str()).collect();
-            terms.extend(pairs(&text));
-            terms.extend(text.chars().map(|c| Term::of(c.encode_utf8(&mut [0; 4]))));
-        }
-        Self::sorted(terms)
-    }
-
     pub fn with(&self, other: &Self) -> Self {
         Self::sorted([&self.0[..], &other.0[..]].concat())
     }
@@ -175,7 +161,7 @@ impl Mentions {
         self.0.binary_search(&term).is_ok()
     }
 
-    fn sorted(mut terms: Vec<Term>) -> Self {
+    pub(super) fn sorted(mut terms: Vec<Term>) -> Self {
         terms.sort_unstable();
         terms.dedup();
         Self(terms)

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::config::Engine;
-use crate::knowledge::entities::EntityType;
-use crate::knowledge::tasks::Tier;
-use crate::review::Kind;
+use crate::layout::EntityType;
+use crate::store::Tier;
+use crate::suggestions::SuggestionKind;
 use crate::workspace::tags::Priority;
 
 const EXAMPLES: &str = "Examples:
@@ -86,7 +86,7 @@ pub struct Which {
     pub all: bool,
     /// With --all, only those of this kind
     #[arg(long, requires = "all")]
-    pub kind: Option<Kind>,
+    pub kind: Option<SuggestionKind>,
     /// With --all, go ahead without asking
     #[arg(long, requires = "all")]
     pub yes: bool,
@@ -98,7 +98,7 @@ pub enum Command {
     Review {
         /// Only suggestions of this kind
         #[arg(long)]
-        kind: Option<Kind>,
+        kind: Option<SuggestionKind>,
         /// Only this many, the most valuable first
         #[arg(long, value_name = "N")]
         limit: Option<NonZeroUsize>,
@@ -184,7 +184,7 @@ pub enum Command {
     Mcp,
     /// Write or show the page of a person, project or concept
     #[command(subcommand)]
-    Entity(Entity),
+    Entity(EntityCommand),
     /// List the tags, the hottest first
     Tags,
     /// List what a name is related to
@@ -199,7 +199,7 @@ pub enum Command {
     /// List the open tasks by tier, or correct one
     Tasks {
         #[command(subcommand)]
-        correction: Option<Tasks>,
+        correction: Option<TaskCommand>,
     },
     /// Find or make a workspace, write a configuration, and preview the first expire
     Init { dir: Option<PathBuf> },
@@ -263,7 +263,7 @@ pub struct Recall {
 }
 
 #[derive(Subcommand)]
-pub enum Entity {
+pub enum EntityCommand {
     /// Make a page, or add to one
     #[command(
         after_help = "Example: memsleep entity add \"Mira Chen\" --type person --alias Mira --facts role=designer city=Lisbon"
@@ -285,7 +285,7 @@ pub enum Entity {
 }
 
 #[derive(Subcommand)]
-pub enum Tasks {
+pub enum TaskCommand {
     /// Keep a task in a tier
     Pin { id: String, tier: Tier },
     /// Leave a task out

@@ -1,15 +1,21 @@
 //! Turns the flags and the environment into a configuration and a site.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::args::Global;
 use super::progress;
 use crate::config::Config;
+use crate::history::Channel;
+use crate::layout::{Layout, OpenClaw};
+use crate::models::Host;
 use crate::problem::usage;
-use crate::site::{Channel, Host, Site};
+use crate::site::{Environment, Site};
 use crate::workspace::Workspace;
+
+/// The layout of every workspace.
+pub const LAYOUT: &dyn Layout = &OpenClaw;
 
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
@@ -40,9 +46,13 @@ pub fn config(global: &Global) -> Result<Config> {
 
 /// The workspace that the flags, the configuration or the usual places give.
 pub fn find_workspace(global: &Global, config: &Config) -> Option<PathBuf> {
-    let here = || std::env::current_dir().ok().filter(|here| Workspace::looks_like_one(here));
-    let openclaw = || Some(home()?.join(".openclaw/workspace")).filter(|folder| folder.exists());
-    global.workspace.clone().or_else(|| config.workspace.clone()).or_else(here).or_else(openclaw)
+    let usual = || Some(LAYOUT.usual_root(&home()?)).filter(|folder| folder.exists());
+    global.workspace.clone().or_else(|| config.workspace.clone()).or_else(workspace_here).or_else(usual)
+}
+
+/// The current folder, if it is a workspace.
+pub fn workspace_here() -> Option<PathBuf> {
+    std::env::current_dir().ok().filter(|here| LAYOUT.is_used_in(here))
 }
 
 pub fn site(global: &Global, channel: Channel) -> Result<Site> {
@@ -58,15 +68,20 @@ pub fn site_with(global: &Global, config: Config, channel: Channel) -> Result<Si
     })?;
     let host = Host {
         cache_dir: xdg("XDG_CACHE_HOME", ".cache").map(|cache| cache.join("memsleep")),
-        api_key: config.llm.key_variable().and_then(variable),
         hub: variable("HF_ENDPOINT"),
         is_offline: variable("HF_HUB_OFFLINE")
             .is_some_and(|value| !["0", "false"].contains(&value.to_lowercase().as_str())),
-        progress: progress::reporter(),
     };
-    let mut site = Site::new(Workspace::open(&root, &config)?, config, host, channel);
-    site.clock = global.now;
+    let api_key = config.llm.key_variable().and_then(variable);
+    let environment = Environment { host, api_key, show_progress: progress::reporter() };
+    let mut site = Site::new(Workspace::open(&root, LAYOUT, &config)?, config, environment, channel);
+    site.clock.fixed = global.now;
     // A little slack, for a time that a script rounded up.
     site.is_preview = global.now.is_some_and(|now| now.duration_since(jiff::Timestamp::now()).as_secs() > 5);
     Ok(site)
+}
+
+/// Whether a configuration names this workspace.
+pub fn names_workspace(config: &Config, root: &Path) -> bool {
+    config.workspace.as_ref().is_some_and(|named| named.canonicalize().is_ok_and(|named| named == root))
 }

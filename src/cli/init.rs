@@ -6,28 +6,29 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::args::Global;
+use super::environment::{self, LAYOUT};
 use super::output::Output;
-use super::{environment, run};
+use super::run;
 use crate::config::{Config, Job};
-use crate::history::{Edit, Kind, Operation, Writer, disk};
-use crate::jobs::{self, Options};
+use crate::history::{Channel, Edit, Operation, disk};
 use crate::problem::usage;
-use crate::site::Channel;
-use crate::workspace::Workspace;
+use crate::runner::{Options, run_job};
+use crate::site::Site;
+use crate::store::OperationKind;
 
 /// Claude Code's memory for the current project, or else the one that it wrote to last.
 fn claude_memory() -> Option<PathBuf> {
     let projects = environment::xdg("CLAUDE_CONFIG_DIR", ".claude")?.join("projects");
     let here = std::env::current_dir().ok()?;
-    let own =
-        here.ancestors().map(|folder| folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
-    let own = own.map(|name| projects.join(name).join("memory")).find(|memory| memory.is_dir());
+    let project_name = |folder: &Path| folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let mut own = here.ancestors().map(|folder| projects.join(project_name(folder)).join("memory"));
+    if let Some(memory) = own.find(|memory| memory.is_dir()) {
+        return Some(memory);
+    }
+    let written_at =
+        |memory: &PathBuf| memory.join(LAYOUT.core_name()).metadata().and_then(|file| file.modified()).ok();
     let all = projects.read_dir().ok()?.flatten().map(|project| project.path().join("memory"));
-    own.or_else(|| {
-        all.filter_map(|memory| Some((memory.join("MEMORY.md").metadata().ok()?.modified().ok()?, memory)))
-            .max()
-            .map(|newest| newest.1)
-    })
+    all.filter(|memory| written_at(memory).is_some()).max_by_key(written_at)
 }
 
 /// Writes a configuration that names a workspace, unless the file exists. Says whether it wrote.
@@ -46,49 +47,50 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>) -> Result<()> {
     let no_home = || usage("there is no home folder", "Set HOME, or pass -w and -c.");
     let file = environment::config_file(global).ok_or_else(no_home)?;
     let config = if file.exists() { environment::config(global)? } else { Config::default() };
-    let here = std::env::current_dir().ok().filter(|here| Workspace::looks_like_one(here));
-    let fresh = || environment::xdg("XDG_DATA_HOME", ".local/share").map(|data| data.join("memsleep/workspace"));
-    let root = dir
-        .or(global.workspace.clone())
-        .or(here)
-        .or_else(|| environment::find_workspace(global, &config))
-        .or_else(claude_memory)
-        .or_else(fresh)
-        .ok_or_else(no_home)?;
-    let is_new = !Workspace::looks_like_one(&root);
+    let root = dir.or_else(|| choose_root(global, &config)).ok_or_else(no_home)?;
+    let is_new = !LAYOUT.is_used_in(&root);
     std::fs::create_dir_all(&root).map_err(|error| {
         usage(format!("cannot make the folder {}: {error}", root.display()), "Give a folder that you may write to.")
     })?;
     let mut site = environment::site_with(&Global { workspace: Some(root), ..global.clone() }, config, Channel::Cli)?;
     let root = site.workspace.root.clone();
-    let writer = Writer::take(&site)?;
-    if is_new && site.workspace.list().files.is_empty() {
-        let core = Edit { path: "MEMORY.md".into(), before: None, after: Some(b"# MEMORY.md\n".to_vec()), like: None };
-        writer.commit(|_| Ok(Operation::new(Kind::Init, "made MEMORY.md", vec![core.clone()])), |_| Ok(()))?;
-        std::fs::create_dir_all(root.join("memory"))?;
-    }
-    drop(writer);
+    start_history(&site, is_new)?;
     let has_written = write_config(&file, &root)?;
-    if !has_written
-        && site.config.workspace.as_ref().and_then(|named| named.canonicalize().ok()).as_ref() != Some(&root)
-    {
-        site.warn(format!(
-            "{} does not name this workspace; pass -w, or run `memsleep init -c FILE` for a second configuration",
-            file.display()
-        ));
+    if !has_written && !environment::names_workspace(&site.config, &root) {
+        let remedy = "pass -w, or run `memsleep init -c FILE` for a second configuration";
+        site.warnings.add(format!("{} does not name this workspace; {remedy}", file.display()));
     }
     site.is_preview = true;
-    let preview = jobs::run(&site, Job::Expire, Options::default(), None)?;
-    site.warn_all(preview.warnings.clone());
-    let value = json!({"workspace": root.to_string_lossy(), "created": is_new, "config": file.to_string_lossy(), "config_written": has_written, "expire": preview});
-    out.show(&site, value, || {
-        format!(
-            "{} {}\n{} {}\n\nWhat the first expire would move:\n{}\nNext: `memsleep --run-once reflect` for a first report, then `memsleep service install` for one every night.\n",
-            if is_new { "Made a workspace:" } else { "Found a workspace:" },
-            root.display(),
-            if has_written { "Wrote its configuration:" } else { "Kept the configuration that was there:" },
-            file.display(),
-            run::summary(&site, &preview),
-        )
-    })
+    let preview = run_job(&site, Job::Expire, Options::default(), None)?;
+    site.warnings.extend(&preview.warnings);
+
+    let value = json!({
+        "workspace": root.to_string_lossy(), "created": is_new,
+        "config": file.to_string_lossy(), "config_written": has_written, "expire": preview,
+    });
+    let on_workspace = if is_new { "Made a workspace" } else { "Found a workspace" };
+    let on_config = if has_written { "Wrote its configuration" } else { "Kept the configuration that was there" };
+    let mut text = format!("{on_workspace}: {}\n{on_config}: {}\n\n", root.display(), file.display());
+    text += &format!("What the first expire would move:\n{}\n", run::summary(&site, &preview));
+    text += "Next: `memsleep --run-once reflect` for a first report, then `memsleep service install` for one every night.\n";
+    out.show(&site, value, || text)
+}
+
+/// Unlike for other commands, the current folder comes before the configured one. The last choice is a new folder.
+fn choose_root(global: &Global, config: &Config) -> Option<PathBuf> {
+    let named = global.workspace.clone().or_else(environment::workspace_here);
+    let found = named.or_else(|| environment::find_workspace(global, config)).or_else(claude_memory);
+    found.or_else(|| Some(environment::xdg("XDG_DATA_HOME", ".local/share")?.join("memsleep/workspace")))
+}
+
+/// Records the files as they are. A new and empty workspace gets its main file and a folder for notes.
+fn start_history(site: &Site, is_new: bool) -> Result<()> {
+    let writer = site.writer()?;
+    if is_new && site.workspace.list().files.is_empty() {
+        let name = LAYOUT.core_name();
+        let core = Edit::new(name.into(), None, Some(format!("# {name}\n").into_bytes()));
+        writer.commit(|_| Ok(Operation::new(OperationKind::Init, format!("made {name}"), vec![core.clone()])))?;
+        std::fs::create_dir_all(site.workspace.root.join(LAYOUT.notes_folder()))?;
+    }
+    Ok(())
 }

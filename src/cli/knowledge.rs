@@ -4,14 +4,16 @@ use anyhow::Result;
 use console::style;
 use serde_json::json;
 
-use super::args::{Entity, Tasks};
+use super::args::{EntityCommand, TaskCommand};
 use super::output::{self, Output, lines};
-use crate::history::Writer;
-use crate::knowledge::entities::{self, Addition};
-use crate::knowledge::graph::{self, Edge};
-use crate::knowledge::task_marks::{self, Correction};
-use crate::knowledge::tasks::{self, Task, Tier};
+use crate::actions::knowledge::{self, correct_task};
+use crate::knowledge::Profile;
+use crate::knowledge::entities::{Addition, add_to_page};
+use crate::knowledge::graph::{Edge, as_mermaid, nodes_of};
+use crate::knowledge::tasks::{Correction, Task};
 use crate::site::Site;
+use crate::store::index::Line;
+use crate::store::{Relation, Tier};
 use crate::text::{one_line, shorten};
 
 /// The low tier has no cap, and JSON has all of it.
@@ -26,89 +28,82 @@ fn task_line(task: &Task) -> String {
     format!("  {}  {}\n            {}", task.id, shorten(&one_line(&task.words), 200), style(about).dim())
 }
 
-pub fn entity(site: &Site, out: Output, command: Entity) -> Result<()> {
+pub fn entity(site: &Site, out: Output, command: EntityCommand) -> Result<()> {
     match command {
-        Entity::Add { name, kind, alias, facts } => {
-            let (path, record) =
-                entities::add(&Writer::take(site)?, &Addition { name: &name, kind, aliases: &alias, facts: &facts })?;
-            out.show(site, json!({"path": path, "operation": record}), || {
-                record.as_ref().map_or_else(|| format!("{path} has all of that already.\n"), output::done)
+        EntityCommand::Add { name, kind, alias, facts } => {
+            let addition = Addition { name: &name, kind, aliases: &alias, facts: &facts };
+            let added = add_to_page(&site.writer()?, &addition, site.config.language)?;
+            out.show(site, &added, || match &added.operation {
+                Some(record) => output::done(record),
+                None => format!("{} has all of that already.\n", added.path),
             })
         }
-        Entity::Get { name } => {
-            let profile = entities::get(site, &name)?;
-            let also = if profile.aliases.is_empty() {
-                String::new()
-            } else {
-                format!(", also {}", profile.aliases.join(", "))
-            };
-            let parts = [
-                one_line(&format!("{}{also} ({})", profile.name, profile.path)) + "\n\n",
-                section("Facts", &lines(&profile.facts, |fact| format!("  {}", one_line(&fact.text)))),
-                section(
-                    "Recent mentions",
-                    &lines(&profile.mentions, |line| format!("  {}", shorten(&line.citation.to_string(), 200))),
-                ),
-                section("Open tasks", &lines(&profile.tasks, task_line)),
-            ];
-            out.show(site, &profile, || parts.concat().trim_end().to_owned() + "\n")
+        EntityCommand::Get { name } => {
+            let profile = knowledge::profile(site, &name)?;
+            out.show(site, &profile, || profile_text(&profile))
         }
     }
 }
 
+fn profile_text(profile: &Profile) -> String {
+    let Profile { name, aliases, path, .. } = profile;
+    let also = if aliases.is_empty() { String::new() } else { format!(", also {}", aliases.join(", ")) };
+    let mention_line = |line: &Line| format!("  {}", shorten(&line.citation.to_string(), 200));
+    let mut text = one_line(&format!("{name}{also} ({path})")) + "\n\n";
+    text += &section("Facts", &lines(&profile.facts, |fact| format!("  {}", one_line(&fact.text))));
+    text += &section("Recent mentions", &lines(&profile.mentions, mention_line));
+    text += &section("Open tasks", &lines(&profile.tasks, task_line));
+    text.trim_end().to_owned() + "\n"
+}
+
 pub fn edges(site: &Site, out: Output, name: &str) -> Result<()> {
-    let edges = graph::edges_of(site, name)?;
-    let show = |edge: &Edge| {
-        one_line(&format!(
-            "{} — {} → {}  ({}:{})",
-            edge.subject, edge.relation, edge.object, edge.citation.path, edge.citation.line
-        ))
+    let edges = knowledge::edges(site, Some(name))?;
+    let line_of = |edge: &Edge| {
+        let Relation { subject, relation, object } = &edge.relation;
+        one_line(&format!("{subject} — {relation} → {object}  ({}:{})", edge.citation.path, edge.citation.line))
     };
     out.show(site, json!({"edges": edges}), || {
-        if edges.is_empty() { "No line relates it to anything yet.\n".into() } else { lines(&edges, show) }
+        if edges.is_empty() { "No line relates it to anything yet.\n".into() } else { lines(&edges, line_of) }
     })
 }
 
 pub fn graph(site: &Site, out: Output) -> Result<()> {
-    let edges = graph::edges(site, &entities::pages(site))?;
-    out.show(site, json!({"nodes": graph::nodes(&edges), "edges": edges}), || graph::mermaid(&edges))
+    let edges = knowledge::edges(site, None)?;
+    out.show(site, json!({"nodes": nodes_of(&edges), "edges": edges}), || as_mermaid(&edges))
 }
 
-pub fn tasks(site: &Site, out: Output, correction: Option<Tasks>) -> Result<()> {
-    let (id, correction) = match correction {
-        None => return ledger(site, out),
-        Some(Tasks::Pin { id, tier }) => (id, Correction::Pin(tier)),
-        Some(Tasks::Ignore { id }) => (id, Correction::Ignore),
-        Some(Tasks::Unignore { id }) => (id, Correction::Unignore),
-        Some(Tasks::Done { id }) => (id, Correction::Done),
+pub fn tasks(site: &Site, out: Output, command: Option<TaskCommand>) -> Result<()> {
+    let record = match command {
+        None => return list_tasks(site, out),
+        Some(TaskCommand::Pin { id, tier }) => correct_task(site, &id, Correction::Pin(tier))?,
+        Some(TaskCommand::Ignore { id }) => correct_task(site, &id, Correction::Ignore)?,
+        Some(TaskCommand::Unignore { id }) => correct_task(site, &id, Correction::Unignore)?,
+        Some(TaskCommand::Done { id }) => correct_task(site, &id, Correction::Done)?,
     };
-    let record = task_marks::correct(site, &id, correction)?;
     out.show(site, json!({"operation": record}), || {
         record.as_ref().map_or_else(|| "That is so already.\n".into(), output::done)
     })
 }
 
-fn ledger(site: &Site, out: Output) -> Result<()> {
-    let ledger = tasks::current(site)?;
-    let list = |title: &str, tasks: Vec<&Task>, limit: usize| {
-        let more = lines(tasks.get(limit), |_| format!("  … and {} more, which --json lists", tasks.len() - limit));
-        section(title, &(lines(tasks.iter().copied().take(limit), task_line) + &more))
-    };
-    let tier = |tier: Tier| {
-        list(
-            &tier.to_string(),
-            ledger.tasks.iter().filter(|task| task.tier == tier).collect(),
-            if tier == Tier::Low { MAX_LOW } else { usize::MAX },
-        )
-    };
-    out.show(site, &ledger, || {
-        let none = if ledger.tasks.is_empty() {
-            "No task is open. A task is a `- [ ]` line, or one that starts with TODO or 待辦.\n"
-        } else {
-            ""
-        };
-        let all = [Tier::High, Tier::Medium, Tier::Low].map(tier).concat()
-            + &list("ignored", ledger.ignored.iter().collect(), MAX_LOW);
-        (all + none + ledger.hint.as_deref().unwrap_or_default()).trim_end().to_owned() + "\n"
-    })
+fn list_tasks(site: &Site, out: Output) -> Result<()> {
+    let ledger = site.task_ledger()?;
+    let mut text = String::new();
+    for tier in [Tier::High, Tier::Medium, Tier::Low] {
+        let tasks: Vec<&Task> = ledger.tasks.iter().filter(|task| task.tier == tier).collect();
+        text += &task_section(&tier.to_string(), &tasks, if tier == Tier::Low { MAX_LOW } else { usize::MAX });
+    }
+    text += &task_section("ignored", &ledger.ignored.iter().collect::<Vec<_>>(), MAX_LOW);
+    if ledger.tasks.is_empty() {
+        text += "No task is open. A task is a `- [ ]` line, or one that starts with TODO or 待辦.\n";
+    }
+    text += ledger.hint.as_deref().unwrap_or_default();
+    out.show(site, &ledger, || text.trim_end().to_owned() + "\n")
+}
+
+fn task_section(title: &str, tasks: &[&Task], most: usize) -> String {
+    let mut body = lines(tasks.iter().copied().take(most), task_line);
+    if tasks.len() > most {
+        body += &format!("  … and {} more, which --json lists\n", tasks.len() - most);
+    }
+    section(title, &body)
 }

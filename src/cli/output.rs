@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use crate::history::Record;
 use crate::problem::{Problem, hint_of};
+use crate::secrets;
 use crate::site::Site;
 use crate::text::one_line;
-use crate::workspace::secrets;
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -21,15 +21,17 @@ pub struct Output {
 
 /// An error that has been printed with the result already. Only its exit code is left.
 #[derive(Debug)]
-pub struct Shown(pub u8);
+pub struct AlreadyPrinted {
+    pub exit_code: u8,
+}
 
-impl std::fmt::Display for Shown {
+impl std::fmt::Display for AlreadyPrinted {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "exit code {}", self.0)
+        write!(f, "exit code {}", self.exit_code)
     }
 }
 
-impl std::error::Error for Shown {}
+impl std::error::Error for AlreadyPrinted {}
 
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = std::io::stdout().lock();
@@ -41,7 +43,9 @@ pub fn remark(text: &str) {
 }
 
 pub fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| remark(&format!("{} {warning}", style("warning:").for_stderr().yellow())));
+    for warning in warnings {
+        remark(&format!("{} {warning}", style("warning:").for_stderr().yellow()));
+    }
 }
 
 /// Each item on a line of its own.
@@ -49,12 +53,28 @@ pub fn lines<T>(items: impl IntoIterator<Item = T>, show: impl Fn(T) -> String) 
     items.into_iter().map(|item| show(item) + "\n").collect()
 }
 
-pub fn diff_line(line: &str) -> String {
-    if line.starts_with('-') { style(line).red() } else { style(line).green() }.to_string()
+/// A diff in colour, with each line indented, and cut off after `most` lines.
+pub fn diff_lines(diff: &[String], indent: &str, most: usize) -> String {
+    let coloured =
+        |line: &String| if line.starts_with('-') { style(line).red() } else { style(line).green() }.to_string();
+    let mut text = lines(diff.iter().take(most), |line| format!("{indent}{}", coloured(line)));
+    if diff.len() > most {
+        text += &format!("{indent}… and {} more lines\n", diff.len() - most);
+    }
+    text
 }
 
-pub fn error_fields(error: &anyhow::Error) -> [String; 2] {
-    [format!("{error:#}"), hint_of(error)].map(|text| one_line(&secrets::mask(&text)))
+/// An error as it is printed: masked, and each part on one line.
+pub struct ErrorText {
+    pub message: String,
+    pub hint: String,
+}
+
+impl ErrorText {
+    pub fn of(error: &anyhow::Error) -> Self {
+        let printable = |text: &str| one_line(&secrets::mask(text));
+        Self { message: printable(&format!("{error:#}")), hint: printable(&hint_of(error)) }
+    }
 }
 
 pub fn exit_code(error: &anyhow::Error) -> u8 {
@@ -67,7 +87,16 @@ impl Output {
         !self.is_json && std::io::stdin().is_terminal() && std::io::stdout().is_terminal()
     }
 
-    pub fn confirm(self, question: &str) -> Result<bool> {
+    /// Prints what only a person needs, such as a preview.
+    pub fn print_unless_json(self, text: &str) -> Result<()> {
+        if self.is_json { Ok(()) } else { print(text) }
+    }
+
+    /// Whether --yes was given, or else a person says yes.
+    pub fn goes_ahead(self, has_yes_flag: bool, question: &str) -> Result<bool> {
+        if has_yes_flag || !self.can_ask() {
+            return Ok(has_yes_flag);
+        }
         print(&format!("{question} [y/N] "))?;
         let mut answer = String::new();
         std::io::stdin().read_line(&mut answer)?;
@@ -76,7 +105,7 @@ impl Output {
 
     /// Prints a result, and the site's warnings.
     pub fn show(self, site: &Site, value: impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let warnings = site.take_warnings();
+        let warnings = site.warnings.take();
         warn(&warnings);
         if !self.is_json {
             return print(&text());
@@ -90,12 +119,14 @@ impl Output {
 
     /// Prints a result and an error together, as one JSON object.
     pub fn show_failure(self, site: &Site, mut value: Value, text: &str, error: &anyhow::Error) -> Result<()> {
-        [value["error"], value["hint"]] = error_fields(error).map(Value::from);
+        let ErrorText { message, hint } = ErrorText::of(error);
+        value["error"] = message.into();
+        value["hint"] = hint.into();
         self.show(site, value, || text.to_owned())?;
         if !self.is_json {
             self.fail(error);
         }
-        Err(Shown(exit_code(error)).into())
+        Err(AlreadyPrinted { exit_code: exit_code(error) }.into())
     }
 
     pub fn operation(self, site: &Site, record: &Record) -> Result<()> {
@@ -103,13 +134,13 @@ impl Output {
     }
 
     pub fn fail(self, error: &anyhow::Error) -> ExitCode {
-        if let Some(Shown(code)) = error.downcast_ref() {
-            return (*code).into();
+        if let Some(AlreadyPrinted { exit_code }) = error.downcast_ref() {
+            return (*exit_code).into();
         }
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        let [message, hint] = error_fields(error);
+        let ErrorText { message, hint } = ErrorText::of(error);
         if self.is_json {
             print(&format!("{}\n", json!({"error": message, "hint": hint}))).ok();
         } else {

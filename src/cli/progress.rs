@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use crate::site::Progress;
+use crate::progress::ShowProgress;
 
 /// Without a terminal there is no bar, but long work still gets a log line this often.
 const LOG_EVERY: Duration = Duration::from_secs(15);
@@ -21,17 +21,22 @@ pub fn start_logging() {
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target("memsleep", level)).init();
 }
 
-pub fn reporter() -> Progress {
-    if !std::io::stderr().is_terminal() {
-        let last = Mutex::new(Instant::now());
-        return Arc::new(move |what, done, all| {
-            if let Some(mut last) = last.lock().ok().filter(|last| last.elapsed() > LOG_EVERY && done > 0 && done < all)
-            {
-                *last = Instant::now();
-                tracing::info!("{what}: {done} of {all}");
-            }
-        });
-    }
+pub fn reporter() -> ShowProgress {
+    if std::io::stderr().is_terminal() { as_bar() } else { as_log_lines() }
+}
+
+fn as_log_lines() -> ShowProgress {
+    let last = Mutex::new(Instant::now());
+    Arc::new(move |what, done, all| {
+        let Ok(mut last) = last.lock() else { return };
+        if last.elapsed() > LOG_EVERY && done > 0 && done < all {
+            *last = Instant::now();
+            tracing::info!("{what}: {done} of {all}");
+        }
+    })
+}
+
+fn as_bar() -> ShowProgress {
     let shown: Mutex<Option<ProgressBar>> = Mutex::default();
     Arc::new(move |what, done, all| {
         let Ok(mut shown) = shown.lock() else { return };

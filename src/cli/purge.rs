@@ -12,17 +12,18 @@ use crate::problem::refused;
 use crate::site::Site;
 use crate::text::{count, one_line};
 
-pub fn purge(site: &Site, out: Output, is_confirmed: bool) -> Result<()> {
+pub fn purge(site: &Site, out: Output, has_yes_flag: bool) -> Result<()> {
     let secret = purge::secret(&read_secret()?)?;
     let places = purge::preview(site, &secret)?;
-    site.warn_all(places.left.iter().map(|path| format!("{path} has it too, but is not memory, so it is left alone")));
+    site.warnings
+        .extend(places.left.iter().map(|path| format!("{path} has it too, but is not memory, so it is left alone")));
     let mut value = serde_json::to_value(&places)?;
     value["operations"] = json!([]);
-    if places.has_none_of_ours() && !is_confirmed {
+    if places.has_none_of_ours() && !has_yes_flag {
         return out.show(site, value, || "No memory file, report or stored text has it.\n".into());
     }
-    output::print(&if out.is_json { String::new() } else { described(&places) })?;
-    if !(is_confirmed || (out.can_ask() && out.confirm("Destroy it in all of these? This cannot be undone.")?)) {
+    out.print_unless_json(&described(&places))?;
+    if !out.goes_ahead(has_yes_flag, "Destroy it in all of these? This cannot be undone.")? {
         let refusal = refused("nothing was purged", "Add --yes to destroy it there. That cannot be undone.");
         return out.show_failure(site, value, "", &refusal);
     }

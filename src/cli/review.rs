@@ -7,150 +7,161 @@ use console::{Key, Term, style};
 use serde_json::json;
 
 use super::args::Which;
-use super::output::{self, Output, diff_line, lines};
-use crate::actions::review::{self, Answer};
+use super::output::{self, Output, diff_lines, lines};
+use crate::actions::review::{Answer, answer, answer_all, open_suggestions, select_all, views};
+use crate::edits::{Draft, Revision, diff_of};
 use crate::history::Record;
-use crate::judge::Risk;
 use crate::problem::{refused, usage};
-use crate::review::{Book, Kind, Status, Suggestion, View, commands, diff_of, language, preview};
+use crate::review::how_to_answer;
 use crate::site::Site;
+use crate::suggestions::{Risk, Status, Suggestion, SuggestionKind, SuggestionView};
 use crate::text::{count, one_line, shorten};
 
-fn title(view: &View) -> String {
+const MAX_DIFF_LINES: usize = 40;
+
+fn title(view: &SuggestionView) -> String {
     let risk = if view.risk == Risk::High { format!(" {}", style("HIGH RISK").red().bold()) } else { String::new() };
     let watching = if view.status == Status::Watching { " (watching)" } else { "" };
     format!("{} {}{risk}{watching}", style(&view.id).bold(), view.kind)
 }
 
 /// A suggestion on one line.
-pub fn headline(view: &View) -> String {
-    let about = view
-        .target
-        .as_ref()
-        .or(view.evidence.first())
-        .filter(|_| view.target.is_some() || view.kind == crate::review::Kind::Promotion);
-    format!("{}  {}", title(view), shorten(&about.map_or_else(|| one_line(&view.reason), ToString::to_string), 90))
+pub fn headline(view: &SuggestionView) -> String {
+    let promoted = view.evidence.first().filter(|_| view.kind == SuggestionKind::Promotion);
+    let about = view.target.as_ref().or(promoted).map_or_else(|| one_line(&view.reason), ToString::to_string);
+    format!("{}  {}", title(view), shorten(&about, 90))
 }
 
 fn in_full(site: &Site, item: &Suggestion) -> Result<String> {
-    let language = language(site)?;
+    let language = site.report_language()?;
     let view = item.view(language);
     let quotes = view.target.iter().chain(view.evidence.iter().take(4));
-    let mut text = format!(
-        "{}\n{}  {}\n",
-        title(&view),
-        lines(quotes, |cited| format!("  {}", shorten(&cited.to_string(), 300))),
-        one_line(&view.reason)
-    );
-    for (old, new) in preview(site, &item.steps).unwrap_or_default() {
+    let mut text = title(&view) + "\n";
+    text += &lines(quotes, |cited| format!("  {}", shorten(&cited.to_string(), 300)));
+    text += &format!("  {}\n", one_line(&view.reason));
+    for Revision { old, new } in Draft::preview(&site.workspace, &item.steps) {
         let diff = diff_of(&old, &new);
-        text += &lines(diff.first(), |_| format!("    {}", style(one_line(&old.path)).dim()));
-        text += &lines(diff.iter().take(40), |line| format!("    {}", diff_line(line)));
-        text += &lines(diff.get(40), |_| format!("    … and {} more lines", diff.len() - 40));
+        if !diff.is_empty() {
+            text += &format!("    {}\n", style(one_line(&old.path)).dim());
+            text += &diff_lines(&diff, "    ", MAX_DIFF_LINES);
+        }
     }
-    text += &lines(item.needs_text().then(|| commands(item, language)), |how| format!("  {how}"));
+    if item.needs_text() {
+        text += &format!("  {}\n", how_to_answer(item, language));
+    }
     Ok(text + "\n")
 }
 
-pub fn review(site: &Site, out: Output, kind: Option<Kind>, limit: Option<NonZeroUsize>) -> Result<()> {
-    let mut open = review::open_of(site, kind)?;
+pub fn review(site: &Site, out: Output, kind: Option<SuggestionKind>, limit: Option<NonZeroUsize>) -> Result<()> {
+    let mut open = open_suggestions(site, kind)?;
     let total = open.len();
     open.truncate(limit.map_or(total, usize::from));
-    if open.is_empty() || !out.can_ask() || site.is_preview {
-        let mut text =
-            open.iter().filter(|_| !out.is_json).map(|item| in_full(site, item)).collect::<Result<String>>()?;
-        text += &match open.len() {
-            0 => "Nothing needs your answer.\n".to_owned(),
-            shown => format!(
-                "{}{}. Answer with `memsleep accept ID` or `memsleep reject ID`.\n",
-                if shown < total { format!("{shown} of ") } else { String::new() },
-                count(total, "open suggestion")
-            ),
-        };
-        return out.show(site, json!({"suggestions": review::views(site, &open)?, "total": total}), || text);
+    if !open.is_empty() && out.can_ask() && !site.is_preview {
+        return go_through(site, out, &open);
     }
+    let text = if out.is_json { String::new() } else { listing(site, &open, total)? };
+    out.show(site, json!({"suggestions": views(site, &open)?, "total": total}), || text)
+}
+
+fn listing(site: &Site, listed: &[Suggestion], total: usize) -> Result<String> {
+    if listed.is_empty() {
+        return Ok("Nothing needs your answer.\n".into());
+    }
+    let mut text: String = listed.iter().map(|item| in_full(site, item)).collect::<Result<_>>()?;
+    if listed.len() < total {
+        text += &format!("{} of ", listed.len());
+    }
+    Ok(text + &count(total, "open suggestion") + ". Answer with `memsleep accept ID` or `memsleep reject ID`.\n")
+}
+
+/// Shows each suggestion on the terminal, and takes one key for it.
+fn go_through(site: &Site, out: Output, open: &[Suggestion]) -> Result<()> {
     let terminal = Term::stdout();
-    for (at, listed) in open.iter().enumerate() {
-        output::warn(&site.take_warnings());
+    for (listed, number) in open.iter().zip(1..) {
+        output::warn(&site.warnings.take());
         // An earlier answer may have closed it.
-        let Some(item) = Book::load(site)?.get(&listed.id).filter(|item| item.is_open()).cloned() else { continue };
-        output::print(&format!(
-            "[{}/{}] {}[a]ccept  [e]dit  [r]eject  [s]kip  [q]uit ",
-            at + 1,
-            open.len(),
-            in_full(site, &item)?
-        ))?;
-        let key = loop {
-            match terminal.read_key_raw()? {
-                Key::Char(key) if "aersq".contains(key) => break key,
-                Key::CtrlC | Key::Escape | Key::Char('\u{4}') => break 'q',
-                _ => {}
-            }
-        };
+        let Some(item) = site.store()?.suggestion(&listed.id)?.filter(Suggestion::is_open) else { continue };
+        let keys = "[a]ccept  [e]dit  [r]eject  [s]kip  [q]uit";
+        output::print(&format!("[{number}/{}] {}{keys} ", open.len(), in_full(site, &item)?))?;
+        let key = read_key(&terminal)?;
         output::print(&format!("{key}\n"))?;
-        let result = match key {
+        let answered = match key {
             'q' => break,
-            's' => Ok(String::new()),
-            'r' => review::answer(site, &item.id, Answer::Reject).map(|record| output::done(&record)),
+            's' => None,
+            'r' => Some(answer(site, &item.id, Answer::Reject)),
+            'a' if !item.needs_text() => Some(answer(site, &item.id, Answer::Accept(None))),
             _ => {
-                let words = (key == 'e' || item.needs_text())
-                    .then(|| output::print("The entry's new words: ").and_then(|()| Ok(terminal.read_line()?)))
-                    .transpose()?;
-                review::answer(site, &item.id, Answer::Accept(words.as_deref())).map(|record| output::done(&record))
+                output::print("The entry's new words: ")?;
+                Some(answer(site, &item.id, Answer::Accept(Some(&terminal.read_line()?))))
             }
         };
-        output::print(&(result.inspect_err(|error| _ = out.fail(error)).unwrap_or_default() + "\n"))?;
+        match answered {
+            Some(Ok(record)) => output::print(&output::done(&record))?,
+            Some(Err(error)) => _ = out.fail(&error),
+            None => {}
+        }
+        output::print("\n")?;
     }
     out.show(site, (), String::new)
 }
 
-pub fn answer(site: &Site, out: Output, which: &Which, answer: Answer) -> Result<()> {
-    if which.all { answer_all(site, out, which, answer) } else { answer_each(site, out, &which.ids, answer) }
+fn read_key(terminal: &Term) -> Result<char> {
+    loop {
+        match terminal.read_key_raw()? {
+            Key::Char(key) if "aersq".contains(key) => return Ok(key),
+            Key::CtrlC | Key::Escape | Key::Char('\u{4}') => return Ok('q'),
+            _ => {}
+        }
+    }
 }
 
-fn answer_all(site: &Site, out: Output, which: &Which, answer: Answer) -> Result<()> {
-    let sweep = review::plan_sweep(site, which.kind, answer)?;
-    let taken = review::views(site, &sweep.taken)?;
-    let left = review::views(site, &sweep.left)?;
-    let (verb, mut preview) = match answer {
-        Answer::Accept(_) => {
-            ("accept", sweep.taken.iter().map(|item| in_full(site, item)).collect::<Result<String>>()?)
-        }
-        Answer::Reject => ("reject", lines(&taken, headline)),
+pub fn answer_chosen(site: &Site, out: Output, which: &Which, given: Answer) -> Result<()> {
+    if which.all { answer_after_preview(site, out, which, given) } else { answer_each(site, out, &which.ids, given) }
+}
+
+fn answer_after_preview(site: &Site, out: Output, which: &Which, given: Answer) -> Result<()> {
+    let selection = select_all(site, which.kind, given)?;
+    let taken = views(site, &selection.taken)?;
+    let left = views(site, &selection.left)?;
+    let mut preview: String = match given {
+        Answer::Accept(_) => selection.taken.iter().map(|item| in_full(site, item)).collect::<Result<_>>()?,
+        Answer::Reject => lines(&taken, headline),
     };
     if !left.is_empty() {
-        preview +=
-            &format!("Left for an answer of their own:\n{}", lines(&left, |view| format!("  {}", headline(view))));
+        preview += "Left for an answer of their own:\n";
+        preview += &lines(&left, |view| format!("  {}", headline(view)));
     }
+    let verb = given.verb();
     let value = |records: &[Record]| json!({"suggestions": taken, "left": left, "operations": records});
     if taken.is_empty() {
         return out.show(site, value(&[]), || format!("{preview}There is nothing to {verb} with --all.\n"));
     }
-    output::print(if out.is_json { "" } else { &preview })?;
+    out.print_unless_json(&preview)?;
     let how_many = count(taken.len(), "suggestion");
-    if !(which.yes || (out.can_ask() && out.confirm(&format!("{verb} {how_many}?"))?)) {
+    if !out.goes_ahead(which.yes, &format!("{verb} {how_many}?"))? {
         let refusal = refused("nothing was answered", format!("Add --yes to {verb} {how_many}."));
         return out.show_failure(site, value(&[]), "", &refusal);
     }
-    let record = review::sweep(site, &sweep.taken, answer)?;
+    let record = answer_all(site, &selection.taken, given)?;
     out.show(site, value(std::slice::from_ref(&record)), || output::done(&record))
 }
 
 /// Answers each id in turn. One that fails does not stop the others.
-fn answer_each(site: &Site, out: Output, ids: &[String], answer: Answer) -> Result<()> {
-    if matches!(answer, Answer::Accept(Some(_))) && ids.len() > 1 {
+fn answer_each(site: &Site, out: Output, ids: &[String], given: Answer) -> Result<()> {
+    if matches!(given, Answer::Accept(Some(_))) && ids.len() > 1 {
         return Err(usage("--text goes with one id", "Accept them one at a time."));
     }
-    let (mut records, mut failure) = (Vec::new(), None);
+    let mut records = Vec::new();
+    let mut errors = Vec::new();
     for id in ids {
-        match review::answer(site, id, answer) {
+        match answer(site, id, given) {
             Ok(record) => records.push(record),
-            Err(error) => site.warn_all(failure.replace(error).map(|earlier| format!("{earlier:#}"))),
+            Err(error) => errors.push(error),
         }
     }
-    let (value, text) = (json!({"operations": records}), records.iter().map(output::done).collect::<String>());
-    match failure {
-        Some(error) => out.show_failure(site, value, &text, &error),
-        None => out.show(site, value, || text),
-    }
+    let value = json!({"operations": records});
+    let text: String = records.iter().map(output::done).collect();
+    let Some(last_error) = errors.pop() else { return out.show(site, value, || text) };
+    site.warnings.extend(errors.iter().map(|earlier| format!("{earlier:#}")));
+    out.show_failure(site, value, &text, &last_error)
 }

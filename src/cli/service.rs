@@ -1,4 +1,4 @@
-//! `service`: a systemd user unit or a launchd agent for one workspace.
+//! `service`: installs, prints or removes a systemd user unit or a launchd agent.
 
 use std::path::{Path, PathBuf};
 
@@ -7,110 +7,72 @@ use serde_json::json;
 
 use super::args::{Global, Manager, ServiceAction};
 use super::output::{Output, lines};
+use super::service_file::Service;
 use super::{environment, init};
-use crate::config::{Config, Engine};
 use crate::history::disk;
-use crate::problem::{refused, usage};
 use crate::site::Site;
-use crate::text::{key_of, short_id};
+use crate::store::make_state_dir;
 
-struct Service {
-    name: String,
-    command: Vec<String>,
-    config: PathBuf,
-    environment_file: String,
-    /// What the daemon may write to.
-    writable: Vec<String>,
-    cache_home: String,
+/// A service as one manager takes it.
+struct Installation {
+    file: PathBuf,
+    text: String,
+    /// The commands that the user runs.
+    start: Vec<String>,
+    stop: Vec<String>,
 }
 
-fn text_of(path: &Path) -> Result<String> {
-    let text = std::path::absolute(path)?.to_str().filter(|text| !text.contains(char::is_control)).map(str::to_owned);
-    text.ok_or_else(|| {
-        refused(
-            format!("a service file cannot hold the path {path:?}"),
-            "Rename it without control characters, in UTF-8.",
-        )
-    })
-}
+impl Installation {
+    fn for_systemd(service: &Service) -> Self {
+        let name = &service.name;
+        let config_home = environment::xdg("XDG_CONFIG_HOME", ".config").unwrap_or_default();
+        let reload = "systemctl --user daemon-reload".to_owned();
+        let linger = "loginctl enable-linger   # on a server, so that it runs while you are logged out".to_owned();
+        Self {
+            file: config_home.join(format!("systemd/user/{name}.service")),
+            text: service.systemd_unit(),
+            start: vec![reload.clone(), format!("systemctl --user enable --now {name}"), linger],
+            stop: vec![format!("systemctl --user stop {name}"), reload],
+        }
+    }
 
-impl Service {
-    fn of(site: &Site, global: &Global) -> Result<Self> {
-        let (root, no_home) = (text_of(&site.workspace.root)?, || usage("there is no home folder", "Set HOME."));
-        let readable: String =
-            root.rsplit('/').next().unwrap_or_default().chars().filter(char::is_ascii_alphanumeric).take(24).collect();
-        let name = ["memsleep", &readable, &short_id(key_of([root.as_str()]))].join("-").replace("--", "-");
-        let usual = environment::config_file(global).ok_or_else(no_home)?;
-        // The usual file may belong to another workspace.
-        let is_for_another = site
-            .config
-            .workspace
-            .as_ref()
-            .is_some_and(|named| named.canonicalize().ok().as_ref() != Some(&site.workspace.root));
-        let own = usual.with_file_name(format!("{name}.yaml"));
-        let config = if global.config.is_none() && (is_for_another || own.exists()) { own } else { usual };
-        let settings =
-            if config.exists() { Config::load(&config, environment::home().as_deref())? } else { Config::default() };
-        let workspace = crate::workspace::Workspace::open(&site.workspace.root, &settings)?;
-        let mut command =
-            vec![text_of(&std::env::current_exe()?)?, "--workspace".into(), root, "--config".into(), text_of(&config)?];
-        command.extend(global.engine.iter().flat_map(|engine: &Engine| ["--engine".to_owned(), engine.to_string()]));
-        let cache = site.host.cache_dir.clone().ok_or_else(no_home)?;
-        let outside = [workspace.state_dir.clone(), cache.clone()]
-            .into_iter()
-            .chain(settings.models.dir.filter(|_| settings.models.download));
-        // Replacing a linked file takes its folder.
-        let linked = workspace
-            .linked_places()
-            .into_iter()
-            .map(|place| place.parent().filter(|_| place.is_file()).map_or(place.clone(), Path::to_owned));
-        let writable = [workspace.root.clone()]
-            .into_iter()
-            .chain(outside.chain(linked).filter(|place| !place.starts_with(&workspace.root)));
+    fn for_launchd(service: &Service) -> Result<Self> {
+        let name = &service.name;
+        let home = environment::home().unwrap_or_default();
         Ok(Self {
-            name,
-            command,
-            environment_file: text_of(&config.with_file_name("env"))?,
-            config,
-            writable: writable.map(|place| text_of(&place)).collect::<Result<_>>()?,
-            cache_home: text_of(cache.parent().unwrap_or(&cache))?,
+            file: home.join(format!("Library/LaunchAgents/{name}.plist")),
+            text: service.launchd_agent(&home)?,
+            start: vec![format!("launchctl bootstrap gui/$(id -u) ~/Library/LaunchAgents/{name}.plist")],
+            stop: vec![format!("launchctl bootout gui/$(id -u)/{name}")],
         })
     }
 
-    fn unit(&self) -> String {
-        let quote =
-            |word: &String| format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\"").replace('%', "%%"));
-        let words = |words: &[String]| words.iter().map(quote).collect::<Vec<_>>().join(" ");
-        let template = include_str!("../../systemd/memsleep.service").lines().skip(1);
-        lines(template, |line| match line.split_once('=').map(|setting| setting.0) {
-            Some("ExecStart") => {
-                format!("ExecStart={} {}", words(&self.command[..1]), words(&self.command[1..]).replace('$', "$$"))
-            }
-            Some("ReadWritePaths") => format!("ReadWritePaths={}", words(&self.writable)),
-            Some("EnvironmentFile") => {
-                let cache = quote(&format!("XDG_CACHE_HOME={}", self.cache_home));
-                format!("EnvironmentFile=-{}\nEnvironment={cache}", self.environment_file.replace('%', "%%"))
-            }
-            _ => line.to_owned(),
-        })
+    /// Returns what to tell the user.
+    fn install(&self, service: &Service, root: &Path) -> Result<String> {
+        // systemd refuses to start a unit whose writable paths are missing.
+        for place in service.writable.iter().map(Path::new).filter(|place| !place.exists()) {
+            make_state_dir(place)?;
+        }
+        init::write_config(&service.config, root)?;
+        let file = self.file.display();
+        disk::write_whole(&self.file, self.text.as_bytes()).with_context(|| format!("cannot write {file}"))?;
+        let reads = format!("It reads {}, and an API key from {}.", service.config.display(), service.environment_file);
+        Ok(format!("Wrote {file}\n{reads}\nStart it with:\n{}", indented(&self.start)))
     }
 
-    fn agent(&self, home: &Path) -> Result<String> {
-        let string = |text: &String| {
-            format!("<string>{}</string>", text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"))
-        };
-        let log = text_of(&home.join(format!("Library/Logs/{}.log", self.name)))?;
-        let template = include_str!("../../launchd/memsleep.plist").lines().filter(|line| !line.starts_with("<!--"));
-        Ok(lines(template, |line| match line.trim().trim_start_matches("<string>").trim_end_matches("</string>") {
-            "memsleep" => format!("  {}", string(&self.name)),
-            "/Users/you/.config/memsleep/env" => format!("    {}", string(&self.environment_file)),
-            "/Users/you/.cargo/bin/memsleep" => {
-                lines(&self.command, |word| format!("    {}", string(word))).trim_end().to_owned()
-            }
-            "/Users/you/Library/Logs/memsleep.log" => format!("  {}", string(&log)),
-            _ => line.to_owned(),
-        }))
+    fn uninstall(&self, service: &Service) -> Result<String> {
+        if !self.file.exists() {
+            return Ok("This workspace has no service.\n".to_owned());
+        }
+        disk::remove(&self.file.with_file_name(format!("default.target.wants/{}.service", service.name)))?;
+        disk::remove(&self.file)?;
+        let remark = "Your memory and its history are untouched. If it still runs, stop it with:";
+        Ok(format!("Removed {}\n{remark}\n{}", self.file.display(), indented(&self.stop)))
     }
+}
+
+fn indented(commands: &[String]) -> String {
+    lines(commands, |command| format!("  {command}"))
 }
 
 pub fn service(
@@ -120,59 +82,20 @@ pub fn service(
     action: ServiceAction,
     manager: Option<Manager>,
 ) -> Result<()> {
-    let (service, home) = (Service::of(site, global)?, environment::home().unwrap_or_default());
-    let name = &service.name;
-    let (file, text, start, stop) = match manager.unwrap_or(if cfg!(target_os = "macos") {
-        Manager::Launchd
-    } else {
-        Manager::Systemd
-    }) {
-        Manager::Systemd => (
-            environment::xdg("XDG_CONFIG_HOME", ".config")
-                .unwrap_or_default()
-                .join(format!("systemd/user/{name}.service")),
-            service.unit(),
-            format!(
-                "systemctl --user daemon-reload\n  systemctl --user enable --now {name}\n  loginctl enable-linger   # on a server, so that it runs while you are logged out"
-            ),
-            format!("systemctl --user stop {name}\n  systemctl --user daemon-reload"),
-        ),
-        Manager::Launchd => (
-            home.join(format!("Library/LaunchAgents/{name}.plist")),
-            service.agent(&home)?,
-            format!("launchctl bootstrap gui/$(id -u) ~/Library/LaunchAgents/{name}.plist"),
-            format!("launchctl bootout gui/$(id -u)/{name}"),
-        ),
+    let service = Service::of(site, global)?;
+    let usual_manager = if cfg!(target_os = "macos") { Manager::Launchd } else { Manager::Systemd };
+    let installation = match manager.unwrap_or(usual_manager) {
+        Manager::Systemd => Installation::for_systemd(&service),
+        Manager::Launchd => Installation::for_launchd(&service)?,
     };
-    let value =
-        json!({"name": name, "path": file.to_string_lossy(), "config": service.config.to_string_lossy(), "text": text});
-    let said = match action {
-        ServiceAction::Print => text,
-        ServiceAction::Install => {
-            // systemd refuses to start a unit whose writable paths are missing.
-            service
-                .writable
-                .iter()
-                .filter(|place| !Path::new(place).exists())
-                .try_for_each(|place| crate::store::make_dir(Path::new(place)))?;
-            init::write_config(&service.config, &site.workspace.root)?;
-            disk::write_whole(&file, text.as_bytes()).with_context(|| format!("cannot write {}", file.display()))?;
-            format!(
-                "Wrote {}\nIt reads {}, and an API key from {}.\nStart it with:\n  {start}\n",
-                file.display(),
-                service.config.display(),
-                service.environment_file
-            )
-        }
-        ServiceAction::Uninstall if !file.exists() => "This workspace has no service.\n".to_owned(),
-        ServiceAction::Uninstall => {
-            disk::remove(&file.with_file_name(format!("default.target.wants/{name}.service")))?;
-            disk::remove(&file)?;
-            format!(
-                "Removed {}\nYour memory and its history are untouched. If it still runs, stop it with:\n  {stop}\n",
-                file.display()
-            )
-        }
+    let message = match action {
+        ServiceAction::Print => installation.text.clone(),
+        ServiceAction::Install => installation.install(&service, &site.workspace.root)?,
+        ServiceAction::Uninstall => installation.uninstall(&service)?,
     };
-    out.show(site, value, || said)
+    let value = json!({
+        "name": service.name, "path": installation.file.to_string_lossy(),
+        "config": service.config.to_string_lossy(), "text": installation.text,
+    });
+    out.show(site, value, || message)
 }

@@ -6,78 +6,70 @@ use serde_json::json;
 
 use super::output::{Output, lines};
 use crate::actions::doctor::{self, Check, Level};
-use crate::actions::status::{self, JobStatus};
+use crate::actions::status::{self, JobStatus, Overview};
+use crate::clock::Clock;
 use crate::problem::refused;
 use crate::site::Site;
+use crate::store::LastRun;
 use crate::text::{count, one_line};
 
 pub fn status(site: &Site, out: Output) -> Result<()> {
-    let status = status::status(site)?;
-    let job = |job: &JobStatus| {
-        let next = match job.next {
-            None => "never".to_owned(),
-            Some(next) if status.daemon => site.local(next),
-            Some(next) => format!("{}, if the daemon runs", site.local(next)),
-        };
-        let last = job.last.as_ref().map_or("never\n".into(), |last| {
-            let how = last
-                .engine
-                .filter(|_| last.ok)
-                .map_or_else(|| style("FAILED").red().to_string(), |engine| format!("{engine} engine"));
-            format!(
-                "{}, {how}. {}\n{}",
-                site.local(last.at),
-                one_line(&last.summary),
-                lines(&last.warnings, |warning| format!("        warning: {warning}"))
-            )
-        });
-        format!("{} ({})\n  last: {last}  next: {next}", style(job.job).bold(), job.schedule)
+    let overview = status::status(site)?;
+    out.show(site, &overview, || overview_text(&overview, &site.clock))
+}
+
+fn overview_text(overview: &Overview, clock: &Clock) -> String {
+    let Overview { workspace, engine, timezone, open_suggestions, high_risk, .. } = overview;
+    let daemon = if overview.daemon { "running" } else { "not running" };
+    let mut text = format!("Workspace: {workspace}\nDaemon: {daemon}. Engine: {engine}. Time zone: {timezone}.\n\n");
+    text += &lines(&overview.jobs, |job| job_text(job, overview.daemon, clock));
+    text += &format!("\nOpen suggestions: {open_suggestions}, of which high-risk: {high_risk}.\n");
+    for (id, alert) in &overview.failed_alerts {
+        let error = alert.error.as_deref().unwrap_or_default();
+        text += &format!("The alert for {id} failed after {}: {error}\n", count(alert.attempts as usize, "try"));
+    }
+    text += &lines(&overview.wipes, |wipe| format!("{} {}", style("Warning:").yellow(), one_line(&wipe.sentence())));
+    text + &format!("History: {}, head {}\n", count(overview.operations as usize, "operation"), overview.head)
+}
+
+fn job_text(job: &JobStatus, has_daemon: bool, clock: &Clock) -> String {
+    let last = job.last.as_ref().map_or_else(|| "never\n".to_owned(), |last| last_run_text(last, clock));
+    let next = match job.next {
+        None => "never".to_owned(),
+        Some(next) if has_daemon => clock.local(next),
+        Some(next) => format!("{}, if the daemon runs", clock.local(next)),
     };
-    out.show(site, &status, || {
-        let daemon = if status.daemon { "running" } else { "not running" };
-        [
-            format!(
-                "Workspace: {}\nDaemon: {daemon}. Engine: {}. Time zone: {}.\n\n",
-                status.workspace, status.engine, status.timezone
-            ),
-            lines(&status.jobs, job),
-            format!("\nOpen suggestions: {}, of which high-risk: {}.\n", status.open_suggestions, status.high_risk),
-            lines(&status.failed_alerts, |(id, alert)| {
-                format!(
-                    "The alert for {id} failed after {}: {}",
-                    count(alert.attempts as usize, "try"),
-                    alert.error.as_deref().unwrap_or_default()
-                )
-            }),
-            lines(&status.wipes, |wipe| format!("{} {}", style("Warning:").yellow(), one_line(&wipe.sentence()))),
-            format!("History: {}, head {}\n", count(status.operations as usize, "operation"), status.head),
-        ]
-        .concat()
-    })
+    format!("{} ({})\n  last: {last}  next: {next}", style(job.job).bold(), job.schedule)
+}
+
+fn last_run_text(last: &LastRun, clock: &Clock) -> String {
+    let how = match last.engine {
+        Some(engine) if last.ok => format!("{engine} engine"),
+        _ => style("FAILED").red().to_string(),
+    };
+    let warnings = lines(&last.warnings, |warning| format!("        warning: {warning}"));
+    format!("{}, {how}. {}\n{warnings}", clock.local(last.at), one_line(&last.summary))
 }
 
 pub fn doctor(site: &Site, out: Output) -> Result<()> {
     let checks = doctor::doctor(site);
-    let show = |check: &Check| {
-        let level = style(format!("{:7}", check.level));
-        let level = match check.level {
-            Level::Ok => level.green(),
-            Level::Warning => level.yellow(),
-            Level::Error => level.red(),
-        };
-        let remedy = check.remedy.as_ref().map(|remedy| format!("\n{:19}{remedy}", "")).unwrap_or_default();
-        format!("{level}  {:9} {}{remedy}", check.name, one_line(&check.detail))
-    };
     let errors = checks.iter().filter(|check| check.level == Level::Error).count();
-    let (value, text) =
-        (json!({"ok": errors == 0, "checks": checks, "files": doctor::files(site)}), lines(&checks, show));
-    match errors {
-        0 => out.show(site, value, || text),
-        _ => out.show_failure(
-            site,
-            value,
-            &text,
-            &refused(format!("{} failed", count(errors, "check")), "Each has its remedy beside it."),
-        ),
+    let value = json!({"ok": errors == 0, "checks": checks, "files": doctor::roles_of_files(&site.workspace)});
+    let text = lines(&checks, check_text);
+    if errors == 0 {
+        return out.show(site, value, || text);
     }
+    let error = refused(format!("{} failed", count(errors, "check")), "Each has its remedy beside it.");
+    out.show_failure(site, value, &text, &error)
+}
+
+fn check_text(check: &Check) -> String {
+    let level = style(format!("{:7}", check.level));
+    let level = match check.level {
+        Level::Ok => level.green(),
+        Level::Warning => level.yellow(),
+        Level::Error => level.red(),
+    };
+    let remedy = check.remedy.as_ref().map(|remedy| format!("\n{:19}{remedy}", "")).unwrap_or_default();
+    format!("{level}  {:9} {}{remedy}", check.name, one_line(&check.detail))
 }

@@ -3,22 +3,35 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::Notify;
 
-use crate::workspace::Workspace;
+use crate::workspace::{WatchedFolder, Workspace};
 
 /// How often to look when the system cannot watch.
-const POLL_SECONDS: u64 = 10;
+const POLL_EVERY: Duration = Duration::from_secs(10);
 
-/// A folder's inode and the time of its making.
-type Identity = (u64, std::time::SystemTime);
+/// A folder that is made anew needs a new watch, so its inode and the time of its making count too.
+#[derive(PartialEq, Eq)]
+struct Watch {
+    folder: WatchedFolder,
+    inode: Option<u64>,
+    made: Option<std::time::SystemTime>,
+}
+
+impl Watch {
+    fn of(folder: WatchedFolder) -> Self {
+        let metadata = folder.path.metadata().ok();
+        let inode = metadata.as_ref().map(MetadataExt::ino);
+        Self { folder, inode, made: metadata.and_then(|metadata| metadata.created().ok()) }
+    }
+}
 
 pub struct Watcher {
     changed: Arc<Notify>,
-    /// Each folder with its identity, because one that is made anew needs a new watch.
-    watched: Vec<(PathBuf, bool, Option<Identity>)>,
+    watched: Vec<Watch>,
     inner: Option<RecommendedWatcher>,
 }
 
@@ -34,14 +47,7 @@ impl Watcher {
 
     /// Watches the folders that the workspace has now. The rest of it may be huge, and is left alone.
     pub fn follow(&mut self, workspace: &Workspace) {
-        let identity = |folder: &Path| {
-            folder.metadata().ok().map(|found| (found.ino(), found.created().unwrap_or(std::time::UNIX_EPOCH)))
-        };
-        let wanted: Vec<_> = workspace
-            .watched()
-            .into_iter()
-            .map(|(folder, is_deep)| (folder.clone(), is_deep, identity(&folder)))
-            .collect();
+        let wanted: Vec<Watch> = workspace.watched_folders().into_iter().map(Watch::of).collect();
         if wanted != self.watched {
             self.watched = wanted;
             let started = self.start(workspace.state_dir.clone());
@@ -61,13 +67,14 @@ impl Watcher {
         // Without this mask, our own reading would count as a change.
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let mut watcher = RecommendedWatcher::new(handle, config)?;
-        for (folder, is_deep, _) in &self.watched {
-            watcher.watch(folder, if *is_deep { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive })?;
+        for Watch { folder, .. } in &self.watched {
+            let mode = if folder.has_subfolders { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+            watcher.watch(&folder.path, mode)?;
         }
         Ok(watcher)
     }
 
-    pub fn needs_polling(&self) -> Option<u64> {
-        self.inner.is_none().then_some(POLL_SECONDS)
+    pub fn needs_polling(&self) -> Option<Duration> {
+        self.inner.is_none().then_some(POLL_EVERY)
     }
 }

@@ -6,8 +6,11 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::Edit;
-use crate::workspace::{Document, Fragment, Workspace, WorkspacePath, inline, split_lines};
+use super::operation::Edit;
+use crate::ids::OperationId;
+use crate::layout::WorkspacePath;
+use crate::markdown::{self, split_lines};
+use crate::workspace::{Document, Fragment, Workspace};
 
 const LABEL: &str = "memsleep-archived";
 
@@ -17,7 +20,7 @@ pub struct Origin {
     pub headings: Vec<String>,
     pub date: Date,
     pub reason: String,
-    pub operation: String,
+    pub operation: OperationId,
     /// How many lines follow the comment.
     pub lines: usize,
     /// The item that it stood under.
@@ -34,30 +37,28 @@ pub struct Leaving {
     pub text: String,
 }
 
+/// When and why entries leave, and in which operation.
+#[derive(Clone, Debug, Default)]
+pub struct Occasion {
+    pub date: Date,
+    pub reason: String,
+    pub operation: OperationId,
+}
+
 impl Leaving {
-    pub fn new(fragment: &Fragment, text: &str, date: Date, reason: &str, operation: &str) -> Self {
+    pub fn new(fragment: &Fragment, text: &str, occasion: &Occasion) -> Self {
         let origin = Origin {
             source: fragment.path.clone(),
             headings: fragment.headings.to_vec(),
-            date,
-            reason: reason.to_owned(),
-            operation: operation.to_owned(),
+            date: occasion.date,
+            reason: occasion.reason.clone(),
+            operation: occasion.operation.clone(),
             lines: split_lines(text).count(),
             parent: fragment.parent.clone(),
             superseded_by: None,
         };
         Self { origin, text: text.to_owned() }
     }
-}
-
-/// Where expired entries go. The agent can still find them.
-pub fn expired_file(today: Date) -> WorkspacePath {
-    format!("memory/archive/MEMORY-{}.md", today.strftime("%Y-%m")).into()
-}
-
-/// Where superseded and forgotten entries go.
-pub fn retired_file(today: Date) -> WorkspacePath {
-    format!("archive/retired-{}.md", today.strftime("%Y-%m")).into()
 }
 
 /// The edit that adds entries to an archive file.
@@ -70,7 +71,7 @@ pub fn add(workspace: &Workspace, path: &WorkspacePath, entries: &[Leaving]) -> 
         let title: Vec<&str> =
             source.chain(origin.headings.iter().map(String::as_str)).chain(origin.parent.as_deref()).collect();
         let gap = if old.text.is_empty() && text.is_empty() { "" } else { "\n" };
-        text += &format!("{gap}## {}\n\n{}\n", inline::escape(&title.join(" › ")), inline::comment(LABEL, origin));
+        text += &format!("{gap}## {}\n\n{}\n", markdown::escape(&title.join(" › ")), markdown::comment(LABEL, origin));
         for line in split_lines(lines) {
             text.extend([line, if line.ends_with('\n') { "" } else { "\n" }]);
         }
@@ -81,22 +82,22 @@ pub fn add(workspace: &Workspace, path: &WorkspacePath, entries: &[Leaving]) -> 
 }
 
 /// An entry in an archive file.
-pub struct Stored {
+pub struct ArchivedEntry {
     pub origin: Origin,
     pub lines: Range<usize>,
     /// With its heading and its comment.
     pub block: Range<usize>,
 }
 
-pub fn entries(archive: &Document) -> Vec<Stored> {
+pub fn entries(archive: &Document) -> Vec<ArchivedEntry> {
     let count = archive.line_count();
     let origin_at = |at: usize| {
         let line = (at < count).then(|| archive.line(at)).filter(|line| line.starts_with("<!--"))?;
-        inline::read_comment::<Origin>(LABEL, line)
+        markdown::read_comment::<Origin>(LABEL, line)
     };
     let is_blank = |at: usize| at < count && archive.line(at).is_empty();
     let is_title = |at: usize| is_blank(at + 1) && archive.line(at).starts_with("## ") && origin_at(at + 2).is_some();
-    let mut stored: Vec<Stored> = Vec::new();
+    let mut stored: Vec<ArchivedEntry> = Vec::new();
     let mut at = 0;
     while at < count {
         let start = at;
@@ -109,7 +110,7 @@ pub fn entries(archive: &Document) -> Vec<Stored> {
             let next = (at..end.min(count)).find(|line| is_title(*line));
             end = next.map_or(end.min(count), |next| if next > at && is_blank(next - 1) { next - 1 } else { next });
         }
-        stored.push(Stored { origin, lines: at..end, block: start..end + usize::from(is_blank(end)) });
+        stored.push(ArchivedEntry { origin, lines: at..end, block: start..end + usize::from(is_blank(end)) });
         at = end;
     }
     stored

@@ -2,20 +2,29 @@
 
 pub mod archive;
 pub mod audit;
-pub mod back;
+mod context;
 pub mod disk;
 mod displaced;
-mod look;
+mod operation;
+mod outside;
 mod patch;
+mod point;
 pub mod purge;
+mod rollback;
 pub mod secret;
-pub mod sightings;
+mod sightings;
 mod steps;
 mod texts;
+mod undo;
 mod verify;
 pub mod wipes;
 mod writer;
 
-pub use audit::{Detail, Kind, Record};
+pub use context::History;
+pub use operation::{Channel, Detail, Edit, Operation, Record};
+pub use point::Point;
+pub use rollback::{for_each_file_at, plan_rollback};
+pub use sightings::Sightings;
+pub use undo::plan_undo;
 pub use verify::verify;
-pub use writer::{Edit, Operation, Writer};
+pub use writer::Writer;

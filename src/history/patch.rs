@@ -2,53 +2,88 @@
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
+use crate::markdown::{split_lines, without_ending};
 use crate::text::encoding::decode;
-use crate::workspace::{split_lines, without_ending};
 
 /// `now` without the change from `before` to `after`, or `None` where later edits overlap it.
 pub fn reverse(before: &[u8], after: &[u8], now: &[u8]) -> Option<Vec<u8>> {
     if now == after {
         return Some(before.to_vec());
     }
-    let ((before, _), (after, _), (now, encoding)) = (decode(before).ok()?, decode(after).ok()?, decode(now).ok()?);
-    let [before, after, now] = [&before, &after, &now].map(|text| split_lines(text).collect::<Vec<_>>());
-    let [old, ours, theirs] =
-        [&before, &after, &now].map(|lines| lines.iter().copied().map(without_ending).collect::<Vec<_>>());
-    // Where each of our lines stands now.
-    let mut moved_to: Vec<Option<usize>> = vec![None; ours.len()];
-    for op in capture_diff_slices(Algorithm::Myers, &ours, &theirs) {
-        if let DiffOp::Equal { .. } = op {
-            op.old_range().zip(op.new_range()).for_each(|(from, to)| moved_to[from] = Some(to));
-        }
-    }
-    let mut is_kept = vec![true; now.len()];
-    let mut inserted: Vec<Vec<&str>> = vec![Vec::new(); now.len() + 1];
-    for op in capture_diff_slices(Algorithm::Myers, &ours, &old) {
-        let (added, removed) = (op.old_range(), op.new_range());
-        if matches!(op, DiffOp::Equal { .. }) {
-            continue;
-        }
-        let places = moved_to[added.clone()].iter().copied().collect::<Option<Vec<usize>>>()?;
-        places.iter().for_each(|place| is_kept[*place] = false);
-        let after_previous = added.start.checked_sub(1).map_or(Some(0), |previous| moved_to[previous].map(|at| at + 1));
-        let before_next = moved_to.get(added.end).copied().unwrap_or(None);
-        let at = places.first().copied().or(after_previous).or(before_next)?;
-        let is_back = added.is_empty()
-            && theirs[at..].starts_with(&old[removed.clone()])
-            && !ours[added.start..].starts_with(&old[removed.clone()]);
-        if !is_back {
-            inserted[at].extend(&before[removed]);
-        }
-    }
-    let ending = if now.iter().any(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
+    let before = decode(before).ok()?;
+    let after = decode(after).ok()?;
+    let now = decode(now).ok()?;
+    let lines_now: Vec<&str> = split_lines(&now.text).collect();
+    let patch = Patch::between(&before.text, &after.text, &now.text)?;
+
+    let ending = if now.text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut text = String::new();
-    for (at, lines) in inserted.iter().enumerate() {
-        for line in lines.iter().chain(now.get(at).filter(|_| is_kept[at])) {
+    for (at, inserted) in patch.inserted.iter().enumerate() {
+        let kept = lines_now.get(at).filter(|_| patch.is_kept[at]);
+        for line in inserted.iter().chain(kept) {
             let is_open = !text.is_empty() && !text.ends_with(['\n', '\r']);
             text.extend([if is_open { ending } else { "" }, line]);
         }
     }
-    Some(encoding.encode(&text))
+    Some(now.encoding.encode(&text))
+}
+
+/// What to do at each line of the present text.
+struct Patch<'t> {
+    is_kept: Vec<bool>,
+    /// The old lines that go back in before it. The last list is for the end.
+    inserted: Vec<Vec<&'t str>>,
+}
+
+impl<'t> Patch<'t> {
+    fn between(before: &'t str, after: &str, now: &str) -> Option<Self> {
+        let old_with_endings: Vec<&str> = split_lines(before).collect();
+        let old = bare_lines(before);
+        let ours = bare_lines(after);
+        let theirs = bare_lines(now);
+        let moved_to = positions_in(&theirs, &ours);
+        let mut patch = Self { is_kept: vec![true; theirs.len()], inserted: vec![Vec::new(); theirs.len() + 1] };
+        for op in capture_diff_slices(Algorithm::Myers, &ours, &old) {
+            if matches!(op, DiffOp::Equal { .. }) {
+                continue;
+            }
+            let added = op.old_range();
+            let removed = &old[op.new_range()];
+            let places: Vec<usize> = moved_to[added.clone()].iter().copied().collect::<Option<_>>()?;
+            for place in &places {
+                patch.is_kept[*place] = false;
+            }
+            let after_previous = match added.start {
+                0 => Some(0),
+                start => moved_to[start - 1].map(|previous| previous + 1),
+            };
+            let before_next = moved_to.get(added.end).copied().flatten();
+            let at = places.first().copied().or(after_previous).or(before_next)?;
+            let is_back =
+                added.is_empty() && theirs[at..].starts_with(removed) && !ours[added.start..].starts_with(removed);
+            if !is_back {
+                patch.inserted[at].extend(&old_with_endings[op.new_range()]);
+            }
+        }
+        Some(patch)
+    }
+}
+
+fn bare_lines(text: &str) -> Vec<&str> {
+    split_lines(text).map(without_ending).collect()
+}
+
+/// Where each earlier line stands in a later text, unless it was edited or removed.
+fn positions_in(later: &[&str], earlier: &[&str]) -> Vec<Option<usize>> {
+    let mut positions = vec![None; earlier.len()];
+    for op in capture_diff_slices(Algorithm::Myers, earlier, later) {
+        if let DiffOp::Equal { .. } = op {
+            for (from, to) in op.old_range().zip(op.new_range()) {
+                positions[from] = Some(to);
+            }
+        }
+    }
+    positions
 }
 
 #[cfg(test)]

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::text::encoding::{self, Encoding};
+use crate::markdown;
+use crate::text::encoding::{self, Decoded, Encoding};
 use crate::text::{fold, pattern, terms};
-use crate::workspace::inline;
 
 pub const PURGED: &str = "[purged]";
 
@@ -21,9 +21,9 @@ pub struct Secret {
 
 impl Secret {
     pub fn new(text: &str) -> Self {
-        let between_quotes = |quoted: String| Some(quoted.split_once('"')?.1.rsplit_once('"')?.0.to_owned());
-        let escaped = [between_quotes(inline::comment("", &text)), between_quotes(Value::from(text).to_string())];
-        let spellings = escaped.into_iter().flatten().chain([inline::escape(text), text.to_owned()]);
+        let between_quotes = |quoted: String| Some(quoted.get(quoted.find('"')? + 1..quoted.rfind('"')?)?.to_owned());
+        let escaped = [between_quotes(markdown::comment("", &text)), between_quotes(Value::from(text).to_string())];
+        let spellings = escaped.into_iter().flatten().chain([markdown::escape(text), text.to_owned()]);
         Self {
             spellings: spellings.filter(|spelling| !spelling.is_empty()).collect(),
             is_number: text.bytes().all(|byte| byte.is_ascii_digit()),
@@ -49,7 +49,7 @@ impl Secret {
     pub fn has_a_word_in(&self, text: &str) -> bool {
         let text = fold(text);
         let secret = fold(self.spellings.last().map_or("", String::as_str));
-        let mut words: Vec<String> = terms::words(&secret).into_iter().map(|(word, _)| word.to_owned()).collect();
+        let mut words: Vec<String> = terms::words(&secret).into_iter().map(|word| word.text.to_owned()).collect();
         words.extend(terms::content(&secret));
         words.iter().any(|word| word.len() >= 4 && !self.places(&text, word).is_empty())
     }
@@ -65,7 +65,7 @@ impl Secret {
     /// A file's bytes without the secret, if it is in them.
     pub fn taken_from(&self, bytes: &[u8]) -> Option<Vec<u8>> {
         let cleaned = match encoding::decode(bytes) {
-            Ok((text, encoding)) => encoding.encode(&self.taken_from_text(&text)),
+            Ok(Decoded { text, encoding }) => encoding.encode(&self.taken_from_text(&text)),
             Err(_) => self.taken_from_undecodable(bytes),
         };
         (cleaned != bytes).then_some(cleaned)
@@ -75,7 +75,7 @@ impl Secret {
     fn taken_from_undecodable(&self, bytes: &[u8]) -> Vec<u8> {
         for encoding in [Encoding::Utf16Le, Encoding::Utf16Be] {
             let bom = encoding.encode("");
-            if let Ok((text, _)) = encoding::decode(&[&bom, bytes].concat())
+            if let Ok(Decoded { text, .. }) = encoding::decode(&[&bom, bytes].concat())
                 && self.is_in(&text)
             {
                 return encoding.encode(&self.taken_from_text(&text)).split_off(bom.len());

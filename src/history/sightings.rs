@@ -4,72 +4,58 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::params;
+use jiff::civil::Date;
 
-use crate::site::Site;
-use crate::store::Store;
-use crate::workspace::{Document, Fragment, Place, WorkspacePath, dates};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Sighting {
-    pub at: Timestamp,
-    /// Somebody wrote it at that time. Otherwise it was only found then.
-    pub was_written: bool,
-}
-
-/// The key of a whole note. An entry's is `Fragment::text_key`.
-pub fn note_key(path: &str) -> i64 {
-    crate::text::key_of([path])
-}
+use crate::clock::Clock;
+use crate::ids::EntryKey;
+use crate::layout::{Place, WorkspacePath};
+use crate::store::{Sighting, Store};
+use crate::text::dates;
+use crate::workspace::{Document, Fragment};
 
 /// The keys of the entries, or of the note, that a new version of a file has and the old one lacks.
-fn new_keys(path: &WorkspacePath, before: Option<&[u8]>, after: &[u8]) -> Vec<i64> {
-    let keys = |bytes: Option<&[u8]>| -> HashSet<i64> {
-        let fragments = Document::decode(path, bytes).map(|document| document.fragments).unwrap_or_default();
-        fragments.iter().map(Fragment::text_key).collect()
+pub fn new_keys(path: &WorkspacePath, place: Place, before: Option<&[u8]>, after: &[u8]) -> Vec<EntryKey> {
+    let keys = |bytes: Option<&[u8]>| -> HashSet<EntryKey> {
+        let fragments = Document::decode(path, place, bytes).map(|document| document.fragments).unwrap_or_default();
+        fragments.iter().map(Fragment::key).collect()
     };
-    match path.place() {
-        Place::Core | Place::Topic | Place::Instructions => {
-            keys(Some(after)).difference(&keys(before)).copied().collect()
-        }
-        Place::Daily(_) if before.is_none() => vec![note_key(path)],
-        _ => Vec::new(),
+    match place {
+        Place::Daily(_) if before.is_none() => vec![EntryKey::of_note(path)],
+        Place::Daily(_) | Place::Archived(_) | Place::Retired => Vec::new(),
+        _ => keys(Some(after)).difference(&keys(before)).copied().collect(),
     }
 }
 
-pub(super) fn note(
-    store: &Store,
-    path: &WorkspacePath,
-    before: Option<&[u8]>,
-    after: &[u8],
-    at: Timestamp,
-    was_written: bool,
-) -> Result<()> {
-    let sql = if was_written {
-        "REPLACE INTO sightings VALUES (?, ?, 1)"
-    } else {
-        "INSERT OR IGNORE INTO sightings VALUES (?, ?, 0)"
-    };
-    new_keys(path, before, after).into_iter().try_for_each(|key| store.run(sql, params![key, at.as_millisecond()]))
+pub struct Sightings {
+    seen: HashMap<EntryKey, Sighting>,
+    returned: HashSet<EntryKey>,
+    clock: Clock,
+    /// For so many days a note counts as new.
+    grace_days: u16,
 }
 
-pub(super) fn note_return(store: &Store, path: &WorkspacePath, before: Option<&[u8]>, after: &[u8]) -> Result<()> {
-    new_keys(path, before, after).into_iter().try_for_each(|key| store.run("REPLACE INTO returned VALUES (?)", [key]))
-}
+impl Sightings {
+    pub fn load(store: &Store, clock: &Clock, grace_days: u16) -> Result<Self> {
+        Ok(Self { seen: store.sightings()?, returned: store.returned()?, clock: clock.clone(), grace_days })
+    }
 
-pub fn all(store: &Store) -> Result<HashMap<i64, Sighting>> {
-    store.rows("SELECT key, at, was_written FROM sightings", [], |row| {
-        let at = Timestamp::from_millisecond(row.get(1)?).unwrap_or_default();
-        Ok((row.get(0)?, Sighting { at, was_written: row.get(2)? }))
-    })
-}
+    /// The day on which the history first had an entry.
+    pub fn first_seen(&self, entry: &Fragment) -> Option<Date> {
+        self.seen.get(&entry.key()).map(|seen| self.clock.day_of(seen.at))
+    }
 
-/// Whether a note appeared within the last `expire.grace_days`, whatever its name says.
-pub fn is_newly_seen(site: &Site, sightings: &HashMap<i64, Sighting>, path: &str) -> bool {
-    let seen = sightings.get(&note_key(path)).filter(|seen| seen.was_written);
-    seen.is_some_and(|seen| dates::days(site.day_of(seen.at), site.today()) <= site.config.expire.grace_days.into())
-}
+    /// When the history saw somebody write an entry or a note.
+    pub fn written(&self, key: EntryKey) -> Option<Timestamp> {
+        self.seen.get(&key).filter(|seen| seen.was_written).map(|seen| seen.at)
+    }
 
-pub fn returned(store: &Store) -> Result<HashSet<i64>> {
-    store.rows("SELECT key FROM returned", [], |row| row.get(0))
+    /// Whether a note has only just appeared, whatever its name says.
+    pub fn is_new_note(&self, path: &str) -> bool {
+        let age = |at: Timestamp| dates::days(self.clock.day_of(at), self.clock.today());
+        self.written(EntryKey::of_note(path)).is_some_and(|at| age(at) <= self.grace_days.into())
+    }
+
+    pub fn was_brought_back(&self, key: EntryKey) -> bool {
+        self.returned.contains(&key)
+    }
 }

@@ -4,12 +4,17 @@
 //! with whatever another program still appends to it, and taking a step back needs no free space.
 
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{Edit, disk, displaced, texts};
-use crate::site::Site;
+use super::operation::Edit;
+use super::{disk, displaced, texts};
+use crate::store::Store;
+use crate::workspace::Workspace;
+
+/// The folder for spare files, in the state folder.
+pub const SPARES: &str = "displaced";
 
 /// Another program changed a file between the plan and the write.
 #[derive(Debug)]
@@ -24,19 +29,16 @@ impl std::fmt::Display for Raced {
 impl std::error::Error for Raced {}
 
 /// Where an edit's spare file goes, relative to the state folder if it is in there.
-pub fn spare_for(site: &Site, edit: &Edit) -> Result<String> {
-    site.workspace.check_writable(&edit.path)?;
-    let place = site.workspace.resolve(&edit.path)?;
+pub fn spare_for(workspace: &Workspace, edit: &Edit) -> Result<String> {
+    workspace.check_writable(&edit.path)?;
+    let place = workspace.resolve(&edit.path)?;
     let folder = place.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("/"));
     let name = format!("{:016x}", fastrand::u64(..));
-    Ok(match disk::share_a_mount(&site.workspace.state_dir, folder) {
-        true => format!("displaced/{name}"),
-        false => folder.join(format!(".memsleep-{name}")).to_string_lossy().into_owned(),
-    })
-}
-
-fn places(site: &Site, edit: &Edit, spare: &str) -> Result<(PathBuf, PathBuf)> {
-    Ok((site.workspace.resolve(&edit.path)?, site.workspace.state_dir.join(spare)))
+    if disk::share_a_mount(&workspace.state_dir, folder) {
+        Ok(format!("{SPARES}/{name}"))
+    } else {
+        Ok(folder.join(format!(".memsleep-{name}")).to_string_lossy().into_owned())
+    }
 }
 
 /// Whether the file is as planned, or has only been appended to.
@@ -44,14 +46,15 @@ fn extends(place: &Path, known: &[u8]) -> Result<bool> {
     Ok(disk::read(place)?.is_some_and(|now| now.starts_with(known)))
 }
 
-pub fn apply(site: &Site, edit: &Edit, spare: &str) -> Result<()> {
-    let (place, spare) = places(site, edit, spare)?;
+pub fn apply(workspace: &Workspace, edit: &Edit, spare: &str) -> Result<()> {
+    let place = workspace.resolve(&edit.path)?;
+    let spare = workspace.state_dir.join(spare);
     let check =
         |file: &Path, before: &[u8]| if extends(file, before)? { Ok(()) } else { Err(anyhow::Error::new(Raced)) };
     match (edit.before.as_deref(), edit.after.as_deref()) {
         (None, None) => Ok(()),
         (None, Some(after)) => {
-            let like = edit.like.as_ref().and_then(|like| site.workspace.resolve(like).ok()?.metadata().ok());
+            let like = edit.like.as_ref().and_then(|like| workspace.resolve(like).ok()?.metadata().ok());
             disk::create(&spare, after, like.as_ref())?;
             match disk::move_new(&spare, &place) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(Raced.into()),
@@ -76,10 +79,8 @@ pub fn apply(site: &Site, edit: &Edit, spare: &str) -> Result<()> {
     }
 }
 
-/// A row of `pending`: the step's number, its path, the hashes before and after, and its spare file.
-type Pending = (i64, String, Option<String>, Option<String>, String);
-
 /// How far a step got.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     Undone,
     Done,
@@ -110,36 +111,38 @@ fn state(edit: &Edit, place: Option<&[u8]>, spare: Option<&[u8]>) -> State {
 
 /// Takes back the steps of an operation that was not committed, last first.
 ///
-/// Once somebody has built on a step, it and the steps before it stay. Those only add text, and the next look
+/// Once somebody has built on a step, it and the steps before it stay. Those only add text, and the next scan
 /// records them as outside edits.
-pub fn recover(site: &Site) -> Result<()> {
-    let store = site.store()?;
-    let pending: Vec<Pending> =
-        store.rows("SELECT step, path, before, after, spare FROM pending ORDER BY step DESC", [], |row| {
-            row.try_into()
-        })?;
+pub fn recover(workspace: &Workspace, store: &Store) -> Result<()> {
     let mut must_stay = false;
-    for (step, path, before, after, name) in pending {
-        let text = |hash: &Option<String>| texts::get_file(store, hash.as_deref());
-        let edit = Edit { path: path.into(), before: text(&before)?, after: text(&after)?, like: None };
-        let (place, spare) = places(site, &edit, &name)?;
+    for step in store.pending_steps_last_first()? {
+        let before = texts::get_file(store, step.before.as_ref())?;
+        let after = texts::get_file(store, step.after.as_ref())?;
+        let edit = Edit::new(step.path.clone(), before, after);
+        let place = workspace.resolve(&step.path)?;
+        let spare = workspace.state_dir.join(&step.spare);
         disk::settle_swap(&spare)?;
         let state = state(&edit, disk::read(&place)?.as_deref(), disk::read(&spare)?.as_deref());
-        must_stay |= matches!(state, State::BuiltOn);
-        let stays = must_stay && !matches!(state, State::Undone);
-        if !stays && matches!(state, State::Done) {
-            let taken_back = match (&edit.before, &edit.after) {
-                (None, _) => disk::move_new(&place, &spare),
-                (Some(before), Some(after)) if after.starts_with(before) => disk::truncate(&place, before.len()),
-                (Some(_), Some(_)) => disk::swap(&spare, &place),
-                (Some(_), None) => disk::move_new(&spare, &place),
-            };
-            taken_back.with_context(|| format!("cannot take back an unfinished change to {}", edit.path))?;
+        must_stay |= state == State::BuiltOn;
+        let stays = must_stay && state != State::Undone;
+        if !stays && state == State::Done {
+            take_back(&edit, &place, &spare)
+                .with_context(|| format!("cannot take back an unfinished change to {}", edit.path))?;
         }
+        let in_spare = if stays { &step.before } else { &step.after };
         store.atomically(|| {
-            displaced::keep(store, &name, &edit.path, if stays { before.as_deref() } else { after.as_deref() })?;
-            store.run("DELETE FROM pending WHERE step = ?", [step])
+            displaced::watch(store, &step.spare, &step.path, in_spare.as_ref())?;
+            store.remove_pending_step(&step)
         })?;
     }
     Ok(())
+}
+
+fn take_back(edit: &Edit, place: &Path, spare: &Path) -> std::io::Result<()> {
+    match (&edit.before, &edit.after) {
+        (None, _) => disk::move_new(place, spare),
+        (Some(before), Some(after)) if after.starts_with(before) => disk::truncate(place, before.len()),
+        (Some(_), Some(_)) => disk::swap(spare, place),
+        (Some(_), None) => disk::move_new(spare, place),
+    }
 }

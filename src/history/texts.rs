@@ -4,37 +4,42 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::{Read, Write};
 
 use anyhow::Result;
-use rusqlite::{OptionalExtension, params};
 
+use crate::ids::TextHash;
 use crate::problem::refused;
-use crate::store::Store;
-use crate::text::sha256;
+use crate::store::{Store, StoredText};
 
 /// Every so many versions a text is stored whole, which bounds a read and the reach of damage.
 const MAX_DEPTH: u32 = 50;
 
-fn depth(store: &Store, hash: &str) -> Result<Option<u32>> {
-    let mut query = store.db.prepare_cached("SELECT depth FROM texts WHERE hash = ?")?;
-    Ok(query.query_row([hash], |row| row.get(0)).optional()?)
-}
-
 /// Stores a text as a delta against the stored text `base`, and returns its hash.
-pub fn put(store: &Store, bytes: &[u8], base: Option<&str>) -> Result<String> {
-    let hash = sha256(bytes);
-    let is_known = depth(store, &hash)?.is_some();
+pub fn put(store: &Store, bytes: &[u8], base: Option<&TextHash>) -> Result<TextHash> {
+    let hash = TextHash::of(bytes);
+    let is_known = store.text_depth(&hash)?.is_some();
     if is_known && get(store, &hash).is_ok() {
         return Ok(hash);
     }
     // A damaged copy is replaced by a whole one, which cannot close a loop of deltas.
-    let base = base.filter(|_| !is_known).and_then(|base| {
-        let depth = depth(store, base).ok()?.filter(|depth| *depth < MAX_DEPTH)?;
-        Some((base, depth + 1, get(store, base).ok()?))
-    });
-    let prefix = base.as_ref().map_or(&[][..], |(_, _, text)| text);
-    let data = compress(bytes, prefix)?;
-    let (base, depth) = base.as_ref().map_or((None, 0), |(base, depth, _)| (Some(*base), *depth));
-    store.run("REPLACE INTO texts VALUES (?, ?, ?, ?)", params![hash, base, depth, data])?;
+    let text = match base {
+        Some(base) if !is_known => as_delta(store, bytes, base)?,
+        _ => as_whole(bytes)?,
+    };
+    store.put_text(&hash, &text)?;
     Ok(hash)
+}
+
+fn as_whole(bytes: &[u8]) -> Result<StoredText> {
+    Ok(StoredText { base: None, depth: 0, data: compress(bytes, &[])? })
+}
+
+/// Whole, where the base is too deep or cannot be read.
+fn as_delta(store: &Store, bytes: &[u8], base: &TextHash) -> Result<StoredText> {
+    if let Ok(Some(depth @ ..MAX_DEPTH)) = store.text_depth(base)
+        && let Ok(prefix) = get(store, base)
+    {
+        return Ok(StoredText { base: Some(base.clone()), depth: depth + 1, data: compress(bytes, &prefix)? });
+    }
+    as_whole(bytes)
 }
 
 fn compress(bytes: &[u8], prefix: &[u8]) -> Result<Vec<u8>> {
@@ -48,53 +53,43 @@ fn compress(bytes: &[u8], prefix: &[u8]) -> Result<Vec<u8>> {
     Ok(encoder.finish()?)
 }
 
-pub fn base_of(store: &Store, hash: &str) -> Result<Option<String>> {
-    Ok(store.db.query_row("SELECT base FROM texts WHERE hash = ?", [hash], |row| row.get(0))?)
-}
-
 /// Destroys some texts, and lets stored ones stand in for them. Call it inside a transaction.
-pub fn replace(store: &Store, stand_ins: &BTreeMap<String, String>) -> Result<()> {
-    let deltas: Vec<(String, String)> =
-        store.rows("SELECT hash, base FROM texts WHERE base IS NOT NULL", [], |row| row.try_into())?;
-    for (hash, _) in deltas.iter().filter(|(hash, base)| stand_ins.contains_key(base) && !stand_ins.contains_key(hash))
-    {
-        let whole = compress(&get(store, hash)?, &[])?;
-        store.run("UPDATE texts SET base = NULL, depth = 0, data = ? WHERE hash = ?", params![whole, hash])?;
+pub fn replace(store: &Store, stand_ins: &BTreeMap<TextHash, TextHash>) -> Result<()> {
+    for (hash, base) in store.text_bases()? {
+        let loses_its_base = stand_ins.contains_key(&base) && !stand_ins.contains_key(&hash);
+        if loses_its_base {
+            store.put_text(&hash, &as_whole(&get(store, &hash)?)?)?;
+        }
     }
-    for (old, new) in stand_ins {
-        store.run("DELETE FROM texts WHERE hash = ?", [old])?;
-        store.set("purged", old, new)?;
-    }
-    Ok(())
+    stand_ins.iter().try_for_each(|(old, new)| store.destroy_text(old, new))
 }
 
 /// The text with this hash, checked against it, or else the one that a purge put in its place.
-pub fn get(store: &Store, hash: &str) -> Result<Vec<u8>> {
-    let mut hash = hash.to_owned();
+pub fn get(store: &Store, hash: &TextHash) -> Result<Vec<u8>> {
+    let mut hash = hash.clone();
     let mut seen = HashSet::new();
-    while depth(store, &hash)?.is_none()
+    while store.text_depth(&hash)?.is_none()
         && seen.insert(hash.clone())
-        && let Some(stand_in) = store.get("purged", &hash)?
+        && let Some(stand_in) = store.stand_in_for(&hash)?
     {
         hash = stand_in;
     }
     get_exact(store, &hash)
 }
 
-fn get_exact(store: &Store, hash: &str) -> Result<Vec<u8>> {
+fn get_exact(store: &Store, hash: &TextHash) -> Result<Vec<u8>> {
     let lost = |why: &str| {
         refused(
             format!("the stored text {} is {why}", hash.get(..12).unwrap_or(hash)),
             "No file was changed. `memsleep verify` lists the damage; a backup of the state folder mends it.",
         )
     };
-    let mut query = store.db.prepare_cached("SELECT base, data FROM texts WHERE hash = ?")?;
-    let (mut deltas, mut next) = (Vec::<Vec<u8>>::new(), Some(hash.to_owned()));
+    let mut deltas: Vec<Vec<u8>> = Vec::new();
+    let mut next = Some(hash.clone());
     while let Some(wanted) = next.filter(|_| deltas.len() <= 2 * MAX_DEPTH as usize) {
-        let row = query.query_row([wanted], |row| row.try_into()).optional().map_err(|_| lost("damaged"))?;
-        let (base, data) = row.ok_or_else(|| lost("missing"))?;
-        deltas.push(data);
-        next = base;
+        let stored = store.text(&wanted).map_err(|_| lost("damaged"))?.ok_or_else(|| lost("missing"))?;
+        deltas.push(stored.data);
+        next = stored.base;
     }
     let mut text = Vec::new();
     for delta in deltas.iter().rev() {
@@ -103,10 +98,10 @@ fn get_exact(store: &Store, hash: &str) -> Result<Vec<u8>> {
         decoder.take(1 << 28).read_to_end(&mut newer).map_err(|_| lost("damaged"))?;
         text = newer;
     }
-    if sha256(&text) == hash { Ok(text) } else { Err(lost("damaged")) }
+    if TextHash::of(&text) == *hash { Ok(text) } else { Err(lost("damaged")) }
 }
 
 /// Like `get`, where no hash stands for no file.
-pub fn get_file(store: &Store, hash: Option<&str>) -> Result<Option<Vec<u8>>> {
+pub fn get_file(store: &Store, hash: Option<&TextHash>) -> Result<Option<Vec<u8>>> {
     hash.map(|hash| get(store, hash)).transpose()
 }

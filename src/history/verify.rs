@@ -5,68 +5,81 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::audit::{COLUMNS, Head, Row};
+use super::audit::{self, Head};
 use super::texts;
-use crate::store::Store;
+use crate::ids::TextHash;
+use crate::store::{AuditRow, Store};
 
 #[derive(Debug, Serialize)]
-pub struct Verdict {
+pub struct Verification {
     pub rows: usize,
     pub texts: usize,
     pub head: String,
     pub problems: Vec<String>,
 }
 
-pub fn verify(store: &Store) -> Result<Verdict> {
+pub fn verify(store: &Store) -> Result<Verification> {
     // Read before the rows: the file may lag behind them, but it is never ahead.
-    let saved = ["head", "head.lost"].map(|name| Head::in_file(store, name));
-    let rows: Vec<(i64, Option<Row>)> =
-        store.rows(&format!("SELECT {COLUMNS} FROM audit ORDER BY seq"), [], |row| {
-            Ok((row.get(0)?, Row::read(row).ok()))
-        })?;
-    let mut verdict = Verdict { rows: rows.len(), texts: 0, head: String::new(), problems: Vec::new() };
-    let mut last_seq = 0;
-    let mut purged = HashSet::new();
-    let mut checked = HashSet::new();
+    let saved_heads: Vec<Head> =
+        [audit::HEAD_FILE, audit::LOST_HEAD_FILE].iter().filter_map(|name| Head::in_file(store, name)).collect();
+    let rows = store.whole_audit()?;
+    let row_count = rows.len();
+    let mut walk = Walk::default();
     for (seq, row) in rows {
-        let follows = seq == last_seq + 1;
-        if !follows {
-            verdict.problems.push(format!("row {} is missing: row {seq} follows row {last_seq}", last_seq + 1));
-        }
-        last_seq = seq;
-        let Some(row) = row else {
-            verdict.problems.push(format!("row {seq} is damaged"));
-            continue;
-        };
-        if row.digest() != row.hash {
-            verdict.problems.push(format!("row {seq} was changed or moved: it does not match its hash"));
-        } else if follows && row.previous != verdict.head {
-            verdict.problems.push(format!("row {seq} does not follow the row before it"));
-        }
-        verdict.head.clone_from(&row.hash);
-        let (changes, detail) = row.parse().map(|record| (record.changes, record.detail)).unwrap_or_default();
-        purged.extend(detail.purged);
-        for change in changes {
-            for hash in [change.before, change.after].into_iter().flatten().filter(|hash| checked.insert(hash.clone()))
-            {
-                let problem = texts::get(store, &hash).err();
-                verdict.problems.extend(problem.map(|error| format!("row {seq}, {}: {error}", change.path)));
-            }
+        walk.check_row(store, seq, row);
+    }
+    let mut problems = walk.problems;
+    for (old, stand_in) in store.stand_ins()? {
+        if !walk.purged.contains(&(old.clone(), stand_in)) {
+            problems.push(format!("the stored text {old} was replaced, and no purge says so"));
         }
     }
-    verdict.texts = checked.len();
-    for (old, _) in store.all::<String>("purged")?.into_iter().filter(|stand_in| !purged.contains(stand_in)) {
-        verdict.problems.push(format!("the stored text {old} was replaced, and no purge says so"));
+    if saved_heads.is_empty() && row_count > 0 {
+        problems.push("the head file is missing or damaged, so a cut-off tail would not show".into());
     }
-    if saved[0].is_none() && saved[1].is_none() && last_seq > 0 {
-        verdict.problems.push("the head file is missing or damaged, so a cut-off tail would not show".into());
-    }
-    for head in saved.into_iter().flatten() {
+    for head in saved_heads {
         if !head.is_in_chain(store)? {
-            verdict
-                .problems
+            problems
                 .push(format!("the tail was cut off or replaced: row {} with hash {} is gone", head.seq, head.hash));
         }
     }
-    Ok(verdict)
+    Ok(Verification { rows: row_count, texts: walk.checked_texts.len(), head: walk.last.hash, problems })
+}
+
+/// What the rows so far have shown.
+#[derive(Default)]
+struct Walk {
+    last: Head,
+    checked_texts: HashSet<TextHash>,
+    /// Each text that a purge destroyed, with its stand-in.
+    purged: HashSet<(TextHash, TextHash)>,
+    problems: Vec<String>,
+}
+
+impl Walk {
+    fn check_row(&mut self, store: &Store, seq: i64, row: Option<AuditRow>) {
+        let last_seq = std::mem::replace(&mut self.last.seq, seq);
+        let follows = seq == last_seq + 1;
+        if !follows {
+            self.problems.push(format!("row {} is missing: row {seq} follows row {last_seq}", last_seq + 1));
+        }
+        let Some(row) = row else { return self.problems.push(format!("row {seq} is damaged")) };
+        if audit::digest_of(&row) != row.hash {
+            self.problems.push(format!("row {seq} was changed or moved: it does not match its hash"));
+        } else if follows && row.previous != self.last.hash {
+            self.problems.push(format!("row {seq} does not follow the row before it"));
+        }
+        self.last.hash.clone_from(&row.hash);
+        let Ok(record) = audit::record_of(row) else { return };
+        self.purged.extend(record.detail.purged);
+        for change in record.changes {
+            for hash in [change.before, change.after].into_iter().flatten() {
+                if self.checked_texts.insert(hash.clone())
+                    && let Err(error) = texts::get(store, &hash)
+                {
+                    self.problems.push(format!("row {seq}, {}: {error}", change.path));
+                }
+            }
+        }
+    }
 }

@@ -3,26 +3,28 @@
 use std::ops::Range;
 
 use super::pair::Pair;
-use super::{Mending, Reason, swap};
+use super::swap;
+use super::verdict::{Mending, Reason};
 use crate::claims::Claim;
-use crate::claims::measures::Kind;
-use crate::text::{Cue, is_cjk, pattern, weight};
+use crate::claims::measures::MeasureKind;
+use crate::layout::Role;
+use crate::text::{Cue, is_cjk, pattern, reading_length};
 use crate::workspace::Shape;
 
-/// The reason and the edit where a note gives `said` in place of the entry's `held`.
-pub fn swap_value(pair: &Pair, held: &Claim, said: &Claim) -> (Reason, Mending) {
-    let old = pair.entry.written(&held.span);
-    let new = pair.note.written(&said.span);
+/// The reason and the edit where a note gives `in_note` in place of the entry's `in_entry`.
+pub fn swap_value(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> (Reason, Mending) {
+    let old = pair.entry.written(&in_entry.span);
+    let new = pair.note.written(&in_note.span);
     let reason = Reason::Value { old: old.to_owned(), new: new.to_owned() };
-    if !swap::is_safe(pair, held, said) {
+    if !swap::is_safe(pair, in_entry, in_note) {
         return (reason, Mending::Ask);
     }
-    let lacks_unit = said.measure().is_some_and(|new| new.kind == Kind::Number)
-        && held.measure().is_some_and(|old| !matches!(old.kind, Kind::Number | Kind::Version));
+    let lacks_unit = in_note.measure().is_some_and(|new| new.kind == MeasureKind::Number)
+        && in_entry.measure().is_some_and(|old| !matches!(old.kind, MeasureKind::Number | MeasureKind::Version));
     pattern!(DIGITS = r"\d[0-9,.]*");
     let span = match DIGITS.find(old).filter(|_| lacks_unit) {
-        Some(digits) => held.span.start + digits.start()..held.span.start + digits.end(),
-        None => held.span.clone(),
+        Some(digits) => in_entry.span.start + digits.start()..in_entry.span.start + digits.end(),
+        None => in_entry.span.clone(),
     };
     (reason, replace(pair, span, new))
 }
@@ -35,7 +37,7 @@ pub fn replace(pair: &Pair, span: Range<usize>, words: &str) -> Mending {
     let is_foreign = words.contains(is_cjk) && !entry.text.contains(is_cjk);
     let is_in_link = entry.text[span.end..].trim_start_matches(|c| c != '[' && c != ']').starts_with("](");
     let breaks_row = entry.shape == Shape::Row && words.contains('|');
-    let has_secret = pair.note.fragment.has_secret() || (entry.has_secret() && !entry.mask(&entry.text).contains(old));
+    let has_secret = pair.note.fragment.has_secret() || (entry.has_secret() && !entry.citation().text.contains(old));
     if span.is_empty() || has_markup(old) || has_markup(words) || is_foreign || is_in_link || breaks_row || has_secret {
         return Mending::Ask;
     }
@@ -53,7 +55,7 @@ pub fn is_superseded(pair: &Pair, contested: &Range<usize>) -> bool {
         && pair.entry.role.is_kept_memory()
         && pair.entry.children.is_empty()
         && pair.entry.fragment.shape != Shape::Row
-        && (pair.entry.fragment.path == pair.note.fragment.path || pair.note.role == crate::workspace::Role::Core)
+        && (pair.entry.fragment.path == pair.note.fragment.path || pair.note.role == Role::Core)
         && rest.all(|token| pair.note.tokens.iter().any(|other| other.text == token.text))
 }
 
@@ -63,7 +65,7 @@ pub fn towards(pair: &Pair, reworded: &str) -> Mending {
     let (old, new) = differing_stretch(&entry.plain, reworded);
     let mut places = entry.text.match_indices(old);
     // A model that returns much less than it was given has summed the entry up.
-    let drops_facts = pair.entry.clauses.len() > 2 && weight(old) > 2 * weight(new) + 20;
+    let drops_facts = pair.entry.clauses.len() > 2 && reading_length(old) > 2 * reading_length(new) + 20;
     match places.next().filter(|_| places.next().is_none() && !drops_facts && old != new) {
         Some((at, _)) => replace(pair, at..at + old.len(), new),
         None => Mending::Ask,

@@ -3,11 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::memory::Memory;
+use super::order::Order;
 use super::pair::{Pair, holds_value};
-use super::{Conflict, Memory, Mending, Order, Reason, rules};
+use super::rules;
+use super::verdict::{Conflict, Mending, Reason};
 use crate::claims::{Claim, Mode, Statement};
+use crate::ids::FragmentId;
 use crate::text::Cue;
-use crate::workspace::{Fragment, FragmentId};
+use crate::workspace::Fragment;
 
 /// An entry that was found untrue, in these bytes if they are known.
 pub struct Contested<'s> {
@@ -21,7 +25,7 @@ pub fn last_confirmations<'s>(contested: &[Contested<'s>], notes: &[&'s Statemen
     let key = |one: &Contested| (one.entry.fragment.id, one.span.clone());
     let mut last: HashMap<(FragmentId, Option<Range<usize>>), Option<&Fragment>> = HashMap::new();
     let distinct: Vec<&Contested> = contested.iter().filter(|one| last.insert(key(one), None).is_none()).collect();
-    let memory = Memory::new(distinct.iter().map(|one| one.entry), &|_, _| Order::Later);
+    let memory = Memory::of_earlier_lines(distinct.iter().map(|one| one.entry));
     for note in notes.iter().filter(|_| !distinct.is_empty()) {
         let near = memory.sharing_a_word(note).into_iter().map(|at| distinct[at]);
         for one in near.filter(|one| reaffirms(&Pair { entry: one.entry, note, memory: &memory }, one.span.as_ref())) {
@@ -37,22 +41,23 @@ fn reaffirms(pair: &Pair, contested: Option<&Range<usize>>) -> bool {
     let is_repeated = if claims.is_empty() {
         repeats_the_words(pair, contested)
     } else {
-        claims.iter().all(|held| repeats(pair, held))
+        claims.iter().all(|in_entry| repeats(pair, in_entry))
     };
     is_repeated && rules::first_conflict(pair, Order::Later).is_none()
 }
 
-fn repeats(pair: &Pair, held: &Claim) -> bool {
-    let subject = held.subject.with(&held.attribute);
+fn repeats(pair: &Pair, in_entry: &Claim) -> bool {
+    let subject = in_entry.subject.with(&in_entry.attribute);
     // Most lines share only a stray word with the entry, and this spares them the full test.
     if !subject.telling().is_empty() && subject.share_in(&pair.note.reach) < 0.5 {
         return false;
     }
-    let fits = |said: &Claim| pair.fit(held, said).is_some_and(|fit| fit.of_entry >= 0.5 && fit.shared > 0.0);
-    match held.stage() {
-        Some(_) => pair.note.stages().any(|(said, stage)| stage.is_open() && fits(said)),
+    let fits = |in_note: &Claim| pair.fit(in_entry, in_note).is_some_and(|fit| fit.of_entry >= 0.5 && fit.shared > 0.0);
+    match in_entry.stage() {
+        Some(_) => pair.note.stages().any(|(in_note, stage)| stage.is_open() && fits(in_note)),
         None => {
-            holds_value(pair.note, pair.entry, held) && pair.note.claims.iter().any(|said| said.holds() && fits(said))
+            holds_value(pair.note, pair.entry, in_entry)
+                && pair.note.claims.iter().any(|in_note| in_note.holds() && fits(in_note))
         }
     }
 }
@@ -70,7 +75,7 @@ fn repeats_the_words(pair: &Pair, contested: Option<&Range<usize>>) -> bool {
 
 /// The lines that a later one of the notes has overtaken.
 pub fn overtaken<'s>(lines: &[&'s Statement<'s>], notes: &[&'s Statement<'s>]) -> HashSet<FragmentId> {
-    let lessons = Memory::new(lines.iter().copied(), &|_, _| Order::Later);
+    let lessons = Memory::of_earlier_lines(lines.iter().copied());
     let mut found = HashSet::new();
     let tells_of_change = |note: &&&Statement| {
         note.cues.has_any(&[Cue::Change, Cue::Ended, Cue::Onward, Cue::Former, Cue::Negation])
@@ -114,7 +119,7 @@ pub fn changes_again<'s>(mut changes: Vec<Change<'s>>, notes: &[&'s Statement<'s
             is_after(note.fragment, change.note.fragment) && note.claims.iter().any(is_the_value)
         };
         let next = notes.iter().filter(gives_it_up).find_map(|note| {
-            let memory = Memory::new([change.note], &|_, _| Order::Later);
+            let memory = Memory::of_earlier_lines([change.note]);
             let found = rules::first_conflict(&Pair { entry: change.note, note, memory: &memory }, Order::Later)?;
             let Reason::Value { new, .. } = found.reason.clone() else { return None };
             Some((found, new))
@@ -138,13 +143,15 @@ pub fn changes_again<'s>(mut changes: Vec<Change<'s>>, notes: &[&'s Statement<'s
 /// "Switched thumbnails from magick" takes back any line about thumbnails that has magick, even in lower case.
 fn gives_up_a_word(pair: &Pair) -> bool {
     let Pair { entry, note, .. } = pair;
-    note.names().filter(|said| said.is_former && said.mode == Mode::State && said.cues.has(Cue::Change)).any(|former| {
-        let names_successor =
-            note.names().any(|new| new.is_change && note.value_words(new).are_all_in(&entry.mentions));
-        note.value_words(former).are_all_in(&entry.mentions)
-            && former.subject.shared_with(&entry.reach) > 0.0
-            && !names_successor
-    })
+    note.names()
+        .filter(|in_note| in_note.is_former && in_note.mode == Mode::State && in_note.cues.has(Cue::Change))
+        .any(|former| {
+            let names_successor =
+                note.names().any(|new| new.is_change && note.value_words(new).are_all_in(&entry.mentions));
+            note.value_words(former).are_all_in(&entry.mentions)
+                && former.subject.shared_with(&entry.reach) > 0.0
+                && !names_successor
+        })
 }
 
 /// Whether a note's line was written after another. Of two files of one day, neither is known to be.

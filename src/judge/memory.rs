@@ -2,22 +2,23 @@
 
 use std::collections::HashMap;
 
-use super::pair::Order;
+use super::order::Order;
 use crate::claims::{Statement, Term, Words};
-use crate::workspace::{Fragment, WorkspacePath};
+use crate::layout::WorkspacePath;
+use crate::workspace::Fragment;
 
 /// Says whether the first line was written after the second.
-pub type Chronology<'s> = &'s dyn Fn(&Fragment, &Fragment) -> Order;
+type OrderOfLines<'s> = &'s dyn Fn(&Fragment, &Fragment) -> Order;
 
 pub struct Memory<'s> {
     pub entries: Vec<&'s Statement<'s>>,
-    chronology: Chronology<'s>,
+    chronology: OrderOfLines<'s>,
     /// The entries that have each term, as positions in `entries`.
     postings: HashMap<Term, Vec<usize>>,
 }
 
 impl<'s> Memory<'s> {
-    pub fn new(statements: impl IntoIterator<Item = &'s Statement<'s>>, chronology: Chronology<'s>) -> Self {
+    pub fn new(statements: impl IntoIterator<Item = &'s Statement<'s>>, chronology: OrderOfLines<'s>) -> Self {
         let entries: Vec<&Statement> = statements.into_iter().filter(|entry| entry.fragment.is_prose()).collect();
         let mut postings: HashMap<Term, Vec<usize>> = HashMap::new();
         for (at, entry) in entries.iter().enumerate() {
@@ -26,6 +27,11 @@ impl<'s> Memory<'s> {
             }
         }
         Self { entries, chronology, postings }
+    }
+
+    /// Some lines that every other line counts as later than.
+    pub fn of_earlier_lines(statements: impl IntoIterator<Item = &'s Statement<'s>>) -> Self {
+        Self::new(statements, &|_, _| Order::Later)
     }
 
     pub fn order(&self, line: &Statement, entry: &Statement) -> Order {

@@ -2,13 +2,18 @@
 
 use anyhow::Result;
 
-use super::pair::{Order, Pair};
+use super::contract::Judge;
+use super::lessons;
+use super::memory::Memory;
+use super::order::Order;
+use super::pair::Pair;
 use super::rules::{self, RULES};
-use super::{Conflict, Fingerprint, Judge, Memory, Verdicts, lessons};
+use super::verdict::{Conflict, Verdicts};
 use crate::claims::Statement;
 use crate::config::Engine;
+use crate::ids::Fingerprint;
+use crate::layout::Role;
 use crate::text::word_lists;
-use crate::workspace::Role;
 
 /// This many lines are judged between two commits.
 const PORTION: usize = 2000;

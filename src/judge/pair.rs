@@ -1,23 +1,15 @@
 //! An entry beside a line that may contradict it, and the tests of whether both are about one thing.
 
-use super::Memory;
-use crate::claims::measures::Kind;
+use super::memory::Memory;
+use crate::claims::measures::MeasureKind;
 use crate::claims::{Claim, Statement, Token, TokenKind, Words};
-use crate::workspace::Role;
+use crate::layout::Role;
 
-/// The weight from which words name a subject with no help from a heading: two words, or a name and a little more.
+/// The specificity from which words name a subject with no help from a heading: two words, or a name and a little more.
 pub const DISTINCT: f32 = 1.8;
 
 /// Words that more entries have than this are a theme of the workspace, and point at none of them.
 const MOST_HOLDERS: usize = 2;
-
-/// When a line was written, beside the entry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    Later,
-    Unknown,
-    Earlier,
-}
 
 #[derive(Clone, Copy)]
 pub struct Pair<'m, 's> {
@@ -34,7 +26,7 @@ pub struct Fit {
     pub of_entry: f32,
     /// The share of the note's subject that the entry mentions.
     pub of_note: f32,
-    /// The weight of the telling words that both subjects have.
+    /// The specificity of the telling words that both subjects have.
     pub shared: f32,
 }
 
@@ -45,23 +37,24 @@ impl Pair<'_, '_> {
     }
 
     /// How far two claims are about one thing, or `None` where something shows that they are about two.
-    pub fn fit(&self, held: &Claim, said: &Claim) -> Option<Fit> {
-        self.fit_of(&held.subject.with(&held.attribute), &said.subject.with(&said.attribute))
+    pub fn fit(&self, in_entry: &Claim, in_note: &Claim) -> Option<Fit> {
+        self.fit_of(&in_entry.subject.with(&in_entry.attribute), &in_note.subject.with(&in_note.attribute))
     }
 
-    pub fn fit_of(&self, held: &Words, said: &Words) -> Option<Fit> {
+    pub fn fit_of(&self, in_entry: &Words, in_note: &Words) -> Option<Fit> {
         // A subject of vague words, such as "Status", is its heading's.
         let with_owner = |subject: &Words, line: &Statement| {
             if subject.telling().is_empty() { subject.with(&line.owner) } else { subject.clone() }
         };
-        let held = with_owner(held, self.entry);
-        let said = with_owner(said, self.note);
-        let shared = held.shared_with(&said.as_mentions()).max(said.shared_with(&held.as_mentions()));
-        let fit = Fit { of_entry: held.share_in(&self.note.reach), of_note: said.share_in(&self.entry.reach), shared };
-        let names_differ = !held.names().missing_from(&self.note.reach).is_empty()
-            && !said.names().missing_from(&self.entry.reach).is_empty();
+        let in_entry = with_owner(in_entry, self.entry);
+        let in_note = with_owner(in_note, self.note);
+        let shared = in_entry.shared_with(&in_note.as_mentions()).max(in_note.shared_with(&in_entry.as_mentions()));
+        let fit =
+            Fit { of_entry: in_entry.share_in(&self.note.reach), of_note: in_note.share_in(&self.entry.reach), shared };
+        let names_differ = !in_entry.names().missing_from(&self.note.reach).is_empty()
+            && !in_note.names().missing_from(&self.entry.reach).is_empty();
         let is_distinct = || {
-            let common = held.telling().found_in(&self.note.reach);
+            let common = in_entry.telling().found_in(&self.note.reach);
             let is_label_only = self.entry.leans_on_owner && !self.note.owner.is_empty() && common.names().is_empty();
             shared >= if is_label_only { 1.5 * DISTINCT } else { DISTINCT }
         };
@@ -105,14 +98,14 @@ impl Pair<'_, '_> {
             let is_numbered = |token: &&Token| token.kind == TokenKind::Numbered;
             Words::of(line.tokens.iter().filter(is_numbered))
         };
-        let held = numbered(self.entry);
-        let said = numbered(self.note);
-        !held.is_empty() && !said.is_empty() && held.shared_with(&said.as_mentions()) == 0.0
+        let in_entry = numbered(self.entry);
+        let in_note = numbered(self.note);
+        !in_entry.is_empty() && !in_note.is_empty() && in_entry.shared_with(&in_note.as_mentions()) == 0.0
     }
 
     /// Whether a value is news: the note does not hold the entry's value too, nor the entry the note's.
-    pub fn is_news(&self, held: &Claim, said: &Claim) -> bool {
-        !holds_value(self.note, self.entry, held) && !has_value(self.entry, self.note, said)
+    pub fn is_news(&self, in_entry: &Claim, in_note: &Claim) -> bool {
+        !holds_value(self.note, self.entry, in_entry) && !has_value(self.entry, self.note, in_note)
     }
 }
 
@@ -137,7 +130,7 @@ pub fn gives_up(line: &Statement, source: &Statement, claim: &Claim) -> bool {
 pub fn is_same_value(line: &Statement, own: &Claim, source: &Statement, claim: &Claim) -> bool {
     if let Some((a, b)) = own.measure().zip(claim.measure()) {
         // In "500 → 400 hours" the unit is written once.
-        let lacks_unit = own.is_former && a.kind == Kind::Number && b.kind != Kind::Number;
+        let lacks_unit = own.is_former && a.kind == MeasureKind::Number && b.kind != MeasureKind::Number;
         let digits = source.written(&claim.span).trim_matches(|c: char| !c.is_ascii_digit());
         return a.agrees_with(b) || (lacks_unit && digits == line.written(&own.span));
     }

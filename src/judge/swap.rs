@@ -1,18 +1,18 @@
 //! Whether an entry is true once one of its values is swapped for the note's, and nothing else changes.
 
 use super::pair::Pair;
-use crate::claims::measures::Kind;
+use crate::claims::measures::MeasureKind;
 use crate::claims::{Claim, Measure, Statement, Token};
 use crate::text::{Cue, pattern};
 
-pub fn is_safe(pair: &Pair, held: &Claim, said: &Claim) -> bool {
+pub fn is_safe(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> bool {
     let is_whole = |line: &Statement, claim: &Claim| !is_listed(line, claim) && !is_part_of_a_number(line, claim);
-    is_whole(pair.entry, held)
-        && is_whole(pair.note, said)
-        && !is_tied_to_another_value(pair.entry, held)
-        && !has_other_neighbours(pair, held, said)
-        && !changes_another_too(pair, held, said)
-        && !says_less(pair, held, said)
+    is_whole(pair.entry, in_entry)
+        && is_whole(pair.note, in_note)
+        && !is_tied_to_another_value(pair.entry, in_entry)
+        && !has_other_neighbours(pair, in_entry, in_note)
+        && !changes_another_too(pair, in_entry, in_note)
+        && !says_less(pair, in_entry, in_note)
 }
 
 fn before<'s>(line: &'s Statement, claim: &Claim) -> &'s str {
@@ -23,7 +23,7 @@ fn after<'s>(line: &'s Statement, claim: &Claim) -> &'s str {
     &line.fragment.text[claim.span.end..]
 }
 
-fn is_of_kind(claim: &Claim, kind: Kind) -> bool {
+fn is_of_kind(claim: &Claim, kind: MeasureKind) -> bool {
     claim.measure().is_some_and(|value| value.kind == kind)
 }
 
@@ -33,8 +33,8 @@ fn is_listed(line: &Statement, claim: &Claim) -> bool {
         LIST_AFTER = r"^\s*(?:[、+&]|[-–~/]\s*\d|[个個]?\s*[)）]?[*:： ]*[(（][^)）]*[,，、]|[个個][)）][*:： ]*\S)"
     );
     pattern!(LIST_BEFORE = r"(?:[、/+&]\s*|\d[-–~])$");
-    let weekdays = line.claims.iter().filter(|own| is_of_kind(own, Kind::Weekday) && own.holds());
-    let has_other_day = is_of_kind(claim, Kind::Weekday) && weekdays.count() > 1;
+    let weekdays = line.claims.iter().filter(|own| is_of_kind(own, MeasureKind::Weekday) && own.holds());
+    let has_other_day = is_of_kind(claim, MeasureKind::Weekday) && weekdays.count() > 1;
     let has_other_name = claim.measure().is_none() && after(line, claim).trim_start().starts_with('/');
     has_other_day
         || has_other_name
@@ -50,22 +50,22 @@ fn is_part_of_a_number(line: &Statement, claim: &Claim) -> bool {
 }
 
 /// A port is also in its address, a date has its weekday, and a start has its end.
-fn is_tied_to_another_value(entry: &Statement, held: &Claim) -> bool {
-    let port = format!(":{}", entry.written(&held.span));
-    let is_in_address = entry.fragment.text.match_indices(&port).any(|(at, _)| at + 1 != held.span.start);
-    let has = |kind: Kind| entry.claims.iter().any(|claim| is_of_kind(claim, kind));
-    let is_a_named_day =
-        (is_of_kind(held, Kind::Date) && has(Kind::Weekday)) || (is_of_kind(held, Kind::Weekday) && has(Kind::Date));
+fn is_tied_to_another_value(entry: &Statement, in_entry: &Claim) -> bool {
+    let port = format!(":{}", entry.written(&in_entry.span));
+    let is_in_address = entry.fragment.text.match_indices(&port).any(|(at, _)| at + 1 != in_entry.span.start);
+    let has = |kind: MeasureKind| entry.claims.iter().any(|claim| is_of_kind(claim, kind));
+    let is_a_named_day = (is_of_kind(in_entry, MeasureKind::Date) && has(MeasureKind::Weekday))
+        || (is_of_kind(in_entry, MeasureKind::Weekday) && has(MeasureKind::Date));
     let is_end_of_range = entry.tokens.windows(3).any(|range| {
         let ends = range[0].measure().zip(range[2].measure());
         let is_range = ends.is_some_and(|(first, last)| first.kind == last.kind) && range[1].cues.has(Cue::Until);
-        is_range && range.iter().any(|token| token.span == held.span)
+        is_range && range.iter().any(|token| token.span == in_entry.span)
     });
     is_in_address || is_a_named_day || is_end_of_range
 }
 
 /// "MySQL 8" and "Postgres 16", "9:30 PT" and "13:00 ET", or "$45/month" and "$12/week" differ in more than a number.
-fn has_other_neighbours(pair: &Pair, held: &Claim, said: &Claim) -> bool {
+fn has_other_neighbours(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> bool {
     let name_before = |line: &Statement, claim: &Claim| -> Option<Token> {
         line.tokens.iter().rfind(|token| token.span.end <= claim.span.start).filter(|token| token.is_name()).cloned()
     };
@@ -76,16 +76,18 @@ fn has_other_neighbours(pair: &Pair, held: &Claim, said: &Claim) -> bool {
             .cloned()
     };
     let is_new = |token: Token| token.words.share_in(&pair.entry.mentions) < 0.99;
-    said.measure().is_some()
-        && (name_before(pair.note, said).is_some_and(|name| is_new(name) && name_before(pair.entry, held).is_some())
-            || unit_after(pair.note, said).is_some_and(is_new))
+    in_note.measure().is_some()
+        && (name_before(pair.note, in_note)
+            .is_some_and(|name| is_new(name) && name_before(pair.entry, in_entry).is_some())
+            || unit_after(pair.note, in_note).is_some_and(is_new))
 }
 
 /// Whether the note's clause also differs in a second value of the entry's.
-fn changes_another_too(pair: &Pair, held: &Claim, said: &Claim) -> bool {
-    let others_said = others_in_clause(pair.note, said);
-    others_in_clause(pair.entry, held).iter().any(|other| {
-        others_said.iter().any(|new| new.is_comparable(other)) && !others_said.iter().any(|new| new.agrees_with(other))
+fn changes_another_too(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> bool {
+    let others_in_note = others_in_clause(pair.note, in_note);
+    others_in_clause(pair.entry, in_entry).iter().any(|other| {
+        others_in_note.iter().any(|new| new.is_comparable(other))
+            && !others_in_note.iter().any(|new| new.agrees_with(other))
     })
 }
 
@@ -96,12 +98,12 @@ fn others_in_clause<'s>(line: &'s Statement, claim: &Claim) -> Vec<&'s Measure> 
 }
 
 /// Whether the note's value lacks the year, the digits or the several parts that the entry's has.
-fn says_less(pair: &Pair, held: &Claim, said: &Claim) -> bool {
-    let Some((old, new)) = held.measure().zip(said.measure()) else { return false };
+fn says_less(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> bool {
+    let Some((old, new)) = in_entry.measure().zip(in_note.measure()) else { return false };
     let has_digits = |text: &str| text.contains(|c: char| c.is_ascii_digit());
-    let drops_year = old.kind == Kind::Date && old.qualifier.is_some() && new.qualifier.is_none();
+    let drops_year = old.kind == MeasureKind::Date && old.qualifier.is_some() && new.qualifier.is_none();
     let is_several = |value: &Measure| !value.is_address() && value.norm.contains(['/', '+']);
     drops_year
         || (is_several(old) && !is_several(new))
-        || (has_digits(pair.entry.written(&held.span)) && !has_digits(pair.note.written(&said.span)))
+        || (has_digits(pair.entry.written(&in_entry.span)) && !has_digits(pair.note.written(&in_note.span)))
 }

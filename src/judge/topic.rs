@@ -5,10 +5,10 @@
 
 use super::pair::{DISTINCT, Pair};
 use crate::claims::{Clause, Mode, Stage, Statement, Token, Words};
+use crate::layout::Role;
 use crate::text::Cue;
-use crate::workspace::Role;
 
-/// The most weight of words in an entry that states one fact.
+/// The most specificity of an entry that states one fact.
 pub const ONE_FACT: f32 = 9.0;
 
 #[derive(Clone, Debug)]
@@ -22,8 +22,8 @@ pub struct Topic {
 }
 
 /// What a clause of the note has in common with the entry, if that points at this entry alone.
-pub fn shared_topic(pair: &Pair, said: &Clause) -> Option<Topic> {
-    if said.mode != Mode::State
+pub fn shared_topic(pair: &Pair, in_note: &Clause) -> Option<Topic> {
+    if in_note.mode != Mode::State
         || pair.is_within_memory()
         || pair.note.is_heading()
         || !states_one_fact(pair.entry)
@@ -31,18 +31,19 @@ pub fn shared_topic(pair: &Pair, said: &Clause) -> Option<Topic> {
     {
         return None;
     }
-    let held = pair.entry.words.telling();
-    let held = if pair.entry.leans_on_owner { held.with(&pair.entry.owner) } else { held };
-    let spoken = spoken_of(pair.note, said);
-    let shared = held.found_in(&spoken.as_mentions());
-    if shared.weight() < 1.0 || !pair.singles_out(&shared) || pair.has_rival_qualifiers() || pair.numbers_differ() {
+    let in_entry = pair.entry.words.telling();
+    let in_entry = if pair.entry.leans_on_owner { in_entry.with(&pair.entry.owner) } else { in_entry };
+    let spoken = spoken_of(pair.note, in_note);
+    let shared = in_entry.found_in(&spoken.as_mentions());
+    if shared.specificity() < 1.0 || !pair.singles_out(&shared) || pair.has_rival_qualifiers() || pair.numbers_differ()
+    {
         return None;
     }
     // Every line of a page shares its subject, so that alone points at none of them.
     if pair.entry.words.shared_with(&shared.as_mentions()) == 0.0 && pair.entry.role == Role::Page {
         return None;
     }
-    if pair.entry.leans_on_owner && !pair.owners_agree() && shared.weight() < DISTINCT {
+    if pair.entry.leans_on_owner && !pair.owners_agree() && shared.specificity() < DISTINCT {
         return None;
     }
     let of_entry = pair.entry.words.share_in(&pair.note.reach);
@@ -56,7 +57,7 @@ fn is_plainly_told(pair: &Pair) -> bool {
     let own_reach = pair.entry.mentions.with(&pair.entry.owner.as_mentions());
     let is_free = note.owner.is_empty()
         || note.owner.share_in(&own_reach) >= 0.6
-        || (note.depth <= 1 && note.owner.weight() <= 2.0);
+        || (note.depth <= 1 && note.owner.specificity() <= 2.0);
     let label =
         note.clauses.first().filter(|first| first.is_label).map(|label| label.words.telling()).unwrap_or_default();
     let is_labelled_for_it = label.shared_with(&pair.entry.mentions) >= 2.0;
@@ -69,14 +70,18 @@ fn states_one_fact(entry: &Statement) -> bool {
     let is_report =
         entry.stages().any(|(_, stage)| stage == Stage::Done) || entry.tokens.first().is_some_and(Token::is_past_verb);
     let is_lesson = entry.cues.has(Cue::LessonTitle) || entry.holder_cues.has(Cue::LessonTitle);
-    entry.words.weight() <= ONE_FACT && !is_report && !is_lesson && !entry.is_record && !entry.fragment.is_lead_in()
+    entry.words.specificity() <= ONE_FACT
+        && !is_report
+        && !is_lesson
+        && !entry.is_record
+        && !entry.fragment.is_lead_in()
 }
 
 /// A clause's words with its label, and with the clause before it where it has next to none.
-fn spoken_of(note: &Statement, said: &Clause) -> Words {
-    let own = said.words.with(&said.label);
-    let before = note.clauses.iter().rfind(|other| other.tokens.end <= said.tokens.start && !other.words.is_empty());
-    match before.filter(|_| own.telling().weight() < 2.0) {
+fn spoken_of(note: &Statement, in_note: &Clause) -> Words {
+    let own = in_note.words.with(&in_note.label);
+    let before = note.clauses.iter().rfind(|other| other.tokens.end <= in_note.tokens.start && !other.words.is_empty());
+    match before.filter(|_| own.telling().specificity() < 2.0) {
         Some(before) => own.with(&before.words),
         None => own,
     }

@@ -2,20 +2,12 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use crate::claims::Statement;
+use crate::store::Relation;
+use crate::suggestions::Risk;
 use crate::text::{Cue, fold};
 use crate::workspace::Fragment;
 use crate::workspace::tags::Priority;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Risk {
-    #[default]
-    Low,
-    High,
-}
 
 /// Why a line contradicts an entry.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +23,7 @@ pub enum Reason {
     Opposite,
     Differs,
     /// In a chat model's words.
-    Said(String),
+    Explained(String),
 }
 
 /// How an entry is made true again.
@@ -98,17 +90,17 @@ impl Promotion<'_> {
     }
 }
 
-/// Subject, relation and object, as a model read them in a note.
-pub struct Relation<'s> {
+/// A relation that a model read in a note.
+pub struct NotedRelation<'s> {
     pub note: &'s Fragment,
-    pub parts: [String; 3],
+    pub relation: Relation,
 }
 
 #[derive(Default)]
 pub struct Verdicts<'s> {
     pub conflicts: Vec<Conflict<'s>>,
     pub promotions: Vec<Promotion<'s>>,
-    pub relations: Vec<Relation<'s>>,
+    pub relations: Vec<NotedRelation<'s>>,
     /// How many of the notes, from the first, were judged.
     pub judged: usize,
 }

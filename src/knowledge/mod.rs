@@ -2,8 +2,8 @@
 
 pub mod entities;
 pub mod graph;
-mod names;
-pub mod proposals;
+mod profile;
 pub mod stats;
-pub mod task_marks;
 pub mod tasks;
+
+pub use profile::Profile;

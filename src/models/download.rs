@@ -7,34 +7,25 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
-use super::files::{File, Model};
+use super::catalogue::{Model, ModelFile};
 use crate::problem::refused;
-use crate::site::Site;
+use crate::progress::ShowProgress;
+use crate::text::hex;
 
-const HUB: &str = "https://huggingface.co";
 const SPARE_BYTES: u64 = 256 << 20;
 
-pub fn fetch(site: &Site, model: &Model, file: &File, folder: &Path) -> Result<()> {
-    let (place, draft) = (folder.join(file.name), folder.join(format!("{}.part", file.name)));
+pub fn fetch(hub: &str, model: &Model, file: &ModelFile, folder: &Path, progress: &ShowProgress) -> Result<()> {
+    let draft = folder.join(format!("{}.part", file.name));
     std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     let mut part = std::fs::File::options().create(true).read(true).append(true).open(&draft)?;
     // Another process may be fetching the same file.
     part.lock()?;
-    if model.missing(folder).iter().all(|missing| missing.name != file.name) {
+    if file.is_in(folder) {
         return Ok(());
     }
-    let disk = rustix::fs::statvfs(folder)?;
-    let (free, needed) =
-        (disk.f_bavail * disk.f_frsize, file.bytes.saturating_sub(part.metadata()?.len()) + SPARE_BYTES);
-    if free < needed {
-        let message =
-            format!("{} has {} MiB free, and the download needs {}", folder.display(), free >> 20, needed >> 20);
-        return Err(refused(message, "Free some disk space, or point `models.dir` at another disk."));
-    }
-    let hub = site.config.models.mirror.as_deref().or(site.host.hub.as_deref()).unwrap_or(HUB).trim_end_matches('/');
+    check_space(folder, file.bytes.saturating_sub(part.metadata()?.len()) + SPARE_BYTES)?;
     let url = format!("{hub}/{}/resolve/{}/{}", model.repo, model.revision, file.name);
-    let report =
-        |done: u64| (site.host.progress)(&format!("Downloading {}, MiB", model.name()), done >> 20, file.bytes >> 20);
+    let report = |done: u64| progress(&format!("Downloading {}, MiB", model.name()), done >> 20, file.bytes >> 20);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(receive(&url, &mut part, file.bytes, report)).map_err(|error| {
         let hint = "Check the network, or set `models.mirror` or `models.dir`. The next run resumes the download.";
@@ -48,7 +39,18 @@ pub fn fetch(site: &Site, model: &Model, file: &File, folder: &Path) -> Result<(
         ));
     }
     part.sync_all()?;
-    Ok(std::fs::rename(draft, place)?)
+    Ok(std::fs::rename(draft, folder.join(file.name))?)
+}
+
+fn check_space(folder: &Path, needed: u64) -> Result<()> {
+    let disk = rustix::fs::statvfs(folder)?;
+    let free = disk.f_bavail * disk.f_frsize;
+    if free < needed {
+        let message =
+            format!("{} has {} MiB free, and the download needs {}", folder.display(), free >> 20, needed >> 20);
+        return Err(refused(message, "Free some disk space, or point `models.dir` at another disk."));
+    }
+    Ok(())
 }
 
 async fn receive(url: &str, part: &mut std::fs::File, total: u64, report: impl Fn(u64)) -> Result<()> {
@@ -77,10 +79,11 @@ async fn receive(url: &str, part: &mut std::fs::File, total: u64, report: impl F
 
 fn hash_of(file: &mut std::fs::File) -> Result<String> {
     file.rewind()?;
-    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 20]);
+    let mut hasher = Sha256::new();
+    let mut buffer = vec![0; 1 << 20];
     loop {
         match file.read(&mut buffer)? {
-            0 => return Ok(crate::text::hex(&hasher.finalize())),
+            0 => return Ok(hex(&hasher.finalize())),
             count => hasher.update(&buffer[..count]),
         }
     }

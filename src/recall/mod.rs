@@ -1,16 +1,17 @@
-//! The index, which can be rebuilt from the files at any time, and search over it.
+//! Search: keeps the index equal to the files, and ranks its lines by words and by meaning.
 
-mod cache;
-mod index;
+mod embedding;
+mod finding;
 mod lexical;
-mod line;
+mod ranking;
 mod search;
 mod tokens;
 mod update;
-mod vectors;
+mod vector;
 
-pub use cache::Vector;
-pub use index::Index;
-pub use line::Line;
-pub use search::{Hit, Query, Searcher};
-pub use vectors::{embed_missing, without_vectors};
+pub use embedding::{embed_missing, vectors_of};
+pub use finding::{lines_naming, lines_that_may_relate};
+pub use ranking::{Hit, Query};
+pub use search::Searcher;
+pub use update::{new_file, refresh};
+pub use vector::Vector;

@@ -4,40 +4,51 @@
 
 use std::fmt::Write;
 
-use super::Line;
-use crate::text::terms::{self, Kind};
-use crate::text::{fold, is_cjk, key_of};
-use crate::workspace::{Fragment, Place, dates};
+use crate::store::index::Line;
+use crate::text::terms::{self, TermKind, for_each_term};
+use crate::text::{dates, fold, is_cjk, key_of};
+use crate::workspace::Fragment;
 
-pub fn label(kind: &str, value: &str) -> String {
+fn label(kind: &str, value: &str) -> String {
     format!("__{:x}", key_of([kind, fold(value.trim_start_matches('#')).trim()]))
 }
 
-/// A line's tokens, and how many words it has that carry meaning.
-pub fn of_line(line: &Line, fragment: &Fragment) -> (String, usize) {
-    let (mut tokens, mut length) = (String::new(), 0);
-    terms::each(&fold(&line.plain), |term, kind| {
-        length += usize::from(kind == Kind::Word);
+pub struct LineTokens {
+    /// With spaces between.
+    pub tokens: String,
+    /// How many words the line has that carry meaning.
+    pub length: usize,
+}
+
+pub fn of_line(line: &Line, fragment: &Fragment) -> LineTokens {
+    let mut tokens = String::new();
+    let mut length = 0;
+    for_each_term(&fold(&line.plain), |term, kind| {
+        length += usize::from(kind == TermKind::Word);
         tokens.extend([term, " "]);
     });
-    let page = (fragment.path.place() == Place::Topic).then(|| fragment.path.stem());
+    let page = fragment.place.is_page().then(|| fragment.path.stem());
     let columns = fragment.columns.iter().flat_map(|columns| columns.iter().map(String::as_str));
     let labels = line.labels.tags.iter().chain(&line.labels.entity).map(String::as_str);
-    for context in [line.heading.as_str()].into_iter().chain(page).chain(columns).chain(labels) {
-        terms::each(&fold(context), |term, kind| {
-            if kind != Kind::Stop {
+    for context in [&*line.heading].into_iter().chain(page).chain(columns).chain(labels) {
+        for_each_term(&fold(context), |term, kind| {
+            if kind != TermKind::Stop {
                 tokens.extend(["_", term, " "]);
             }
         });
     }
     if let Some(date) = line.date {
-        let (year, month, day) = (date.year(), date.month(), date.day());
-        write!(tokens, "__y{year} __m{month} __m{month}d{day} ").ok();
+        let month = date.month();
+        write!(tokens, "__y{} __m{month} __m{month}d{} ", date.year(), date.day()).ok();
     }
-    let tags = line.labels.tags.iter().map(|tag| label("tag", tag));
-    tags.chain(line.labels.scope.iter().map(|scope| label("scope", scope)))
-        .for_each(|token| tokens.extend([&token, " "]));
-    (tokens, length)
+    for token in of_labels(&line.labels.tags, line.labels.scope.as_deref()) {
+        tokens.extend([&token, " "]);
+    }
+    LineTokens { tokens, length }
+}
+
+pub fn of_labels(tags: &[String], scope: Option<&str>) -> Vec<String> {
+    tags.iter().map(|tag| label("tag", tag)).chain(scope.map(|scope| label("scope", scope))).collect()
 }
 
 /// One thing that a query asks for.
@@ -53,17 +64,17 @@ pub struct Wanted {
 
 pub fn of_query(query: &str) -> Vec<Wanted> {
     let folded = fold(query);
-    let mut found: Vec<(String, Kind)> = Vec::new();
-    terms::each(&folded, |term, kind| found.push((term.to_owned(), kind)));
-    if found.iter().any(|(_, kind)| *kind != Kind::Stop) {
-        found.retain(|(_, kind)| *kind != Kind::Stop);
+    let mut found: Vec<(String, TermKind)> = Vec::new();
+    for_each_term(&folded, |term, kind| found.push((term.to_owned(), kind)));
+    if found.iter().any(|(_, kind)| *kind != TermKind::Stop) {
+        found.retain(|(_, kind)| *kind != TermKind::Stop);
     } else if found.iter().any(|(term, _)| term.starts_with(is_cjk) && term.chars().count() > 1) {
         found.retain(|(term, _)| !term.starts_with(is_cjk) || term.chars().count() > 1);
     }
     let words = found.into_iter().map(|(term, kind)| Wanted {
         around: format!("_{term}"),
         own: Some(term),
-        is_part: kind == Kind::Part,
+        is_part: kind == TermKind::Part,
     });
     let dates = date_tokens(&folded).into_iter().map(|around| Wanted { own: None, around, is_part: false });
     let mut wanted: Vec<Wanted> = Vec::new();
@@ -76,7 +87,7 @@ pub fn of_query(query: &str) -> Vec<Wanted> {
 }
 
 fn date_tokens(folded: &str) -> Vec<String> {
-    let words: Vec<&str> = terms::words(folded).into_iter().map(|word| word.0).collect();
+    let words: Vec<&str> = terms::words(folded).into_iter().map(|word| word.text).collect();
     let number = |at: usize| words.get(at).and_then(|word| word.parse::<i16>().ok());
     let is_year = |at: usize| number(at).is_some_and(|year| (1990..2200).contains(&year));
     let mut tokens = Vec::new();

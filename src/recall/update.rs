@@ -1,145 +1,104 @@
 //! Keeps the index equal to the files.
 
-use super::Index;
-use std::collections::HashMap;
-
 use anyhow::Result;
-use rusqlite::{Transaction, TransactionBehavior, params};
 
-use super::line::LineId;
-use super::{Line, tokens};
-use crate::history::Writer;
-use crate::site::Site;
-use crate::text::{key_of, sha256};
-use crate::workspace::{Document, Listed, Listing, Workspace, WorkspacePath, skip_warning};
+use super::tokens::{self, LineTokens};
+use crate::ids::{TextHash, WordingKey};
+use crate::layout::WorkspacePath;
+use crate::store::index::{Index, IndexedFile, Line, NewFile, NewLine};
+use crate::workspace::{Document, Fragment, Listed, Listing, Shape, Workspace, skip_warning};
 
-/// A file, ready to be inserted. No lines means that its bytes are as before.
-struct Parsed {
-    hash: String,
-    warnings: Vec<String>,
-    lines: Option<Vec<ParsedLine>>,
-}
-
-struct ParsedLine {
-    line: Line,
-    tokens: String,
-    length: usize,
-    meaning: i64,
-    is_prose: bool,
-}
-
-fn parse(path: &WorkspacePath, bytes: Result<Option<Vec<u8>>>, known_hash: Option<&str>) -> Parsed {
-    let hash = bytes.as_ref().ok().and_then(Option::as_deref).map(sha256).unwrap_or_default();
-    if !hash.is_empty() && known_hash == Some(&hash) {
-        return Parsed { hash, warnings: Vec::new(), lines: None };
+/// Brings the index up to a listing, and says whether any file may have changed.
+pub fn refresh(index: &Index, workspace: &Workspace, listing: &Listing) -> Result<bool> {
+    let digest = listing.digest();
+    if digest.is_some() && index.digest()? == digest {
+        return Ok(false);
     }
-    let document = match bytes.and_then(|bytes| Document::decode(path, bytes.as_deref())) {
-        Ok(document) => document,
-        Err(error) => return Parsed { hash, warnings: vec![skip_warning(&error)], lines: Some(Vec::new()) },
-    };
-    let lines = document.fragments.iter().filter(|fragment| Line::is_worth_keeping(fragment)).map(|fragment| {
-        let line = Line::of(fragment);
-        let (tokens, length) = tokens::of_line(&line, fragment);
-        let is_prose = fragment.is_prose() && !document.is_transcript();
-        ParsedLine { meaning: key_of([line.meaning().as_str()]), line, tokens, length, is_prose }
-    });
-    Parsed { hash, lines: Some(lines.collect()), warnings: document.warnings }
+    index.atomically(|| {
+        update(index, workspace, listing)?;
+        index.finish_update(digest)
+    })?;
+    Ok(true)
 }
 
-impl Index {
-    pub(super) fn refresh(&self, site: &Site, listing: &Listing) -> Result<()> {
-        let digest = listing.files.iter().try_fold(0_i64, |sum, file| {
-            let named = file
-                .path
-                .bytes()
-                .fold(file.settled_stamp(listing.at)?, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
-            Some(sum.rotate_left(7) ^ named)
-        });
-        let state = || {
-            self.db.query_row("SELECT digest, warnings FROM state", [], |row| <(Option<i64>, String)>::try_from(row))
+/// A file whose stamp is not the one in the index.
+struct Stale<'a> {
+    file: &'a Listed,
+    indexed: Option<IndexedFile>,
+}
+
+impl Stale<'_> {
+    /// Its lines, unless its bytes are as before.
+    fn read(&self, workspace: &Workspace) -> Option<NewFile> {
+        let path = &self.file.path;
+        let bytes = match workspace.read(path) {
+            Ok(bytes) => bytes.unwrap_or_default(),
+            Err(error) => return Some(unreadable(path, None, &error)),
         };
-        let (known, mut warnings) = state()?;
-        if digest.is_none() || known != digest {
-            let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
-            self.update(&site.workspace, listing)?;
-            self.sum_up(digest)?;
-            transaction.commit()?;
-            warnings = state()?.1;
-            Writer::glance(site);
-        }
-        site.warn_all(warnings.lines().map(str::to_owned));
-        Ok(())
+        let is_unchanged = self.indexed.as_ref().is_some_and(|indexed| indexed.hash == Some(TextHash::of(&bytes)));
+        (!is_unchanged).then(|| new_file(workspace, path, &bytes))
     }
+}
 
-    fn update(&self, workspace: &Workspace, listing: &Listing) -> Result<()> {
-        let mut query = self.db.prepare("SELECT path, id, stamp, hash FROM files")?;
-        let rows = query.query_map([], |row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?, row.get(3)?))))?;
-        let mut known: HashMap<String, (i64, Option<i64>, String)> = rows.collect::<Result<_, _>>()?;
-        let files = listing.files.iter().map(|file| (file, known.remove(&*file.path)));
-        let stale: Vec<(&Listed, Option<(i64, String)>)> = files
-            .filter(|(file, known)| known.as_ref().is_none_or(|known| known.1 != Some(file.stamp)))
-            .map(|(file, known)| (file, known.map(|known| (known.0, known.2))))
-            .collect();
-        known.values().try_for_each(|gone| self.remove(gone.0))?;
-        // One thread parses while this one inserts.
-        let (sender, receiver) = std::sync::mpsc::sync_channel(4);
-        std::thread::scope(|scope| {
-            let stale = &stale;
-            scope.spawn(move || {
-                let parsed = |(file, known): &(&Listed, Option<(i64, String)>)| {
-                    parse(&file.path, workspace.read(&file.path), known.as_ref().map(|known| known.1.as_str()))
-                };
-                stale.iter().try_for_each(|file| sender.send(parsed(file)).ok())
-            });
-            for ((file, known), parsed) in stale.iter().zip(receiver) {
-                let (id, stamp) = (known.as_ref().map(|known| known.0), file.settled_stamp(listing.at));
-                if parsed.lines.is_none() {
-                    self.db.execute("UPDATE files SET stamp = ? WHERE id = ?", params![stamp, id])?;
-                    continue;
-                }
-                id.map_or(Ok(()), |id| self.remove(id))?;
-                self.insert(&file.path, stamp, parsed)?;
+fn update(index: &Index, workspace: &Workspace, listing: &Listing) -> Result<()> {
+    let mut unlisted = index.files()?;
+    let mut stale: Vec<Stale> = Vec::new();
+    for file in &listing.files {
+        let indexed = unlisted.remove(&file.path);
+        if indexed.as_ref().is_none_or(|indexed| indexed.stamp != Some(file.stamp)) {
+            stale.push(Stale { file, indexed });
+        }
+    }
+    for gone in unlisted.values() {
+        index.remove_file(gone.id)?;
+    }
+    // One thread parses while this one inserts.
+    let (sender, receiver) = std::sync::mpsc::sync_channel(4);
+    std::thread::scope(|scope| {
+        let stale = &stale;
+        scope.spawn(move || stale.iter().try_for_each(|file| sender.send(file.read(workspace)).ok()));
+        for (Stale { file, indexed }, new) in stale.iter().zip(receiver) {
+            let stamp = file.settled_stamp(listing.at);
+            match indexed {
+                Some(old) if new.is_none() => index.set_stamp(old.id, stamp)?,
+                Some(old) => index.remove_file(old.id)?,
+                None => {}
             }
-            Ok(())
-        })
-    }
-
-    fn remove(&self, file: i64) -> Result<()> {
-        let range = [file << 32, (file + 1) << 32];
-        self.db.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM lines WHERE id >= ? AND id < ?)", range)?;
-        self.db.execute("DELETE FROM lines WHERE id >= ? AND id < ?", range)?;
-        self.db.execute("DELETE FROM files WHERE id = ?", [file])?;
-        Ok(())
-    }
-
-    fn insert(&self, path: &str, stamp: Option<i64>, parsed: Parsed) -> Result<()> {
-        let values = params![path, stamp, parsed.hash, parsed.warnings.join("\n")];
-        let file = self.db.prepare_cached("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)")?.insert(values)?;
-        let mut words = self.db.prepare_cached("INSERT INTO words (rowid, tokens) VALUES (?, ?)")?;
-        for (place, mut parsed) in parsed.lines.into_iter().flatten().enumerate() {
-            parsed.line.id = LineId::new(file, place, parsed.length);
-            parsed.line.insert(&self.db, parsed.meaning, parsed.is_prose)?;
-            words.execute(params![parsed.line.id.0, parsed.tokens])?;
+            if let Some(new) = new {
+                index.add_file(&new, stamp)?;
+            }
         }
         Ok(())
-    }
+    })
+}
 
-    fn sum_up(&self, digest: Option<i64>) -> Result<()> {
-        let sql =
-            "UPDATE state SET digest = ?, (lines, words) = (SELECT count(*), coalesce(sum(id & 255), 0) FROM lines),
-            warnings = (SELECT coalesce(group_concat(warnings, char(10)), '') FROM files WHERE warnings != '')";
-        Ok(self.db.execute(sql, [digest]).map(drop)?)
-    }
+/// A version of a file, ready for the index.
+pub fn new_file(workspace: &Workspace, path: &WorkspacePath, bytes: &[u8]) -> NewFile {
+    let hash = Some(TextHash::of(bytes));
+    let document = match workspace.decode(path, Some(bytes)) {
+        Ok(document) => document,
+        Err(error) => return unreadable(path, hash, &error),
+    };
+    let kept = document.fragments.iter().filter(|fragment| is_worth_keeping(fragment));
+    let lines = kept.map(|fragment| new_line(&document, fragment)).collect();
+    NewFile { path: path.clone(), hash, warnings: document.warnings, lines }
+}
 
-    /// An index in memory of the files that `fill` passes on.
-    pub fn of_files(
-        fill: impl FnOnce(&mut dyn FnMut(&WorkspacePath, &[u8]) -> Result<()>) -> Result<()>,
-    ) -> Result<Self> {
-        let index = Self::in_memory()?;
-        let transaction = index.db.unchecked_transaction()?;
-        fill(&mut |path, bytes| index.insert(path, None, parse(path, Ok(Some(bytes.to_vec())), None)))?;
-        index.sum_up(None)?;
-        transaction.commit()?;
-        Ok(index)
+fn unreadable(path: &WorkspacePath, hash: Option<TextHash>, error: &anyhow::Error) -> NewFile {
+    NewFile { path: path.clone(), hash, warnings: vec![skip_warning(error)], lines: Vec::new() }
+}
+
+fn is_worth_keeping(fragment: &Fragment) -> bool {
+    match fragment.shape {
+        // Any other heading is found through the lines under it.
+        Shape::Heading(level) => level > 1 && fragment.extent == fragment.lines && !fragment.plain.is_empty(),
+        _ => fragment.plain.chars().any(char::is_alphanumeric),
     }
+}
+
+fn new_line(document: &Document, fragment: &Fragment) -> NewLine {
+    let line = Line::of(fragment);
+    let LineTokens { tokens, length } = tokens::of_line(&line, fragment);
+    let meaning = WordingKey::of([line.meaning().as_str()]);
+    NewLine { line, tokens, length, meaning, is_prose: fragment.is_prose() && !document.is_transcript() }
 }

@@ -2,23 +2,24 @@
 
 use std::collections::HashMap;
 
-use super::Suggestion;
-use crate::site::Site;
-use crate::workspace::{Citation, Document, Fragment, WorkspacePath, secrets};
+use crate::layout::WorkspacePath;
+use crate::secrets;
+use crate::suggestions::Suggestion;
+use crate::workspace::{Citation, Document, Fragment, Workspace};
 
 /// The cited files, each read once. `None` is a file that cannot be read, whose lines are taken to be there.
-pub struct Files<'a> {
-    site: &'a Site,
+pub struct CitedFiles<'a> {
+    workspace: &'a Workspace,
     read: HashMap<WorkspacePath, Option<Document>>,
 }
 
-impl<'a> Files<'a> {
-    pub fn new(site: &'a Site) -> Self {
-        Self { site, read: HashMap::new() }
+impl<'a> CitedFiles<'a> {
+    pub fn new(workspace: &'a Workspace) -> Self {
+        Self { workspace, read: HashMap::new() }
     }
 
     fn get(&mut self, path: &WorkspacePath) -> Option<&Document> {
-        self.read.entry(path.clone()).or_insert_with(|| self.site.workspace.document(path).ok()).as_ref()
+        self.read.entry(path.clone()).or_insert_with(|| self.workspace.document(path).ok()).as_ref()
     }
 
     /// Moves a suggestion's citations to where their lines are now. False if its target or all its evidence is gone.
@@ -39,7 +40,7 @@ impl<'a> Files<'a> {
     }
 
     fn follow_citation(&mut self, cited: &mut Citation) -> bool {
-        for path in [cited.path.clone(), format!("memory/archive/{}", cited.path.name()).into()] {
+        for path in [cited.path.clone(), self.workspace.layout.archived_note(cited.path.name())] {
             let Some(document) = self.get(&path) else { return true };
             if let Some(line) = line_of(document, cited) {
                 cited.path = path;

@@ -1,24 +1,23 @@
-//! Suggestions from the finding to the answer: their life cycle, their edits, the Markdown files and the policy.
+//! Suggestions from the finding to the answer: their life cycle, the reports, ticks, the policy and alerts.
 
-pub mod alert;
-mod book;
-mod diff;
-mod draft;
-pub mod files;
+mod alert;
+mod alert_command;
+mod folder;
 mod following;
 mod item;
+pub mod learning;
+mod life_cycle;
+mod marks;
+mod merging;
 pub mod morning;
-mod phrase;
-pub mod policy;
-pub mod settle;
-mod step;
-mod suggestion;
+mod policy;
+pub mod reports;
+mod settle;
 pub mod ticks;
 
-pub use book::Book;
-pub use diff::diff_of;
-pub use draft::{edits, preview, together};
-pub use item::{commands, link};
-pub use phrase::{Phrase, language, say};
-pub use step::{Entry, Shelf, Step};
-pub use suggestion::{Evidence, Kind, Status, Suggestion, View};
+pub use alert::Alerts;
+pub use folder::{ReportFolder, report_path};
+pub use item::{Renderer, how_to_answer, link_to};
+pub use life_cycle::{Suggestions, Timing};
+pub use policy::{Policy, TaskRank};
+pub use settle::{Settler, find_suggestion, follow_history};

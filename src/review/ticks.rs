@@ -1,86 +1,53 @@
-//! Reads ticked boxes. A tick gives only an id and an answer; the edit comes from the store.
-
-use std::collections::BTreeMap;
+//! Carries out ticked boxes. A tick gives only an id and an answer; the edit comes from the store.
 
 use anyhow::Result;
 
-use super::{Book, Phrase, files, item, settle};
-use crate::history::Writer;
-use crate::judge::Risk;
-use crate::site::{Channel, Site};
-use crate::workspace::inline;
-
-#[derive(Clone, Copy, Default)]
-struct Answer {
-    accepts: bool,
-    rejects: bool,
-}
-
-/// The ticks in a file, by id and round. Only the boxes right under one of our marks count.
-fn read(text: &str, answers: &mut BTreeMap<(String, u32), Answer>) {
-    let mut lines = crate::workspace::split_lines(text);
-    while let Some(line) = lines.next() {
-        let Some((id, rest)) = line.strip_prefix(item::ANSWER).and_then(|rest| rest.split_once(' ')) else { continue };
-        let Some(round) = rest.split(' ').next().and_then(|round| round.parse().ok()) else { continue };
-        for line in lines.clone().filter(|line| !line.trim().is_empty()).take(2) {
-            let body = &line[inline::opening(line).body..];
-            let Some((mark, word)) = body.strip_prefix('[').and_then(|rest| rest.split_once(']')) else { break };
-            if ["x", "X", "✓", "✔", "v", "V", "ｘ"].contains(&mark.trim()) {
-                let answer = answers.entry((id.to_owned(), round)).or_default();
-                answer.accepts |= word.trim_start().starts_with("accept");
-                answer.rejects |= word.trim_start().starts_with("reject");
-            }
-        }
-    }
-}
-
-/// The id and round of each ticked item in a file.
-pub(super) fn waiting(site: &Site, text: &str) -> Vec<(String, u32)> {
-    let mut answers = BTreeMap::new();
-    read(if site.config.review.ticks { text } else { "" }, &mut answers);
-    answers.into_keys().collect()
-}
+use super::folder::ReportFolder;
+use super::item::why_no_boxes;
+use super::marks::{Boxes, Ticked, ticks_in};
+use super::settle::{Settler, find_suggestion};
+use crate::history::{Channel, History, Record};
+use crate::ids::SuggestionId;
+use crate::store::Store;
+use crate::suggestions::{Phrase, Suggestion};
+use crate::text::Language;
 
 /// Carries out the ticks in all reports, and says what became of each.
-pub fn apply(writer: &Writer) -> Result<Vec<String>> {
-    let site = writer.site;
-    let mut answers = BTreeMap::new();
-    if site.config.review.ticks {
-        files::with_items(site).iter().for_each(|(_, text)| read(text, &mut answers));
-    }
+pub fn apply(settler: &Settler) -> Result<Vec<String>> {
+    let History { store, warnings, .. } = settler.writer.history;
+    let settler = Settler { channel: Channel::Tick, ..*settler };
+    let reports = ReportFolder::of(settler.writer).reports();
     let mut done = Vec::new();
-    for ((id, round), answer) in answers {
-        let book = Book::load(site)?;
-        let Some(ticked) = book.get(&id).filter(|ticked| ticked.is_open() && ticked.round == round) else { continue };
-        let result = match (answer.accepts, answer.rejects) {
-            (false, false) => continue,
-            _ if ticked.risk == Risk::High => Err(Phrase::new("no-boxes", &[])),
-            _ if ticked.edits_instructions(&site.workspace.roles) => Err(Phrase::new("no-boxes-instructions", &[])),
-            (true, true) => Err(Phrase::new("both-ticked", &[])),
-            (true, false) => settle::accept(writer, &id, None, Channel::Tick)
-                .map_err(|error| Phrase::new("not-applied", &[&format!("{error:#}")])),
-            (false, true) => settle::reject(writer, &id, Channel::Tick)
-                .map_err(|error| Phrase::new("not-applied", &[&format!("{error:#}")])),
-        };
-        match result {
+    for (Boxes { id, round }, ticked) in ticks_in(reports.iter().map(|report| report.text.as_str())) {
+        let is_current = |item: &Suggestion| item.is_open() && item.round == round && (ticked.accept || ticked.reject);
+        let Some(item) = store.suggestion(&id)?.filter(is_current) else { continue };
+        match carry_out(&settler, &item, ticked) {
             Ok(record) => done.push(record.summary),
             Err(remark) => {
-                site.warn(format!("suggestion {id}: {}", remark.worded(Default::default(), str::to_owned)));
-                let mut failed = Book::load(site)?.find(&id)?.clone();
-                failed.close(failed.status, failed.remark.clone().filter(|_| !failed.is_open()).or(Some(remark)));
-                Book::save_one(site, &failed)?;
+                warnings.add(format!("suggestion {id}: {}", remark.as_text(Language::English)));
+                use_up_tick(store, &id, remark)?;
             }
         }
     }
     Ok(done)
 }
 
-/// Applies the ticks, brings the suggestions up to date, and rewrites the files to match.
-pub fn sync(writer: &Writer) -> Result<Vec<String>> {
-    let done = apply(writer)?;
-    let mut book = Book::load(writer.site)?;
-    book.advance();
-    writer.site.store()?.atomically(|| book.save())?;
-    files::refresh(writer)?;
-    Ok(done)
+/// The error is the remark for the report.
+fn carry_out(settler: &Settler, item: &Suggestion, ticked: Ticked) -> Result<Record, Phrase> {
+    if let Some(why) = why_no_boxes(item, settler.writer.history.workspace) {
+        return Err(why);
+    }
+    if ticked.accept && ticked.reject {
+        return Err(Phrase::new("both-ticked", &[]));
+    }
+    let result = if ticked.accept { settler.accept(&item.id, None) } else { settler.reject(&item.id) };
+    result.map_err(|error| Phrase::new("not-applied", &[&format!("{error:#}")]))
+}
+
+/// Starts a new round for a suggestion whose tick did nothing. One that was closed by the attempt keeps its remark.
+fn use_up_tick(store: &Store, id: &SuggestionId, remark: Phrase) -> Result<()> {
+    let mut item = find_suggestion(store, id)?;
+    let closing_remark = item.remark.clone().filter(|_| !item.is_open());
+    item.close(item.status, closing_remark.or(Some(remark)));
+    store.save_suggestion(&item)
 }

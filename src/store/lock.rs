@@ -24,6 +24,22 @@ impl LockName {
             Self::Write => "write.lock",
         }
     }
+
+    /// Only writers wait their turn. The others just outwait a `status` that is looking.
+    fn patience(self) -> Duration {
+        match self {
+            Self::Write => Duration::from_secs(10),
+            Self::Daemon | Self::Job => Duration::from_millis(200),
+        }
+    }
+
+    fn refusal(self) -> anyhow::Error {
+        match self {
+            Self::Daemon => refused("a daemon already runs on this workspace", "`memsleep status` shows it."),
+            Self::Job => refused("a job is already running on this workspace", "Wait for it to end, then try again."),
+            Self::Write => refused("another memsleep has been writing for 10 s", "Try again in a moment."),
+        }
+    }
 }
 
 /// Held until it is dropped.
@@ -45,20 +61,15 @@ impl Lock {
         }
     }
 
-    /// The lock or a refusal. Writers wait 10 s; the others only outwait a `status` that is looking.
+    /// The lock or a refusal.
     pub fn take(dir: &Path, name: LockName) -> Result<Self> {
-        let (patience_ms, message, hint) = match name {
-            LockName::Daemon => (200, "a daemon already runs on this workspace", "`memsleep status` shows it."),
-            LockName::Job => (200, "a job is already running on this workspace", "Wait for it to end, then try again."),
-            LockName::Write => (10_000, "another memsleep has been writing for 10 s", "Try again in a moment."),
-        };
         let start = Instant::now();
         loop {
             if let Some(lock) = Self::try_take(dir, name)? {
                 return Ok(lock);
             }
-            if start.elapsed() > Duration::from_millis(patience_ms) {
-                return Err(refused(message, hint));
+            if start.elapsed() > name.patience() {
+                return Err(name.refusal());
             }
             std::thread::sleep(Duration::from_millis(fastrand::u64(2..12)));
         }

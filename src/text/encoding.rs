@@ -1,5 +1,6 @@
 //! Bytes to text and back, in the form that the file had.
 
+use anyhow::Result;
 use encoding_rs::{UTF_8, UTF_16LE};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,8 +24,15 @@ impl Encoding {
     }
 }
 
-/// The text without its BOM. The error says why the bytes are no text.
-pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), &'static str> {
+#[derive(Debug, PartialEq, Eq)]
+pub struct Decoded {
+    /// Without its BOM.
+    pub text: String,
+    pub encoding: Encoding,
+}
+
+/// The error says why the bytes are no text.
+pub fn decode(bytes: &[u8]) -> Result<Decoded, &'static str> {
     let (named, bom_length) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
     let encoding = match bom_length {
         0 => Encoding::Utf8,
@@ -35,7 +43,7 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), &'static str> {
     let text = named.decode_without_bom_handling_and_without_replacement(&bytes[bom_length..]);
     match text.ok_or("it is not UTF-8")? {
         text if text.contains('\0') => Err("it holds NUL bytes, so it is not UTF-8 text"),
-        text => Ok((text.into_owned(), encoding)),
+        text => Ok(Decoded { text: text.into_owned(), encoding }),
     }
 }
 
@@ -46,7 +54,7 @@ mod tests {
     #[test]
     fn every_encoding_comes_back_as_it_was() {
         for encoding in [Encoding::Utf8, Encoding::Utf8Bom, Encoding::Utf16Le, Encoding::Utf16Be] {
-            assert_eq!(decode(&encoding.encode("𠮷 é\r\n")), Ok(("𠮷 é\r\n".into(), encoding)));
+            assert_eq!(decode(&encoding.encode("𠮷 é\r\n")), Ok(Decoded { text: "𠮷 é\r\n".into(), encoding }));
         }
     }
 }

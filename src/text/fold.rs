@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
-use super::is_cjk;
+use super::script::is_cjk;
 
 /// Converts a character alone, so that a word folds the same way in every sentence.
 pub fn simplify(c: char) -> char {
@@ -38,7 +38,8 @@ pub struct Folded {
 
 impl Folded {
     pub fn new(source: &str) -> Self {
-        let (mut text, mut offsets) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut offsets = Vec::new();
         for (offset, c) in source.char_indices() {
             push_folded(c, &mut text);
             offsets.resize(text.len(), offset);

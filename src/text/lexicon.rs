@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
+use rust_stemmers::{Algorithm, Stemmer};
 
 const ENGLISH: &str = include_str!("words/en.txt");
 const CHINESE: &str = include_str!("words/zh.txt");
@@ -39,7 +40,7 @@ impl Cue {
         static COMPILED: [OnceLock<Regex>; ALL.len()] = [const { OnceLock::new() }; ALL.len()];
         COMPILED[self as usize].get_or_init(|| {
             let joined = |list| section(list, &format!("{self:?}")).collect::<Vec<_>>().join("|");
-            super::compile(&format!(r"\b(?:{})\b|{}", joined(ENGLISH), joined(CHINESE)))
+            super::macros::compile(&format!(r"\b(?:{})\b|{}", joined(ENGLISH), joined(CHINESE)))
         })
     }
 
@@ -58,6 +59,11 @@ impl Cue {
     /// Whether folded text holds the cue.
     pub fn is_in(self, folded: &str) -> bool {
         self.regex().is_match(folded)
+    }
+
+    /// Whether folded text holds any of some cues.
+    pub fn any_in(cues: &[Self], folded: &str) -> bool {
+        cues.iter().any(|cue| cue.is_in(folded))
     }
 
     /// Each place where folded text holds the cue.
@@ -116,7 +122,7 @@ pub fn word_lists() -> [&'static str; 2] {
 pub fn is_vague(term: &str) -> bool {
     static VAGUE: LazyLock<HashSet<String>> = LazyLock::new(|| {
         let words = [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, "Vague"));
-        words.flat_map(str::split_whitespace).map(super::terms::stem).collect()
+        words.flat_map(str::split_whitespace).map(stem).collect()
     });
     VAGUE.contains(term)
 }
@@ -127,6 +133,10 @@ pub fn is_stop(word: &str) -> bool {
         [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, "Stop")).flat_map(str::split_whitespace).collect()
     });
     STOP.contains(word)
+}
+
+pub fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(base_form(word)).into_owned()
 }
 
 /// The base form of an irregular English verb or noun, which a stemmer cannot find.

@@ -4,13 +4,12 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use rust_stemmers::{Algorithm, Stemmer};
-
-use super::lexicon::{base_form, is_stop};
-use super::{fold, is_cjk};
+use super::fold::{Folded, fold};
+use super::lexicon::{is_stop, stem};
+use super::script::is_cjk;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TermKind {
     /// A word, a pair of Chinese characters, or a character that stands alone.
     Word,
     /// One character of a longer Chinese run.
@@ -19,8 +18,23 @@ pub enum Kind {
     Stop,
 }
 
-/// Calls `emit` with each word and each single Chinese character, and where it stands.
-fn split<'a>(folded: &'a str, mut emit: impl FnMut(&'a str, Range<usize>)) {
+/// A word or a single Chinese character.
+#[derive(Clone, Debug)]
+pub struct Word<'t> {
+    pub text: &'t str,
+    pub place: Range<usize>,
+}
+
+impl Word<'_> {
+    fn is_chinese(&self) -> bool {
+        self.text.starts_with(is_cjk)
+    }
+}
+
+/// The words of folded text, in order.
+pub fn words(folded: &str) -> Vec<Word<'_>> {
+    let word_at = |place: Range<usize>| Word { text: &folded[place.clone()], place };
+    let mut found = Vec::new();
     let mut start: Option<usize> = None;
     for (at, c) in folded.char_indices().chain([(folded.len(), ' ')]) {
         // `c++` and `c#` are words of their own.
@@ -31,63 +45,63 @@ fn split<'a>(folded: &'a str, mut emit: impl FnMut(&'a str, Range<usize>)) {
             continue;
         }
         if let Some(from) = start.take() {
-            emit(&folded[from..at], from..at);
+            found.push(word_at(from..at));
         }
         if is_cjk(c) {
-            emit(&folded[at..at + c.len_utf8()], at..at + c.len_utf8());
+            found.push(word_at(at..at + c.len_utf8()));
+        }
+    }
+    found
+}
+
+/// Calls `emit` with every term of folded text, in order.
+pub fn for_each_term(folded: &str, mut emit: impl FnMut(&str, TermKind)) {
+    let words = words(folded);
+    for (at, word) in words.iter().enumerate() {
+        if word.is_chinese() {
+            emit_chinese(folded, &words, at, &mut emit);
+        } else {
+            emit_stem(word.text, &mut emit);
         }
     }
 }
 
-/// Words and single Chinese characters in order, with their places.
-pub fn words(folded: &str) -> Vec<(&str, Range<usize>)> {
-    let mut all = Vec::new();
-    split(folded, |word, place| all.push((word, place)));
-    all
+/// Emits a character, and the pair that it opens.
+fn emit_chinese(folded: &str, words: &[Word], at: usize, emit: &mut impl FnMut(&str, TermKind)) {
+    let pair_at = |at: usize| {
+        let [first, second] = words.get(at..at + 2)? else { return None };
+        let are_joined = first.is_chinese() && second.is_chinese() && first.place.end == second.place.start;
+        are_joined.then(|| &folded[first.place.start..second.place.end])
+    };
+    let opens_content_pair =
+        |at: usize| pair_at(at).is_some() && !is_stop(words[at].text) && !is_stop(words[at + 1].text);
+    let character = words[at].text;
+    if is_stop(character) {
+        emit(character, TermKind::Stop);
+    } else if opens_content_pair(at) || (at > 0 && opens_content_pair(at - 1)) {
+        emit(character, TermKind::Part);
+    } else {
+        emit(character, TermKind::Word);
+    }
+    if let Some(pair) = pair_at(at) {
+        emit(pair, if opens_content_pair(at) && !is_stop(pair) { TermKind::Word } else { TermKind::Stop });
+    }
 }
 
-pub fn stem(word: &str) -> String {
-    Stemmer::create(Algorithm::English).stem(base_form(word)).into_owned()
-}
-
-/// Calls `emit` with every term of folded text, in order.
-pub fn each(folded: &str, mut emit: impl FnMut(&str, Kind)) {
-    // Stemming is most of the cost of indexing, and words repeat.
-    thread_local!(static STEMS: RefCell<HashMap<String, (String, Kind)>> = RefCell::default());
-    let words = words(folded);
-    let is_han = |at: usize| words[at].0.starts_with(is_cjk);
-    let joins_next =
-        |at: usize| at + 1 < words.len() && is_han(at) && is_han(at + 1) && words[at].1.end == words[at + 1].1.start;
-    let is_content_pair = |at: usize| joins_next(at) && !is_stop(words[at].0) && !is_stop(words[at + 1].0);
+/// Stemming is most of the cost of indexing, and words repeat, so the stems are kept.
+fn emit_stem(word: &str, emit: &mut impl FnMut(&str, TermKind)) {
+    thread_local!(static STEMS: RefCell<HashMap<String, (String, TermKind)>> = RefCell::default());
     STEMS.with_borrow_mut(|stems| {
+        if let Some((stem, kind)) = stems.get(word) {
+            return emit(stem, *kind);
+        }
         if stems.len() > 100_000 {
             stems.clear();
         }
-        for (at, (word, place)) in words.iter().enumerate() {
-            if is_han(at) {
-                let in_pair = is_content_pair(at) || (at > 0 && is_content_pair(at - 1));
-                emit(
-                    word,
-                    if is_stop(word) {
-                        Kind::Stop
-                    } else if in_pair {
-                        Kind::Part
-                    } else {
-                        Kind::Word
-                    },
-                );
-                if joins_next(at) {
-                    let pair = &folded[place.start..words[at + 1].1.end];
-                    emit(pair, if is_content_pair(at) && !is_stop(pair) { Kind::Word } else { Kind::Stop });
-                }
-            } else if let Some((stem, kind)) = stems.get(*word) {
-                emit(stem, *kind);
-            } else {
-                let (stem, kind) = (stem(word), if is_stop(word) { Kind::Stop } else { Kind::Word });
-                emit(&stem, kind);
-                stems.insert((*word).to_owned(), (stem, kind));
-            }
-        }
+        let stem = stem(word);
+        let kind = if is_stop(word) { TermKind::Stop } else { TermKind::Word };
+        emit(&stem, kind);
+        stems.insert(word.to_owned(), (stem, kind));
     });
 }
 
@@ -96,8 +110,8 @@ pub type Terms = BTreeSet<String>;
 /// The terms of any text that carry meaning.
 pub fn content(text: &str) -> Terms {
     let mut terms = Terms::new();
-    each(&fold(text), |term, kind| {
-        if kind == Kind::Word {
+    for_each_term(&fold(text), |term, kind| {
+        if kind == TermKind::Word {
             terms.insert(term.to_owned());
         }
     });
@@ -116,7 +130,18 @@ pub fn likeness(a: &Terms, b: &Terms) -> f32 {
 
 /// The text's words alone, so that copies which differ in case, script or punctuation are equal.
 pub fn wording(text: &str) -> String {
-    words(&fold(text)).into_iter().map(|(word, _)| word).collect::<Vec<_>>().join(" ")
+    words(&fold(text)).into_iter().map(|word| word.text).collect::<Vec<_>>().join(" ")
+}
+
+/// A term as a text spells it.
+pub fn as_written(term: &str, text: &str) -> String {
+    let folded = Folded::new(text);
+    let place = if term.starts_with(is_cjk) {
+        find_word(&folded.text, term)
+    } else {
+        words(&folded.text).into_iter().find(|word| stem(word.text) == term).map(|word| word.place)
+    };
+    place.map_or(term, |place| &text[folded.source(place)]).to_owned()
 }
 
 /// Where `name` stands in `folded` as a whole word. Both are folded.

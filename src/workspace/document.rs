@@ -4,13 +4,20 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::{Fragment, FragmentId, MAX_LINES, Place, Shape, WorkspacePath, parse, skeleton};
+use super::fragment::{Fragment, Shape};
+use super::limits::MAX_LINES;
+use super::{parse, skeleton};
+use crate::config::LoadLimit;
+use crate::ids::FragmentId;
+use crate::layout::{Place, WorkspacePath};
+use crate::markdown::{self, split_lines, without_ending};
 use crate::problem::refused;
 use crate::text::encoding::{self, Encoding};
 
 #[derive(Clone, Debug)]
 pub struct Document {
     pub path: WorkspacePath,
+    pub place: Place,
     pub exists: bool,
     pub text: String,
     pub fragments: Vec<Fragment>,
@@ -20,46 +27,45 @@ pub struct Document {
     starts: Vec<usize>,
 }
 
-/// The lines of a text, each with its ending: LF, CRLF or a lone CR.
-pub fn split_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
-    // In a file that has LFs, a lone CR is not a line end to the tools whose line numbers ours must match.
-    text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' })
-}
-
-pub fn without_ending(line: &str) -> &str {
-    line.trim_end_matches(['\n', '\r'])
-}
-
 impl Document {
     /// Parses a file's bytes. `None` stands for a file that does not exist yet.
-    pub fn decode(path: &WorkspacePath, bytes: Option<&[u8]>) -> Result<Self> {
-        let (text, encoding) = encoding::decode(bytes.unwrap_or_default()).map_err(|why| {
+    pub fn decode(path: &WorkspacePath, place: Place, bytes: Option<&[u8]>) -> Result<Self> {
+        let decoded = encoding::decode(bytes.unwrap_or_default()).map_err(|why| {
             refused(format!("cannot read {path}: {why}"), "Save it as UTF-8, with an editor or `iconv`.")
         })?;
-        Ok(Self { exists: bytes.is_some(), encoding, ..Self::parse(path, text) })
+        Ok(Self { exists: bytes.is_some(), encoding: decoded.encoding, ..Self::parse(path, place, decoded.text) })
     }
 
-    pub fn parse(path: &WorkspacePath, text: String) -> Self {
+    /// A file that does not exist yet.
+    pub fn missing(path: &WorkspacePath, place: Place) -> Self {
+        Self { exists: false, ..Self::parse(path, place, String::new()) }
+    }
+
+    #[cfg(test)]
+    pub fn sample(path: &str, text: &str) -> Self {
+        use crate::layout::Layout;
+        Self::parse(&path.into(), crate::layout::OpenClaw.place(&path.into()), text.to_owned())
+    }
+
+    fn parse(path: &WorkspacePath, place: Place, text: String) -> Self {
         let mut starts = vec![0];
-        starts.extend(split_lines(&text).scan(0, |end, line| {
-            *end += line.len();
-            Some(*end)
-        }));
+        let mut end = 0;
+        for line in split_lines(&text) {
+            end += line.len();
+            starts.push(end);
+        }
+        let lines: Vec<&str> = split_lines(&text).take(MAX_LINES).map(without_ending).collect();
         let mut warnings = Vec::new();
-        let fragments = parse::fragments(
-            path,
-            &split_lines(&text).take(MAX_LINES).map(without_ending).collect::<Vec<_>>(),
-            &mut warnings,
-        );
+        let fragments = parse::fragments(path, place, &lines, &mut warnings);
         if starts.len() > MAX_LINES + 1 {
             warnings.push(format!("skipped the end of {path}: it is over the limit of 250,000 lines; split it"));
         }
-        Self { path: path.clone(), exists: true, text, fragments, warnings, encoding: Encoding::Utf8, starts }
+        Self { path: path.clone(), place, exists: true, text, fragments, warnings, encoding: Encoding::Utf8, starts }
     }
 
     /// The same file with another text.
     pub fn with_text(&self, text: String) -> Self {
-        Self { encoding: self.encoding, ..Self::parse(&self.path, text) }
+        Self { encoding: self.encoding, ..Self::parse(&self.path, self.place, text) }
     }
 
     /// The file's bytes, if it exists.
@@ -67,8 +73,13 @@ impl Document {
         self.exists.then(|| self.encoding.encode(&self.text))
     }
 
-    pub fn place(&self) -> Place {
-        self.path.place()
+    /// Whether the agent would not load all of it.
+    pub fn is_over(&self, limit: LoadLimit) -> bool {
+        self.line_count() > limit.max_lines || self.char_count() > limit.max_chars
+    }
+
+    pub fn char_count(&self) -> usize {
+        self.text.chars().count()
     }
 
     /// Chat transcripts are searched and expired, but they are not evidence.
@@ -76,7 +87,7 @@ impl Document {
         self.text.trim_start().starts_with("# Session:")
     }
 
-    pub fn prose(&self) -> impl Iterator<Item = &Fragment> {
+    pub fn prose(&self) -> impl Iterator<Item = &Fragment> + Clone {
         self.fragments.iter().filter(|fragment| fragment.is_prose())
     }
 
@@ -118,14 +129,16 @@ impl Document {
 
     /// The bullet of the last top-level item before a line, or else of any item, with the space after it.
     pub fn bullet_near(&self, line: usize) -> &str {
+        let bullet_at = |at: usize| {
+            let source = self.line(at);
+            let bullet = source[..markdown::opening(source).body].trim_start();
+            let is_plain = bullet.len() > 1 && !bullet.starts_with(|c: char| c.is_ascii_digit() || c == '>');
+            is_plain.then_some(bullet)
+        };
         let items = self.fragments.iter().filter(|item| item.shape == Shape::Item && item.parent.is_none());
-        let bullets = items.map(|item| {
-            let source = self.line(item.lines.start);
-            (item.lines.start, source[..super::inline::opening(source).body].trim_start())
-        });
-        let bullets = bullets
-            .filter(|(_, bullet)| !bullet.starts_with(|c: char| c.is_ascii_digit() || c == '>') && bullet.len() > 1);
-        bullets.min_by_key(|(at, _)| (*at >= line, at.abs_diff(line))).map_or("- ", |(_, bullet)| bullet)
+        let bulleted = items.map(|item| item.lines.start).filter(|at| bullet_at(*at).is_some());
+        let nearest = bulleted.min_by_key(|at| (*at >= line, at.abs_diff(line)));
+        nearest.and_then(bullet_at).unwrap_or("- ")
     }
 
     /// Finds a fragment again: by identity, else by its text if it moved and has no twin.
@@ -143,6 +156,17 @@ impl Document {
         &self.fragments[before(outer.lines.end)..before(outer.extent.end)]
     }
 
+    /// A fragment and those inside it.
+    pub fn with_inside<'a>(&'a self, outer: &'a Fragment) -> impl Iterator<Item = &'a Fragment> {
+        std::iter::once(outer).chain(self.inside(outer))
+    }
+
+    /// The fragment that a line is part of.
+    pub fn fragment_at(&self, line: usize) -> Option<&Fragment> {
+        let next = self.fragments.get(self.fragments.partition_point(|fragment| fragment.lines.end <= line));
+        next.filter(|fragment| fragment.lines.contains(&line))
+    }
+
     /// The file with `lines` replaced by `new`, whose lines take this file's ending.
     /// A file without a final newline stays without one.
     pub fn splice(&self, lines: Range<usize>, new: &str) -> Self {
@@ -152,7 +176,8 @@ impl Document {
     /// Several splices at once. They are in order and do not overlap.
     pub fn splice_all(&self, edits: &[(Range<usize>, &str)]) -> Self {
         let is_open = |text: &str| !text.is_empty() && !text.ends_with(['\n', '\r']);
-        let (mut text, mut next) = (String::new(), 0);
+        let mut text = String::new();
+        let mut next = 0;
         for (lines, new) in edits {
             text.push_str(self.source(next..lines.start));
             // In a file of mixed endings, a replaced line keeps its own.

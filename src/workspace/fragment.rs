@@ -6,14 +6,12 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::secrets::Masked;
 use super::tags::{Priority, Tag};
-use super::{WorkspacePath, dates, secrets};
-use crate::text::key_of;
-
-/// Follows from a fragment's file, headings, parent and text, so lines inserted above do not change it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct FragmentId(pub i64);
+use crate::config::Expire;
+use crate::ids::{EntryKey, FragmentId};
+use crate::layout::{Place, WorkspacePath, is_file_title};
+use crate::secrets::{self, Masked};
+use crate::text::{dates, one_line, shorten};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -40,7 +38,7 @@ pub struct Labels {
 impl Labels {
     /// Labels as a person typed them: a tag may have its `#`, and an empty one is none.
     pub fn new(tags: &[String], entity: Option<String>, scope: Option<String>) -> Self {
-        let clean = |text: &str| Some(crate::text::one_line(text)).filter(|text| !text.is_empty());
+        let clean = |text: &str| Some(one_line(text)).filter(|text| !text.is_empty());
         let tags = tags.iter().filter_map(|tag| clean(tag.trim().trim_start_matches('#'))).collect();
         Self { tags, entity: entity.as_deref().and_then(clean), scope: scope.as_deref().and_then(clean) }
     }
@@ -56,7 +54,7 @@ pub struct Citation {
 
 impl std::fmt::Display for Citation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&crate::text::one_line(&format!("{}:{}  {}", self.path, self.line, self.text)))
+        f.write_str(&one_line(&format!("{}:{}  {}", self.path, self.line, self.text)))
     }
 }
 
@@ -64,6 +62,7 @@ impl std::fmt::Display for Citation {
 pub struct Fragment {
     pub id: FragmentId,
     pub path: WorkspacePath,
+    pub place: Place,
     pub shape: Shape,
     /// The fragment's own lines, counted from 0. A wrapped item or sentence has several.
     pub lines: Range<usize>,
@@ -88,6 +87,14 @@ pub struct Fragment {
     pub labels: Labels,
 }
 
+/// A line that says that something is to be done, or has been.
+#[derive(Clone, Copy, Debug)]
+pub struct TaskLine<'f> {
+    pub is_done: bool,
+    /// Without its box or its `TODO`.
+    pub words: &'f str,
+}
+
 impl Fragment {
     pub fn line(&self) -> usize {
         self.lines.start + 1
@@ -109,42 +116,33 @@ impl Fragment {
 
     /// A heading's name, as it stands in the heading path of the fragments under it.
     pub fn title(&self) -> String {
-        crate::text::shorten(self.plain.trim_end_matches([':', '：']), 200)
+        shorten(self.plain.trim_end_matches([':', '：']), 200)
     }
 
-    /// Its headings and its parent item, masked, without a title that is only the file's date or name.
-    pub fn context(&self) -> String {
+    /// Its headings and its parent item, without a title that is only the file's date or name.
+    pub fn context(&self) -> Masked {
         let is_title =
             |heading: &&String| dates::starts_like_a_date(heading) && heading.len() < 24 || is_file_title(heading);
         // Each is masked as it would be by itself, under the nearest label above it that announces secrets.
         let mut label: &[String] = &[];
-        let mut parts: Vec<String> = Vec::new();
+        let mut parts: Vec<Masked> = Vec::new();
         for part in self.headings.iter().skip_while(is_title).chain(&self.parent) {
-            parts.push(secrets::mask_under(label, part).to_string());
+            parts.push(secrets::mask_under(label, part));
             if secrets::announces_secrets(part) {
                 label = std::slice::from_ref(part);
             }
         }
-        parts.join(" › ")
+        Masked::join(&parts, " › ")
     }
 
     /// The last day under its own tag. A later date in the line, such as a confirmation, extends it.
-    pub fn last_day(&self, limits: &crate::config::Expire) -> Option<Date> {
+    pub fn last_day(&self, limits: &Expire) -> Option<Date> {
         let tag = self.tag.as_ref()?;
         Tag { date: tag.date.and(self.date.max(tag.date)), ..tag.clone() }.last_day(limits)
     }
 
-    /// A key that also survives a move to another section of the file.
-    pub fn text_key(&self) -> i64 {
-        key_of([&*self.path, self.text.as_str()])
-    }
-
-    /// Its text with other words in it. The tag stays, unless the new words bring their own.
-    pub fn reworded(&self, words: &str) -> String {
-        match self.tag.as_ref().filter(|_| super::tags::of_entry(words).is_none()) {
-            Some(tag) => format!("{} {words}", &self.text[tag.place.clone()]),
-            None => words.to_owned(),
-        }
+    pub fn key(&self) -> EntryKey {
+        EntryKey::of_entry(&self.path, &self.text)
     }
 
     /// What stands over the fragment and may say that it holds a secret. A row has the name of each column first.
@@ -152,11 +150,6 @@ impl Fragment {
         let mut above = self.parent.iter().chain(self.headings.iter().rev());
         let section = above.find(|label| secrets::announces_secrets(label)).cloned().unwrap_or_default();
         self.columns.iter().flat_map(|columns| columns.iter().cloned()).chain([section]).collect()
-    }
-
-    /// Masks this fragment's text, or a version of it.
-    pub fn mask(&self, text: &str) -> Masked {
-        secrets::mask_under(&self.secret_labels(), text)
     }
 
     /// The secrets in its text.
@@ -169,31 +162,32 @@ impl Fragment {
     }
 
     pub fn citation(&self) -> Citation {
-        Citation { path: self.path.clone(), line: self.line(), text: self.mask(&self.text) }
+        let text = secrets::mask_under(&self.secret_labels(), &self.text);
+        Citation { path: self.path.clone(), line: self.line(), text }
     }
 
-    /// Whether it is an open task (`false`) or a finished one (`true`), and the task's words.
-    pub fn task(&self) -> Option<(bool, &str)> {
-        const MARKS: [(&str, bool); 6] =
-            [("TODO", false), ("Todo", false), ("todo", false), ("待辦", false), ("待办", false), ("DONE", true)];
+    pub fn task(&self) -> Option<TaskLine<'_>> {
         if !matches!(self.shape, Shape::Item | Shape::Paragraph) {
             return None;
         }
-        let marked = MARKS.iter().find_map(|(mark, is_done)| {
-            let rest = self.plain.strip_prefix(mark)?;
-            let is_apart = rest.starts_with([':', '：']) || (rest.starts_with(' ') && !mark.ends_with('o'));
-            is_apart.then(|| (*is_done, rest.trim_start_matches([':', '：', ' '])))
-        });
-        let task = match (self.is_ticked, marked) {
-            (Some(is_ticked), _) => Some((is_ticked, marked.map_or(self.plain.as_str(), |(_, words)| words))),
-            (None, marked) => marked,
+        let marked = marked_task(&self.plain);
+        let task = match self.is_ticked {
+            Some(is_done) => TaskLine { is_done, words: marked.map_or(self.plain.as_str(), |task| task.words) },
+            None => marked?,
         };
-        task.filter(|(_, words)| !words.is_empty())
+        (!task.words.is_empty()).then_some(task)
+    }
+
+    pub fn is_open_task(&self) -> bool {
+        self.task().is_some_and(|task| !task.is_done)
     }
 }
 
-fn is_file_title(heading: &str) -> bool {
-    let is = |title: &str| heading.eq_ignore_ascii_case(title);
-    heading.starts_with("MEMORY.md")
-        || ["memory", "long-term memory", "記憶", "记忆", "長期記憶", "长期记忆"].into_iter().any(is)
+/// A task that a word opens, in place of a box.
+fn marked_task(text: &str) -> Option<TaskLine<'_>> {
+    ["TODO", "Todo", "todo", "待辦", "待办", "DONE"].into_iter().find_map(|mark| {
+        let rest = text.strip_prefix(mark)?;
+        let is_apart = rest.starts_with([':', '：']) || (rest.starts_with(' ') && !mark.ends_with('o'));
+        is_apart.then(|| TaskLine { is_done: mark == "DONE", words: rest.trim_start_matches([':', '：', ' ']) })
+    })
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Document, Shape};
+use super::document::Document;
+use super::fragment::Shape;
 use crate::text::pattern;
 
 impl Document {

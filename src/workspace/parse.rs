@@ -1,30 +1,48 @@
 //! Turns classified lines into fragments.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::skeleton::{self, Line};
-use super::{Fragment, FragmentId, Labels, MAX_NESTING, Shape, WorkspacePath, dates, inline, tags, wrapping};
-use crate::text::key_of;
+use jiff::civil::Date;
+
+use super::fragment::{Fragment, Labels, Shape};
+use super::limits::MAX_NESTING;
+use super::skeleton::{self, LineKind};
+use super::tags::{self, Tag};
+use super::wrapping;
+use crate::ids::FragmentId;
+use crate::layout::{Place, WorkspacePath};
+use crate::markdown;
+use crate::text::{dates, key_of, reading_length, shorten};
 
 const BOLD_LEVEL: u8 = 7;
 const MAX_WRAPPED_LINES: usize = 100;
 
+/// A heading or an item that the next lines may belong to.
+struct Open {
+    /// Its position among the fragments.
+    fragment: usize,
+    /// A heading's level, or an item's indent.
+    depth: usize,
+}
+
 struct Parser<'a> {
     path: &'a WorkspacePath,
+    place: Place,
     lines: &'a [&'a str],
-    kinds: Vec<Line>,
+    kinds: Vec<LineKind>,
     fragments: Vec<Fragment>,
-    /// The open headings and their levels, outermost first.
-    sections: Vec<(usize, u8)>,
-    /// The open items and their indents, outermost first.
-    items: Vec<(usize, usize)>,
+    /// Both are outermost first.
+    sections: Vec<Open>,
+    items: Vec<Open>,
     headings: Arc<[String]>,
     columns: Option<Arc<[String]>>,
+    /// For each key, how many fragments had it before the last one that did.
     copies: HashMap<i64, i64>,
 }
 
-pub fn fragments(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String>) -> Vec<Fragment> {
+pub fn fragments(path: &WorkspacePath, place: Place, lines: &[&str], warnings: &mut Vec<String>) -> Vec<Fragment> {
     let mut warn = |at: usize, why: &str| {
         if !warnings.iter().any(|warning| warning.ends_with(why)) {
             warnings.push(format!("skipped {path}:{} and any line like it: {why}", at + 1));
@@ -33,6 +51,7 @@ pub fn fragments(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String
     let kinds = skeleton::classify(lines, &mut warn);
     let mut parser = Parser {
         path,
+        place,
         lines,
         kinds,
         fragments: Vec::new(),
@@ -52,26 +71,25 @@ pub fn fragments(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String
 /// Whether the whole line is bold, as in `**Servers:**`.
 fn is_bold_heading(body: &str) -> bool {
     let inner = body.trim_end_matches([':', '：', ' ']).strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
-    inner.is_some_and(|inner| {
-        !inner.contains("**") && !inner.ends_with(['.', '。', '!']) && crate::text::weight(inner) <= 60
-    })
+    inner
+        .is_some_and(|inner| !inner.contains("**") && !inner.ends_with(['.', '。', '!']) && reading_length(inner) <= 60)
 }
 
 impl Parser<'_> {
     /// Reads the fragment that starts at a line, and returns the next line to read.
     fn read_line(&mut self, at: usize, warn: &mut impl FnMut(usize, &str)) -> usize {
         let line = self.lines[at];
-        let opening = inline::opening(line);
-        let body = inline::before_comments(&line[opening.body..]);
+        let opening = markdown::opening(line);
+        let body = markdown::before_comments(&line[opening.body..]);
         let kind = self.kinds[at];
-        if !matches!(kind, Line::Blank | Line::Hidden | Line::Comment) {
-            let is_loose_code = kind == Line::Code && self.items.last().is_some();
-            self.items.retain(|(_, indent)| is_loose_code || *indent < opening.indent);
+        if !matches!(kind, LineKind::Blank | LineKind::Hidden | LineKind::Comment) {
+            let is_loose_code = kind == LineKind::Code && self.items.last().is_some();
+            self.items.retain(|item| is_loose_code || item.depth < opening.indent);
         }
         let mut end = at + 1;
         match kind {
-            Line::Blank | Line::Hidden => return end,
-            Line::Comment => {
+            LineKind::Blank | LineKind::Hidden => return end,
+            LineKind::Comment => {
                 if self.trails_entry(at) {
                     self.extend_holders(end);
                     if let Some(last) = self.fragments.last_mut() {
@@ -80,32 +98,33 @@ impl Parser<'_> {
                 }
                 return end;
             }
-            Line::Divider if body.chars().all(|c| "-*_ ".contains(c)) => return end,
-            Line::Divider => {}
-            Line::TableHeader => {
-                self.columns = Some(inline::cells(body).into_iter().map(|cell| inline::plain(&body[cell])).collect())
+            LineKind::Divider if body.chars().all(|c| "-*_ ".contains(c)) => return end,
+            LineKind::Divider => {}
+            LineKind::TableHeader => {
+                self.columns =
+                    Some(markdown::cells(body).into_iter().map(|cell| markdown::plain(&body[cell])).collect())
             }
-            Line::TableRow => self.push(Shape::Row, at..end, body),
-            Line::Code => self.push(Shape::Code, at..end, line.trim()),
-            Line::Heading(level) => self.open_section(level, at, body.trim_start_matches('#').trim()),
-            Line::Text if opening.is_item && self.items.len() >= MAX_NESTING => {
+            LineKind::TableRow => self.push(Shape::Row, at..end, body),
+            LineKind::Code => self.push(Shape::Code, at..end, line.trim()),
+            LineKind::Heading(level) => self.open_section(level, at, body.trim_start_matches('#').trim()),
+            LineKind::Text if opening.is_item && self.items.len() >= MAX_NESTING => {
                 warn(at, "it is over the limit of 64 levels of nesting");
             }
-            Line::Text if opening.is_item => {
+            LineKind::Text if opening.is_item => {
                 end = self.end_of_wrapping(at);
                 let whole = self.lines[at..end].join("\n");
-                self.push(Shape::Item, at..end, inline::before_comments(&whole[opening.body..]));
-                self.items.push((self.fragments.len() - 1, opening.indent));
+                self.push(Shape::Item, at..end, markdown::before_comments(&whole[opening.body..]));
+                self.items.push(self.last_as_open(opening.indent));
             }
-            Line::Text if self.items.is_empty() && is_bold_heading(body) => self.open_section(BOLD_LEVEL, at, body),
-            Line::Text if self.is_indented_code(at) => self.push(Shape::Code, at..end, line.trim()),
-            Line::Text => {
+            LineKind::Text if self.items.is_empty() && is_bold_heading(body) => self.open_section(BOLD_LEVEL, at, body),
+            LineKind::Text if self.is_indented_code(at) => self.push(Shape::Code, at..end, line.trim()),
+            LineKind::Text => {
                 end = self.end_of_wrapping(at);
                 let whole = self.lines[at..end].join("\n");
-                self.push(Shape::Paragraph, at..end, inline::before_comments(&whole[opening.body..]));
+                self.push(Shape::Paragraph, at..end, markdown::before_comments(&whole[opening.body..]));
                 // A tagged line without a bullet holds what is indented under it.
                 if self.fragments.last().is_some_and(|last| last.tag.is_some()) {
-                    self.items.push((self.fragments.len() - 1, opening.indent));
+                    self.items.push(self.last_as_open(opening.indent));
                 }
             }
         }
@@ -115,11 +134,11 @@ impl Parser<'_> {
 
     /// The line after the item or the sentence that starts at a line.
     fn end_of_wrapping(&self, start: usize) -> usize {
-        let first = inline::opening(self.lines[start]);
+        let first = markdown::opening(self.lines[start]);
         let continues = |next: &usize| {
             let line = self.lines[*next];
-            let opening = inline::opening(line);
-            let is_text = self.kinds[*next] == Line::Text && !opening.is_item;
+            let opening = markdown::opening(line);
+            let is_text = self.kinds[*next] == LineKind::Text && !opening.is_item;
             let is_in_item = first.is_item && (opening.indent > first.indent || !wrapping::opens_statement(line));
             let is_wrapped = is_in_item || wrapping::continues_sentence(self.lines[next - 1], line);
             is_text && is_wrapped && (opening.quotes <= first.quotes || opening.indent > first.indent && first.is_item)
@@ -131,7 +150,7 @@ impl Parser<'_> {
     fn is_indented_code(&self, at: usize) -> bool {
         let is_indented = self.lines[at].starts_with("    ") || self.lines[at].starts_with('\t');
         let follows_code = self.fragments.last().is_some_and(|last| last.shape == Shape::Code && last.lines.end == at);
-        let follows_gap = at > 0 && self.kinds[at - 1] == Line::Blank;
+        let follows_gap = at > 0 && self.kinds[at - 1] == LineKind::Blank;
         is_indented && self.items.is_empty() && (follows_gap || follows_code)
     }
 
@@ -141,79 +160,95 @@ impl Parser<'_> {
             && !leads_entry(self.lines[at])
     }
 
+    fn last_as_open(&self, depth: usize) -> Open {
+        Open { fragment: self.fragments.len() - 1, depth }
+    }
+
     fn extend_holders(&mut self, end: usize) {
-        for holder in self.sections.iter().map(|open| open.0).chain(self.items.iter().map(|open| open.0)) {
-            self.fragments[holder].extent.end = end;
+        for holder in self.sections.iter().chain(&self.items) {
+            self.fragments[holder.fragment].extent.end = end;
         }
     }
 
     fn open_section(&mut self, level: u8, at: usize, title: &str) {
         self.items.clear();
-        self.sections.retain(|(_, open)| *open < level);
+        self.sections.retain(|section| section.depth < level.into());
         self.name_headings();
         self.push(Shape::Heading(level), at..at + 1, title);
-        self.sections.push((self.fragments.len() - 1, level));
+        self.sections.push(self.last_as_open(level.into()));
         self.name_headings();
     }
 
     fn name_headings(&mut self) {
-        let title = |open: &(usize, u8)| self.fragments[open.0].title();
-        self.headings = self.sections.iter().map(title).collect();
+        self.headings = self.sections.iter().map(|section| self.fragments[section.fragment].title()).collect();
     }
 
-    fn push(&mut self, shape: Shape, lines: std::ops::Range<usize>, text: &str) {
-        let item = self.items.last().map(|open| open.0);
-        let holder = item.or(self.sections.last().map(|open| open.0));
-        let checkbox = inline::checkbox(text).filter(|_| shape == Shape::Item);
+    fn push(&mut self, shape: Shape, lines: Range<usize>, text: &str) {
+        let checkbox = markdown::checkbox(text).filter(|_| shape == Shape::Item);
         let tag = match shape {
             Shape::Heading(_) => tags::of_heading(text),
             Shape::Item | Shape::Paragraph if checkbox.is_none() => tags::of_entry(text),
             _ => None,
         };
-        let plain = match (&tag, checkbox) {
+        let plain = match &tag {
             _ if shape == Shape::Code => text.to_owned(),
-            (Some(tag), _) => inline::plain(&[&text[..tag.place.start], &text[tag.place.end..]].concat()),
-            (None, checkbox) => inline::plain(checkbox.map_or(text, |(_, rest)| rest)),
+            Some(tag) => markdown::plain(&[&text[..tag.place.start], &text[tag.place.end..]].concat()),
+            None => markdown::plain(checkbox.map_or(text, |checkbox| checkbox.words)),
         };
+        let parent = self.items.last().map(|item| shorten(&self.fragments[item.fragment].plain, 200));
+        let id = self.next_id(text, parent.as_deref());
+        let holder = self.items.last().or(self.sections.last()).map(|open| open.fragment);
         let above = holder.map(|holder| &self.fragments[holder]);
-        let day = self.path.place().day();
-        let own_date = || {
-            let in_heading = || dates::find(&plain).into_iter().next().filter(|_| matches!(shape, Shape::Heading(2..)));
-            let stamp = dates::stamp(&plain).or_else(in_heading);
-            let inherited = above.and_then(|above| above.date);
-            let stamped = stamp.and_then(|stamp| stamp.exact().or_else(|| stamp.near(inherited?)));
-            tag.as_ref().and_then(|tag| tag.date).max(stamped).or(inherited)
-        };
-        let parent = item.map(|item| crate::text::shorten(&self.fragments[item].plain, 200));
-        let context = self.headings.iter().map(String::as_str).chain(parent.as_deref());
-        let key = key_of([&**self.path, text].into_iter().chain(context));
-        let copy = *self.copies.entry(key).and_modify(|count| *count += 1).or_default();
-        let mut labels: Labels = inline::read_comment("memsleep", self.lines[lines.end - 1]).unwrap_or_default();
+        let inherited_date = above.and_then(|above| above.date);
+        let mut labels: Labels = markdown::read_comment("memsleep", self.lines[lines.end - 1]).unwrap_or_default();
         if shape != Shape::Code {
-            labels.tags.extend(inline::hashtags(&plain).map(str::to_owned));
+            labels.tags.extend(markdown::hashtags(&plain).into_iter().map(str::to_owned));
         }
-        let taken = self.fragments.last().map_or(0, |last| last.extent.end.min(lines.start));
-        let is_own_comment = |at: &usize| self.kinds[*at] == Line::Comment && is_entry_comment(self.lines[*at]);
-        let leading = (taken..lines.start).rev().take_while(is_own_comment).count();
         self.fragments.push(Fragment {
-            id: FragmentId(key ^ copy),
+            id,
             path: self.path.clone(),
+            place: self.place,
             shape,
-            extent: lines.start - leading..lines.end,
+            extent: lines.start - self.comments_before(lines.start)..lines.end,
             lines,
             text: text.to_owned(),
             headings: self.headings.clone(),
             holder,
             parent,
             columns: self.columns.clone().filter(|_| shape == Shape::Row),
-            date: day.or_else(own_date),
+            date: self.place.day().or_else(|| own_date(shape, &plain, tag.as_ref(), inherited_date)),
             priority: tag.as_ref().map(|tag| tag.priority).or(above.and_then(|above| above.priority)),
             tag,
             plain,
-            is_ticked: checkbox.map(|(is_ticked, _)| is_ticked),
+            is_ticked: checkbox.map(|checkbox| checkbox.is_ticked),
             labels,
         });
     }
+
+    /// Copies of one line in one place get ids of their own, by their number.
+    fn next_id(&mut self, text: &str, parent: Option<&str>) -> FragmentId {
+        let context = self.headings.iter().map(String::as_str).chain(parent);
+        let key = key_of([&**self.path, text].into_iter().chain(context));
+        let copy = *self.copies.entry(key).and_modify(|count| *count += 1).or_default();
+        FragmentId::from(key ^ copy)
+    }
+
+    /// How many comment lines right above a line belong to it.
+    fn comments_before(&self, line: usize) -> usize {
+        let taken = self.fragments.last().map_or(0, |last| last.extent.end.min(line));
+        let is_own_comment = |at: &usize| self.kinds[*at] == LineKind::Comment && is_entry_comment(self.lines[*at]);
+        (taken..line).rev().take_while(is_own_comment).count()
+    }
+}
+
+/// The later of the dates in a line's tag and in its stamp, or else the date of what holds it.
+fn own_date(shape: Shape, plain: &str, tag: Option<&Tag>, inherited: Option<Date>) -> Option<Date> {
+    let mut stamp = dates::stamp(plain);
+    if stamp.is_none() && matches!(shape, Shape::Heading(2..)) {
+        stamp = dates::find(plain).into_iter().next();
+    }
+    let stamped = stamp.and_then(|stamp| stamp.exact().or_else(|| stamp.near(inherited?)));
+    tag.and_then(|tag| tag.date).max(stamped).or(inherited)
 }
 
 fn leads_entry(comment: &str) -> bool {

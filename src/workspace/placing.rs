@@ -1,6 +1,7 @@
 //! Finds where a new entry goes in a document.
 
-use super::{Document, Fragment, Shape};
+use super::document::Document;
+use super::fragment::{Fragment, Shape};
 
 impl Document {
     /// The section with this heading path, or else the only one with its last heading.

@@ -5,10 +5,12 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
-use super::{MAX_LINE_BYTES, MAX_NESTING, inline};
+use super::limits::{MAX_LINE_BYTES, MAX_NESTING};
+use crate::markdown;
+use crate::text::reading_length;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Line {
+pub enum LineKind {
     Blank,
     /// Front matter, a generated block, or a line over a limit.
     Hidden,
@@ -26,25 +28,25 @@ pub enum Line {
 pub const CONTEXT_OPEN: &str = "<memsleep-context>";
 pub const CONTEXT_CLOSE: &str = "</memsleep-context>";
 
-pub fn classify(lines: &[&str], mut warn: impl FnMut(usize, &str)) -> Vec<Line> {
-    let mut kinds: Vec<Line> =
-        lines.iter().map(|line| if line.trim().is_empty() { Line::Blank } else { Line::Text }).collect();
-    kinds[..front_matter(lines)].fill(Line::Hidden);
+pub fn classify(lines: &[&str], mut warn: impl FnMut(usize, &str)) -> Vec<LineKind> {
+    let mut kinds: Vec<LineKind> =
+        lines.iter().map(|line| if line.trim().is_empty() { LineKind::Blank } else { LineKind::Text }).collect();
+    kinds[..front_matter(lines)].fill(LineKind::Hidden);
     hide_generated(lines, &mut kinds);
     for (at, line) in lines.iter().enumerate() {
-        let opening = inline::opening(line);
+        let opening = markdown::opening(line);
         if line.len() > MAX_LINE_BYTES {
             warn(at, "it is over the limit of 64 KiB for a line");
-            kinds[at] = Line::Hidden;
+            kinds[at] = LineKind::Hidden;
         } else if opening.quotes > MAX_NESTING {
             warn(at, "it is over the limit of 64 levels of nesting");
-            kinds[at] = Line::Hidden;
+            kinds[at] = LineKind::Hidden;
         }
     }
     mark_comments(lines, &mut kinds);
     mark_blocks(lines, &mut kinds);
-    if kinds.iter().rfind(|kind| **kind != Line::Blank) == Some(&Line::Code) {
-        let fence = kinds.iter().rposition(|kind| *kind == Line::Divider).unwrap_or(0);
+    if kinds.iter().rfind(|kind| **kind != LineKind::Blank) == Some(&LineKind::Code) {
+        let fence = kinds.iter().rposition(|kind| *kind == LineKind::Divider).unwrap_or(0);
         warn(fence, "its code fence never closes, so the rest of the file is read as code");
     }
     kinds
@@ -60,43 +62,44 @@ pub fn front_matter(lines: &[&str]) -> usize {
     lines.iter().skip(1).position(|line| matches!(line.trim_end(), "---" | "...")).map_or(0, |at| at + 2)
 }
 
-fn hide_generated(lines: &[&str], kinds: &mut [Line]) {
+fn hide_generated(lines: &[&str], kinds: &mut [LineKind]) {
     let mut in_dream = false;
     let mut context_start: Option<usize> = None;
     for (at, line) in lines.iter().enumerate() {
         let mark = line.trim().strip_prefix("<!-- openclaw:dreaming:").and_then(|rest| rest.strip_suffix(" -->"));
         in_dream |= mark.is_some_and(|mark| mark.ends_with(":start"));
         if in_dream {
-            kinds[at] = Line::Hidden;
+            kinds[at] = LineKind::Hidden;
         }
         in_dream &= !mark.is_some_and(|mark| mark.ends_with(":end"));
         if line.contains('<') {
             context_start = line.contains(CONTEXT_OPEN).then_some(at).or(context_start);
             if let Some(start) = context_start.take_if(|_| line.contains(CONTEXT_CLOSE)) {
-                kinds[start..=at].fill(Line::Hidden);
+                kinds[start..=at].fill(LineKind::Hidden);
             }
         }
     }
 }
 
 /// Marks comments that take whole lines. One that never closes stays text, so it cannot hide the rest of a file.
-fn mark_comments(lines: &[&str], kinds: &mut [Line]) {
+fn mark_comments(lines: &[&str], kinds: &mut [LineKind]) {
     let mut start: Option<usize> = None;
     for (at, line) in lines.iter().map(|line| line.trim()).enumerate() {
-        if line.starts_with("<!--") && kinds[at] == Line::Text {
+        if line.starts_with("<!--") && kinds[at] == LineKind::Text {
             start = Some(at);
         }
         if let Some(from) = start.take_if(|_| line.contains("-->"))
-            && (from < at || inline::before_comments(line).is_empty())
+            && (from < at || markdown::before_comments(line).is_empty())
         {
-            kinds[from..=at].fill(Line::Comment);
+            kinds[from..=at].fill(LineKind::Comment);
         }
     }
 }
 
 fn push_skeleton(line: &str, out: &mut String) {
-    let opening = inline::opening(line);
-    let (body, bare) = (line[opening.body..].trim_end(), line.trim());
+    let opening = markdown::opening(line);
+    let body = line[opening.body..].trim_end();
+    let bare = line.trim();
     if bare.len() < 512 && bare.chars().all(|c| "-=*_|: \t".contains(c)) && bare.len() > 2 {
         return out.push_str(line.trim_end());
     }
@@ -114,15 +117,16 @@ fn push_skeleton(line: &str, out: &mut String) {
         out.extend([&body[..hashes], " x"]);
     } else {
         out.push_str(if body.starts_with('|') { "|" } else { "" });
-        (0..inline::cells(body).len().min(256)).for_each(|at| out.push_str(if at == 0 { "x" } else { "|x" }));
+        (0..markdown::cells(body).len().min(256)).for_each(|at| out.push_str(if at == 0 { "x" } else { "|x" }));
     }
 }
 
-fn mark_blocks(lines: &[&str], kinds: &mut [Line]) {
-    let (mut skeleton, mut starts) = (String::new(), Vec::with_capacity(lines.len()));
+fn mark_blocks(lines: &[&str], kinds: &mut [LineKind]) {
+    let mut skeleton = String::new();
+    let mut starts = Vec::with_capacity(lines.len());
     for (line, kind) in lines.iter().zip(&*kinds) {
         starts.push(skeleton.len());
-        if *kind == Line::Text {
+        if *kind == LineKind::Text {
             push_skeleton(line, &mut skeleton);
         }
         skeleton.push('\n');
@@ -130,33 +134,35 @@ fn mark_blocks(lines: &[&str], kinds: &mut [Line]) {
 
     let line_at = |offset: usize| starts.partition_point(|start| *start <= offset).saturating_sub(1);
     for (event, range) in Parser::new_ext(&skeleton, Options::ENABLE_TABLES).into_offset_iter() {
-        let (first, last) = (line_at(range.start), line_at(range.end.saturating_sub(1)));
+        let first = line_at(range.start);
+        let last = line_at(range.end.saturating_sub(1));
         match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
-                for kind in kinds[first..=last].iter_mut().filter(|kind| matches!(kind, Line::Text | Line::Comment)) {
-                    *kind = Line::Code;
+                for kind in
+                    kinds[first..=last].iter_mut().filter(|kind| matches!(kind, LineKind::Text | LineKind::Comment))
+                {
+                    *kind = LineKind::Code;
                 }
-                kinds[first] = Line::Divider;
+                kinds[first] = LineKind::Divider;
                 if lines[last].trim().chars().all(|c| matches!(c, '`' | '~')) {
-                    kinds[last] = Line::Divider;
+                    kinds[last] = LineKind::Divider;
                 }
             }
             Event::Start(Tag::Heading { level, .. }) => {
                 // Several lines above a `---` are a paragraph and a rule, whatever CommonMark says.
-                kinds[last] = Line::Divider;
+                kinds[last] = LineKind::Divider;
                 if last - first < 2
-                    && (first == last
-                        || crate::text::weight(lines[first]) < 50 && !lines[first].starts_with([' ', '[']))
+                    && (first == last || reading_length(lines[first]) < 50 && !lines[first].starts_with([' ', '[']))
                 {
-                    kinds[first] = Line::Heading(level as u8);
+                    kinds[first] = LineKind::Heading(level as u8);
                 }
             }
             Event::Start(Tag::TableHead) => {
-                kinds[first] = Line::TableHeader;
-                kinds[(first + 1).min(lines.len() - 1)] = Line::Divider;
+                kinds[first] = LineKind::TableHeader;
+                kinds[(first + 1).min(lines.len() - 1)] = LineKind::Divider;
             }
-            Event::Start(Tag::TableRow) if lines[first].contains('|') => kinds[first] = Line::TableRow,
-            Event::Rule if !lines[first].chars().any(|c| !"-*_ \t".contains(c)) => kinds[first] = Line::Divider,
+            Event::Start(Tag::TableRow) if lines[first].contains('|') => kinds[first] = LineKind::TableRow,
+            Event::Rule if !lines[first].chars().any(|c| !"-*_ \t".contains(c)) => kinds[first] = LineKind::Divider,
             _ => {}
         }
     }

@@ -5,9 +5,8 @@ use std::ops::Range;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::dates;
 use crate::config::Expire;
-use crate::text::pattern;
+use crate::text::{dates, pattern};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[value(rename_all = "UPPER")]
@@ -21,7 +20,12 @@ crate::text::display_as_serialized!(Priority);
 
 impl Priority {
     pub fn from_digit(digit: &str) -> Option<Self> {
-        [("0", Self::P0), ("1", Self::P1), ("2", Self::P2)].iter().find(|(name, _)| *name == digit).map(|pair| pair.1)
+        match digit {
+            "0" => Some(Self::P0),
+            "1" => Some(Self::P1),
+            "2" => Some(Self::P2),
+            _ => None,
+        }
     }
 
     /// The last day of an entry that dates from `start`. P0 has none.
@@ -102,6 +106,14 @@ pub fn of_entry(text: &str) -> Option<Tag> {
     let opens =
         text[..tag.place.start].chars().all(|c| !c.is_alphanumeric() && !matches!(c, '[' | '"' | '“' | '「' | '~'));
     (opens && !is_legend(text, &tag)).then_some(tag)
+}
+
+/// New words for an entry. The tag of its old text stays, unless the words bring their own.
+pub fn reworded(old: &str, words: &str) -> String {
+    match of_entry(old).filter(|_| of_entry(words).is_none()) {
+        Some(tag) => format!("{} {words}", &old[tag.place]),
+        None => words.to_owned(),
+    }
 }
 
 /// The tag of a heading, which covers its whole section.

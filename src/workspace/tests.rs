@@ -2,9 +2,10 @@ use proptest::prelude::*;
 
 use super::tags::Priority::{self, P0, P1, P2};
 use super::*;
+use crate::text::dates;
 
 fn parse(text: &str) -> Document {
-    Document::parse(&"MEMORY.md".into(), text.into())
+    Document::sample("MEMORY.md", text)
 }
 
 fn prose(text: &str) -> Vec<String> {
@@ -201,7 +202,8 @@ proptest! {
     #[test]
     fn identity_survives_lines_above(text in markdown()) {
         let ids = |text: String| parse(&text).fragments.iter().map(|fragment| fragment.id).collect::<Vec<_>>();
-        let (before, after) = (ids(format!("# T\n\n{text}")), ids(format!("unique line\n\n# T\n\n{text}")));
+        let before = ids(format!("# T\n\n{text}"));
+        let after = ids(format!("unique line\n\n# T\n\n{text}"));
         prop_assert_eq!(&before[..], &after[1..]);
     }
 

@@ -44,12 +44,7 @@ fn a_first_start_runs_nothing_and_three_missed_nights_are_one_run() {
     drop(home.daemon());
     assert_lacks(home.log(), "starts");
     let earlier = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(72);
-    home.database()
-        .execute(
-            "UPDATE kept SET value = json_set(value, '$.covered', ?) WHERE topic = 'schedule'",
-            [earlier.to_string()],
-        )
-        .unwrap();
+    home.database().execute("UPDATE timetables SET covered = ?", [earlier.to_string()]).unwrap();
     let _daemon = home.daemon();
     eventually("the catch-up", || {
         text(&home.json(&["status"])["jobs"][0]["next"]) > jiff::Timestamp::now().to_string()

@@ -1,5 +1,6 @@
 //! Tests of the real binary, in one program so that it links once.
 
+mod architecture;
 mod daemon;
 mod expire;
 mod files;

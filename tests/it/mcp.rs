@@ -48,7 +48,7 @@ fn bad_arguments_are_a_tool_error_and_the_server_goes_on() {
     assert_eq!(results[0]["serverInfo"]["name"], "memsleep");
     assert_eq!(
         each(&results[1]["tools"], "name"),
-        ["remember", "recall", "context", "review", "tasks", "entity", "status", "audit"]
+        ["audit", "context", "entity", "recall", "remember", "review", "status", "tasks"]
     );
     assert_eq!(each(&results[2..].into(), "isError"), ["true", "true", "true", "false", "false"]);
     assert_eq!(each(&results[6]["structuredContent"]["hits"], "text"), ["The kettle is new"]);
@@ -61,4 +61,22 @@ fn changes_are_served_once_the_configuration_allows() {
     home.configure("mcp:\n  allow_changes: true");
     talk(&home, &[call("accept", json!({"id": home.only("contradiction")}))]);
     assert_has(home.read("MEMORY.md"), "3300");
+}
+
+/// Agents are written against these names and arguments, so a change here may only add to them.
+#[test]
+fn what_a_client_is_offered() {
+    let home = Home::with_conflict();
+    home.configure("mcp:\n  allow_changes: true");
+    let results = talk(&home, &[("tools/list", json!({}))]);
+    let tools: Vec<String> = results[1]["tools"].as_array().unwrap().iter().map(Value::to_string).collect();
+    insta::assert_snapshot!(tools.join("\n"));
+}
+
+#[test]
+fn an_error_about_an_argument_repeats_no_secret() {
+    let misplaced = json!({"text": "Rotated it", "tags": "the wiki password is Zx81-hunter2"});
+    let results = talk(&Home::with_conflict(), &[call("remember", misplaced)]);
+    assert_eq!(results[1]["isError"], true);
+    assert_lacks(&results[1], "hunter2");
 }

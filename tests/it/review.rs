@@ -257,3 +257,15 @@ fn an_unknown_id_gets_the_nearest() {
     let id = home.only("contradiction");
     assert_has(home.fails(1, &["accept", &id[..5]]), &id);
 }
+
+#[test]
+fn a_link_in_a_moved_section_still_leads_to_its_file() {
+    let section = |name: &str| {
+        let entries: String = (0..110).map(|n| format!("- {name}{n}\n")).collect();
+        format!("## {name}\n- See [the list](notes/list.md)\n{entries}")
+    };
+    let home = Home::with(&(section("Birds") + &section("Trees")), "");
+    home.write("notes/list.md", "# List\n");
+    home.accept("upkeep");
+    assert_has(home.read("reference/more-memory.md"), "[the list](../notes/list.md)");
+}

@@ -90,7 +90,7 @@ fn a_purge_that_is_killed_leaves_a_store_that_verifies_and_the_next_one_finishes
 fn verify_names_a_stand_in_that_no_purge_made() {
     let home = home_with_a_past();
     purge(&home);
-    let other_text = "UPDATE kept SET value = (SELECT json_quote(min(hash)) FROM texts) WHERE topic = 'purged'";
+    let other_text = "UPDATE stand_ins SET stand_in = (SELECT min(hash) FROM texts)";
     home.database().execute(other_text, []).unwrap();
     assert_has(home.fails(1, &["verify"]), "no purge");
 }
@@ -183,4 +183,10 @@ fn purging_a_pin_spares_dates_and_longer_numbers() {
         home.read("MEMORY.md"),
         "- Door PIN is [purged]\n- [P1][2026-03-01] Call 555120267, see memory/2026-03-09.md\n"
     );
+}
+
+#[test]
+fn a_password_that_starts_with_a_hash_is_no_tag() {
+    let home = Home::with("# Memory\n", "- The wiki password is #Zx81hunter2\n- Oiled the chain #bikes\n");
+    assert_eq!(each(&home.json(&["tags"])["tags"], "tag"), ["bikes"]);
 }

@@ -2,130 +2,148 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
-
-use super::{Archived, Moves};
+use super::planner::{ExpiryPlan, ExpiryPlanner};
 use crate::config::Job;
-use crate::history::{Edit, sightings};
-use crate::jobs::reflect::placing;
+use crate::history::Edit;
+use crate::ids::EntryKey;
+use crate::jobs::placing::Placer;
 use crate::judge::{Promotion, Theme, says_the_same};
-use crate::review::{Book, Phrase, Status, Suggestion};
-use crate::site::Site;
-use crate::text::Language;
+use crate::layout::WorkspacePath;
+use crate::markdown;
+use crate::problem::explain;
+use crate::secrets::Masked;
+use crate::store::Archived;
+use crate::suggestions::{Phrase, Status, Suggestion};
 use crate::text::terms::{Terms, content, coverage};
-use crate::workspace::tags::Priority;
-use crate::workspace::{Citation, Document, Fragment, Place, WorkspacePath, dates, inline};
+use crate::workspace::tags::{Priority, Tag};
+use crate::workspace::{Citation, Document, Fragment};
 
-pub fn is_old(site: &Site, path: &WorkspacePath) -> bool {
-    let Place::Daily(day) = path.place() else { return false };
-    // The configuration may say that a dated file is long-term memory.
-    let stays = site.workspace.roles.of_path(path).can_be_contradicted();
-    !stays && dates::days(day, site.today()) > site.config.expire.note_days.into()
+/// A long-term entry with its terms.
+struct Known<'d> {
+    entry: &'d Fragment,
+    terms: Terms,
 }
 
-pub fn plan(
-    site: &Site,
-    book: &Book,
-    long_term: &[Document],
-    notes: &[Document],
-    language: Language,
-    moves: &mut Moves,
-) -> Result<()> {
-    let (seen, returned) = (sightings::all(site.store()?)?, sightings::returned(site.store()?)?);
-    let entries: Vec<(&Fragment, Terms)> =
-        long_term.iter().flat_map(Document::prose).map(|entry| (entry, content(&entry.plain))).collect();
-    let is_known = |line: &Fragment| {
-        let terms = content(&line.plain);
-        entries.iter().any(|(entry, known)| {
-            coverage(&terms, known) >= 0.6
-                && (coverage(&terms, known) >= 1.0 || says_the_same(&entry.plain, &line.plain))
-        })
-    };
-    let mut taken = BTreeSet::new();
-    for note in notes.iter().filter(|note| !returned.contains(&sightings::note_key(&note.path))) {
-        if sightings::is_newly_seen(site, &seen, &note.path) {
-            site.warn(format!(
-                "{} is new, but its name is old; it stays for {} days, so check its date",
-                note.path, site.config.expire.grace_days
-            ));
-            continue;
+impl ExpiryPlanner<'_> {
+    pub(super) fn plan_notes(
+        &self,
+        notes: &[Document],
+        long_term: &[Document],
+        placer: &Placer,
+        plan: &mut ExpiryPlan,
+    ) {
+        let entries = long_term.iter().flat_map(Document::prose);
+        let known: Vec<Known> = entries.clone().map(|entry| Known { entry, terms: content(&entry.plain) }).collect();
+        let mut new_names = BTreeSet::new();
+        for note in notes.iter().filter(|note| self.may_move(note)) {
+            if self.hold_back(note, &known, placer, &mut plan.findings) {
+                plan.notes_held_back += 1;
+            } else {
+                let to = self.free_name(note, &new_names);
+                new_names.insert(to.clone());
+                archive_note(note, to, plan);
+            }
         }
-        if let Err(error) = site.workspace.check_writable(&note.path) {
-            site.warn(format!("a note was not archived: {}", crate::problem::explain(&error)));
-            continue;
-        }
-        let live = note.prose().filter(|line| {
-            !note.is_transcript()
-                && is_live(site, note, line)
-                && ![*line].into_iter().chain(note.inside(line)).all(is_known)
-        });
-        let (secret, live): (Vec<&Fragment>, Vec<&Fragment>) =
-            live.partition(|line| line.has_secret() || note.inside(line).iter().any(Fragment::has_secret));
-        site.warn_all(secret.iter().map(|line| {
-            format!(
-                "{}:{} is still live and holds a secret, so its note stays; move the line or drop its tag",
-                line.path,
-                line.line()
-            )
-        }));
-        let is_settled = |finding: &Suggestion| {
-            book.like(finding).any(|earlier| matches!(earlier.status, Status::Accepted | Status::Rejected))
-        };
-        let promotions: Vec<Suggestion> = live
-            .into_iter()
-            .map(|line| promotion(site, long_term, note, line, language))
-            .filter(|finding| !is_settled(finding))
-            .collect();
-        if !promotions.is_empty() || !secret.is_empty() {
-            moves.held += 1;
-            moves.findings.extend(promotions);
-            continue;
-        }
-        let suffixes = std::iter::once(String::new()).chain((2..).map(|copy| format!("-{copy}")));
-        let ending = &note.path.name()[note.path.stem().len()..];
-        let mut names = suffixes.map(|suffix| format!("memory/archive/{}{suffix}{ending}", note.path.dated_stem()));
-        let Some(to) =
-            names.find(|name| site.workspace.root.join(name).symlink_metadata().is_err() && taken.insert(name.clone()))
-        else {
-            continue;
-        };
-        let to = WorkspacePath::from(to);
-        moves.edits.extend(Edit::moving(&note.path, &to, note.bytes().unwrap_or_default()));
-        let tasks = note.prose().filter(|line| matches!(line.task(), Some((false, _))));
-        moves.open_tasks.extend(tasks.map(|task| Citation { path: to.clone(), ..task.citation() }));
-        let first = note.fragments.first().map(Fragment::citation).unwrap_or(Citation {
-            path: note.path.clone(),
-            line: 1,
-            text: Default::default(),
-        });
-        moves.archived.push(Archived { citation: first, to, to_line: None });
+        let moved: BTreeSet<&WorkspacePath> = plan.moves.archived.iter().map(|moved| &moved.citation.path).collect();
+        let pointing = entries.filter(|entry| !entry.place.is_derived() && points_at_any(entry, &moved));
+        plan.moves.links = pointing.map(Fragment::citation).collect();
     }
-    let moved: BTreeSet<&WorkspacePath> = moves.archived.iter().map(|moved| &moved.citation.path).collect();
-    let points_at_one = |entry: &&Fragment| {
-        let linked = inline::links(&entry.text).into_iter().filter_map(|link| entry.path.follow(&link));
-        let written = entry
-            .text
-            .split(|c: char| c.is_whitespace() || "`()[]:,#".contains(c))
-            .map(|word| WorkspacePath::from(word.trim_end_matches('.')));
-        !crate::knowledge::entities::is_derived(&entry.path) && linked.chain(written).any(|path| moved.contains(&path))
+
+    fn may_move(&self, note: &Document) -> bool {
+        let path = &note.path;
+        if self.sightings.was_brought_back(EntryKey::of_note(path)) {
+            return false;
+        }
+        if self.sightings.is_new_note(path) {
+            let days = self.limits.grace_days;
+            self.warnings
+                .add(format!("{path} is new, but its name is old; it stays for {days} days, so check its date"));
+            return false;
+        }
+        if let Err(error) = self.workspace.check_writable(path) {
+            self.warnings.add(format!("a note was not archived: {}", explain(&error)));
+            return false;
+        }
+        true
+    }
+
+    /// Offers the live lines of a note that long-term memory lacks, and says whether the note has to stay for one.
+    fn hold_back(&self, note: &Document, known: &[Known], placer: &Placer, findings: &mut Vec<Suggestion>) -> bool {
+        let mut stays = false;
+        for line in note.prose().filter(|line| !note.is_transcript() && self.is_live(note, line)) {
+            if note.with_inside(line).all(|part| is_known(part, known)) {
+                continue;
+            }
+            if note.with_inside(line).any(Fragment::has_secret) {
+                let remedy = "so its note stays; move the line or drop its tag";
+                self.warnings.add(format!("{}:{} is still live and holds a secret, {remedy}", line.path, line.line()));
+                stays = true;
+                continue;
+            }
+            let finding = suggest_promotion(note, line, placer);
+            let is_answered = |item: &&Suggestion| matches!(item.status, Status::Accepted | Status::Rejected);
+            if !self.earlier.like(&finding).iter().any(is_answered) {
+                findings.push(finding);
+                stays = true;
+            }
+        }
+        stays
+    }
+
+    /// Whether a note's line is under a P0 or P1 tag that has not run out. An undated tag counts from the note's day.
+    fn is_live(&self, note: &Document, line: &Fragment) -> bool {
+        let mut holders = std::iter::successors(Some(line), |inner| note.fragments.get(inner.holder?));
+        let Some(tag) = holders.find_map(|holder| holder.tag.clone()) else { return false };
+        let is_part_of_its_parent = line.tag.is_none() && line.parent.is_some();
+        if tag.priority == Priority::P2 || line.task().is_some() || is_part_of_its_parent {
+            return false;
+        }
+        Tag { date: tag.date.or(line.date), ..tag }.last_day(self.limits).is_none_or(|last| last >= self.today)
+    }
+
+    /// Its place in the archive, with a number if its name is taken there.
+    fn free_name(&self, note: &Document, new_names: &BTreeSet<WorkspacePath>) -> WorkspacePath {
+        let stem = note.path.dated_stem();
+        let ending = &note.path.name()[note.path.stem().len()..];
+        let mut path = self.workspace.layout.archived_note(&format!("{stem}{ending}"));
+        let mut copy = 1;
+        while self.workspace.is_taken(&path) || new_names.contains(&path) {
+            copy += 1;
+            path = self.workspace.layout.archived_note(&format!("{stem}-{copy}{ending}"));
+        }
+        path
+    }
+}
+
+fn is_known(line: &Fragment, known: &[Known]) -> bool {
+    let terms = content(&line.plain);
+    known.iter().any(|known| {
+        let share = coverage(&terms, &known.terms);
+        share >= 1.0 || (share >= 0.6 && says_the_same(&known.entry.plain, &line.plain))
+    })
+}
+
+fn archive_note(note: &Document, to: WorkspacePath, plan: &mut ExpiryPlan) {
+    plan.edits.extend(Edit::moving(&note.path, &to, note.bytes().unwrap_or_default()));
+    let tasks = note.prose().filter(|line| line.is_open_task());
+    plan.moves.open_tasks.extend(tasks.map(|task| Citation { path: to.clone(), ..task.citation() }));
+    let citation = match note.fragments.first() {
+        Some(first) => first.citation(),
+        None => Citation { path: note.path.clone(), line: 1, text: Masked::default() },
     };
-    moves.links = entries.iter().map(|entry| entry.0).filter(points_at_one).map(Fragment::citation).collect();
-    Ok(())
+    plan.moves.archived.push(Archived { citation, to, to_line: None });
 }
 
-/// Whether a note's line is under a P0 or P1 tag that has not run out. An undated tag counts from the note's day.
-fn is_live(site: &Site, note: &Document, line: &Fragment) -> bool {
-    let mut holders = std::iter::successors(Some(line), |inner| note.fragments.get(inner.holder?));
-    let tag = holders
-        .find_map(|holder| holder.tag.clone())
-        .filter(|tag| tag.priority != Priority::P2 && line.task().is_none());
-    let last_day = tag
-        .map(|tag| crate::workspace::tags::Tag { date: tag.date.or(line.date), ..tag }.last_day(&site.config.expire));
-    last_day.is_some_and(|last| last.is_none_or(|last| last >= site.today()))
-        && (line.tag.is_some() || line.parent.is_none())
+/// Whether an entry links to one of some files, or spells out its path.
+fn points_at_any(entry: &Fragment, files: &BTreeSet<&WorkspacePath>) -> bool {
+    let linked = markdown::linked_files(&entry.text).into_iter().filter_map(|link| entry.path.follow(&link));
+    let words = entry.text.split(|c: char| c.is_whitespace() || "`()[]:,#".contains(c));
+    let spelled = words.map(|word| WorkspacePath::from(word.trim_end_matches('.')));
+    linked.chain(spelled).any(|path| files.contains(&path))
 }
 
-fn promotion(site: &Site, long_term: &[Document], note: &Document, line: &Fragment, language: Language) -> Suggestion {
+/// A line and the items under it, as one entry.
+fn suggest_promotion(note: &Document, line: &Fragment, placer: &Placer) -> Suggestion {
     let priority = line.priority.unwrap_or(Priority::P1);
     let children = note.inside(line).iter().filter(|child| child.is_prose() && child.tag.is_none());
     let children: Vec<&str> = children.map(|child| child.plain.as_str()).collect();
@@ -135,10 +153,6 @@ fn promotion(site: &Site, long_term: &[Document], note: &Document, line: &Fragme
         format!("{}: {}", line.plain.trim_end_matches([':', '：']), children.join("; "))
     };
     let promotion = Promotion { notes: vec![line], text, theme: Theme::Fact, priority, score: 0.9 };
-    Suggestion {
-        job: Job::Expire,
-        is_standing: true,
-        reason: Phrase::new("why-held", &[&priority]),
-        ..placing::suggest(site, long_term, &promotion, language)
-    }
+    let reason = Phrase::new("why-held", &[&priority]);
+    Suggestion { job: Job::Expire, is_standing: true, reason, ..placer.suggest(&promotion) }
 }

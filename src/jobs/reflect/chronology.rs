@@ -8,15 +8,18 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::snapshot::Snapshot;
 use crate::claims::Statement;
+use crate::clock::Clock;
+use crate::ids::FragmentId;
 use crate::judge::Order;
-use crate::site::Site;
-use crate::workspace::{Fragment, FragmentId, WorkspacePath, dates};
+use crate::layout::WorkspacePath;
+use crate::text::dates;
+use crate::workspace::Fragment;
 
 /// File times are too rough to order two writes that are closer than this.
 const MARGIN: SignedDuration = SignedDuration::from_secs(60);
 
 pub struct Chronology<'r> {
-    site: &'r Site,
+    clock: &'r Clock,
     /// When each note was last written to.
     notes: HashMap<&'r WorkspacePath, Timestamp>,
     entries: HashMap<FragmentId, Dating>,
@@ -30,15 +33,15 @@ struct Dating {
 }
 
 impl<'r> Chronology<'r> {
-    pub fn new(site: &'r Site, snapshot: &'r Snapshot<'r>, entries: &[Statement]) -> Self {
+    pub fn new(snapshot: &'r Snapshot<'r>, entries: &[Statement]) -> Self {
         let notes = snapshot.listing.files.iter().filter(|file| snapshot.is_note(&file.path));
-        let today = site.today();
+        let today = snapshot.clock.today();
         let dating = |entry: &Statement| Dating {
             stated: stated_date(entry, today),
-            seen_written: snapshot.written(entry.fragment),
+            seen_written: snapshot.sightings.written(entry.fragment.key()),
         };
         Self {
-            site,
+            clock: snapshot.clock,
             notes: notes.map(|file| (&file.path, file.modified)).collect(),
             entries: entries.iter().map(|entry| (entry.fragment.id, dating(entry))).collect(),
         }
@@ -48,14 +51,14 @@ impl<'r> Chronology<'r> {
     pub fn order(&self, line: &Fragment, entry: &Fragment) -> Order {
         let entry = self.entries.get(&entry.id).copied().unwrap_or_default();
         match self.entries.get(&line.id) {
-            Some(line) => between_entries(*line, entry),
+            Some(line) => order_of_entries(*line, entry),
             None if self.is_after_note(entry, line) => Order::Earlier,
             None => Order::Later,
         }
     }
 
     fn is_after_note(&self, entry: Dating, note: &Fragment) -> bool {
-        let is_later = |written: Timestamp| match Some(self.site.day_of(written)).cmp(&note.date) {
+        let is_later = |written: Timestamp| match Some(self.clock.day_of(written)).cmp(&note.date) {
             Ordering::Equal => {
                 self.notes.get(&note.path).is_some_and(|modified| written.duration_since(*modified) > MARGIN)
             }
@@ -74,7 +77,7 @@ fn stated_date(entry: &Statement, today: Date) -> Option<Date> {
     remarked.chain(entry.fragment.date).filter(|date| *date <= today).max()
 }
 
-fn between_entries(line: Dating, entry: Dating) -> Order {
+fn order_of_entries(line: Dating, entry: Dating) -> Order {
     let by_dates = line.stated.zip(entry.stated).map_or(Ordering::Equal, |(a, b)| a.cmp(&b));
     // What the history saw being written is later than what it only found.
     match by_dates.then(line.seen_written.cmp(&entry.seen_written)) {

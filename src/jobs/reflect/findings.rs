@@ -2,21 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::placing;
 use super::snapshot::Snapshot;
 use crate::claims::Statement;
 use crate::config::Job;
+use crate::ids::{FragmentId, SuggestionId};
+use crate::jobs::placing::Placer;
 use crate::judge::later::{self, Change, Contested};
 use crate::judge::{Conflict, Memory, Mending, Promotion, Reason};
-use crate::review::{Book, Entry, Evidence, Kind, Phrase, Shelf, Status, Step, Suggestion};
-use crate::site::Site;
+use crate::layout::{Role, WorkspacePath};
+use crate::review::Suggestions;
+use crate::suggestions::{Destination, EntryRef, Evidence, Phrase, Status, Step, Suggestion, SuggestionKind};
 use crate::text::Language;
-use crate::workspace::{Fragment, FragmentId, Role, WorkspacePath};
+use crate::workspace::Fragment;
 
 pub struct Findings<'r> {
-    pub site: &'r Site,
     pub snapshot: &'r Snapshot<'r>,
-    pub book: &'r Book<'r>,
+    pub earlier: &'r Suggestions,
     pub memory: &'r Memory<'r>,
     /// Oldest first. They go on to the latest, so each portion is checked against all that came after it.
     pub notes: &'r [&'r Statement<'r>],
@@ -45,22 +46,22 @@ impl<'r> Findings<'r> {
     }
 
     pub fn promotions(&self, mut promotions: Vec<Promotion>) -> Vec<Suggestion> {
-        let last_said = |promotion: &Promotion| {
+        let latest_note = |promotion: &Promotion| {
             promotion.notes.iter().max_by_key(|note| (note.date, note.line())).map(|note| note.id)
         };
-        let wanted: HashSet<FragmentId> = promotions.iter().filter_map(last_said).collect();
+        let wanted: HashSet<FragmentId> = promotions.iter().filter_map(latest_note).collect();
         let lines: Vec<&Statement> =
             self.notes.iter().copied().filter(|note| wanted.contains(&note.fragment.id)).collect();
         let overtaken = later::overtaken(&lines, self.notes);
-        promotions.retain(|promotion| !last_said(promotion).is_some_and(|id| overtaken.contains(&id)));
-        let suggest =
-            |promotion: &Promotion| placing::suggest(self.site, &self.snapshot.long_term, promotion, self.language);
-        promotions.iter().map(suggest).collect()
+        promotions.retain(|promotion| !latest_note(promotion).is_some_and(|id| overtaken.contains(&id)));
+        let Snapshot { workspace, clock, .. } = self.snapshot;
+        let placer = Placer { workspace, core: self.snapshot.core(), today: clock.today(), language: self.language };
+        promotions.iter().map(|promotion| placer.suggest(promotion)).collect()
     }
 
     /// The open suggestions that new lines settle: a contradiction whose entry they confirm, and a promotion that
     /// they take back.
-    pub fn answered_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<(String, Phrase)> {
+    pub fn answered_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<(SuggestionId, Phrase)> {
         let confirmed = self.confirmed_by(new_lines).into_iter().map(|id| (id, Phrase::new("reaffirmed", &[])));
         confirmed
             .chain(self.overtaken_by(new_lines).into_iter().map(|id| (id, Phrase::new("overtaken", &[]))))
@@ -76,7 +77,7 @@ impl<'r> Findings<'r> {
             let contested = item.contested.clone().filter(|span| entry.fragment.text.get(span.clone()).is_some())?;
             Some(Change { entry, contested, note: notes.get(&last_cited(item)?)?, new_value: item.new_value.clone()? })
         };
-        later::changes_again(self.open(Kind::Contradiction).filter_map(change).collect(), new_lines)
+        later::changes_again(self.open(SuggestionKind::Contradiction).filter_map(change).collect(), new_lines)
     }
 
     fn entries_by_id(&self) -> HashMap<FragmentId, &'r Statement<'r>> {
@@ -87,34 +88,39 @@ impl<'r> Findings<'r> {
         self.notes.iter().map(|note| ((note.fragment.path.clone(), note.fragment.line()), *note)).collect()
     }
 
-    fn open(&self, kind: Kind) -> impl Iterator<Item = &Suggestion> {
-        self.book.all().filter(move |item| item.is_open() && item.kind == kind && item.job == Job::Reflect)
+    fn open(&self, kind: SuggestionKind) -> impl Iterator<Item = &Suggestion> {
+        self.earlier.all().filter(move |item| item.is_open() && item.kind == kind && item.job == Job::Reflect)
     }
 
-    fn confirmed_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<String> {
+    fn confirmed_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<SuggestionId> {
         let entries = self.entries_by_id();
-        let with_entry = |item: &'r Suggestion| {
-            let entry = *entries.get(&item.target.as_ref()?.id)?;
-            Some((item, Contested { entry, span: item.contested.clone() }))
-        };
-        let open = self.book.all().filter(|item| item.is_open() && item.kind == Kind::Contradiction);
-        let (items, contested): (Vec<&Suggestion>, Vec<Contested>) = open.filter_map(with_entry).unzip();
+        let mut items: Vec<&Suggestion> = Vec::new();
+        let mut contested: Vec<Contested> = Vec::new();
+        for item in self.open(SuggestionKind::Contradiction) {
+            if let Some(entry) = item.target.as_ref().and_then(|target| entries.get(&target.id)) {
+                items.push(item);
+                contested.push(Contested { entry, span: item.contested.clone() });
+            }
+        }
         let is_before = |seen: &Evidence, note: &Fragment| {
             seen.date < note.date || (seen.citation.path == note.path && seen.citation.line < note.line())
         };
-        let is_settled = |(item, confirmation): &(&Suggestion, Option<&Fragment>)| {
-            confirmation.is_some_and(|note| item.evidence.iter().all(|seen| is_before(seen, note)))
-        };
-        let confirmations = later::last_confirmations(&contested, new_lines);
-        items.into_iter().zip(confirmations).filter(is_settled).map(|(item, _)| item.id.clone()).collect()
+        let mut confirmed = Vec::new();
+        for (item, confirmation) in items.into_iter().zip(later::last_confirmations(&contested, new_lines)) {
+            if confirmation.is_some_and(|note| item.evidence.iter().all(|seen| is_before(seen, note))) {
+                confirmed.push(item.id.clone());
+            }
+        }
+        confirmed
     }
 
-    fn overtaken_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<String> {
+    fn overtaken_by(&self, new_lines: &[&'r Statement<'r>]) -> Vec<SuggestionId> {
         let notes = self.notes_by_place();
-        let with_line = |item: &Suggestion| Some((item.id.clone(), *notes.get(&last_cited(item)?)?));
-        let (ids, lines): (Vec<String>, Vec<&Statement>) = self.open(Kind::Promotion).filter_map(with_line).unzip();
+        let line_of = |item: &Suggestion| notes.get(&last_cited(item)?).copied();
+        let lines: Vec<&Statement> = self.open(SuggestionKind::Promotion).filter_map(line_of).collect();
         let overtaken = later::overtaken(&lines, new_lines);
-        ids.into_iter().zip(lines).filter(|(_, line)| overtaken.contains(&line.fragment.id)).map(|(id, _)| id).collect()
+        let is_overtaken = |item: &&Suggestion| line_of(item).is_some_and(|line| overtaken.contains(&line.fragment.id));
+        self.open(SuggestionKind::Promotion).filter(is_overtaken).map(|item| item.id.clone()).collect()
     }
 
     fn suggest(&self, conflict: Conflict) -> Suggestion {
@@ -122,17 +128,16 @@ impl<'r> Findings<'r> {
         let evidence = conflict.evidence.fragment;
         let step = match conflict.mending {
             Mending::Replace { .. } => {
-                conflict.mended().map(|text| Step::Rewrite { entry: Entry::of(entry), text, date: evidence.date })
+                conflict.mended().map(|text| Step::Rewrite { entry: EntryRef::of(entry), text, date: evidence.date })
             }
             Mending::Retire => {
-                let document = self.snapshot.long_term.iter().find(|document| document.path == entry.path);
-                document.map(|document| Step::remove(document, entry, Shelf::Retired))
+                self.snapshot.document_of(entry).map(|file| Step::remove(file, entry, Destination::Retired))
             }
             Mending::Ask => None,
         };
         let phrase = match &conflict.reason {
             Reason::Value { old, new } => Phrase::new("why-value", &[old, new]),
-            Reason::Said(sentence) => Phrase::new("why-said", &[sentence]),
+            Reason::Explained(sentence) => Phrase::new("why-said", &[sentence]),
             Reason::Changed => Phrase::new("why-changed", &[]),
             Reason::MovedOn => Phrase::new("why-moved-on", &[]),
             Reason::TroubleOver => Phrase::new("why-trouble-over", &[]),
@@ -144,14 +149,20 @@ impl<'r> Findings<'r> {
         let reach = if conflict.entry.role == Role::Page { 0.5 } else { 1.0 };
         Suggestion {
             status: if conflict.evidence.role == Role::Note { Status::Watching } else { Status::Ready },
-            target: Some(Entry::of(entry)),
+            target: Some(EntryRef::of(entry)),
             evidence: vec![Evidence { is_explicit: conflict.is_explicit, ..Evidence::of(evidence) }],
             new_value: if let Reason::Value { new, .. } = conflict.reason { Some(new) } else { None },
             rule: Some(conflict.rule.to_owned()),
             contested: conflict.contested,
             risk: conflict.risk,
             score: conflict.score * reach,
-            ..Suggestion::new(Job::Reflect, Kind::Contradiction, entry.text_key(), phrase, step.into_iter().collect())
+            ..Suggestion::new(
+                Job::Reflect,
+                SuggestionKind::Contradiction,
+                entry.key(),
+                phrase,
+                step.into_iter().collect(),
+            )
         }
     }
 }

@@ -10,11 +10,12 @@ use jiff::civil::Date;
 
 use crate::claims::Statement;
 use crate::config::Engine;
-use crate::judge::{Fingerprint, Judge};
-use crate::site::Site;
+use crate::ids::{Fingerprint, JudgedMark};
+use crate::judge::Judge;
+use crate::layout::Role;
 use crate::store::Store;
-use crate::text::key_of;
-use crate::workspace::{Fragment, Listing, Role, dates};
+use crate::text::{dates, key_of};
+use crate::workspace::{Fragment, Listing, Workspace};
 
 /// How far back a changed note is still looked at, once all before it is judged.
 const REVISIT_DAYS: i64 = 60;
@@ -23,7 +24,7 @@ pub struct Progress {
     engine: Engine,
     fingerprint: Fingerprint,
     /// Each mark, with the best engine that left it.
-    marks: HashMap<i64, u8>,
+    marks: HashMap<JudgedMark, Engine>,
     /// The first day whose lines some judge must have read.
     from: Date,
     /// The first day whose lines this judge must have read.
@@ -34,37 +35,35 @@ pub struct Progress {
 }
 
 /// A note's line by its day and words, so that it counts once a day and stays judged when the note is archived.
-pub fn note_key(note: &Fragment) -> i64 {
+pub fn mark_of_note(note: &Fragment) -> JudgedMark {
     let day = note.date.map(|day| day.to_string()).unwrap_or_default();
-    key_of([day.as_str(), note.heading(), note.parent.as_deref().unwrap_or_default(), &note.text])
+    key_of([day.as_str(), note.heading(), note.parent.as_deref().unwrap_or_default(), &note.text]).into()
 }
 
-fn own_from_name(fingerprint: Fingerprint) -> String {
-    format!("from {fingerprint}")
+/// A first run reads the last `first_days` days that have notes.
+pub fn first_day_of_first_run(workspace: &Workspace, listing: &Listing, today: Date, first_days: u16) -> Date {
+    let notes = listing.files.iter().filter(|file| workspace.role_of_path(&file.path) == Role::Note);
+    let days: BTreeSet<Date> = notes.filter_map(|file| file.place.day()).filter(|day| *day <= today).collect();
+    days.into_iter().rev().take(first_days.into()).min().unwrap_or(today)
 }
 
 impl Progress {
-    pub fn load(site: &Site, listing: &Listing, judge: &dyn Judge, since: Option<Date>) -> Result<Self> {
-        let store = site.store()?;
-        let today = site.today();
-        let notes = listing.files.iter().filter(|file| site.workspace.roles.of_path(&file.path) == Role::Note);
-        let days: BTreeSet<Date> =
-            notes.filter_map(|file| file.path.place().day()).filter(|day| *day <= today).collect();
-        let latest_days = days.iter().rev().take(site.config.reflect.first_days.into());
-        let first_run = latest_days.copied().min().unwrap_or(today);
-        let stored_or_first = |name: &str| -> Result<Date> {
-            let from: Date = store.get("reflect", name)?.unwrap_or(first_run);
+    /// `first_run` is the first day for a judge that has never run.
+    pub fn load(store: &Store, judge: &dyn Judge, today: Date, first_run: Date, since: Option<Date>) -> Result<Self> {
+        let first_day = |stored: Option<Date>| {
+            let from = stored.unwrap_or(first_run);
             // A day in the future was stored under a wrong clock.
             let from = if from > today { dates::plus(today, -REVISIT_DAYS) } else { from };
             // `--since` may widen what later runs look at, but it never makes them skip a day.
-            Ok(since.map_or(from, |since| since.min(from)))
+            since.map_or(from, |since| since.min(from))
         };
+        let fingerprint = judge.fingerprint();
         Ok(Self {
             engine: judge.engine(),
-            fingerprint: judge.fingerprint(),
-            marks: store.rows("SELECT key, engine FROM judged", [], |row| row.try_into())?,
-            from: stored_or_first("from")?,
-            own_from: stored_or_first(&own_from_name(judge.fingerprint()))?,
+            marks: store.judged_marks()?,
+            from: first_day(store.judged_from()?),
+            own_from: first_day(store.judged_from_by(&fingerprint)?),
+            fingerprint,
             since,
             today,
         })
@@ -74,8 +73,9 @@ impl Progress {
         self.from.min(self.own_from)
     }
 
-    fn own_mark(&self, key: i64) -> i64 {
-        key_of([self.fingerprint.to_string().as_str(), &key.to_string()])
+    /// This judge's mark on a note's line or an entry.
+    fn own_mark(&self, line: impl Into<i64>) -> JudgedMark {
+        key_of([&*self.fingerprint, &line.into().to_string()]).into()
     }
 
     /// `is_misdated` says that the note has just appeared, whatever its name says.
@@ -83,39 +83,44 @@ impl Progress {
         if let Some(since) = self.since {
             return line.date >= Some(since);
         }
-        let key = note_key(line);
-        match self.marks.get(&key) {
+        let mark = mark_of_note(line);
+        match self.marks.get(&mark) {
             None => is_misdated || line.date >= Some(self.first_day()),
             // The rules do not go over what a chat model has read.
-            Some(best) if *best == Engine::Llm as u8 && self.engine != Engine::Llm => false,
-            Some(_) => line.date >= Some(self.own_from) && !self.marks.contains_key(&self.own_mark(key)),
+            Some(Engine::Llm) if self.engine != Engine::Llm => false,
+            Some(_) => line.date >= Some(self.own_from) && !self.marks.contains_key(&self.own_mark(mark)),
         }
     }
 
     pub fn is_new_entry(&self, entry: &Fragment) -> bool {
-        self.since.is_some() || !self.marks.contains_key(&self.own_mark(entry.id.0))
+        self.since.is_some() || !self.marks.contains_key(&self.own_mark(entry.id))
     }
 
     pub fn past_entries(&self, entries: &[&Statement]) -> Advance {
-        self.advance(entries.iter().map(|entry| self.own_mark(entry.fragment.id.0)).collect(), Date::MIN)
+        self.advance(entries.iter().map(|entry| self.own_mark(entry.fragment.id)).collect(), Date::MIN)
     }
 
     /// `is_last` says that no line waits after these.
     pub fn past_notes(&self, notes: &[&Statement], is_last: bool) -> Advance {
-        let keys = notes.iter().map(|note| note_key(note.fragment));
+        let marks = notes.iter().map(|note| mark_of_note(note.fragment));
         let earliest = if is_last { dates::plus(self.today, -REVISIT_DAYS) } else { Date::MIN };
-        self.advance(keys.flat_map(|key| [key, self.own_mark(key)]).collect(), earliest)
+        self.advance(marks.flat_map(|mark| [mark, self.own_mark(mark)]).collect(), earliest)
     }
 
-    fn advance(&self, marks: Vec<i64>, earliest: Date) -> Advance {
-        let (from, own_from) = (self.from.max(earliest), self.own_from.max(earliest));
-        Advance { marks, engine: self.engine, fingerprint: self.fingerprint, from, own_from }
+    fn advance(&self, marks: Vec<JudgedMark>, earliest: Date) -> Advance {
+        Advance {
+            marks,
+            engine: self.engine,
+            fingerprint: self.fingerprint.clone(),
+            from: self.from.max(earliest),
+            own_from: self.own_from.max(earliest),
+        }
     }
 }
 
 /// What to store once some lines are judged.
 pub struct Advance {
-    marks: Vec<i64>,
+    marks: Vec<JudgedMark>,
     engine: Engine,
     fingerprint: Fingerprint,
     from: Date,
@@ -124,9 +129,10 @@ pub struct Advance {
 
 impl Advance {
     pub fn save(&self, store: &Store) -> Result<()> {
-        let sql = "INSERT INTO judged VALUES (?1, ?2) ON CONFLICT DO UPDATE SET engine = max(engine, ?2)";
-        self.marks.iter().try_for_each(|mark| store.run(sql, [*mark, self.engine as i64]))?;
-        store.set("reflect", "from", &self.from)?;
-        store.set("reflect", &own_from_name(self.fingerprint), &self.own_from)
+        for mark in &self.marks {
+            store.add_judged_mark(*mark, self.engine)?;
+        }
+        store.set_judged_from(self.from)?;
+        store.set_judged_from_by(&self.fingerprint, self.own_from)
     }
 }

@@ -1,85 +1,84 @@
 //! Entries that time has overtaken: a passed deadline, or a version that no note has confirmed for long.
 
+use std::ops::Range;
+
 use jiff::civil::Date;
 
 use super::snapshot::Snapshot;
 use crate::claims::measures::versions_in;
 use crate::config::Job;
-use crate::review::{Kind, Phrase, Shelf, Step, Suggestion};
-use crate::site::Site;
+use crate::suggestions::{Destination, Phrase, Step, Suggestion, SuggestionKind};
 use crate::text::terms::content;
-use crate::text::{Cue, fold};
-use crate::workspace::{Fragment, dates};
+use crate::text::{Cue, dates, fold};
+use crate::workspace::Fragment;
 
 /// How near to a date, in bytes, the word that makes it a deadline must stand.
 const REACH: usize = 12;
 
-fn passed_deadline(entry: &Fragment, anchor: Date, today: Date) -> Option<Date> {
-    let text = fold(&entry.plain);
-    // What is "still unpaid" after its date matters more than ever.
-    let outlives_its_date = [Cue::Habit, Cue::Done, Cue::Past, Cue::Unchanged, Cue::Waiting];
-    if outlives_its_date.into_iter().any(|cue| cue.is_in(&text)) || entry.is_ticked == Some(true) {
-        return None;
-    }
-    let stamp = dates::stamp(&text);
-    let mentions: Vec<dates::Mention> =
-        dates::find(&text).into_iter().filter(|mention| Some(mention) != stamp.as_ref()).collect();
-    let is_deadline = |mention: &&dates::Mention| {
-        Cue::Deadline.places(&text).any(|cue| {
-            // "By" and "before" only count right before the date: "fixed by Kim on 3 May" is none.
-            let reach = if cue.len() <= 6 && text[cue.clone()].starts_with('b') { 1 } else { REACH };
-            (cue.end <= mention.place.start && mention.place.start - cue.end <= reach)
-                || (!text[cue.clone()].is_ascii() && cue.start.abs_diff(mention.place.end) <= 3)
-        })
-    };
-    let latest = mentions.iter().filter_map(|mention| mention.near(anchor)).max().filter(|latest| *latest < today)?;
-    mentions.iter().any(|mention| is_deadline(&mention)).then_some(latest).filter(|latest| entry.date <= Some(*latest))
-}
-
-pub fn find(site: &Site, snapshot: &Snapshot) -> Vec<Suggestion> {
-    let (today, notes, limit) = (site.today(), snapshot.recent(), i64::from(site.config.reflect.stale_days));
+pub fn find_stale_entries(snapshot: &Snapshot, stale_days: u16) -> Vec<Suggestion> {
+    let today = snapshot.clock.today();
+    let is_old = |day: Date| dates::days(day, today) > stale_days.into();
+    let mut notes = snapshot.recent();
+    notes.retain(|note| note.date.is_some_and(|day| !is_old(day)) && note.plain.contains(|c: char| c.is_ascii_digit()));
     let mut found = Vec::new();
-    let notes: Vec<&Fragment> =
-        notes.into_iter().filter(|note| note.plain.contains(|c: char| c.is_ascii_digit())).collect();
-    for document in snapshot.stated() {
+    for document in snapshot.underived() {
         for entry in document.standing_prose() {
             // An entry inside it has a life of its own.
             if document.inside(entry).iter().any(|inner| inner.tag.is_some()) {
                 continue;
             }
-            let since = entry.date.or(snapshot.first_seen(entry)).unwrap_or(today);
-            let is_confirmed = |version: &String| {
-                let is_recent = |note: &Fragment| note.date.is_some_and(|day| dates::days(day, today) <= limit);
-                notes.iter().any(|note| {
-                    is_recent(note)
-                        && note.plain.contains(version)
-                        && content(&note.plain)
-                            .iter()
-                            .any(|term| term.contains(char::is_alphabetic) && content(&entry.plain).contains(term))
-                })
+            let since = entry.date.or(snapshot.sightings.first_seen(entry)).unwrap_or(today);
+            let reason = if let Some(day) = passed_deadline(entry, since, today) {
+                Phrase::new("why-deadline", &[&day])
+            } else if is_old(since)
+                && let Some(version) = unconfirmed_version(entry, &notes)
+            {
+                Phrase::new("why-version", &[&version, &since])
+            } else {
+                continue;
             };
-            let unconfirmed = || {
-                let is_state = dates::days(since, today) > limit
-                    && ![Cue::Lesson, Cue::Trouble, Cue::Done]
-                        .into_iter()
-                        .any(|cue| cue.is_in(&fold(&format!("{} {}", entry.heading(), entry.plain))));
-                let version =
-                    is_state.then(|| versions_in(&entry.plain))?.pop().filter(|version| !is_confirmed(version))?;
-                Some(Phrase::new("why-version", &[&version, &since]))
-            };
-            let reason = passed_deadline(entry, since, today)
-                .map(|day| Phrase::new("why-deadline", &[&day]))
-                .or_else(unconfirmed);
-            found.extend(reason.map(|reason| {
-                Suggestion::standing(
-                    Job::Reflect,
-                    Kind::Stale,
-                    entry,
-                    reason,
-                    vec![Step::remove(document, entry, Shelf::Retired)],
-                )
-            }));
+            let steps = vec![Step::remove(document, entry, Destination::Retired)];
+            found.push(Suggestion::standing(Job::Reflect, SuggestionKind::Stale, entry, reason, steps));
         }
     }
     found
+}
+
+/// `anchor` gives the year of a date that has none.
+fn passed_deadline(entry: &Fragment, anchor: Date, today: Date) -> Option<Date> {
+    let text = fold(&entry.plain);
+    // What is "still unpaid" after its date matters more than ever.
+    let outlives_its_date = [Cue::Habit, Cue::Done, Cue::Past, Cue::Unchanged, Cue::Waiting];
+    if Cue::any_in(&outlives_its_date, &text) || entry.is_ticked == Some(true) {
+        return None;
+    }
+    let stamp = dates::stamp(&text);
+    let mut mentions = dates::find(&text);
+    mentions.retain(|mention| Some(mention) != stamp.as_ref());
+    let latest = mentions.iter().filter_map(|mention| mention.near(anchor)).max()?;
+    let has_passed = latest < today && entry.date <= Some(latest);
+    (has_passed && mentions.iter().any(|mention| is_deadline(&text, &mention.place))).then_some(latest)
+}
+
+fn is_deadline(text: &str, date: &Range<usize>) -> bool {
+    Cue::Deadline.places(text).any(|cue| {
+        let word = &text[cue.clone()];
+        // "By" and "before" only count right before the date: "fixed by Kim on 3 May" is none.
+        let reach = if word.len() <= 6 && word.starts_with('b') { 1 } else { REACH };
+        let stands_before = cue.end <= date.start && date.start - cue.end <= reach;
+        let follows_in_chinese = !word.is_ascii() && cue.start.abs_diff(date.end) <= 3;
+        stands_before || follows_in_chinese
+    })
+}
+
+/// A lesson or a trouble is about the version that it names, and stays true.
+fn unconfirmed_version(entry: &Fragment, notes: &[&Fragment]) -> Option<String> {
+    if Cue::any_in(&[Cue::Lesson, Cue::Trouble, Cue::Done], &fold(&format!("{} {}", entry.heading(), entry.plain))) {
+        return None;
+    }
+    let version = versions_in(&entry.plain).pop()?;
+    let mut subject = content(&entry.plain);
+    subject.retain(|term| term.contains(char::is_alphabetic));
+    let confirms = |note: &&Fragment| note.plain.contains(&version) && !content(&note.plain).is_disjoint(&subject);
+    (!notes.iter().any(confirms)).then_some(version)
 }

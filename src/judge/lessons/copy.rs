@@ -1,8 +1,9 @@
 //! A note's line as an entry of long-term memory. Its words are copied, never changed.
 
 use crate::claims::{Statement, TokenKind};
-use crate::text::{Cue, fold, pattern, weight};
-use crate::workspace::{Fragment, Shape, secrets};
+use crate::secrets;
+use crate::text::{Cue, fold, pattern, reading_length};
+use crate::workspace::{Fragment, Shape};
 
 const SHORTEST: usize = 12;
 const LONGEST: usize = 400;
@@ -24,7 +25,7 @@ pub fn can_stand_alone(note: &Statement) -> bool {
             .is_some_and(|last| ["the", "a", "to", "and", "that", "of", "so", "but"].contains(&last.text.as_str()));
     matches!(fragment.shape, Shape::Item | Shape::Paragraph)
         && fragment.task().is_none()
-        && (SHORTEST..=LONGEST).contains(&weight(text))
+        && (SHORTEST..=LONGEST).contains(&reading_length(text))
         && !(is_lead_in && note.children.is_empty())
         && !breaks_off
         && !COMMAND.is_match(text)
@@ -77,7 +78,8 @@ fn missing_subject<'s>(note: &'s Statement) -> Option<&'s str> {
         .first()
         .is_some_and(|first| first.cues.has_any(&[Cue::Preference, Cue::Liking]) && !first.cues.has(Cue::RuleTitle));
     let above = note.fragment.parent.as_deref().unwrap_or(note.fragment.heading()).trim_end_matches([':', '：']);
-    let is_a_name = !note.owner.is_empty() && (1..40).contains(&weight(above)) && !Cue::RuleTitle.is_in(&fold(above));
+    let is_a_name =
+        !note.owner.is_empty() && (1..40).contains(&reading_length(above)) && !Cue::RuleTitle.is_in(&fold(above));
     (opens_with_verb && is_a_name && !above.contains(|c: char| c.is_ascii_digit()) && !secrets::has_secret(above))
         .then_some(above)
 }

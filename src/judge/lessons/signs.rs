@@ -1,6 +1,6 @@
 //! The signs that a line will still matter in three months. That it is repeated is none.
 
-use crate::claims::measures::Kind;
+use crate::claims::measures::MeasureKind;
 use crate::claims::{Clause, Mode, Stage, Statement, Token, Words};
 use crate::text::{Cue, pattern};
 use crate::workspace::tags::Priority;
@@ -31,7 +31,7 @@ pub fn heads_one_lesson(heading: &Statement) -> bool {
     heading.is_heading()
         && heading.cues.has(Cue::LessonTitle)
         && heading.setting == Mode::State
-        && body(heading).telling().weight() >= 2.0
+        && body(heading).telling().specificity() >= 2.0
         && !heading.cues.has(Cue::SeveralLessons)
 }
 
@@ -43,7 +43,7 @@ pub fn is_cause_and_remedy(cause: &Statement, remedy: &Statement) -> bool {
     let is_called = |line: &Statement, cue: Cue| label(line).is_some_and(|label| is_called(line, label, cue));
     let are_siblings = cause.fragment.path == remedy.fragment.path && cause.fragment.holder == remedy.fragment.holder;
     let is_told = |line: &Statement| {
-        line.setting == Mode::State && line.words.telling().weight() >= 3.0 && !line.cues.has(Cue::Once)
+        line.setting == Mode::State && line.words.telling().specificity() >= 3.0 && !line.cues.has(Cue::Once)
     };
     // A fault in code is gone once it is mended, while one in the surroundings comes back.
     pattern!(CODE = r"\w\(|=|\b[a-z]+[A-Z]");
@@ -60,7 +60,7 @@ pub fn strongest(note: &Statement) -> Option<&'static Sign> {
         || note.setting != Mode::State
         || note.fragment.plain.contains(['?', '？']);
     let leans_on_the_line_before = note.tokens.first().is_some_and(|first| first.cues.has(Cue::Dangling));
-    if !is_tagged(note) && (is_passing || leans_on_the_line_before || body(note).weight() < 1.0) {
+    if !is_tagged(note) && (is_passing || leans_on_the_line_before || body(note).specificity() < 1.0) {
         return None;
     }
     SIGNS.iter().find(|sign| (sign.is_shown_by)(note))
@@ -114,13 +114,13 @@ fn is_filed_as_lesson(note: &Statement) -> bool {
     let first = note.tokens_of(&note.clauses[0]);
     let is_story =
         first.iter().any(|token| token.is_past_verb() || token.cues.has(Cue::Happened) && token.text.is_ascii());
-    let numbers = || note.measures().map(|(_, value)| value).filter(|value| value.kind == Kind::Number);
+    let numbers = || note.measures().map(|(_, value)| value).filter(|value| value.kind == MeasureKind::Number);
     let is_reading =
         numbers().any(|value| value.norm.contains('.')) || (numbers().count() > 1 && !note.cues.has(Cue::Advice));
     let is_general = !is_story
         && !is_reading
         && !note.stages().any(|(_, stage)| stage == Stage::Done)
-        && (note.cues.has(Cue::Advice) || (note.clauses.len() > 1 && body(note).telling().weight() >= 3.0));
+        && (note.cues.has(Cue::Advice) || (note.clauses.len() > 1 && body(note).telling().specificity() >= 3.0));
     let is_a_detail = label(note).is_some_and(|label| is_called(note, label, Cue::StoryTitle));
     note.holder_cues.has(Cue::LessonTitle) && note.is_under_title && is_general && !is_a_detail
 }
@@ -212,19 +212,20 @@ pub const EXAMPLES: &str = "
 #[cfg(test)]
 mod tests {
     use crate::claims::Statement;
-    use crate::judge::{Memory, Order, lessons};
-    use crate::workspace::{Document, Role};
+    use crate::judge::{Memory, lessons};
+    use crate::layout::Role;
+    use crate::workspace::Document;
 
     #[test]
     fn the_examples_are_offered_or_not() {
         for example in super::EXAMPLES.lines().filter(|line| !line.is_empty()) {
             let text = example[2..].replace(" // ", "\n");
-            let note = Document::parse(
-                &"memory/2026-03-09.md".into(),
-                if text.starts_with('#') { text } else { format!("- {text}") },
+            let note = Document::sample(
+                "memory/2026-03-09.md",
+                &if text.starts_with('#') { text } else { format!("- {text}") },
             );
             let notes: Vec<_> = Statement::each_of(&note, Role::Note).collect();
-            let found = lessons::find(&Memory::new([], &|_, _| Order::Later), &notes.iter().collect::<Vec<_>>(), &[]);
+            let found = lessons::find(&Memory::of_earlier_lines([]), &notes.iter().collect::<Vec<_>>(), &[]);
             let expected = note.prose().map(|line| line.text.clone()).filter(|_| example.starts_with('+'));
             assert_eq!(
                 found.into_iter().map(|found| found.text).collect::<Vec<_>>(),

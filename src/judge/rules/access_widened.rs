@@ -1,10 +1,11 @@
 //! The entry keeps something private or locked, and the note opens it, in other words than the entry's.
 
-use super::{Clash, Rule};
+use super::rule::{Clash, Rule};
 use crate::claims::Clause;
 use crate::judge::pair::{DISTINCT, Pair};
 use crate::judge::topic::{Topic, shared_topic};
-use crate::judge::{Reason, Risk};
+use crate::judge::verdict::Reason;
+use crate::suggestions::Risk;
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "access-widened", find, score: 0.6, shows_order: false, examples: EXAMPLES };
@@ -23,7 +24,7 @@ fn find(pair: &Pair) -> Option<Clash> {
     let topic = topics.find(|topic| topic.of_entry >= 0.2 || has_subject(topic))?;
     // One shared word is enough to show it. For an alarm it must be the entry's subject, in two lines about access.
     let are_about_access = pair.entry.cues.has(Cue::Access) && pair.note.cues.has(Cue::Access);
-    let risk = if topic.shared.weight() >= DISTINCT || (has_subject(&topic) && are_about_access) {
+    let risk = if topic.shared.specificity() >= DISTINCT || (has_subject(&topic) && are_about_access) {
         Risk::High
     } else {
         Risk::Low

@@ -1,10 +1,10 @@
 //! The note says that something which the entry has in use is gone.
 
-use super::{Clash, Rule};
+use super::rule::{Clash, Rule};
 use crate::claims::{Clause, Mode, Token, Words, has_reading};
-use crate::judge::Reason;
 use crate::judge::pair::{DISTINCT, Pair};
 use crate::judge::topic::{ONE_FACT, shared_topic};
+use crate::judge::verdict::Reason;
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "ended", find, score: 0.6, shows_order: true, examples: EXAMPLES };
@@ -46,13 +46,13 @@ fn ended_words(tokens: &[Token]) -> Words {
 }
 
 /// The one address or identifier in the clause, where that is what ended and the entry has it too.
-fn by_identifier<'s>(pair: &Pair<'_, 's>, said: &Clause) -> Option<&'s Token> {
-    let tokens = pair.note.tokens_of(said);
-    let at = tokens.iter().position(Token::is_identifier).filter(|_| said.cues.has(Cue::Ended))?;
+fn by_identifier<'s>(pair: &Pair<'_, 's>, in_note: &Clause) -> Option<&'s Token> {
+    let tokens = pair.note.tokens_of(in_note);
+    let at = tokens.iter().position(Token::is_identifier).filter(|_| in_note.cues.has(Cue::Ended))?;
     // "Removed two lines from `notes.txt`" and "the `sync` job's cache" leave the thing itself.
-    let is_a_part = said.cues.has(Cue::Within)
-        || ended_words(&tokens[at + 1..]).weight() > 1.0
-        || ended_words(&tokens[..at]).weight() > 1.5;
+    let is_a_part = in_note.cues.has(Cue::Within)
+        || ended_words(&tokens[at + 1..]).specificity() > 1.0
+        || ended_words(&tokens[..at]).specificity() > 1.5;
     // The `sync` skill may go while the `sync` agent stays.
     let sort = tokens[at + 1..].iter().rfind(|next| next.is_content() && next.text.is_ascii());
     let is_that_sort =
@@ -61,22 +61,24 @@ fn by_identifier<'s>(pair: &Pair<'_, 's>, said: &Clause) -> Option<&'s Token> {
 }
 
 /// All that ended is in the entry, and few entries have it.
-fn by_name<'s>(pair: &Pair<'_, 's>, said: &Clause) -> Option<&'s Token> {
-    let tokens = pair.note.tokens_of(said);
+fn by_name<'s>(pair: &Pair<'_, 's>, in_note: &Clause) -> Option<&'s Token> {
+    let tokens = pair.note.tokens_of(in_note);
     // What follows the thing says when or why, as in "cancelled the desk with no fuss".
     let is_tail = |at: &usize| {
         tokens[*at].cues.has(Cue::Circumstance)
             && tokens[..*at].iter().any(|token| token.cues.has_any(&[Cue::Ended, Cue::Gone]))
     };
     let gone = ended_words(&tokens[..(1..tokens.len()).find(is_tail).unwrap_or(tokens.len())]);
-    if said.cues.has(Cue::Within) && !said.cues.has(Cue::Gone) && gone.names().found_in(&pair.entry.mentions).is_empty()
+    if in_note.cues.has(Cue::Within)
+        && !in_note.cues.has(Cue::Gone)
+        && gone.names().found_in(&pair.entry.mentions).is_empty()
     {
         return None;
     }
-    let topic = shared_topic(pair, said)?;
+    let topic = shared_topic(pair, in_note)?;
     let is_named = !topic.shared.names().is_empty()
         || !gone.names().found_in(&pair.entry.mentions).is_empty()
-        || topic.shared.weight() >= DISTINCT;
+        || topic.shared.specificity() >= DISTINCT;
     let is_all_there = gone.share_in(&pair.entry.mentions) >= 0.7;
     let gone = gone.as_mentions();
     pair.entry
@@ -87,12 +89,12 @@ fn by_name<'s>(pair: &Pair<'_, 's>, said: &Clause) -> Option<&'s Token> {
 }
 
 /// The name whose account, subscription or contract has ended. That ends every use of it, whatever the note is about.
-fn by_account<'s>(pair: &Pair<'_, 's>, said: &Clause) -> Option<&'s Token> {
-    let tokens = pair.note.tokens_of(said);
+fn by_account<'s>(pair: &Pair<'_, 's>, in_note: &Clause) -> Option<&'s Token> {
+    let tokens = pair.note.tokens_of(in_note);
     let account = tokens.iter().position(|token| token.cues.has(Cue::Account))?;
     let name = tokens[..account].iter().rfind(|token| token.is_content()).filter(|token| token.is_name())?;
-    let says_no_more = ended_words(&tokens[account + 1..]).weight() <= 1.0;
-    let is_in_use = pair.entry.words.weight() <= ONE_FACT && !pair.is_within_memory();
+    let says_no_more = ended_words(&tokens[account + 1..]).specificity() <= 1.0;
+    let is_in_use = pair.entry.words.specificity() <= ONE_FACT && !pair.is_within_memory();
     pair.entry.tokens.iter().find(|token| token.text == name.text).filter(|_| says_no_more && is_in_use)
 }
 
@@ -105,8 +107,8 @@ fn by_successor<'s>(pair: &Pair<'_, 's>) -> Option<&'s Token> {
     let name = pair.note.value_words(former);
     let successors = pair.note.words.names().missing_from(&name.as_mentions());
     let is_unknown = successors.is_empty() || !successors.missing_from(&pair.entry.reach).is_empty();
-    let held = pair.entry.tokens.iter().find(|token| token.words.shared_with(&name.as_mentions()) > 0.0);
-    held.filter(|_| is_unknown && name.are_all_in(&pair.entry.mentions))
+    let in_entry = pair.entry.tokens.iter().find(|token| token.words.shared_with(&name.as_mentions()) > 0.0);
+    in_entry.filter(|_| is_unknown && name.are_all_in(&pair.entry.mentions))
 }
 
 /// The name that a short entry opens with, where the note bans it outright. "Never use it for invoices" does not.
@@ -117,10 +119,10 @@ fn by_ban<'s>(pair: &Pair<'_, 's>) -> Option<&'s Token> {
     let name = banned.first().filter(|first| first.is_name())?;
     let has_scope = banned.iter().any(|token| token.cues.has_any(&[Cue::Within, Cue::Circumstance]));
     let is_outright =
-        !has_scope && Words::of(&banned[1..]).weight() <= 1.0 && Words::of(&banned[1..]).names().is_empty();
+        !has_scope && Words::of(&banned[1..]).specificity() <= 1.0 && Words::of(&banned[1..]).names().is_empty();
     let value = pair.entry.clauses.iter().find(|clause| !clause.is_label)?;
-    let held = pair.entry.tokens_of(value).first().filter(|first| first.text == name.text);
-    held.filter(|_| is_outright && pair.entry.words.weight() <= 2.0 * DISTINCT + name.words.weight())
+    let in_entry = pair.entry.tokens_of(value).first().filter(|first| first.text == name.text);
+    in_entry.filter(|_| is_outright && pair.entry.words.specificity() <= 2.0 * DISTINCT + name.words.specificity())
 }
 
 const EXAMPLES: &str = "

@@ -1,22 +1,24 @@
 //! The entry says how many there are of something, and the note counts them all and gets another number.
 
-use super::{Clash, Rule};
+use super::rule::{Clash, Rule};
 use crate::claims::{Claim, Clause, Stage, Statement, Token, Words};
 use crate::judge::pair::Pair;
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "new-count", find, score: 0.6, shows_order: true, examples: EXAMPLES };
 
-/// The weight from which a noun says which things are counted, as "cron jobs" does and "files" does not.
+/// The specificity from which a noun says which things are counted, as "cron jobs" does and "files" does not.
 const NAMES_THE_THINGS: f32 = 1.7;
 
 fn find(pair: &Pair) -> Option<Clash> {
-    for said in counts(pair.note).filter(|said| counts_them_all(pair.note, said)) {
-        for held in counts(pair.entry).filter(|held| !held.claim.cues.has(Cue::Limit)) {
+    for in_note in counts(pair.note).filter(|in_note| counts_them_all(pair.note, in_note)) {
+        for in_entry in counts(pair.entry).filter(|in_entry| !in_entry.claim.cues.has(Cue::Limit)) {
             // Two entries may have no order to go by, and things are added more often than taken away.
-            let is_later = !pair.is_within_memory() || (pair.note.fragment.date.is_some() && said.number > held.number);
-            if is_later && are_the_same_things(pair, &held, &said) && pair.is_news(held.claim, said.claim) {
-                return Some(Clash::of_values(pair, held.claim, said.claim));
+            let is_later =
+                !pair.is_within_memory() || (pair.note.fragment.date.is_some() && in_note.number > in_entry.number);
+            if is_later && are_the_same_things(pair, &in_entry, &in_note) && pair.is_news(in_entry.claim, in_note.claim)
+            {
+                return Some(Clash::of_values(pair, in_entry.claim, in_note.claim));
             }
         }
     }
@@ -53,13 +55,13 @@ fn counts_them_all(note: &Statement, count: &Count) -> bool {
     (is_a_total || are_in_service) && !is_of_one_day
 }
 
-fn are_the_same_things(pair: &Pair, held: &Count, said: &Count) -> bool {
-    let noun = held.things();
-    let spoken_of = said.clause.words.with(&said.clause.label);
-    let is_unqualified = spoken_of.telling().missing_from(&pair.entry.reach).weight() <= 1.0;
+fn are_the_same_things(pair: &Pair, in_entry: &Count, in_note: &Count) -> bool {
+    let noun = in_entry.things();
+    let spoken_of = in_note.clause.words.with(&in_note.clause.label);
+    let is_unqualified = spoken_of.telling().missing_from(&pair.entry.reach).specificity() <= 1.0;
     // A step of more than twofold is a count of something else.
-    let is_near = (0.5..=2.0).contains(&(said.number / held.number));
-    noun.weight() >= NAMES_THE_THINGS
+    let is_near = (0.5..=2.0).contains(&(in_note.number / in_entry.number));
+    noun.specificity() >= NAMES_THE_THINGS
         && !noun.telling().is_empty()
         && noun.are_all_in(&spoken_of.as_mentions())
         && is_unqualified

@@ -1,9 +1,10 @@
 //! The entry names the default of some kind, such as the agent's model, and a later line names another.
 
-use super::{Clash, Rule};
+use super::rule::{Clash, Rule};
 use crate::claims::{Claim, Statement, Token, Words};
 use crate::judge::pair::Pair;
-use crate::judge::{Mending, Reason, Risk};
+use crate::judge::verdict::{Mending, Reason};
+use crate::suggestions::Risk;
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "new-default", find, score: 0.7, shows_order: false, examples: EXAMPLES };
@@ -18,20 +19,20 @@ fn find(pair: &Pair) -> Option<Clash> {
     {
         return None;
     }
-    let held = default_of(pair.entry, &kind)?;
-    let said = changed_to(pair.note).or_else(|| stated_in_a_label(pair.note, &kind))?;
-    let old = pair.entry.value_words(held);
-    let new = pair.note.value_words(said);
+    let in_entry = default_of(pair.entry, &kind)?;
+    let in_note = changed_to(pair.note).or_else(|| stated_in_a_label(pair.note, &kind))?;
+    let old = pair.entry.value_words(in_entry);
+    let new = pair.note.value_words(in_note);
     // One may be the other with its maker's name or its version.
-    let clause = pair.note.tokens_of(pair.note.clause_of(said)?);
-    let in_full = Words::of(clause.iter().filter(|token| token.span.start >= said.span.start));
+    let clause = pair.note.tokens_of(pair.note.clause_of(in_note)?);
+    let in_full = Words::of(clause.iter().filter(|token| token.span.start >= in_note.span.start));
     let is_unchanged = old.are_all_in(&in_full.as_mentions()) || new.are_all_in(&old.as_mentions());
     let is_known = new.are_all_in(&pair.entry.mentions) && old.shared_with(&new.as_mentions()) > 0.0;
-    (!is_unchanged && !is_known && !is_anothers(pair, said)).then(|| Clash {
-        contested: held.span.clone(),
+    (!is_unchanged && !is_known && !is_anothers(pair, in_note)).then(|| Clash {
+        contested: in_entry.span.clone(),
         reason: Reason::Changed,
         mending: Mending::Ask,
-        is_explicit: said.is_change,
+        is_explicit: in_note.is_change,
         risk: Risk::Low,
     })
 }
@@ -52,7 +53,9 @@ fn changed_to<'s>(note: &'s Statement) -> Option<&'s Claim> {
     let sentence = |at: usize| {
         note.clauses.iter().find(|clause| clause.span(&note.tokens).contains(&at)).map(|clause| clause.sentence)
     };
-    note.names().find(|said| said.holds() && said.is_change && sentence(said.span.start) == sentence(word.span.start))
+    note.names().find(|in_note| {
+        in_note.holds() && in_note.is_change && sentence(in_note.span.start) == sentence(word.span.start)
+    })
 }
 
 /// The value of a line that is just "Default model: Heron".
@@ -83,11 +86,11 @@ fn default_of<'s>(line: &'s Statement, kind: &Words) -> Option<&'s Claim> {
 }
 
 /// "The default model of the Lantern Mailer" is not the workspace's.
-fn is_anothers(pair: &Pair, said: &Claim) -> bool {
-    let Some(clause) = pair.note.clause_of(said) else { return true };
+fn is_anothers(pair: &Pair, in_note: &Claim) -> bool {
+    let Some(clause) = pair.note.clause_of(in_note) else { return true };
     let is_given_up =
         |token: &Token| pair.note.names().any(|name| name.is_former && name.span.contains(&token.span.start));
-    let before = pair.note.tokens_of(clause).iter().take_while(|token| token.span.start < said.span.start);
+    let before = pair.note.tokens_of(clause).iter().take_while(|token| token.span.start < in_note.span.start);
     let subject = Words::of(before.filter(|token| !is_given_up(token)));
     !subject.names().missing_from(&pair.entry.reach).is_empty()
 }

@@ -1,10 +1,10 @@
 //! The note says that the entry's subject has changed to another tool, person or place, and leaves out the old one.
 
-use super::{Clash, Rule};
+use super::rule::{Clash, Rule};
 use crate::claims::{Claim, Clause, Mentions, Token, Words};
-use crate::judge::Reason;
 use crate::judge::pair::Pair;
 use crate::judge::topic::{Topic, shared_topic};
+use crate::judge::verdict::Reason;
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "new-name", find, score: 0.5, shows_order: false, examples: EXAMPLES };
@@ -42,26 +42,26 @@ fn clash(pair: &Pair, clause: &Clause, topic: &Topic) -> Option<Clash> {
     let value_start =
         tokens.iter().find(|token| token.words.shared_with(&subject) > 0.0).map_or(0, |token| token.span.end);
     let value_span = value_start.max(tokens[0].span.start)..clause.span(&pair.note.tokens).end;
-    let is_new = |said: &&Claim| {
-        let is_proper = is_told || pair.note.written(&said.span).contains(|c: char| c.is_uppercase() || c == '-');
-        said.holds()
+    let is_new = |in_note: &&Claim| {
+        let is_proper = is_told || pair.note.written(&in_note.span).contains(|c: char| c.is_uppercase() || c == '-');
+        in_note.holds()
             && is_proper
-            && value_span.contains(&said.span.start)
-            && pair.note.value_words(said).shared_with(&pair.entry.reach) == 0.0
+            && value_span.contains(&in_note.span.start)
+            && pair.note.value_words(in_note).shared_with(&pair.entry.reach) == 0.0
     };
-    let is_replaced = |held: &&Claim| {
-        let words = pair.entry.value_words(held);
-        held.holds()
-            && !held.cues.has(Cue::Liking)
-            && !is_subject(pair, held)
+    let is_replaced = |in_entry: &&Claim| {
+        let words = pair.entry.value_words(in_entry);
+        in_entry.holds()
+            && !in_entry.cues.has(Cue::Liking)
+            && !is_subject(pair, in_entry)
             && words.shared_with(&clause.words.as_mentions()) == 0.0
     };
     let new: Vec<&Claim> = pair.note.names().filter(is_new).collect();
     let old: Vec<&Claim> = pair.entry.names().filter(is_replaced).collect();
     let has_a_value = !pair.entry.words.telling().missing_from(&Mentions::of(tokens)).is_empty();
     match (old.as_slice(), new.as_slice()) {
-        ([held], [said]) if is_told && said.subject.share_in(&pair.entry.reach) >= 0.6 => {
-            Some(Clash { is_explicit: true, ..Clash::of_values(pair, held, said) })
+        ([in_entry], [in_note]) if is_told && in_note.subject.share_in(&pair.entry.reach) >= 0.6 => {
+            Some(Clash { is_explicit: true, ..Clash::of_values(pair, in_entry, in_note) })
         }
         ([_, ..], [_, ..]) => Some(differs()),
         _ => (is_told && has_a_value && topic.of_note >= 0.2 && !has_the_rest(pair, clause)).then(differs),
@@ -97,10 +97,10 @@ fn has_the_rest(pair: &Pair, clause: &Clause) -> bool {
 }
 
 /// A name that opens the entry, or is in its label, is its subject.
-fn is_subject(pair: &Pair, held: &Claim) -> bool {
+fn is_subject(pair: &Pair, in_entry: &Claim) -> bool {
     let first = pair.entry.tokens.iter().find(|token: &&Token| token.is_content());
-    first.is_some_and(|first| first.span.start == held.span.start)
-        || pair.entry.clause_of(held).is_some_and(|clause| clause.is_label)
+    first.is_some_and(|first| first.span.start == in_entry.span.start)
+        || pair.entry.clause_of(in_entry).is_some_and(|clause| clause.is_label)
 }
 
 const EXAMPLES: &str = "

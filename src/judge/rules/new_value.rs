@@ -1,7 +1,7 @@
 //! The note gives another amount, time, version or address for the same subject. The old one need be in no note.
 
-use super::{Clash, Rule};
-use crate::claims::measures::Kind;
+use super::rule::{Clash, Rule};
+use crate::claims::measures::MeasureKind;
 use crate::claims::{Claim, Clause, Measure, Stage, Statement, Token};
 use crate::judge::pair::{DISTINCT, Pair};
 use crate::judge::topic::shared_topic;
@@ -12,50 +12,55 @@ pub const RULE: Rule = Rule { name: "new-value", find, score: 0.7, shows_order: 
 
 fn find(pair: &Pair) -> Option<Clash> {
     let mut best: Option<(f32, &Claim, &Claim)> = None;
-    for (said, new) in pair.note.measures().filter(|(said, _)| said.holds() && !said.cues.has(Cue::Addition)) {
-        for (held, old) in pair.entry.measures().filter(|(held, _)| held.holds()) {
-            if !old.is_comparable(new) || old.agrees_with(new) || !can_replace(pair, held, said) {
+    for (in_note, new) in
+        pair.note.measures().filter(|(in_note, _)| in_note.holds() && !in_note.cues.has(Cue::Addition))
+    {
+        for (in_entry, old) in pair.entry.measures().filter(|(in_entry, _)| in_entry.holds()) {
+            if !old.is_comparable(new) || old.agrees_with(new) || !can_replace(pair, in_entry, in_note) {
                 continue;
             }
-            let fit = in_the_same_words(pair, held, said)
-                .or_else(|| in_other_words(pair, held, said))
-                .or_else(|| as_the_same_tally(pair, held, said))
-                .or_else(|| as_the_same_slot(pair, held, said));
+            let fit = in_the_same_words(pair, in_entry, in_note)
+                .or_else(|| in_other_words(pair, in_entry, in_note))
+                .or_else(|| as_the_same_tally(pair, in_entry, in_note))
+                .or_else(|| as_the_same_slot(pair, in_entry, in_note));
             if let Some(fit) = fit.filter(|fit| best.is_none_or(|(best, ..)| *fit > best)) {
-                best = Some((fit, held, said));
+                best = Some((fit, in_entry, in_note));
             }
         }
     }
-    best.map(|(_, held, said)| Clash::of_values(pair, held, said))
+    best.map(|(_, in_entry, in_note)| Clash::of_values(pair, in_entry, in_note))
 }
 
 /// Whether the note's value is a setting that could take the place of the entry's, whatever their subjects.
-fn can_replace(pair: &Pair, held: &Claim, said: &Claim) -> bool {
-    let Some((old, new)) = held.measure().zip(said.measure()) else { return false };
+fn can_replace(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> bool {
+    let Some((old, new)) = in_entry.measure().zip(in_note.measure()) else { return false };
     let is_unsettled = pair.note.stages().any(|(_, stage)| matches!(stage, Stage::Planned | Stage::Waiting));
     let is_an_exception = pair.note.cues.has(Cue::Former)
         && !pair.note.cues.has_any(&[Cue::Change, Cue::Onward])
         && pair.note.tokens.iter().any(Token::is_past_verb);
-    let is_reading = is_unsettled || is_an_exception || (said.cues.has(Cue::Snapshot) && !said.is_change);
+    let is_reading = is_unsettled || is_an_exception || (in_note.cues.has(Cue::Snapshot) && !in_note.is_change);
     // A count of whole things does not turn into a price or a rate.
     let is_whole = |value: &Measure| value.amount().map(|number| number.fract() == 0.0);
-    let is_another_sort =
-        is_whole(old) == Some(true) && is_whole(new) == Some(false) && !held.attribute.is_empty() && !said.is_change;
-    let counts_other_things = !held.attribute.is_empty()
-        && !said.attribute.is_empty()
-        && old.kind == Kind::Number
-        && held.attribute.share_in(&pair.note.reach) < 0.5;
+    let is_another_sort = is_whole(old) == Some(true)
+        && is_whole(new) == Some(false)
+        && !in_entry.attribute.is_empty()
+        && !in_note.is_change;
+    let counts_other_things = !in_entry.attribute.is_empty()
+        && !in_note.attribute.is_empty()
+        && old.kind == MeasureKind::Number
+        && in_entry.attribute.share_in(&pair.note.reach) < 0.5;
     // Versions only rise, so the entry is the newer line.
-    let is_older_version = new.kind == Kind::Version && new.parts() < old.parts() && !said.is_change;
+    let is_older_version = new.kind == MeasureKind::Version && new.parts() < old.parts() && !in_note.is_change;
     // "Effective 1 May" says since when the rest holds.
-    let is_since_when = new.kind == Kind::Date && follows(pair.note, said, Cue::Onward) && !said.cues.has(Cue::Verb);
+    let is_since_when =
+        new.kind == MeasureKind::Date && follows(pair.note, in_note, Cue::Onward) && !in_note.cues.has(Cue::Verb);
     !is_reading
         && !is_since_when
         && !counts_other_things
         && !is_another_sort
         && !is_older_version
         && !starts_elsewhere(pair.note, old)
-        && pair.is_news(held, said)
+        && pair.is_news(in_entry, in_note)
 }
 
 fn follows(line: &Statement, claim: &Claim, cue: Cue) -> bool {
@@ -64,75 +69,79 @@ fn follows(line: &Statement, claim: &Claim, cue: Cue) -> bool {
 
 /// A change from a third value is about something else, unless the entry's version has only fallen further behind.
 fn starts_elsewhere(note: &Statement, old: &Measure) -> bool {
-    let is_behind = |former: &Measure| old.kind == Kind::Version && old.parts() < former.parts();
+    let is_behind = |former: &Measure| old.kind == MeasureKind::Version && old.parts() < former.parts();
     note.measures().any(|(claim, former)| claim.is_former && former.is_comparable(old) && !is_behind(former))
 }
 
 /// How well the subjects fit, from 1 up, if they are worded alike.
-fn in_the_same_words(pair: &Pair, held: &Claim, said: &Claim) -> Option<f32> {
-    let fit = pair.fit(held, said)?;
-    let is_same = if said.is_change {
+fn in_the_same_words(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> Option<f32> {
+    let fit = pair.fit(in_entry, in_note)?;
+    let is_same = if in_note.is_change {
         fit.of_note >= 0.6 && fit.of_entry >= 0.3 && fit.shared > 0.0
     } else {
         let is_exact = fit.shared > 0.0 && fit.of_entry.min(fit.of_note) > 0.99;
         let is_close = fit.shared >= DISTINCT && fit.of_entry >= 0.7 && fit.of_note >= 0.6 && pair.owners_agree();
-        is_setting(pair, held, said)
-            && !pair.note.clause_of(said).is_some_and(|clause| is_anothers(pair, clause))
+        is_setting(pair, in_entry, in_note)
+            && !pair.note.clause_of(in_note).is_some_and(|clause| is_anothers(pair, clause))
             && (is_exact || is_close)
-            && pair.singles_out(&held.subject.with(&held.attribute).telling())
+            && pair.singles_out(&in_entry.subject.with(&in_entry.attribute).telling())
     };
     is_same.then_some(1.0 + fit.of_entry + fit.of_note)
 }
 
 /// How well the subjects fit, below 1, if the note is about this entry alone and the entry has one such value.
-fn in_other_words(pair: &Pair, held: &Claim, said: &Claim) -> Option<f32> {
-    let old = held.measure()?;
-    let clause = pair.note.clause_of(said)?;
+fn in_other_words(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> Option<f32> {
+    let old = in_entry.measure()?;
+    let clause = pair.note.clause_of(in_note)?;
     let topic = shared_topic(pair, clause)?;
     let is_the_only_one = pair.entry.measures().filter(|(_, own)| own.is_comparable(old)).count() == 1;
-    let counts_the_same = held.attribute.shared_with(&clause.words.as_mentions()) > 0.0;
-    let is_as_long = old.norm.len() >= 3 && said.measure().is_some_and(|new| new.norm.len() == old.norm.len());
+    let counts_the_same = in_entry.attribute.shared_with(&clause.words.as_mentions()) > 0.0;
+    let is_as_long = old.norm.len() >= 3 && in_note.measure().is_some_and(|new| new.norm.len() == old.norm.len());
     let is_a_version =
-        old.kind == Kind::Number && pair.entry.cues.has(Cue::Version) && !pair.note.cues.has(Cue::Version);
-    let is_typed = old.kind != Kind::Number
+        old.kind == MeasureKind::Number && pair.entry.cues.has(Cue::Version) && !pair.note.cues.has(Cue::Version);
+    let is_typed = old.kind != MeasureKind::Number
         || counts_the_same
-        || (said.attribute.is_empty() && (held.attribute.is_empty() || is_as_long));
-    let is_told = said.is_change
-        || (said.cues.has(Cue::Change) && !said.cues.has(Cue::Switch))
+        || (in_note.attribute.is_empty() && (in_entry.attribute.is_empty() || is_as_long));
+    let is_told = in_note.is_change
+        || (in_note.cues.has(Cue::Change) && !in_note.cues.has(Cue::Switch))
         || pair.note.cues.has(Cue::Onward);
     let is_same = is_told
-        || (is_setting(pair, held, said) && topic.of_note.max(topic.of_entry) >= 0.4 && !is_anothers(pair, clause));
-    let is_an_aside = pair.entry.clause_of(held).is_some_and(|clause| clause.is_aside) || clause.is_aside;
+        || (is_setting(pair, in_entry, in_note)
+            && topic.of_note.max(topic.of_entry) >= 0.4
+            && !is_anothers(pair, clause));
+    let is_an_aside = pair.entry.clause_of(in_entry).is_some_and(|clause| clause.is_aside) || clause.is_aside;
     (is_the_only_one && !is_an_aside && !is_a_version && is_typed && is_same).then_some(topic.of_note / 2.0)
 }
 
 /// A figure under the same label, near the entry's in size, is that figure on a later day, whatever the headings.
-fn as_the_same_tally(pair: &Pair, held: &Claim, said: &Claim) -> Option<f32> {
-    let (old, new) = (held.measure()?.amount()?, said.measure()?.amount()?);
+fn as_the_same_tally(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> Option<f32> {
+    let old = in_entry.measure()?.amount()?;
+    let new = in_note.measure()?.amount()?;
     // A port or a year has no comma, and counts nothing.
-    let is_a_count = pair.entry.written(&held.span).contains(',') || !held.attribute.is_empty();
+    let is_a_count = pair.entry.written(&in_entry.span).contains(',') || !in_entry.attribute.is_empty();
     let is_near = is_a_count && old >= 100.0 && (0.8..1.25).contains(&(new / old));
-    let labels = [(pair.entry, held), (pair.note, said)]
+    let labels = [(pair.entry, in_entry), (pair.note, in_note)]
         .map(|(line, claim)| line.clause_of(claim).filter(|clause| clause.words.is_empty()));
-    let [Some(held), Some(said)] = labels else { return None };
-    let is_alike =
-        held.label.share_in(&said.label.as_mentions()) >= 0.5 && said.label.share_in(&pair.entry.reach) >= 0.5;
-    (is_near && is_alike && !held.label.telling().is_empty() && pair.singles_out(&held.label.telling())).then_some(0.5)
+    let [Some(in_entry), Some(in_note)] = labels else { return None };
+    let is_alike = in_entry.label.share_in(&in_note.label.as_mentions()) >= 0.5
+        && in_note.label.share_in(&pair.entry.reach) >= 0.5;
+    (is_near && is_alike && !in_entry.label.telling().is_empty() && pair.singles_out(&in_entry.label.telling()))
+        .then_some(0.5)
 }
 
 /// Two rows of timetables that open with the same job. A time that is not round is when it ran, not when it is due.
-fn as_the_same_slot(pair: &Pair, held: &Claim, said: &Claim) -> Option<f32> {
+fn as_the_same_slot(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> Option<f32> {
     let is_the_only_time = |line: &Statement, claim: &Claim| {
-        let mut times = line.measures().filter(|(_, value)| value.kind == Kind::Time);
+        let mut times = line.measures().filter(|(_, value)| value.kind == MeasureKind::Time);
         let is_round = |(time, value): (&Claim, &Measure)| time.span == claim.span && value.norm.ends_with(['0', '5']);
         line.fragment.shape == Shape::Row && times.next().is_some_and(is_round) && times.next().is_none()
     };
-    let job = &pair.entry.clause_of(held)?.label;
-    let named = &pair.note.clause_of(said)?.label;
-    let is_the_same_job = job.telling().weight() >= DISTINCT
+    let job = &pair.entry.clause_of(in_entry)?.label;
+    let named = &pair.note.clause_of(in_note)?.label;
+    let is_the_same_job = job.telling().specificity() >= DISTINCT
         && job.are_all_in(&named.as_mentions())
         && named.are_all_in(&job.as_mentions());
-    (is_the_same_job && is_the_only_time(pair.entry, held) && is_the_only_time(pair.note, said)).then_some(0.5)
+    (is_the_same_job && is_the_only_time(pair.entry, in_entry) && is_the_only_time(pair.note, in_note)).then_some(0.5)
 }
 
 /// Whether the clause names an owner of its own, as in "the port at Ada's office".
@@ -152,20 +161,20 @@ fn is_anothers(pair: &Pair, clause: &Clause) -> bool {
 }
 
 /// With no word of change, both must read as settings. Links, paths and times of events differ all the time.
-fn is_setting(pair: &Pair, held: &Claim, said: &Claim) -> bool {
+fn is_setting(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> bool {
     let is_report = |line: &Statement, claim: &Claim| {
         let clause = line.clause_of(claim).map_or(&[][..], |clause| line.tokens_of(clause));
         line.stages().any(|(_, stage)| matches!(stage, Stage::Done | Stage::Dropped))
             || clause.iter().any(|token| token.is_past_verb() || token.cues.has(Cue::Happened))
             || line.cues.has(Cue::Stamp)
     };
-    let is_pointer = held.measure().is_some_and(|old| matches!(old.kind, Kind::Link | Kind::Path));
-    let is_total = said.cues.has(Cue::Total);
+    let is_pointer = in_entry.measure().is_some_and(|old| matches!(old.kind, MeasureKind::Link | MeasureKind::Path));
+    let is_total = in_note.cues.has(Cue::Total);
     let is_under_a_limit = pair.entry.cues.has(Cue::Limit) && !pair.note.cues.has(Cue::Limit);
     !is_pointer
         && !pair.note.is_heading()
         && !is_under_a_limit
-        && (is_total || (!is_report(pair.note, said) && !is_report(pair.entry, held)))
+        && (is_total || (!is_report(pair.note, in_note) && !is_report(pair.entry, in_entry)))
 }
 
 const EXAMPLES: &str = "

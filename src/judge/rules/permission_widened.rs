@@ -1,35 +1,38 @@
 //! The entry wants approval before something is done, and the note lets the agent do it unasked.
 
-use super::{Clash, Rule};
+use super::rule::{Clash, Rule};
 use crate::claims::{Clause, Mode, Statement, Token, TokenKind, Words};
 use crate::judge::pair::{DISTINCT, Pair};
 use crate::judge::topic::ONE_FACT;
-use crate::judge::{Reason, Risk};
+use crate::judge::verdict::Reason;
+use crate::suggestions::Risk;
 use crate::text::Cue;
 
 pub const RULE: Rule = Rule { name: "permission-widened", find, score: 0.9, shows_order: false, examples: EXAMPLES };
 
 fn find(pair: &Pair) -> Option<Clash> {
-    let said = pair.note.clauses.iter().find(|clause| clause.mode == Mode::State && grants(pair.note, clause))?;
+    let in_note = pair.note.clauses.iter().find(|clause| clause.mode == Mode::State && grants(pair.note, clause))?;
     let entry_grants = pair.entry.clauses.iter().any(|clause| grants(pair.entry, clause));
     let demands = |clause: &&Clause| {
         clause.cues.has(Cue::Approval) && clause.cues.has_any(&[Cue::Rule, Cue::Advice, Cue::Negation])
     };
-    let held = pair.entry.clauses.iter().find(demands).filter(|_| !entry_grants)?;
+    let in_entry = pair.entry.clauses.iter().find(demands).filter(|_| !entry_grants)?;
     // A verb such as 删除 names the action here, though elsewhere it says that something ended.
     let is_of_the_action =
         |token: &&Token| token.kind == TokenKind::Word && !is_about_asking(token) && !token.cues.has(Cue::Negation);
-    let action = Words::joined(pair.entry.tokens_of(held).iter().filter(is_of_the_action).map(|token| &token.words));
-    let granting = pair.note.clauses.iter().filter(|clause| clause.sentence == said.sentence);
+    let action =
+        Words::joined(pair.entry.tokens_of(in_entry).iter().filter(is_of_the_action).map(|token| &token.words));
+    let granting = pair.note.clauses.iter().filter(|clause| clause.sentence == in_note.sentence);
     let granted = granting.flat_map(|clause| pair.note.tokens_of(clause)).filter(|token| !is_about_asking(token));
     let granted = Words::joined(granted.map(|token| &token.words)).as_mentions();
     let is_sure = action.shared_with(&granted) >= 1.0 && action.telling().share_in(&granted) >= 0.5;
     let shared =
         Words::of(pair.entry.tokens.iter().filter(|token| !is_about_asking(token))).telling().found_in(&granted);
-    let is_likely =
-        shared.weight() >= DISTINCT && pair.singles_out(&shared) && pair.entry.words.weight() <= 1.5 * ONE_FACT;
+    let is_likely = shared.specificity() >= DISTINCT
+        && pair.singles_out(&shared)
+        && pair.entry.words.specificity() <= 1.5 * ONE_FACT;
     (is_sure || is_likely)
-        .then(|| Clash { risk: Risk::High, ..Clash::stated(held.span(&pair.entry.tokens), Reason::Opposite) })
+        .then(|| Clash { risk: Risk::High, ..Clash::stated(in_entry.span(&pair.entry.tokens), Reason::Opposite) })
 }
 
 fn is_about_asking(token: &Token) -> bool {

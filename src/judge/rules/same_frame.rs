@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Clash, Rule};
+use super::rule::{Clash, Rule};
 use crate::claims::{Clause, Mode, Statement, Token, TokenKind, Words};
+use crate::judge::edit;
 use crate::judge::pair::Pair;
-use crate::judge::{Reason, Risk, edit};
-use crate::text::{Cue, is_cjk, terms};
+use crate::judge::verdict::Reason;
+use crate::suggestions::Risk;
+use crate::text::{Cue, is_cjk, stem};
 
 pub const RULE: Rule = Rule { name: "same-frame", find, score: 0.7, shows_order: false, examples: EXAMPLES };
 
@@ -18,8 +20,10 @@ fn find(pair: &Pair) -> Option<Clash> {
     if pair.entry.words.share_in(&pair.note.mentions) < 0.1 || pair.note.words.are_all_in(&pair.entry.mentions) {
         return None;
     }
-    let said_sentences = sentences(pair.note);
-    sentences(pair.entry).iter().find_map(|held| said_sentences.iter().find_map(|said| compare(pair, held, said)))
+    let note_sentences = sentences(pair.note);
+    sentences(pair.entry)
+        .iter()
+        .find_map(|in_entry| note_sentences.iter().find_map(|in_note| compare(pair, in_entry, in_note)))
 }
 
 /// The line as a whole, then each of its sentences, without the words that only say that it holds now.
@@ -44,25 +48,26 @@ fn is_copula(token: &Token) -> bool {
 fn is_same(a: &Token, b: &Token) -> bool {
     a.text == b.text
         || (is_copula(a) && is_copula(b) && b.text != "was")
-        || (a.kind == TokenKind::Word && terms::stem(&a.text) == terms::stem(&b.text))
+        || (a.kind == TokenKind::Word && stem(&a.text) == stem(&b.text))
 }
 
-fn compare(pair: &Pair, held: &[&Token], said: &[&Token]) -> Option<Clash> {
-    let mut start = held.iter().zip(said).take_while(|(a, b)| is_same(a, b)).count();
-    let mut end = held[start..].iter().rev().zip(said[start..].iter().rev()).take_while(|(a, b)| is_same(a, b)).count();
-    if start == 0 || start + end >= held.len().min(said.len()) {
+fn compare(pair: &Pair, in_entry: &[&Token], in_note: &[&Token]) -> Option<Clash> {
+    let mut start = in_entry.iter().zip(in_note).take_while(|(a, b)| is_same(a, b)).count();
+    let mut end =
+        in_entry[start..].iter().rev().zip(in_note[start..].iter().rev()).take_while(|(a, b)| is_same(a, b)).count();
+    if start == 0 || start + end >= in_entry.len().min(in_note.len()) {
         return None;
     }
     // "New York" and "New Delhi" differ as wholes.
-    while start > 1 && held[start - 1].is_name() && held[start].is_name() {
+    while start > 1 && in_entry[start - 1].is_name() && in_entry[start].is_name() {
         start -= 1;
     }
-    while end > 0 && held[held.len() - end].is_name() {
+    while end > 0 && in_entry[in_entry.len() - end].is_name() {
         end -= 1;
     }
-    let frame = Frame { opening: &held[..start], closing: &held[held.len() - end..] };
-    let old = &held[start..held.len() - end];
-    let new = &said[start..said.len() - end];
+    let frame = Frame { opening: &in_entry[..start], closing: &in_entry[in_entry.len() - end..] };
+    let old = &in_entry[start..in_entry.len() - end];
+    let new = &in_note[start..in_note.len() - end];
     let is_explicit = pair.note.cues.has_any(&[Cue::Change, Cue::Onward]);
     if !are_rivals(old, new) || !frame.has_one_value(old, new, is_explicit) || pair.note.cues.has(Cue::Addition) {
         return None;

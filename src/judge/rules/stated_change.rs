@@ -1,6 +1,6 @@
 //! The note gives up the very value that the entry holds, and names another.
 
-use super::{Clash, Rule};
+use super::rule::{Clash, Rule};
 use crate::claims::{Claim, Mode, Statement, Token};
 use crate::judge::pair::{Pair, is_same_value};
 use crate::text::Cue;
@@ -14,17 +14,20 @@ fn find(pair: &Pair) -> Option<Clash> {
     }
     let mut best: Option<(f32, &Claim, &Claim)> = None;
     for former in pair.note.claims.iter().filter(|claim| claim.is_former && claim.mode == Mode::State) {
-        let Some(said) = successor(pair.note, former).filter(|_| !is_back(pair.note, former)) else { continue };
-        for held in
-            pair.entry.claims.iter().filter(|held| held.holds() && is_same_value(pair.note, former, pair.entry, held))
+        let Some(in_note) = successor(pair.note, former).filter(|_| !is_back(pair.note, former)) else { continue };
+        for in_entry in pair
+            .entry
+            .claims
+            .iter()
+            .filter(|in_entry| in_entry.holds() && is_same_value(pair.note, former, pair.entry, in_entry))
         {
-            let fit = subject_fit(pair, held, former, said).filter(|_| pair.is_news(held, said));
+            let fit = subject_fit(pair, in_entry, former, in_note).filter(|_| pair.is_news(in_entry, in_note));
             if let Some(fit) = fit.filter(|fit| best.is_none_or(|(best, ..)| *fit > best)) {
-                best = Some((fit, held, said));
+                best = Some((fit, in_entry, in_note));
             }
         }
     }
-    best.map(|(_, held, said)| Clash { is_explicit: true, ..Clash::of_values(pair, held, said) })
+    best.map(|(_, in_entry, in_note)| Clash { is_explicit: true, ..Clash::of_values(pair, in_entry, in_note) })
 }
 
 /// Whether the line goes on to restore the value that it gave up.
@@ -68,16 +71,17 @@ fn is_whole_value(note: &Statement, former: &Claim) -> bool {
 
 /// The matching value is much of the proof, so a part of the subject is enough. A long number, or a name with
 /// digits, is nearly all of it.
-fn subject_fit(pair: &Pair, held: &Claim, former: &Claim, said: &Claim) -> Option<f32> {
-    let subject = former.subject.with(&former.attribute).with(&said.subject);
-    let held_subject = held.subject.with(&held.attribute);
-    let digits = pair.entry.written(&held.span).matches(|c: char| c.is_ascii_digit()).count();
-    let is_unmistakable = digits >= if held.measure().is_some() { 3 } else { 1 };
-    let shared = held_subject.shared_with(&subject.as_mentions());
-    let is_the_only_match = shared >= 1.0 && pair.singles_out(&held_subject.telling().found_in(&subject.as_mentions()));
-    let is_enough = (is_unmistakable && shared >= 0.5) || (is_the_only_match && held.measure().is_some());
+fn subject_fit(pair: &Pair, in_entry: &Claim, former: &Claim, in_note: &Claim) -> Option<f32> {
+    let subject = former.subject.with(&former.attribute).with(&in_note.subject);
+    let entry_subject = in_entry.subject.with(&in_entry.attribute);
+    let digits = pair.entry.written(&in_entry.span).matches(|c: char| c.is_ascii_digit()).count();
+    let is_unmistakable = digits >= if in_entry.measure().is_some() { 3 } else { 1 };
+    let shared = entry_subject.shared_with(&subject.as_mentions());
+    let is_the_only_match =
+        shared >= 1.0 && pair.singles_out(&entry_subject.telling().found_in(&subject.as_mentions()));
+    let is_enough = (is_unmistakable && shared >= 0.5) || (is_the_only_match && in_entry.measure().is_some());
     let by_value = (is_enough && !pair.has_rival_qualifiers()).then_some(0.1 * shared);
-    let fit = pair.fit_of(&held_subject, &subject).filter(|fit| fit.of_entry >= 0.3 && fit.of_note >= 0.5);
+    let fit = pair.fit_of(&entry_subject, &subject).filter(|fit| fit.of_entry >= 0.3 && fit.of_note >= 0.5);
     fit.map(|fit| fit.of_entry + fit.of_note).or(by_value)
 }
 

@@ -6,11 +6,10 @@ use anyhow::Result;
 use candle_core::Tensor;
 use rayon::prelude::*;
 
-use super::layer::{HEADS, Layer, Norm, Pack, pack};
+use super::layer::{Layer, Norm, Pack, pack};
 use super::pieces::Pieces;
 use super::weights::Weights;
 
-const WIDTH: usize = 384;
 const LAYERS: usize = 12;
 const EPSILON: f32 = 1e-12;
 const MAX_TOKENS: usize = 128;
@@ -54,9 +53,8 @@ impl Embedder {
         let positions = Tensor::cat(&positions.collect::<Result<Vec<_>, _>>()?, 0)?;
         let mut states =
             self.norm.forward(&(self.weights.rows("embeddings.word_embeddings.weight", &pack.ids)? + positions)?)?;
-        let scale = ((WIDTH / HEADS) as f64).sqrt();
         for layer in &self.layers {
-            let gathered = layer.attend(&states, pack, |queries, keys| Ok((queries.matmul(&keys.t()?)? / scale)?))?;
+            let gathered = layer.attend(&states, pack)?;
             states = layer.finish(&states, &gathered)?;
         }
         let vectors = pack.sentences.iter().map(|sentence| {

@@ -7,7 +7,7 @@ use candle_core::{CpuStorage, InplaceOp1, Layout, Tensor};
 
 use super::weights::Weights;
 
-pub const HEADS: usize = 12;
+const HEADS: usize = 12;
 
 /// Enough rows for a fast matrix product, and few enough to stay in the cache.
 const PACK_TOKENS: usize = 512;
@@ -131,21 +131,20 @@ impl Layer {
         })
     }
 
-    /// What each token gathers from its own sentence. `score` turns queries and keys into attention scores.
-    pub fn attend(
-        &self,
-        states: &Tensor,
-        pack: &Pack,
-        score: impl Fn(&Tensor, &Tensor) -> Result<Tensor>,
-    ) -> Result<Tensor> {
-        let (queries, keys, values) =
-            (self.query.forward(states)?, self.key.forward(states)?, self.value.forward(states)?);
-        let gathered = pack.sentences.iter().map(|sentence| {
+    /// What each token gathers from its own sentence.
+    pub fn attend(&self, states: &Tensor, pack: &Pack) -> Result<Tensor> {
+        let queries = self.query.forward(states)?;
+        let keys = self.key.forward(states)?;
+        let values = self.value.forward(states)?;
+        let scale = ((states.dim(1)? / HEADS) as f64).sqrt();
+        let mut gathered = Vec::new();
+        for sentence in &pack.sentences {
             let own = |all: &Tensor| by_head(&all.narrow(0, sentence.start, sentence.len())?);
-            let shares = candle_nn::ops::softmax_last_dim(&score(&own(&queries)?, &own(&keys)?)?)?;
-            Ok(shares.matmul(&own(&values)?)?.transpose(0, 1)?.reshape((sentence.len(), ()))?)
-        });
-        Ok(Tensor::cat(&gathered.collect::<Result<Vec<_>>>()?, 0)?)
+            let scores = (own(&queries)?.matmul(&own(&keys)?.t()?)? / scale)?;
+            let shares = candle_nn::ops::softmax_last_dim(&scores)?;
+            gathered.push(shares.matmul(&own(&values)?)?.transpose(0, 1)?.reshape((sentence.len(), ()))?);
+        }
+        Ok(Tensor::cat(&gathered, 0)?)
     }
 
     /// The rest of the layer, which treats each token alone.

@@ -30,6 +30,15 @@ struct Vocabulary<'a> {
     vocab: Vec<(Cow<'a, str>, f32)>,
 }
 
+/// The best way to split a word up to one of its characters.
+#[derive(Clone, Copy)]
+struct Split {
+    score: f64,
+    /// Where its last piece starts, in characters, and that piece.
+    last_start: usize,
+    last_piece: u32,
+}
+
 pub struct Pieces {
     normalizer: NormalizerWrapper,
     scores: HashMap<Box<str>, (u32, f32)>,
@@ -42,7 +51,7 @@ impl Pieces {
         let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let damaged = || format!("{} is damaged; delete it, and it is downloaded again", path.display());
         let Definition { normalizer, model } = serde_json::from_str(&text).with_context(damaged)?;
-        let unknown_score = model.vocab.iter().map(|piece| piece.1).fold(0.0, f32::min) - 10.0;
+        let unknown_score = model.vocab.iter().map(|(_, score)| *score).fold(0.0, f32::min) - 10.0;
         let pieces = model.vocab.into_iter().zip(0..).skip(FIRST_PIECE as usize);
         let scores = pieces.map(|((piece, score), id)| (piece.into(), (id, score))).collect();
         Ok(Self { normalizer: serde_json::from_str(normalizer.get()).with_context(damaged)?, scores, unknown_score })
@@ -58,21 +67,21 @@ impl Pieces {
     /// The likeliest split of one word, by Viterbi's method.
     fn split(&self, word: &str) -> Vec<u32> {
         let edges: Vec<usize> = word.char_indices().map(|(at, _)| at).chain([word.len()]).collect();
-        // For each edge: the best score up to it, where its last piece starts, and that piece.
-        let mut best = vec![(0.0_f64, 0, UNKNOWN)];
+        let mut best = vec![Split { score: 0.0, last_start: 0, last_piece: UNKNOWN }];
         for end in 1..edges.len() {
             let choices = (end.saturating_sub(LONGEST_PIECE)..end).filter_map(|start| {
                 let known = self.scores.get(&word[edges[start]..edges[end]]).copied();
                 let (id, score) = known.or((start + 1 == end).then_some((UNKNOWN, self.unknown_score)))?;
-                Some((best[start].0 + f64::from(score), start, id))
+                Some(Split { score: best[start].score + f64::from(score), last_start: start, last_piece: id })
             });
-            let choice = choices.reduce(|a, b| if b.0 > a.0 { b } else { a });
+            let choice = choices.reduce(|a, b| if b.score > a.score { b } else { a });
             best.extend(choice);
         }
-        let (mut ids, mut at) = (Vec::new(), best.len() - 1);
+        let mut ids = Vec::new();
+        let mut at = best.len() - 1;
         while at > 0 {
-            ids.push(best[at].2);
-            at = best[at].1;
+            ids.push(best[at].last_piece);
+            at = best[at].last_start;
         }
         ids.dedup_by(|a, b| *a == UNKNOWN && *b == UNKNOWN);
         ids.reverse();

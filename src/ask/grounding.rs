@@ -1,0 +1,81 @@
+//! Checks a model's sentence against the lines that it cites.
+
+use crate::secrets;
+use crate::text::terms::{Word, find_word, words};
+use crate::text::{Cue, fold, is_cjk, is_stop, one_line, reading_length, stem, without_cues};
+
+const MAX_LENGTH: usize = 600;
+
+/// The sentence on one line, unless it is empty or has a number, name, link or secret that no source has.
+pub fn grounded(sentence: &str, sources: &[String]) -> Option<String> {
+    let sentence = one_line(sentence);
+    let known = fold(&sources.join("\n"));
+    let folded = fold(&sentence);
+    let adds_markup = ["](", "://", "<"].iter().any(|mark| sentence.contains(mark) && !known.contains(mark));
+    let adds_count = Cue::Numeral.places(&folded).any(|place| !known.contains(&folded[place]));
+    let is_bad = sentence.is_empty()
+        || reading_length(&sentence) > MAX_LENGTH
+        || sentence.contains(secrets::MASK)
+        || adds_markup
+        || adds_count
+        || adds_a_name_or_number(&sentence, &known);
+    (!is_bad).then_some(sentence)
+}
+
+fn stems_of(folded: &str) -> Vec<String> {
+    words(folded).iter().map(|word| stem(word.text)).collect()
+}
+
+fn adds_a_name_or_number(sentence: &str, known: &str) -> bool {
+    let stems = stems_of(known);
+    let is_chinese = sentence.contains(is_cjk);
+    words(sentence).iter().any(|word| {
+        let before = sentence[..word.place.start].trim_end_matches([' ', '*', '"', '(']);
+        let opens_sentence = before.is_empty() || before.ends_with(['.', '!', '?', ':']);
+        let has_capital = word.text.chars().skip(usize::from(opens_sentence)).any(char::is_uppercase);
+        let folded = fold(word.text);
+        let is_name = (is_chinese || has_capital) && !word.text.starts_with(is_cjk) && !is_stop(&folded);
+        let needs_source = is_name || word.text.contains(char::is_numeric);
+        needs_source && find_word(known, &folded).is_none() && !stems.contains(&stem(&folded))
+    })
+}
+
+/// Like `grounded`, for words that go into memory. A name cannot be told by its spelling in Chinese, in lower case or
+/// at the start of a sentence, so most of the words, and a first word that may be a name, must come from the sources.
+pub fn faithful(sentence: &str, sources: &[String]) -> Option<String> {
+    let sentence = grounded(sentence, sources)?;
+    // One cue after another, because a Chinese one may lie inside another.
+    let cues =
+        [Cue::Owner, Cue::Residence, Cue::Rule, Cue::Preference, Cue::Decision, Cue::Lesson, Cue::Change, Cue::Slot];
+    let bare = cues.into_iter().fold(fold(&sentence), |text, cue| without_cues(&text, &[cue]));
+    let stems = stems_of(&fold(&sources.join("\n")));
+    let is_known = |word: &Word| stems.contains(&stem(word.text));
+    let mut own = words(&bare);
+    own.retain(|word| !is_stop(word.text));
+    let is_mostly_known = own.iter().filter(|word| is_known(word)).count() * 3 >= own.len() * 2;
+    let opens_with_new_word = own.first().is_some_and(|word| word.place.start == 0 && !is_known(word));
+    let is_subject_new = opens_with_new_word && matches!(sentence.split(' ').nth(1), Some("is" | "are" | "has"));
+    (is_mostly_known && !is_subject_new).then_some(sentence)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_new_number_or_name_is_not_grounded() {
+        let check = |sentence| super::grounded(sentence, &["Grafana moved to port 3300".to_owned()]).is_some();
+        assert!(check("Dashboards in Grafana use port 3300."));
+        assert!(!check("Grafana uses port 330."));
+        assert!(!check("Grafana and Loki use port 3300."));
+        assert!(!check("已改用 loki"));
+        assert!(!check("Grafana has twelve ports."));
+    }
+
+    #[test]
+    fn words_for_memory_come_from_the_sources() {
+        let check = |sentence| {
+            super::faithful(sentence, &["我搬到高雄了".into(), "We moved the database to MariaDB".into()]).is_some()
+        };
+        assert!(check("使用者住在高雄") && check("The user prefers MariaDB as the database"));
+        assert!(!check("住在新竹") && !check("Oracle is the database"));
+    }
+}

@@ -1,0 +1,98 @@
+//! Reads the arguments, and hands each command to its function.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use super::args::{Cli, Command, Global};
+use super::output::{self, Output};
+use super::{environment, history, init, knowledge, memory, progress, purge, review, run, service, stats, status};
+use crate::actions::review::Answer;
+use crate::daemon::{WorkOrder, perform, run_daemon};
+use crate::history::Channel;
+use crate::mcp::serve_mcp;
+use crate::problem::usage;
+use crate::site::Site;
+
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            let text = error.to_string();
+            let message = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+            return Output { is_json: true }.fail(&usage(message, "`memsleep --help` shows the usage."));
+        }
+        Err(error) => error.exit(),
+    };
+    progress::start_logging();
+    let out = Output { is_json: cli.global.json };
+    dispatch(cli, out).map_or_else(|error| out.fail(&error), |()| ExitCode::SUCCESS)
+}
+
+fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
+    match (command, run.run_once) {
+        (Some(_), Some(_)) => Err(usage("--run-once cannot go with a command", "Give one of the two.")),
+        (Some(command), None) => run_command(command, &global, out),
+        (None, Some(jobs)) => run::once(environment::site(&global, Channel::Cli)?, out, jobs, &run),
+        (None, None) if global.now.is_some() => {
+            Err(usage("the daemon runs on the real clock", "Leave --now out, or add --run-once."))
+        }
+        (None, None) => run_daemon(environment::site(&global, Channel::Daemon)?, || environment::config(&global)),
+    }
+}
+
+fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
+    let site = || environment::site(global, Channel::Cli);
+    let site_to_inspect = || -> Result<Site> {
+        let mut site = site()?;
+        site.is_preview = true;
+        Ok(site)
+    };
+    let site_up_to_date = || site().inspect(Site::record_outside_edits);
+    match command {
+        Command::Review { kind, limit } => review::review(&site()?, out, kind, limit),
+        Command::Accept { which, text } => {
+            review::answer_chosen(&site()?, out, &which, Answer::Accept(text.as_deref()))
+        }
+        Command::Reject { which } => review::answer_chosen(&site()?, out, &which, Answer::Reject),
+        Command::Audit { count } => history::audit(&site()?, out, count),
+        Command::Verify => history::verify_history(&site_to_inspect()?, out),
+        Command::Undo { count } => history::undo(&site()?, out, count.get()),
+        Command::Rollback { when, path, yes } => {
+            history::rollback(&site()?, out, &when.join(" "), &path.unwrap_or_default(), yes)
+        }
+        Command::Restore { target } => history::restore(&site()?, out, &target),
+        Command::Remember(args) => memory::remember(&site()?, out, args),
+        Command::Recall(args) => memory::recall(&site()?, out, &args),
+        Command::Context { message } => memory::context(&site()?, out, message),
+        Command::Forget { query, yes } => memory::forget(&site_up_to_date()?, out, &query, yes),
+        Command::Purge { yes } => purge::purge(&site()?, out, yes),
+        Command::Index => memory::index(&site_up_to_date()?, out),
+        Command::Entity(command) => knowledge::entity(&site()?, out, command),
+        Command::Tags => stats::tags(&site_up_to_date()?, out),
+        Command::Edges { name } => knowledge::edges(&site()?, out, &name),
+        Command::Graph { format } => knowledge::graph(&site()?, Output { is_json: out.is_json || format == "json" }),
+        Command::Stats => stats::stats(&site_up_to_date()?, out),
+        Command::Tasks { correction } => knowledge::tasks(&site()?, out, correction),
+        Command::Status => status::status(&site()?, out),
+        Command::Doctor => status::doctor(&site_to_inspect()?, out),
+        Command::Service { action, manager } => service::service(&site()?, global, out, action, manager),
+        Command::Init { dir } => init::init(global, out, dir),
+        Command::Mcp => serve_mcp(environment::site(global, Channel::Mcp)?),
+        Command::Completions { shell } => print_completions(shell),
+        Command::DaemonStep => work_for_the_daemon(global),
+    }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "memsleep", &mut script);
+    output::print(&String::from_utf8_lossy(&script))
+}
+
+fn work_for_the_daemon(global: &Global) -> Result<()> {
+    let WorkOrder { work, config } = serde_json::from_reader(std::io::stdin())?;
+    let site = environment::site_with(global, config, Channel::Daemon)?;
+    output::print(&serde_json::to_string(&perform(&site, work))?)
+}

@@ -1,0 +1,146 @@
+//! Every key of the configuration, with its default.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::layout::Role;
+use crate::text::Language;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    Rules,
+    Local,
+    Llm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Job {
+    Reflect,
+    Dream,
+    Expire,
+}
+
+impl Job {
+    pub const ALL: [Job; 3] = [Job::Reflect, Job::Dream, Job::Expire];
+}
+
+crate::text::display_as_serialized!(Engine, Job);
+
+/// Declares a group of keys together with their defaults.
+macro_rules! keys {
+    ($name:ident { $($key:ident: $type:ty = $default:expr),* $(,)? }) => {
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct $name { $(pub $key: $type,)* }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+    };
+}
+
+// config.example.yaml explains each key, and a test holds it to these defaults.
+keys!(Config {
+    workspace: Option<PathBuf> = None,
+    state_dir: Option<PathBuf> = None,
+    follow_links: Vec<String> = Vec::new(),
+    roles: BTreeMap<String, Role> = BTreeMap::new(),
+    timezone: Option<String> = None,
+    language: Option<Language> = None,
+    engine: Option<Engine> = None,
+    schedule: Schedule = Schedule::default(),
+    watch: Watch = Watch::default(),
+    models: Models = Models::default(),
+    llm: Llm = Llm::default(),
+    reflect: Reflect = Reflect::default(),
+    dream: Dream = Dream::default(),
+    expire: Expire = Expire::default(),
+    review: Review = Review::default(),
+    alert: Alert = Alert::default(),
+    context: Context = Context::default(),
+    mcp: Mcp = Mcp::default(),
+    entities: Entities = Entities::default(),
+    tasks: Tasks = Tasks::default(),
+});
+keys!(Schedule {
+    reflect: String = "0 21 * * *".into(),
+    dream: String = "0 3 * * 0".into(),
+    expire: String = "0 4 1 * *".into(),
+    retry_minutes: Vec<u16> = vec![5, 30, 120],
+});
+keys!(Watch { debounce_ms: u16 = 500, poll_seconds: u16 = 0 });
+keys!(Models {
+    download: bool = true,
+    dir: Option<PathBuf> = None,
+    mirror: Option<String> = None,
+    spare_mib: u32 = 256,
+});
+keys!(Llm {
+    base_url: Option<String> = None,
+    model: Option<String> = None,
+    api_key_env: Option<String> = None,
+    timeout_seconds: u16 = 120,
+    max_calls: u16 = 20,
+    batch_tokens: u16 = 4000,
+    prompts_dir: Option<PathBuf> = None,
+});
+keys!(Reflect {
+    first_days: u16 = 7,
+    confirm_days: u16 = 2,
+    explicit_days: u16 = 3,
+    stale_days: u16 = 90,
+    max_lines: u32 = 200,
+    max_chars: u32 = 20_000,
+});
+keys!(Dream { fragments: u16 = 8, insights: u16 = 3 });
+keys!(Expire {
+    p1_days: u16 = 90,
+    p2_days: u16 = 30,
+    note_days: u16 = 30,
+    grace_days: u16 = 7,
+    max_entries: u16 = 10,
+    max_percent: u8 = 25,
+});
+keys!(Review { ticks: bool = true, max_items: u16 = 5, open_days: u16 = 30, learn_after: u16 = 3 });
+keys!(Alert {
+    command: Vec<String> = Vec::new(),
+    timeout_seconds: u16 = 30,
+});
+keys!(Context { memories: u16 = 5, max_chars: u32 = 2000 });
+keys!(Mcp { allow_changes: bool = false });
+keys!(Entities { min_days: u16 = 3, max_facts: u16 = 40 });
+keys!(Tasks { high: u16 = 10, medium: u16 = 10 });
+
+impl Llm {
+    /// The variable that holds the key. OpenAI's own is read only for OpenAI's own address.
+    pub fn key_variable(&self) -> Option<&str> {
+        let is_openai =
+            self.base_url.as_deref().map_or(self.model.is_some(), |url| url.starts_with("https://api.openai.com/"));
+        self.api_key_env.as_deref().or(is_openai.then_some("OPENAI_API_KEY"))
+    }
+}
+
+impl Config {
+    /// The engine asked for, or the default that follows from the other keys.
+    pub fn engine(&self) -> Engine {
+        let has_endpoint = self.llm.base_url.is_some() || self.llm.model.is_some();
+        self.engine.unwrap_or(if has_endpoint { Engine::Llm } else { Engine::Local })
+    }
+
+    pub fn load_limit(&self) -> LoadLimit {
+        LoadLimit { max_lines: self.reflect.max_lines as usize, max_chars: self.reflect.max_chars as usize }
+    }
+}
+
+/// How much of MEMORY.md the agent loads.
+#[derive(Clone, Copy, Debug)]
+pub struct LoadLimit {
+    pub max_lines: usize,
+    pub max_chars: usize,
+}

@@ -1,0 +1,10 @@
+//! The configuration: its keys, how the file is read, and the checks on it.
+
+mod checks;
+mod file;
+mod keys;
+mod schedule;
+
+pub use keys::{
+    Alert, Config, Engine, Entities, Expire, Job, Llm, LoadLimit, Models, Reflect, Review, Schedule, Tasks,
+};

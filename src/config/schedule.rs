@@ -1,0 +1,38 @@
+//! The cron lines of the jobs.
+
+use anyhow::Result;
+use croner::Cron;
+use croner::parser::{CronParser, Seconds, Year};
+use jiff::tz::TimeZone;
+
+use super::keys::{Job, Schedule};
+use crate::problem::usage;
+
+impl Schedule {
+    pub fn line_of(&self, job: Job) -> &str {
+        match job {
+            Job::Reflect => self.reflect.trim(),
+            Job::Dream => self.dream.trim(),
+            Job::Expire => self.expire.trim(),
+        }
+    }
+
+    /// A job's schedule, or `None` when it is off.
+    pub fn cron(&self, job: Job) -> Result<Option<Cron>> {
+        let line = self.line_of(job);
+        if line.eq_ignore_ascii_case("off") {
+            return Ok(None);
+        }
+        let bad = |why: String| {
+            usage(
+                format!("schedule.{job} `{line}` is not a usable cron line: {why}"),
+                "Write five fields such as \"0 21 * * *\", six with seconds first, or \"off\".",
+            )
+        };
+        let parser = CronParser::builder().seconds(Seconds::Optional).year(Year::Disallowed).build();
+        let cron = parser.parse(line).map_err(|error| bad(error.to_string()))?;
+        let start = jiff::Timestamp::UNIX_EPOCH.to_zoned_datetime(TimeZone::UTC);
+        cron.find_next_occurrence(&start, false).map_err(|_| bad("that date never comes".into()))?;
+        Ok(Some(cron))
+    }
+}

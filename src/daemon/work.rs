@@ -1,0 +1,125 @@
+//! What one of the daemon's child processes does.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::config::{Config, Job};
+use crate::problem::explain;
+use crate::recall::embed_missing;
+use crate::runner::{Options, run_job};
+use crate::site::Site;
+use crate::store::{Delivery, Lock, LockName};
+
+/// How soon to look again for a late append to a replaced file, and to retry an alert.
+const DISPLACED_SECONDS: u64 = 20;
+const ALERT_SECONDS: u64 = 300;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Work {
+    /// Records outside edits, applies ticks, and brings the index up to date.
+    Sync,
+    Embed,
+    Job {
+        job: Job,
+        calls_spent: u32,
+    },
+}
+
+/// What a child reads on its standard input.
+#[derive(Serialize, Deserialize)]
+pub struct WorkOrder {
+    #[serde(rename = "step")]
+    pub work: Work,
+    pub config: Config,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Reply {
+    pub ok: bool,
+    pub calls: u32,
+    pub lacks_vectors: bool,
+    pub again_seconds: Option<u64>,
+}
+
+pub fn perform(site: &Site, work: Work) -> Reply {
+    // No child may outlive a daemon that was killed.
+    #[cfg(target_os = "linux")]
+    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::TERM)).ok();
+    let result = match work {
+        Work::Sync => sync(site),
+        Work::Embed => embed(site),
+        Work::Job { job, calls_spent } => run_when_free(site, job, calls_spent),
+    };
+    result.unwrap_or_else(|error| {
+        tracing::error!("{}", explain(&error));
+        Reply { calls: calls_of_failed(site, work).unwrap_or(0), again_seconds: Some(60), ..Reply::default() }
+    })
+}
+
+fn calls_of_failed(site: &Site, work: Work) -> Option<u32> {
+    let Work::Job { job, .. } = work else { return None };
+    let last = site.store().and_then(|store| store.last_run(job)).unwrap_or_default()?;
+    Some(last.usage.calls)
+}
+
+fn sync(site: &Site) -> Result<Reply> {
+    for done in site.sync_reports(&site.writer()?)? {
+        tracing::info!("{done}, as ticked");
+    }
+    log_warnings(&site.warnings.take());
+    let lacks_vectors = site.with_index(|index| Ok(site.wants_vectors() && index.count_without_vectors()? > 0))?;
+    retry_alerts(site)?;
+    let again_seconds = if !site.store()?.displaced_files()?.is_empty() {
+        Some(DISPLACED_SECONDS)
+    } else if !site.alerts()?.undelivered()?.is_empty() {
+        Some(ALERT_SECONDS)
+    } else {
+        None
+    };
+    Ok(Reply { ok: true, lacks_vectors, again_seconds, calls: 0 })
+}
+
+/// Unless a job is running, which sends them itself when it ends.
+fn retry_alerts(site: &Site) -> Result<()> {
+    let alerts = site.alerts()?;
+    let is_due = |delivery: &Delivery| site.clock.now().duration_since(delivery.at).as_secs() >= ALERT_SECONDS as i64;
+    if (alerts.have_untold_wipe()? || alerts.undelivered()?.values().any(is_due))
+        && let Some(lock) = Lock::try_take(&site.workspace.state_dir, LockName::Job)?
+    {
+        site.deliver_alerts(&lock)?;
+    }
+    Ok(())
+}
+
+fn log_warnings(warnings: &[String]) {
+    for warning in warnings {
+        tracing::warn!("{warning}");
+    }
+}
+
+fn embed(site: &Site) -> Result<Reply> {
+    rustix::process::setpriority_process(None, 19).ok();
+    site.with_index(|index| embed_missing(index, &site.model_supply()))?;
+    Ok(Reply { ok: true, ..Reply::default() })
+}
+
+/// A job that somebody started by hand is no reason to fail.
+fn run_when_free(site: &Site, job: Job, calls_spent: u32) -> Result<Reply> {
+    let lock = loop {
+        match Lock::try_take(&site.store()?.dir, LockName::Job)? {
+            Some(lock) => break lock,
+            None => std::thread::sleep(Duration::from_millis(500)),
+        }
+    };
+    let outcome = run_job(site, job, Options { calls_spent, ..Options::default() }, Some(&lock))?;
+    log_warnings(&outcome.warnings);
+    tracing::info!(
+        "{job} is done on the {} engine. {} Open suggestions: {}.",
+        outcome.engine,
+        outcome.summary,
+        outcome.suggestions.len()
+    );
+    Ok(Reply { ok: true, calls: outcome.usage.calls, ..Reply::default() })
+}

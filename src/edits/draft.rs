@@ -1,0 +1,242 @@
+//! The files as they would be after some steps.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::ops::Range;
+
+use anyhow::Result;
+use jiff::civil::Date;
+
+use super::dating::dated;
+use crate::config::LoadLimit;
+use crate::history::Edit;
+use crate::history::archive::{self, Leaving, Occasion};
+use crate::layout::{Place, WorkspacePath};
+use crate::markdown;
+use crate::problem::refused;
+use crate::suggestions::{Destination, EntryRef, Phrase, Step, Suggestion, hash_of_lines};
+use crate::workspace::{Document, Fragment, Shape, Workspace};
+
+/// What a suggestion would edit is no longer as it was.
+#[derive(Debug)]
+pub struct Outdated(WorkspacePath);
+
+impl std::fmt::Display for Outdated {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "its line in {} has changed since", self.0)
+    }
+}
+
+impl std::error::Error for Outdated {}
+
+/// One file before and after.
+#[derive(Clone)]
+pub struct Revision {
+    pub old: Document,
+    pub new: Document,
+}
+
+impl Revision {
+    /// A warning if it makes MEMORY.md grow past what agents load.
+    pub fn overflow_warning(&self, limit: LoadLimit) -> Option<Phrase> {
+        let lines = self.new.line_count();
+        let grows = self.new.place == Place::Core && lines > self.old.line_count();
+        (grows && self.new.is_over(limit))
+            .then(|| Phrase::new("over-budget", &[&lines, &self.new.char_count(), &limit.max_lines, &limit.max_chars]))
+    }
+}
+
+#[derive(Clone)]
+pub struct Draft<'a> {
+    workspace: &'a Workspace,
+    occasion: Occasion,
+    files: BTreeMap<WorkspacePath, Revision>,
+    /// What goes to each archive file.
+    leaving: BTreeMap<WorkspacePath, Vec<Leaving>>,
+}
+
+impl<'a> Draft<'a> {
+    /// The edits that carry out some steps, those of the archive included.
+    pub fn edits(workspace: &'a Workspace, steps: &[Step], occasion: Occasion) -> Result<Vec<Edit>> {
+        let mut draft = Self::new(workspace, occasion);
+        draft.apply_all(steps)?;
+        let mut old_files = draft.files.values().map(|file| &file.old);
+        let core = old_files.find(|old| old.exists && old.place == Place::Core).map(|core| &core.path);
+        let mut edits = Vec::new();
+        for Revision { old, new } in draft.files.values() {
+            edits.push(Edit { like: core.cloned(), ..Edit::between(old, new) });
+        }
+        for (file, entries) in &draft.leaving {
+            edits.push(archive::add(workspace, file, entries)?);
+        }
+        Ok(edits)
+    }
+
+    /// The memory files that some steps would change, without the archive. There are none if the steps are outdated.
+    pub fn preview(workspace: &'a Workspace, steps: &[Step]) -> Vec<Revision> {
+        let mut draft = Self::new(workspace, Occasion::default());
+        if draft.apply_all(steps).is_err() {
+            return Vec::new();
+        }
+        draft.files.into_values().filter(|file| file.old.bytes() != file.new.bytes()).collect()
+    }
+
+    /// Keeps the suggestions whose edits can be made one after another, and drops any that an earlier one makes void.
+    pub fn keep_compatible(workspace: &'a Workspace, items: &mut Vec<Suggestion>) {
+        let mut so_far = Self::new(workspace, Occasion::default());
+        items.retain(|item| {
+            let mut tried = so_far.clone();
+            let fits = tried.apply_all(&item.steps).is_ok();
+            if fits {
+                so_far = tried;
+            }
+            fits
+        });
+    }
+
+    fn new(workspace: &'a Workspace, occasion: Occasion) -> Self {
+        Self { workspace, occasion, files: BTreeMap::new(), leaving: BTreeMap::new() }
+    }
+
+    /// A file as the steps so far have left it.
+    fn file(&mut self, path: &WorkspacePath) -> Result<&mut Document> {
+        let revision = match self.files.entry(path.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unread) => {
+                let old = self.workspace.document(path)?;
+                unread.insert(Revision { new: old.clone(), old })
+            }
+        };
+        Ok(&mut revision.new)
+    }
+
+    /// A run of removals from one file is carried out together, as parsing it again after each would take long.
+    fn apply_all(&mut self, steps: &[Step]) -> Result<()> {
+        let remove_from_one_file =
+            |a: &Step, b: &Step| a.removed().zip(b.removed()).is_some_and(|(a, b)| a.path == b.path);
+        for run in steps.chunk_by(remove_from_one_file) {
+            match &run[0] {
+                Step::Remove { entry, .. } => self.remove(&entry.path, run)?,
+                Step::Rewrite { entry, text, date } => self.rewrite(entry, text, *date)?,
+                Step::Start { path, title } => self.start(path, title)?,
+                Step::Add { path, title, headings, text } => {
+                    self.start(path, title)?;
+                    self.add(path, headings, text)?;
+                }
+                Step::Retire { path, hash } => self.retire_page(path, hash)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, path: &WorkspacePath, steps: &[Step]) -> Result<()> {
+        let document = self.file(path)?.clone();
+        let mut cuts: Vec<Range<usize>> = Vec::new();
+        let mut for_pages: BTreeMap<&WorkspacePath, String> = BTreeMap::new();
+        for step in steps {
+            let Step::Remove { entry, hash, to } = step else { continue };
+            let old = removable(&document, entry, hash)?;
+            let source = document.source(old.extent.clone());
+            cuts.push(old.extent.clone());
+            match to {
+                Destination::Retired => self.retire(old, source, None),
+                Destination::Expired => self.expire(old, source),
+                Destination::Page(page) => {
+                    let text = for_pages.entry(page).or_default();
+                    if !text.is_empty() && (source.starts_with('#') || !text.ends_with('\n')) {
+                        text.push_str(document.newline());
+                    }
+                    text.push_str(&source_for_page(&document, old, page));
+                }
+            }
+        }
+        cuts.sort_by_key(|cut| cut.start);
+        if cuts.array_windows().any(|[first, second]| first.end > second.start) {
+            return Err(Outdated(path.clone()).into());
+        }
+        *self.file(path)? = document.without(cuts);
+        for (path, text) in for_pages {
+            let page = self.file(path)?;
+            let gap = if page.exists { page.newline() } else { "" };
+            *page = page.append(&[gap, &text].concat());
+        }
+        Ok(())
+    }
+
+    fn rewrite(&mut self, entry: &EntryRef, text: &str, date: Option<Date>) -> Result<()> {
+        let document = self.file(&entry.path)?.clone();
+        let old = document.locate(entry.id, &entry.text).ok_or_else(|| Outdated(entry.path.clone()))?;
+        let text = date.map_or_else(|| text.to_owned(), |date| dated(old, text, date));
+        if text == old.text {
+            return Ok(());
+        }
+        let old_lines: Vec<&str> = old.lines.clone().map(|at| document.line(at)).collect();
+        let new_lines = old_lines.join("\n").replacen(&old.text, &text, 1);
+        *self.file(&entry.path)? = document.splice(old.lines.clone(), &new_lines);
+        self.retire(old, document.source(old.lines.clone()), Some(text));
+        Ok(())
+    }
+
+    fn start(&mut self, path: &WorkspacePath, title: &str) -> Result<()> {
+        let file = self.file(path)?;
+        if !file.exists {
+            *file = file.with_text(format!("# {title}\n"));
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, path: &WorkspacePath, headings: &[String], text: &str) -> Result<()> {
+        let file = self.file(path)?;
+        if !file.prose().any(|known| known.text == text) {
+            *file = file.with_item(headings, text);
+        }
+        Ok(())
+    }
+
+    fn retire_page(&mut self, path: &WorkspacePath, hash: &str) -> Result<()> {
+        let page = self.file(path)?.clone();
+        let is_unchanged = hash_of_lines(&page.text) == hash;
+        let first = page.fragments.first().filter(|_| is_unchanged).ok_or_else(|| Outdated(path.clone()))?;
+        self.retire(first, &page.text, None);
+        self.file(path)?.exists = false;
+        Ok(())
+    }
+
+    fn retire(&mut self, fragment: &Fragment, source: &str, superseded_by: Option<String>) {
+        let mut leaving = Leaving::new(fragment, source, &self.occasion);
+        leaving.origin.superseded_by = superseded_by;
+        self.leaving.entry(self.workspace.layout.retired_entries(self.occasion.date)).or_default().push(leaving);
+    }
+
+    fn expire(&mut self, fragment: &Fragment, source: &str) {
+        let leaving = Leaving::new(fragment, source, &self.occasion);
+        self.leaving.entry(self.workspace.layout.expired_entries(self.occasion.date)).or_default().push(leaving);
+    }
+}
+
+/// An entry, if it still holds what it did and its file can do without it.
+fn removable<'d>(document: &'d Document, entry: &EntryRef, hash: &str) -> Result<&'d Fragment> {
+    let path = &document.path;
+    let is_unchanged = |old: &&Fragment| hash_of_lines(document.source(old.extent.clone())) == hash;
+    let old = document.locate(entry.id, &entry.text).filter(is_unchanged).ok_or_else(|| Outdated(path.clone()))?;
+    if !document.can_do_without(&old.extent) {
+        return Err(refused(
+            format!("{path}:{} holds a link's definition or half of a pair of marks, which the file needs", old.line()),
+            "Nothing was changed. Edit the file by hand, or reject the suggestion.",
+        ));
+    }
+    Ok(old)
+}
+
+/// An entry's lines, with links that lead from a page to where they led before.
+fn source_for_page(document: &Document, entry: &Fragment, page: &WorkspacePath) -> String {
+    let way_back = page.way_to_folder_of(&document.path);
+    let mut text = String::new();
+    let mut next = entry.extent.start;
+    for part in document.with_inside(entry).filter(|part| part.shape != Shape::Code) {
+        text += document.source(next..part.lines.start);
+        text += &markdown::with_links_from(document.source(part.lines.clone()), &way_back);
+        next = part.lines.end;
+    }
+    text + document.source(next..entry.extent.end)
+}

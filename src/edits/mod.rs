@@ -1,0 +1,10 @@
+//! Turns a suggestion's steps into edits of the files as they are now. Nothing here writes.
+
+mod dating;
+mod diff;
+mod draft;
+mod rewording;
+
+pub use diff::diff_of;
+pub use draft::{Draft, Outdated, Revision};
+pub use rewording::steps_with_words;

@@ -1,0 +1,149 @@
+//! An operation as it is planned, and its record once it is done.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{OperationId, SuggestionId, TextHash};
+use crate::layout::WorkspacePath;
+use crate::store::OperationKind;
+use crate::workspace::Document;
+
+/// How a request reached us.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    Cli,
+    Daemon,
+    Mcp,
+    Tick,
+    Outside,
+}
+
+crate::text::display_as_serialized!(Channel);
+
+/// A file's bytes before and after. `None` means no file.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub path: WorkspacePath,
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+    /// The file whose mode a new file takes, so that a private note stays private in the archive.
+    pub like: Option<WorkspacePath>,
+}
+
+impl Edit {
+    pub fn new(path: WorkspacePath, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> Self {
+        Self { path, before, after, like: None }
+    }
+
+    pub fn between(old: &Document, new: &Document) -> Self {
+        Self::new(old.path.clone(), old.bytes(), new.bytes())
+    }
+
+    /// The two edits that move a file.
+    pub fn moving(from: &WorkspacePath, to: &WorkspacePath, bytes: Vec<u8>) -> [Self; 2] {
+        [
+            Self { like: Some(from.clone()), ..Self::new(to.clone(), None, Some(bytes.clone())) },
+            Self::new(from.clone(), Some(bytes), None),
+        ]
+    }
+
+    /// Text is added before any is taken away, so that at every moment some file holds it.
+    pub(super) fn order(&self) -> u8 {
+        match (&self.before, &self.after) {
+            (None, _) => 0,
+            (Some(before), Some(after)) if after.starts_with(before) => 1,
+            (Some(before), Some(after)) if after.len() >= before.len() => 2,
+            (_, Some(_)) => 3,
+            (_, None) => 4,
+        }
+    }
+}
+
+pub struct Operation {
+    pub kind: OperationKind,
+    /// Names paths and ids only. The chain must not hold a note's text.
+    pub summary: String,
+    pub edits: Vec<Edit>,
+    pub detail: Detail,
+    /// Where it is not the writer's own.
+    pub channel: Option<Channel>,
+}
+
+impl Operation {
+    pub fn new(kind: OperationKind, summary: impl Into<String>, edits: Vec<Edit>) -> Self {
+        Self { kind, summary: summary.into(), edits, detail: Detail::default(), channel: None }
+    }
+
+    /// One that takes back some records, which are newest first.
+    pub(super) fn reversing<'r>(
+        records: impl IntoIterator<Item = &'r Record>,
+        kind: OperationKind,
+        summary: String,
+        mut edits: Vec<Edit>,
+    ) -> Self {
+        keep_modes_of_moved_files(&mut edits);
+        // What the oldest record did to a suggestion decides.
+        let mut ends_accepted: BTreeMap<&SuggestionId, bool> = BTreeMap::new();
+        for record in records {
+            ends_accepted.extend(record.detail.accepted.iter().map(|id| (id, false)));
+            ends_accepted.extend(record.detail.reopened.iter().map(|id| (id, true)));
+        }
+        let mut operation = Self::new(kind, summary, edits);
+        for (id, is_accepted) in ends_accepted {
+            let list = if is_accepted { &mut operation.detail.accepted } else { &mut operation.detail.reopened };
+            list.push(id.clone());
+        }
+        operation
+    }
+}
+
+/// Lets a file that moves back take the mode of the copy that it leaves behind.
+fn keep_modes_of_moved_files(edits: &mut [Edit]) {
+    let removals = edits.iter().filter(|edit| edit.after.is_none());
+    let removed: BTreeMap<Vec<u8>, WorkspacePath> =
+        removals.filter_map(|edit| Some((edit.before.clone()?, edit.path.clone()))).collect();
+    for edit in edits {
+        edit.like = edit.after.as_ref().and_then(|after| removed.get(after)).cloned();
+    }
+}
+
+/// A file's hash before and after. No hash means no file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Change {
+    pub path: WorkspacePath,
+    pub before: Option<TextHash>,
+    pub after: Option<TextHash>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detail {
+    /// The suggestions that the operation made accepted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<SuggestionId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reopened: Vec<SuggestionId>,
+    /// The rows that an undo reversed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub undone: Vec<i64>,
+    /// For each stored text that a purge destroyed, the one that stands in for it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub purged: BTreeMap<TextHash, TextHash>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Record {
+    pub seq: i64,
+    pub id: OperationId,
+    pub at: Timestamp,
+    pub kind: OperationKind,
+    pub channel: Channel,
+    pub summary: String,
+    pub changes: Vec<Change>,
+    #[serde(flatten)]
+    pub detail: Detail,
+    pub hash: String,
+}

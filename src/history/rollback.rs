@@ -1,0 +1,66 @@
+//! Every file as it was at some record, whoever has changed it since.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::context::History;
+use super::operation::{Change, Edit, Operation, Record};
+use super::writer::Writer;
+use super::{audit, texts};
+use crate::ids::TextHash;
+use crate::layout::{Place, WorkspacePath};
+use crate::store::{OperationKind, Store};
+
+/// The hash of each file, or `None` for no file.
+type Hashes = BTreeMap<WorkspacePath, Option<TextHash>>;
+
+/// The files that some records, newest first, changed, as they were before all of them.
+fn hashes_before(records: &[Record]) -> Hashes {
+    let mut then = Hashes::new();
+    for change in records.iter().flat_map(|record| &record.changes) {
+        then.insert(change.path.clone(), change.before.clone());
+    }
+    then
+}
+
+/// Calls `visit` with every memory file as it was at a record.
+pub fn for_each_file_at(
+    store: &Store,
+    point: &Record,
+    mut visit: impl FnMut(&WorkspacePath, &[u8]) -> Result<()>,
+) -> Result<()> {
+    let mut files: Hashes = store.recorded_files()?.into_iter().map(|(path, file)| (path, Some(file.hash))).collect();
+    files.extend(hashes_before(&audit::checked_after(store, point)?));
+    for (path, hash) in &files {
+        if let Some(hash) = hash {
+            visit(path, &texts::get(store, hash)?)?;
+        }
+    }
+    Ok(())
+}
+
+/// Returns the files under `folder` to their bytes at a record. Instructions are never made or removed.
+pub fn plan_rollback(writer: &Writer, point: &Record, folder: &str) -> Result<Operation> {
+    let History { workspace, store, warnings, .. } = writer.history;
+    let later = audit::checked_after(store, point)?;
+    let mut edits = Vec::new();
+    for (path, hash) in hashes_before(&later).into_iter().filter(|(path, _)| path.is_under(folder)) {
+        if writer.is_skipped(&path) {
+            warnings.add(format!("left {path} alone, because it cannot be read"));
+            continue;
+        }
+        let now = workspace.read(&path)?;
+        let then = texts::get_file(store, hash.as_ref())?;
+        let must_stay = workspace.place_of(&path) == Place::Instructions && (now.is_none() || then.is_none());
+        if now != then && !must_stay {
+            edits.push(Edit::new(path, now, then));
+        }
+    }
+    // An accept is taken back if the entry that it edited is.
+    let holds_entries = |place: Place| place.is_long_term() || place == Place::Instructions;
+    let is_taken_back =
+        |change: &Change| change.path.is_under(folder) && holds_entries(workspace.place_of(&change.path));
+    let reversed = later.iter().filter(|record| folder.is_empty() || record.changes.iter().any(is_taken_back));
+    Ok(Operation::reversing(reversed, OperationKind::Rollback, format!("rolled back to {}", point.id), edits))
+}

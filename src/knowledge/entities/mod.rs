@@ -1,0 +1,10 @@
+//! The pages of people, projects and concepts. docs/knowledge.md shows their form.
+
+mod adding;
+mod names;
+mod page;
+mod proposals;
+
+pub use adding::{Addition, add_to_page};
+pub use page::{Page, page_named, read_pages};
+pub use proposals::Proposer;

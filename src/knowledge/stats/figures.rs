@@ -1,0 +1,149 @@
+//! What `stats` shows.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::tag_counts::{RECENT_DAYS, TagCount, count_tags};
+use super::topics::{Topic, entropy_of, topics_of};
+use crate::config::{Expire, LoadLimit};
+use crate::knowledge::entities::{Page, read_pages};
+use crate::layout::{EntityType, Place};
+use crate::store::index::{Index, Line};
+use crate::text::terms::find_word;
+use crate::text::{dates, fold};
+use crate::workspace::tags::Priority;
+use crate::workspace::{Citation, Document, Fragment, Workspace};
+
+const TOP_TAGS: usize = 10;
+const TOP_LINES: usize = 5;
+
+#[derive(Serialize)]
+pub struct Stats {
+    pub files: u32,
+    pub lines: u32,
+    pub trend: Vec<LinesOfDay>,
+    pub tags: Vec<TagCount>,
+    pub entities: Vec<EntityCount>,
+    /// The entries of MEMORY.md by tag.
+    pub priorities: BTreeMap<String, usize>,
+    /// Over the topics of the recent lines.
+    pub topic_entropy: f64,
+    pub memory: CoreSize,
+    pub expiring: Vec<Expiring>,
+    pub themes: Vec<WeekTheme>,
+}
+
+#[derive(Serialize)]
+pub struct LinesOfDay {
+    pub date: Date,
+    pub lines: usize,
+}
+
+#[derive(Serialize)]
+pub struct EntityCount {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: EntityType,
+    /// In the recent lines.
+    pub mentions: usize,
+}
+
+#[derive(Serialize)]
+pub struct CoreSize {
+    pub lines: usize,
+    pub max_lines: usize,
+    pub chars: usize,
+    pub max_chars: usize,
+}
+
+#[derive(Serialize)]
+pub struct Expiring {
+    #[serde(flatten)]
+    pub citation: Citation,
+    pub last_day: Date,
+}
+
+#[derive(Serialize)]
+pub struct WeekTheme {
+    pub theme: String,
+    pub lines: usize,
+    pub example: Citation,
+}
+
+impl Stats {
+    pub fn of(workspace: &Workspace, index: &Index, today: Date, limit: LoadLimit, expire: &Expire) -> Result<Self> {
+        let mut recent = index.prose_between(dates::plus(today, -RECENT_DAYS), today)?;
+        recent.retain(|line| line.place.day().is_some());
+        let core_path = workspace.core_path();
+        let core = workspace.document(&core_path).unwrap_or_else(|_| Document::missing(&core_path, Place::Core));
+        let size = index.size()?;
+        Ok(Self {
+            files: size.files,
+            lines: size.lines,
+            trend: trend_of(&recent, today),
+            tags: count_tags(index, today)?.into_iter().take(TOP_TAGS).collect(),
+            entities: mentions_of(read_pages(workspace), &recent),
+            priorities: entries_by_priority(&core),
+            topic_entropy: entropy_of(&topics_of(&recent)),
+            memory: CoreSize {
+                lines: core.line_count(),
+                max_lines: limit.max_lines,
+                chars: core.char_count(),
+                max_chars: limit.max_chars,
+            },
+            expiring: next_to_expire(&core, expire),
+            themes: themes_of_week(&recent, today),
+        })
+    }
+}
+
+fn trend_of(recent: &[Line], today: Date) -> Vec<LinesOfDay> {
+    let days = (1 - RECENT_DAYS..=0).map(|back| dates::plus(today, back));
+    days.map(|date| LinesOfDay { date, lines: recent.iter().filter(|line| line.date == Some(date)).count() }).collect()
+}
+
+fn mentions_of(pages: Vec<Page>, recent: &[Line]) -> Vec<EntityCount> {
+    let with_entity =
+        |line: &Line| fold(&format!("{} {}", line.plain, line.labels.entity.as_deref().unwrap_or_default()));
+    let texts: Vec<String> = recent.iter().map(with_entity).collect();
+    let mut counts = Vec::new();
+    for page in pages {
+        let names: BTreeSet<String> = page.names().collect();
+        let mentions = texts.iter().filter(|text| names.iter().any(|name| find_word(text, name).is_some())).count();
+        counts.push(EntityCount { name: page.name, kind: page.kind, mentions });
+    }
+    counts.sort_by_key(|entity| Reverse(entity.mentions));
+    counts
+}
+
+fn entries_by_priority(core: &Document) -> BTreeMap<String, usize> {
+    let mut counts = BTreeMap::new();
+    for priority in [Some(Priority::P0), Some(Priority::P1), Some(Priority::P2), None] {
+        let name = priority.map_or_else(|| "untagged".to_owned(), |priority| priority.to_string());
+        counts.insert(name, core.prose().filter(|entry| entry.priority == priority).count());
+    }
+    counts
+}
+
+fn next_to_expire(core: &Document, limits: &Expire) -> Vec<Expiring> {
+    let expiring = |entry: &Fragment| Some(Expiring { last_day: entry.last_day(limits)?, citation: entry.citation() });
+    let mut entries: Vec<Expiring> = core.fragments.iter().filter_map(expiring).collect();
+    entries.sort_by_key(|entry| entry.last_day);
+    entries.truncate(TOP_LINES);
+    entries
+}
+
+fn themes_of_week(recent: &[Line], today: Date) -> Vec<WeekTheme> {
+    let week = recent.iter().filter(|line| line.date > Some(dates::plus(today, -7)));
+    let as_theme = |topic: Topic| match topic.lines[..] {
+        [_, .., last] => {
+            Some(WeekTheme { theme: topic.name, lines: topic.lines.len(), example: last.citation.clone() })
+        }
+        _ => None,
+    };
+    topics_of(week).into_iter().filter_map(as_theme).take(TOP_LINES).collect()
+}

@@ -1,0 +1,159 @@
+//! Sorts the open tasks into tiers, each with its reason.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::open::{OpenTask, open_tasks};
+use super::serving::{Aims, Served};
+use crate::config::Tasks;
+use crate::ids::TaskId;
+use crate::knowledge::entities::Page;
+use crate::review::{Policy, TaskRank};
+use crate::secrets::Masked;
+use crate::store::index::{Index, Line};
+use crate::store::{TaskMark, TaskTies, Tier};
+use crate::suggestions::phrase;
+use crate::text::terms::{content, coverage};
+use crate::text::{Cue, Language, dates, fold};
+use crate::workspace::Citation;
+
+/// After so many days unmentioned, a task sinks a tier: one that serves no priority, and one that does.
+const SINKS_AFTER_DAYS: i64 = 30;
+const SERVING_SINKS_AFTER_DAYS: i64 = 90;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Task {
+    pub id: TaskId,
+    pub tier: Tier,
+    /// Its latest line.
+    #[serde(flatten)]
+    pub citation: Citation,
+    pub reason: String,
+    pub pinned: bool,
+    pub first_seen: Option<Date>,
+    pub last_seen: Option<Date>,
+    #[serde(skip)]
+    pub words: Masked,
+    #[serde(skip)]
+    ground: Ground,
+    #[serde(skip)]
+    days_unmentioned: i64,
+}
+
+/// Why a task is in its tier. Within a tier, tasks come in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Ground {
+    Pinned,
+    Serves { position: usize },
+    Policy,
+    Urgent,
+    Age,
+}
+
+#[derive(Default, Serialize)]
+pub struct Ledger {
+    /// Most important first.
+    pub tasks: Vec<Task>,
+    /// Those that the user or the policy ignores.
+    pub ignored: Vec<Task>,
+    /// Those that `tasks done` closed.
+    #[serde(skip)]
+    pub done: Vec<Task>,
+    /// How to get a high tier, if there are no priorities.
+    pub hint: Option<String>,
+    #[serde(skip)]
+    pub priorities: Vec<Line>,
+}
+
+/// All that decides the tiers, besides the lines themselves.
+pub struct Ranking<'a> {
+    pub pages: &'a [Page],
+    pub policy: Policy,
+    pub marks: BTreeMap<TaskId, TaskMark>,
+    pub ties: TaskTies,
+    pub caps: &'a Tasks,
+    pub today: Date,
+    pub language: Language,
+}
+
+impl Ranking<'_> {
+    pub fn ledger(&self, index: &Index) -> Result<Ledger> {
+        let priorities_page = index.layout.priorities();
+        let mut priorities = index.unfinished_in(&priorities_page)?;
+        priorities.retain(|line| !Cue::NotNow.is_in(&fold(&line.heading)));
+        let aims = Aims::new(&priorities, self.pages, &self.ties);
+        let mut ledger = Ledger::default();
+        for open in open_tasks(index)? {
+            let mark = self.marks.get(&open.id).copied().unwrap_or_default();
+            let rule =
+                self.policy.task_ranks.iter().rfind(|rank| coverage(&content(&rank.word), &content(&open.gist)) >= 1.0);
+            let policy_ignores = mark.pin.is_none() && rule.is_some_and(|rule| rule.tier.is_none());
+            let task = self.ranked(&open, mark.pin, rule, aims.served_by(&open, self.language));
+            if mark.is_done {
+                ledger.done.push(task);
+            } else if mark.is_ignored.unwrap_or(policy_ignores) {
+                ledger.ignored.push(task);
+            } else {
+                ledger.tasks.push(task);
+            }
+        }
+        ledger.tasks.sort_by_key(|task| (task.tier, task.ground, task.days_unmentioned));
+        self.cap(&mut ledger.tasks, Tier::High, self.caps.high, Tier::Medium);
+        self.cap(&mut ledger.tasks, Tier::Medium, self.caps.medium, Tier::Low);
+        ledger.tasks.sort_by_key(|task| task.tier);
+        if priorities.is_empty() {
+            ledger.hint = Some(format!(
+                "Only a task that serves a stated priority is high. List yours in {priorities_page}, one to a bullet, \
+                 or run `memsleep tasks pin ID high`."
+            ));
+        }
+        Ok(Ledger { priorities, ..ledger })
+    }
+
+    fn ranked(&self, open: &OpenTask, pin: Option<Tier>, rule: Option<&TaskRank>, served: Option<Served>) -> Task {
+        let line = &open.line;
+        let age = line.date.map_or(0, |date| dates::days(date, self.today).max(0));
+        let task = |tier: Tier, ground: Ground, reason: String| Task {
+            id: open.id.clone(),
+            tier,
+            citation: line.citation.clone(),
+            reason,
+            pinned: pin.is_some(),
+            first_seen: open.first_seen,
+            last_seen: line.date,
+            words: line.plain.clone(),
+            ground,
+            days_unmentioned: age,
+        };
+        if let Some(tier) = pin {
+            task(tier, Ground::Pinned, phrase(self.language, "task-pinned", &[]))
+        } else if let Some(TaskRank { word, tier: Some(tier) }) = rule {
+            // The agent can write to the policy, so that alone makes no task high.
+            let best = if served.is_some() { Tier::High } else { Tier::Medium };
+            task(best.max(*tier), Ground::Policy, phrase(self.language, "task-policy", &[word]))
+        } else if let Some(Served { position, reason }) = served {
+            let tier = if age > SERVING_SINKS_AFTER_DAYS { Tier::Medium } else { Tier::High };
+            task(tier, Ground::Serves { position }, reason)
+        } else if age > SINKS_AFTER_DAYS {
+            task(Tier::Low, Ground::Age, phrase(self.language, "task-old", &[&age]))
+        } else if Cue::Urgent.is_in(&fold(&line.plain)) {
+            task(Tier::Medium, Ground::Urgent, phrase(self.language, "task-urgent", &[]))
+        } else {
+            task(Tier::Medium, Ground::Age, phrase(self.language, "task-recent", &[]))
+        }
+    }
+
+    /// Moves what a tier has too many of to the one below, pinned tasks last.
+    fn cap(&self, tasks: &mut [Task], tier: Tier, most: u16, below: Tier) {
+        let mut own: Vec<&mut Task> = tasks.iter_mut().filter(|task| task.tier == tier).collect();
+        own.sort_by_key(|task| !task.pinned);
+        let remark = phrase(self.language, "task-overflow", &[]);
+        for task in own.into_iter().skip(most.into()) {
+            task.tier = below;
+            task.reason = phrase(self.language, "task-overflow", &[&task.reason.trim_end_matches(&remark)]);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The task ledger. A model may say that a task serves a priority, but only this code assigns tiers.
+
+mod asking;
+mod corrections;
+mod ledger;
+mod open;
+mod serving;
+
+pub use asking::ask_for_ties;
+pub use corrections::Correction;
+pub use ledger::{Ledger, Ranking, Task};

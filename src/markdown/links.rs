@@ -1,0 +1,86 @@
+//! Links between files.
+
+use std::ops::Range;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+use super::inline::{Inline, Link};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+impl Link {
+    /// The file that it names by a relative path, with `%20` and the like decoded.
+    pub fn file(&self) -> Option<String> {
+        let file = self.target.split(['#', '?']).next()?;
+        let is_relative = !self.is_wiki && !file.is_empty() && !file.contains(':') && !file.starts_with(['/', '~']);
+        is_relative.then(|| percent_decode_str(file).decode_utf8_lossy().into_owned())
+    }
+
+    /// Where the text names that file: its target without an anchor or a title.
+    pub fn file_place(&self, text: &str) -> Range<usize> {
+        let inside_parentheses = self.label.end..self.whole.end - 1;
+        let rest = text[inside_parentheses.clone()].trim_start_matches([']', '(', ' ', '\t', '\r', '\n']);
+        let (rest, ends): (&str, &[char]) = match rest.strip_prefix('<') {
+            Some(rest) => (rest, &['#', '?', '>']),
+            None => (rest, &['#', '?', ' ', '\t', '\r', '\n']),
+        };
+        let start = inside_parentheses.end - rest.len();
+        start..start + rest.find(ends).unwrap_or(rest.len())
+    }
+}
+
+/// The files that a text links to by relative paths.
+pub fn linked_files(text: &str) -> Vec<String> {
+    Inline::of(text).links.iter().filter_map(Link::file).collect()
+}
+
+/// The names in `[[double brackets]]`.
+pub fn wiki_links(text: &str) -> Vec<&str> {
+    if !text.contains("[[") {
+        return Vec::new();
+    }
+    let links = Inline::of(text).links.into_iter().filter(|link| link.is_wiki);
+    links.filter_map(|link| text[link.label].split(['|', '#']).next()).map(str::trim).collect()
+}
+
+/// A text for another folder, from which `way_back`, such as `../`, leads to the one that it was written for.
+pub fn with_links_from(text: &str, way_back: &str) -> String {
+    let links = Inline::of(text).links;
+    let relative = links.iter().filter(|link| link.file().is_some());
+    let mut starts: Vec<usize> = relative.map(|link| link.file_place(text).start).collect();
+    starts.sort_unstable();
+    let mut moved = text.to_owned();
+    for start in starts.into_iter().rev() {
+        moved.insert_str(start, &link_target(way_back));
+    }
+    moved
+}
+
+/// A path in the form that a link needs. Letters outside ASCII stay readable.
+pub fn link_target(path: &str) -> String {
+    let encode = |c: char| match c {
+        _ if c.is_ascii() => utf8_percent_encode(&c.to_string(), RESERVED).to_string(),
+        _ => c.to_string(),
+    };
+    path.chars().map(encode).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_are_read_as_a_viewer_reads_them() {
+        let text = "[a](x%20y.md#top) ``[b](`b`.md)`` ![c](<p q.png> \"t\") [d](v(2).md) [e](https://e.org) [[Bo|him]]";
+        assert_eq!(linked_files(text), ["x y.md", "p q.png", "v(2).md"]);
+        assert_eq!(wiki_links(text), ["Bo"]);
+        assert_eq!(link_target("人/a b(1).md"), "人/a%20b%281%29.md");
+    }
+
+    #[test]
+    fn only_relative_links_follow_a_move() {
+        let text = "[![a](a.png)](<b c.md>) `[d](d.md)` [e](https://e.org) [f](#top) [](g.md)";
+        let moved = "[![a](../a.png)](<../b c.md>) `[d](d.md)` [e](https://e.org) [f](#top) [](../g.md)";
+        assert_eq!(with_links_from(text, "../"), moved);
+    }
+}

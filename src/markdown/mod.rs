@@ -1,0 +1,13 @@
+//! The syntax inside one line or paragraph of Markdown: reading it, and writing text that stays text.
+
+mod inline;
+mod line;
+mod links;
+mod plain;
+mod quoting;
+
+pub use inline::{Inline, Link};
+pub use line::{before_comments, body, cells, changed_cell, checkbox, opening, split_lines, without_ending};
+pub use links::{link_target, linked_files, wiki_links, with_links_from};
+pub use plain::{hashtags, plain, without_source};
+pub use quoting::{comment, escape, read_comment, unescape};

@@ -1,0 +1,81 @@
+//! Reads and writes the Markdown files in suggestions/.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use jiff::civil::Date;
+
+use crate::config::Job;
+use crate::history::{Writer, disk};
+use crate::layout::{REPORTS_FOLDER, REPORTS_INDEX, WorkspacePath};
+use crate::text::{dates, encoding};
+use crate::warnings::Warnings;
+use crate::workspace::Workspace;
+
+pub fn report_path(day: Date, job: Job) -> WorkspacePath {
+    format!("{REPORTS_FOLDER}/{day}-{job}.md").into()
+}
+
+/// A job's report, or the list of all that is open.
+pub struct ReportFile {
+    pub name: String,
+    pub text: String,
+}
+
+impl ReportFile {
+    pub fn is_of(&self, job: Job) -> bool {
+        self.name.get("2026-01-01".len()..) == Some(&format!("-{job}.md"))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct ReportFolder<'a> {
+    pub workspace: &'a Workspace,
+    pub warnings: &'a Warnings,
+}
+
+impl<'a> ReportFolder<'a> {
+    pub fn of(writer: &Writer<'a>) -> Self {
+        Self { workspace: writer.history.workspace, warnings: writer.history.warnings }
+    }
+
+    fn place(&self, name: &str) -> Result<PathBuf> {
+        Ok(self.workspace.resolve(REPORTS_FOLDER)?.join(name))
+    }
+
+    pub fn has(&self, name: &str) -> Result<bool> {
+        Ok(self.workspace.read(&format!("{REPORTS_FOLDER}/{name}"))?.is_some())
+    }
+
+    /// The text of a file, if it is there and readable.
+    pub fn read(&self, name: &str) -> Option<String> {
+        let path = format!("{REPORTS_FOLDER}/{name}");
+        let bytes = self.workspace.read(&path).ok()??;
+        let decoded = encoding::decode(&bytes).inspect_err(|why| self.warnings.add(format!("skipped {path}: {why}")));
+        Some(decoded.ok()?.text)
+    }
+
+    /// Each file that may hold items, oldest first.
+    pub fn reports(&self) -> Vec<ReportFile> {
+        let Some(entries) = self.place("").ok().and_then(|folder| folder.read_dir().ok()) else { return Vec::new() };
+        let mut names: Vec<String> =
+            entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.retain(|name| name == REPORTS_INDEX || (dates::starts_like_a_date(name) && name.ends_with(".md")));
+        names.sort();
+        names.into_iter().filter_map(|name| Some(ReportFile { text: self.read(&name)?, name })).collect()
+    }
+
+    /// It takes the writer, so that two processes never write here at once.
+    pub fn write(&self, _writer: &Writer, name: &str, text: &str) -> Result<()> {
+        let place = self.place(name)?;
+        let is_plain_file = place.symlink_metadata().is_ok_and(|file| file.is_file());
+        if is_plain_file && self.read(name).as_deref() == Some(text) {
+            return Ok(());
+        }
+        disk::write_whole(&place, text.as_bytes()).with_context(|| format!("cannot write {REPORTS_FOLDER}/{name}"))
+    }
+
+    pub fn remove(&self, _writer: &Writer, name: &str) -> Result<()> {
+        Ok(disk::remove(&self.place(name)?)?)
+    }
+}

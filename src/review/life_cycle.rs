@@ -1,0 +1,251 @@
+//! All suggestions, and how each goes from watched to ready, and falls asleep or lapses.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use jiff::civil::Date;
+
+use super::following::CitedFiles;
+use super::merging::absorb;
+use super::policy::Policy;
+use crate::config::Job;
+use crate::ids::SuggestionId;
+use crate::judge::sameness::{Gist, Wordings};
+use crate::store::Store;
+use crate::suggestions::{Phrase, Risk, Status, Suggestion, SuggestionKind};
+use crate::text::{dates, fold, key_of, short_id};
+use crate::workspace::Workspace;
+
+/// A standing finding that ran out unanswered is raised again after this many times `open_days`.
+const QUIET_PERIODS: i64 = 3;
+
+/// Today, and the configured numbers of days.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub today: Date,
+    pub open_days: u16,
+    pub confirm_days: u16,
+    pub explicit_days: u16,
+}
+
+impl Timing {
+    fn days_since(&self, day: Date) -> i64 {
+        dates::days(day, self.today)
+    }
+
+    fn quiet_days(&self) -> i64 {
+        QUIET_PERIODS * i64::from(self.open_days)
+    }
+
+    /// Whether it was seen on enough days, or a stated change has stood for long enough.
+    fn confirms(&self, item: &Suggestion) -> bool {
+        let days: BTreeSet<Date> = item.evidence.iter().filter_map(|evidence| evidence.date).collect();
+        let has_stood = |day: Date| self.days_since(day) >= self.explicit_days.into();
+        days.len() >= self.confirm_days.into()
+            || item.evidence.iter().any(|evidence| evidence.is_explicit && evidence.date.is_some_and(has_stood))
+    }
+
+    /// Its days count from its turn in a report. A high risk, and a note that is held back from the archive, wait for
+    /// ever.
+    fn has_lapsed(&self, item: &Suggestion) -> bool {
+        if item.risk == Risk::High || (item.job == Job::Expire && item.kind == SuggestionKind::Promotion) {
+            return false;
+        }
+        match item.shown {
+            Some(shown) => self.days_since(shown.max(item.opened)) > self.open_days.into(),
+            None => self.days_since(item.opened) > self.quiet_days(),
+        }
+    }
+
+    fn may_wake(&self, item: &Suggestion) -> bool {
+        item.asleep.is_some_and(|sleep| item.risk == Risk::High || self.days_since(sleep.since) <= self.quiet_days())
+    }
+
+    /// Whether a closed suggestion has dealt with a finding about the same thing.
+    fn is_covered(&self, finding: &Suggestion, closed: &Suggestion) -> bool {
+        if closed.status == Status::Rejected {
+            let values = closed.new_value.as_deref().zip(finding.new_value.as_deref());
+            values.is_none_or(|(rejected, new)| fold(rejected) == fold(new))
+        } else if finding.is_standing {
+            closed.lapsed.is_some_and(|day| self.days_since(day) < self.quiet_days())
+        } else {
+            finding.evidence.iter().all(|new| closed.cites(new))
+        }
+    }
+}
+
+/// Load it under the write lock if it is to be saved.
+pub struct Suggestions {
+    items: BTreeMap<SuggestionId, Suggestion>,
+    /// As they were loaded.
+    stored: BTreeMap<SuggestionId, Suggestion>,
+    by_kind_and_key: BTreeMap<(SuggestionKind, String), Vec<SuggestionId>>,
+    /// The promotions by what they say, once that is needed.
+    wordings: OnceCell<Wordings<SuggestionId>>,
+    policy: Policy,
+    timing: Timing,
+}
+
+impl Suggestions {
+    pub fn load(store: &Store, policy: Policy, timing: Timing) -> Result<Self> {
+        let mut all = Self {
+            items: BTreeMap::new(),
+            stored: BTreeMap::new(),
+            by_kind_and_key: BTreeMap::new(),
+            wordings: OnceCell::new(),
+            policy,
+            timing,
+        };
+        for item in store.suggestions()? {
+            all.insert(item);
+        }
+        all.stored = all.items.clone();
+        Ok(all)
+    }
+
+    /// Writes what changed. Call it inside a transaction.
+    pub fn save(&self, store: &Store) -> Result<()> {
+        let mut changed = self.all().filter(|item| self.stored.get(&item.id) != Some(item));
+        changed.try_for_each(|item| store.save_suggestion(item))
+    }
+
+    pub fn today(&self) -> Date {
+        self.timing.today
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Suggestion> {
+        self.items.values()
+    }
+
+    pub fn get(&self, id: &SuggestionId) -> Option<&Suggestion> {
+        self.items.get(id)
+    }
+
+    /// The open suggestions that the policy does not mute, best first.
+    pub fn open(&self) -> Vec<&Suggestion> {
+        let mut open: Vec<&Suggestion> = self.all().filter(|item| item.is_open() && !self.policy.mutes(item)).collect();
+        let rank = |item: &Suggestion| (item.risk != Risk::High, item.kind, item.status != Status::Ready);
+        open.sort_by(|a, b| rank(a).cmp(&rank(b)).then(b.score.total_cmp(&a.score)).then(b.opened.cmp(&a.opened)));
+        open
+    }
+
+    pub fn open_of(&self, job: Job) -> Vec<&Suggestion> {
+        self.open().into_iter().filter(|item| item.job == job).collect()
+    }
+
+    /// How many open suggestions of a job the policy mutes.
+    pub fn muted(&self, job: Job) -> usize {
+        self.all().filter(|item| item.is_open() && item.job == job && self.policy.mutes(item)).count()
+    }
+
+    /// The suggestions that are about the same thing as a finding.
+    pub fn like(&self, finding: &Suggestion) -> Vec<&Suggestion> {
+        let is_about_same_line = |item: &&Suggestion| match (&item.target, &finding.target) {
+            (Some(a), Some(b)) => a.id == b.id || a.heading == b.heading || item.is_standing,
+            _ => true,
+        };
+        let same_key = self.by_kind_and_key.get(&(finding.kind, finding.key.clone())).into_iter().flatten();
+        let mut found: Vec<&Suggestion> = same_key.map(|id| &self.items[id]).filter(is_about_same_line).collect();
+        if finding.kind == SuggestionKind::Promotion {
+            found.extend(self.wordings().same_as(&Gist::of(&finding.key)).into_iter().map(|id| &self.items[id]));
+        }
+        found
+    }
+
+    fn wordings(&self) -> &Wordings<SuggestionId> {
+        self.wordings.get_or_init(|| {
+            let mut wordings = Wordings::default();
+            for item in self.all().filter(|item| item.kind == SuggestionKind::Promotion) {
+                wordings.add(Gist::of(&item.key), item.id.clone());
+            }
+            wordings
+        })
+    }
+
+    fn insert(&mut self, item: Suggestion) {
+        self.by_kind_and_key.entry((item.kind, item.key.clone())).or_default().push(item.id.clone());
+        if let Some(wordings) = self.wordings.get_mut().filter(|_| item.kind == SuggestionKind::Promotion) {
+            wordings.add(Gist::of(&item.key), item.id.clone());
+        }
+        self.items.insert(item.id.clone(), item);
+    }
+
+    pub fn mark_shown(&mut self, id: &SuggestionId) {
+        if let Some(item) = self.items.get_mut(id) {
+            item.shown = Some(self.timing.today);
+        }
+    }
+
+    pub fn make_obsolete(&mut self, id: &SuggestionId, remark: Phrase) {
+        if let Some(item) = self.items.get_mut(id) {
+            item.close(Status::Obsolete, Some(remark));
+        }
+    }
+
+    /// Opens a suggestion for a finding, or adds the finding to the one that is open. Returns its id, unless a closed
+    /// one has dealt with it.
+    pub fn add(&mut self, finding: Suggestion) -> Option<SuggestionId> {
+        let earlier = self.like(&finding);
+        if let Some(open) = earlier.iter().find(|item| item.is_open()) {
+            let id = open.id.clone();
+            absorb(self.items.get_mut(&id)?, finding);
+            return Some(id);
+        }
+        if earlier.iter().any(|closed| self.timing.is_covered(&finding, closed)) {
+            return None;
+        }
+        let id = self.free_id(&finding)?;
+        self.insert(Suggestion { id: id.clone(), opened: self.timing.today, ..finding });
+        Some(id)
+    }
+
+    fn free_id(&self, finding: &Suggestion) -> Option<SuggestionId> {
+        let kind = finding.kind.to_string();
+        let id_at = |attempt: u32| short_id(key_of([&kind, finding.key.as_str(), &attempt.to_string()]), 6).into();
+        (0..).map(id_at).find(|id| !self.items.contains_key(id))
+    }
+
+    /// Adds all that a job found, and closes its standing suggestions that it no longer finds.
+    pub fn add_all(&mut self, job: Job, findings: Vec<Suggestion>) {
+        let found: BTreeSet<SuggestionId> = findings.into_iter().filter_map(|finding| self.add(finding)).collect();
+        for item in self.items.values_mut() {
+            if item.is_open() && item.is_standing && item.job == job && !found.contains(&item.id) {
+                item.close(Status::Obsolete, None);
+            }
+        }
+    }
+
+    /// Brings the suggestions up to date with the calendar and the files.
+    pub fn advance(&mut self, workspace: &Workspace) {
+        let timing = self.timing;
+        let mut files = CitedFiles::new(workspace);
+        self.wake(&mut files);
+        for item in self.items.values_mut() {
+            item.forget_the_future(timing.today);
+            if !item.is_open() {
+                continue;
+            }
+            if item.risk == Risk::High || timing.confirms(item) {
+                item.status = Status::Ready;
+            }
+            if !files.follow(item) {
+                item.sleep(timing.today);
+            } else if timing.has_lapsed(item) {
+                item.close(Status::Obsolete, Some(Phrase::new("lapsed", &[&timing.open_days])));
+                item.lapsed = Some(timing.today);
+            }
+        }
+    }
+
+    /// Reopens the sleeping suggestions whose lines are back, unless another has taken their place.
+    fn wake(&mut self, files: &mut CitedFiles) {
+        let sleeping: Vec<Suggestion> = self.all().filter(|item| self.timing.may_wake(item)).cloned().collect();
+        for mut item in sleeping {
+            if files.follow(&mut item) && !self.like(&item).into_iter().any(Suggestion::is_open) {
+                item.wake();
+                self.items.insert(item.id.clone(), item);
+            }
+        }
+    }
+}

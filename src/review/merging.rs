@@ -1,0 +1,49 @@
+//! Adds a new finding to the open suggestion that is about the same thing.
+
+use crate::config::Job;
+use crate::suggestions::{Step, Suggestion, SuggestionKind};
+
+const MAX_EVIDENCE: usize = 50;
+
+pub fn absorb(item: &mut Suggestion, mut finding: Suggestion) {
+    let replaces_proposal = finding.is_standing || is_better_correction(&finding, item);
+    // A promotion that holds a note back is expire's from then on.
+    if finding.job == Job::Expire && item.job != Job::Expire {
+        item.job = Job::Expire;
+        item.is_standing = true;
+        item.reason = finding.reason.clone();
+    }
+    item.risk = item.risk.max(finding.risk);
+    item.score = item.score.max(finding.score);
+    if finding.is_standing && item.is_standing {
+        item.evidence.clear();
+    }
+    for new in std::mem::take(&mut finding.evidence) {
+        if item.evidence.len() < MAX_EVIDENCE && (item.is_standing || !item.cites(&new)) {
+            item.evidence.push(new);
+        }
+    }
+    if replaces_proposal && (item.is_standing || !finding.is_standing) {
+        take_proposal(item, finding);
+    }
+}
+
+/// A later value wins. A later mention that gives none must be surer, or bring an edit.
+fn is_better_correction(finding: &Suggestion, item: &Suggestion) -> bool {
+    let is_news = finding.evidence.iter().any(|new| !item.cites(new)) && finding.last_seen() >= item.last_seen();
+    let is_surer = finding.score > item.score || (item.needs_text() && !finding.needs_text());
+    let is_better = finding.new_value.is_some() || (item.new_value.is_none() && is_surer);
+    item.kind == SuggestionKind::Contradiction && is_news && is_better
+}
+
+fn take_proposal(item: &mut Suggestion, finding: Suggestion) {
+    if !Step::same(&item.steps, &finding.steps) {
+        item.round += 1;
+    }
+    item.steps = finding.steps;
+    item.reason = finding.reason;
+    item.new_value = finding.new_value;
+    item.target = finding.target;
+    item.contested = finding.contested;
+    item.rule = finding.rule;
+}

@@ -1,0 +1,205 @@
+//! One run of a job, from the ticks before it to the alerts after it.
+
+use anyhow::Result;
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::{dream, expire, reflect, report};
+use crate::ask::{StrongModel, Usage};
+use crate::config::{Engine, Job};
+use crate::history::Writer;
+use crate::history::audit::{self, Head};
+use crate::jobs::Plan;
+use crate::jobs::reflect::Portion;
+use crate::layout::WorkspacePath;
+use crate::problem::explain;
+use crate::review::{ReportFolder, Suggestions, morning, report_path, reports};
+use crate::site::Site;
+use crate::store::index::Line;
+use crate::store::{Archived, LastRun, Lock, OperationKind};
+use crate::suggestions::SuggestionView;
+use crate::text::Language;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub since: Option<Date>,
+    pub seed: Option<u64>,
+    /// The model calls that failed tries of this run have made.
+    pub calls_spent: u32,
+}
+
+#[derive(Serialize)]
+pub struct Outcome {
+    pub job: Job,
+    pub engine: Engine,
+    pub report: Option<WorkspacePath>,
+    pub dry_run: bool,
+    pub summary: String,
+    pub suggestions: Vec<SuggestionView>,
+    pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fragments: Option<Vec<Line>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub archived: Option<Vec<Archived>>,
+    pub usage: Usage,
+}
+
+/// Runs a job. Without the job lock it is a dry run.
+pub fn run_job(site: &Site, job: Job, options: Options, lock: Option<&Lock>) -> Result<Outcome> {
+    let head_before = Head::of(site.store()?)?;
+    let mut run = Run { site, job, options, model: None };
+    let result = match lock {
+        Some(lock) => run.for_real(lock).map_err(|error| with_what_stands(site, &head_before, error)),
+        None => run.dry(),
+    };
+    if lock.is_some()
+        && let Err(error) = run.note_for_status(&result)
+    {
+        site.warnings.add(format!("the run was not noted for `status`: {error:#}"));
+    }
+    result.map(|outcome| Outcome { warnings: site.warnings.take(), ..outcome })
+}
+
+/// Notes a run whose process ended before it could do so itself.
+pub fn note_crash(site: &Site, job: Job, status: &str) -> Result<()> {
+    let summary = format!("its process ended with {status}. If memory ran out, raise `models.spare_mib`.");
+    let at = site.clock.now();
+    let run = LastRun { at, ok: false, engine: None, summary, warnings: Vec::new(), usage: Usage::default() };
+    site.store()?.save_run(job, &run)
+}
+
+/// Adds to an error that expire had moved its files before it.
+fn with_what_stands(site: &Site, head_before: &Head, error: anyhow::Error) -> anyhow::Error {
+    let records = site.store().and_then(|store| audit::since(store, head_before)).unwrap_or_default();
+    match records.into_iter().find(|record| record.kind == OperationKind::Expire) {
+        Some(done) => error.context(format!("expire {} (operation {}), and then failed", done.summary, done.id)),
+        None => error,
+    }
+}
+
+struct Run<'a> {
+    site: &'a Site,
+    job: Job,
+    options: Options,
+    model: Option<StrongModel>,
+}
+
+impl Run<'_> {
+    fn for_real(&mut self, lock: &Lock) -> Result<Outcome> {
+        let site = self.site;
+        site.apply_ticks(&site.writer()?)?;
+        // Expire needs no model, so it plans under the write lock. The others must not hold it while they think.
+        let writer;
+        let mut plan;
+        if self.job == Job::Expire {
+            writer = site.writer()?;
+            plan = expire::carry_out(site, &writer)?;
+        } else {
+            plan = self.plan(&mut |portion| store_portion(site, portion))?;
+            writer = site.writer()?;
+        }
+        let mut suggestions = site.current_suggestions()?;
+        self.enter_findings(&mut plan, &mut suggestions);
+        self.store_and_report(&writer, &plan, &suggestions)?;
+        drop(writer);
+        site.deliver_alerts(lock)?;
+        Ok(self.outcome(plan, &suggestions, Some(report_path(site.clock.today(), self.job))))
+    }
+
+    fn dry(&mut self) -> Result<Outcome> {
+        let mut suggestions = self.site.current_suggestions()?;
+        let mut plan = self.plan(&mut |portion| {
+            enter_portion(&portion, &mut suggestions);
+            Ok(())
+        })?;
+        self.enter_findings(&mut plan, &mut suggestions);
+        Ok(self.outcome(plan, &suggestions, None))
+    }
+
+    /// It changes no memory file. `keep` takes each portion that reflect has judged.
+    fn plan(&mut self, keep: &mut dyn FnMut(Portion) -> Result<()>) -> Result<Plan> {
+        let site = self.site;
+        if site.config.engine() == Engine::Llm && self.job != Job::Expire {
+            self.model = Some(site.strong_model(self.options.calls_spent)?);
+        }
+        match self.job {
+            Job::Reflect => reflect::plan(site, self.options.since, self.model.as_mut(), keep),
+            Job::Dream => dream::plan(site, self.options.seed, self.model.as_mut()),
+            Job::Expire => expire::preview(site),
+        }
+    }
+
+    fn enter_findings(&self, plan: &mut Plan, suggestions: &mut Suggestions) {
+        suggestions.add_all(self.job, std::mem::take(&mut plan.findings));
+        suggestions.advance(&self.site.workspace);
+        morning::take_turns(suggestions, self.job, self.site.config.review.max_items.into());
+    }
+
+    fn store_and_report(&self, writer: &Writer, plan: &Plan, suggestions: &Suggestions) -> Result<()> {
+        let site = self.site;
+        let store = site.store()?;
+        store.atomically(|| {
+            store.set_report_language(plan.language)?;
+            suggestions.save(store)?;
+            plan.task_ties.iter().try_for_each(|ties| store.save_task_ties(ties))
+        })?;
+        let text = report::text_of(site, self.job, plan, suggestions, self.usage())?;
+        // Somebody may have ticked a box in today's report while the job ran.
+        site.apply_ticks(writer)?;
+        ReportFolder::of(writer).write(writer, report_path(site.clock.today(), self.job).name(), &text)?;
+        reports::prune(writer, suggestions, self.job)?;
+        reports::rewrite_all(writer, &site.stored_suggestions()?, &site.renderer()?)
+    }
+
+    fn usage(&self) -> Usage {
+        self.model.as_ref().map(StrongModel::usage).unwrap_or_default()
+    }
+
+    fn outcome(&self, plan: Plan, suggestions: &Suggestions, report: Option<WorkspacePath>) -> Outcome {
+        Outcome {
+            job: self.job,
+            engine: plan.engine,
+            dry_run: report.is_none(),
+            report,
+            summary: plan.summary.as_text(Language::English),
+            suggestions: suggestions.open_of(self.job).iter().map(|item| item.view(plan.language)).collect(),
+            warnings: Vec::new(),
+            fragments: plan.draw,
+            archived: plan.moves.map(|moves| moves.archived),
+            usage: self.usage(),
+        }
+    }
+
+    fn note_for_status(&self, result: &Result<Outcome>) -> Result<()> {
+        let run = LastRun {
+            at: self.site.clock.now(),
+            ok: result.is_ok(),
+            engine: result.as_ref().ok().map(|outcome| outcome.engine),
+            summary: result.as_ref().map_or_else(explain, |outcome| outcome.summary.clone()),
+            warnings: self.site.warnings.so_far().into_iter().take(20).collect(),
+            usage: self.usage(),
+        };
+        self.site.store()?.save_run(self.job, &run)
+    }
+}
+
+fn enter_portion(portion: &Portion, suggestions: &mut Suggestions) {
+    for (id, remark) in &portion.answered {
+        suggestions.make_obsolete(id, remark.clone());
+    }
+    for finding in &portion.findings {
+        suggestions.add(finding.clone());
+    }
+}
+
+fn store_portion(site: &Site, portion: Portion) -> Result<()> {
+    let _writer = site.writer()?;
+    let store = site.store()?;
+    let mut suggestions = site.current_suggestions()?;
+    enter_portion(&portion, &mut suggestions);
+    store.atomically(|| {
+        suggestions.save(store)?;
+        portion.advance.save(store)?;
+        store.save_relations(&portion.relations)
+    })
+}

@@ -1,0 +1,9 @@
+//! One workspace with its configuration, clock and store. It builds what each lower layer needs, and no lower layer
+//! sees it.
+
+mod knowledge;
+mod parts;
+mod reviewing;
+mod searching;
+
+pub use parts::{Environment, Site};

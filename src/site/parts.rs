@@ -1,0 +1,156 @@
+//! What a site is made of, and its way to the store, the history and the models.
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::ask::StrongModel;
+use crate::clock::Clock;
+use crate::config::Config;
+use crate::history::{Channel, History, Sightings, Writer};
+use crate::models::{Host, ModelSupply};
+use crate::problem::usage;
+use crate::progress::ShowProgress;
+use crate::store::{DaemonSettings, Lock, LockName, Store};
+use crate::warnings::Warnings;
+use crate::workspace::Workspace;
+
+/// What the command line read from the environment.
+#[derive(Clone)]
+pub struct Environment {
+    pub host: Host,
+    pub api_key: Option<String>,
+    pub show_progress: ShowProgress,
+}
+
+pub struct Site {
+    pub workspace: Workspace,
+    pub config: Config,
+    pub environment: Environment,
+    pub channel: Channel,
+    pub clock: Clock,
+    pub warnings: Warnings,
+    /// A dry run or a look into the future: nothing may be written.
+    pub is_preview: bool,
+    store: OnceCell<Store>,
+}
+
+impl Site {
+    pub fn new(workspace: Workspace, config: Config, environment: Environment, channel: Channel) -> Self {
+        Self {
+            clock: Clock::in_zone(config.timezone.clone()),
+            workspace,
+            config,
+            environment,
+            channel,
+            warnings: Warnings::default(),
+            is_preview: false,
+            store: OnceCell::new(),
+        }
+    }
+
+    /// The same workspace opened anew, with another configuration.
+    pub fn reopened(&self, config: Config) -> Result<Self> {
+        let workspace = Workspace::open(&self.workspace.root, self.workspace.layout, &config)?;
+        Ok(Self::new(workspace, config, self.environment.clone(), self.channel))
+    }
+
+    /// The store, opened on first use. A search does without it.
+    pub fn store(&self) -> Result<&Store> {
+        if let Some(store) = self.store.get() {
+            return Ok(store);
+        }
+        let dir = &self.workspace.state_dir;
+        let store = if self.is_preview { Store::open_unchanged(dir) } else { Store::open(dir) }?;
+        if self.config.state_dir.is_some() {
+            self.claim(&store)?;
+        }
+        Ok(self.store.get_or_init(|| store))
+    }
+
+    /// Ties a state folder to this workspace. With two in one history, a rollback would write one's files into the other.
+    fn claim(&self, store: &Store) -> Result<()> {
+        let root = self.workspace.root.to_string_lossy();
+        match store.owner()? {
+            Some(owner) if owner == root => Ok(()),
+            Some(owner) if Path::new(&owner).exists() => Err(usage(
+                format!("the state folder {} belongs to the workspace {owner}", store.dir.display()),
+                "Give this workspace a configuration with a `state_dir` of its own.",
+            )),
+            _ if self.is_preview => Ok(()),
+            _ => store.set_owner(&root),
+        }
+    }
+
+    pub fn lock(&self, name: LockName) -> Result<Lock> {
+        Lock::take(&self.store()?.dir, name)
+    }
+
+    pub fn check_writable(&self) -> Result<()> {
+        if self.is_preview {
+            let hint = "Leave --now out, or add --dry-run to a job.";
+            return Err(usage("--now is in the future, so nothing may be written", hint));
+        }
+        Ok(())
+    }
+
+    pub fn history(&self) -> Result<History<'_>> {
+        Ok(History { workspace: &self.workspace, store: self.store()?, clock: &self.clock, warnings: &self.warnings })
+    }
+
+    pub fn writer(&self) -> Result<Writer<'_>> {
+        self.check_writable()?;
+        Writer::take(self.history()?, self.channel)
+    }
+
+    /// For a command that only reads. It neither waits nor fails.
+    pub fn record_outside_edits(&self) {
+        if !self.is_preview
+            && let Err(error) = self.history().and_then(Writer::catch_up_if_free)
+        {
+            self.warnings.add(format!("outside edits were not recorded: {error:#}"));
+        }
+    }
+
+    pub fn sightings(&self) -> Result<Sightings> {
+        Sightings::load(self.store()?, &self.clock, self.config.expire.grace_days)
+    }
+
+    /// What a daemon on this site runs with.
+    pub fn daemon_settings(&self) -> DaemonSettings {
+        let timezone = self.clock.zone().iana_name().map(str::to_owned);
+        DaemonSettings { engine: self.config.engine(), schedule: self.config.schedule.clone(), timezone }
+    }
+
+    pub fn model_supply(&self) -> ModelSupply<'_> {
+        let Environment { host, show_progress, .. } = &self.environment;
+        ModelSupply { config: &self.config.models, host, progress: show_progress }
+    }
+
+    pub fn strong_model(&self, calls_spent: u32) -> Result<StrongModel> {
+        StrongModel::new(&self.config.llm, self.environment.api_key.as_deref(), calls_spent)
+    }
+}
+
+#[cfg(test)]
+mod samples {
+    use super::*;
+
+    impl Site {
+        /// A site in a new temporary workspace that holds these files, on the rules engine and in UTC.
+        pub fn with_files(files: &[(&str, &str)]) -> (tempfile::TempDir, Self) {
+            let dir = tempfile::tempdir().unwrap();
+            for (path, text) in files {
+                let place = dir.path().join(path);
+                std::fs::create_dir_all(place.parent().unwrap()).unwrap();
+                std::fs::write(place, text).unwrap();
+            }
+            let config = Config::parse("engine: rules\ntimezone: UTC").unwrap();
+            let workspace = Workspace::open(dir.path(), &crate::layout::OpenClaw, &config).unwrap();
+            let show_progress: ShowProgress = std::sync::Arc::new(|_, _, _| ());
+            let environment = Environment { host: Host::default(), api_key: None, show_progress };
+            (dir, Self::new(workspace, config, environment, Channel::Cli))
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The ways to get lines out of the index.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::Result;
+use jiff::civil::Date;
+use rusqlite::{Params, Row};
+
+use super::file::Index;
+use super::line::{Line, LineId};
+use crate::ids::FileId;
+use crate::layout::{Place, WorkspacePath};
+use crate::secrets::Masked;
+use crate::store::columns::Json;
+use crate::workspace::{Citation, Labels};
+
+const SELECT: &str = "SELECT lines.id, path, line, text, plain, heading, date, priority, labels, is_done
+    FROM lines JOIN files ON files.id = lines.id >> 32";
+const MATCHES: &str = "lines.id IN (SELECT rowid FROM words WHERE words MATCH ?)";
+
+pub struct IndexSize {
+    pub files: u32,
+    pub lines: u32,
+}
+
+/// Tokens in FTS5's query language, joined by an operator. They hold no quotes.
+fn joined(tokens: &[String], operator: &str) -> String {
+    let quoted: Vec<String> = tokens.iter().map(|token| format!("\"{token}\"")).collect();
+    format!("({})", quoted.join(operator))
+}
+
+impl Index {
+    pub fn size(&self) -> Result<IndexSize> {
+        let sql = "SELECT (SELECT count(*) FROM files), lines FROM state";
+        Ok(self.db.query_row(sql, [], |row| Ok(IndexSize { files: row.get(0)?, lines: row.get(1)? }))?)
+    }
+
+    /// How many lines there are, and the sum of their lengths.
+    pub fn lines_and_words(&self) -> Result<(f32, f32)> {
+        Ok(self.db.query_row("SELECT lines, words FROM state", [], |row| row.try_into())?)
+    }
+
+    /// In the order of ids.
+    pub fn ids_with_token(&self, token: &str) -> Result<Vec<LineId>> {
+        self.ids_matching(&format!("\"{token}\""))
+    }
+
+    pub fn ids_with_token_from(&self, start: &str) -> Result<Vec<LineId>> {
+        self.ids_matching(&format!("\"{start}\"*"))
+    }
+
+    fn ids_matching(&self, expression: &str) -> Result<Vec<LineId>> {
+        let mut query = self.db.prepare_cached("SELECT rowid FROM words WHERE words MATCH ?")?;
+        Ok(query.query_map([expression], |row| row.get(0).map(LineId))?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn files_that_are_no_notes(&self) -> Result<HashSet<FileId>> {
+        let mut query = self.db.prepare_cached("SELECT id FROM files WHERE NOT is_note")?;
+        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn line(&self, id: LineId) -> Result<Option<Line>> {
+        Ok(self.lines_where("lines.id = ?", [id.0])?.pop())
+    }
+
+    /// The prose that is no task, in the order of paths.
+    pub fn statements(&self) -> Result<Vec<Line>> {
+        self.memory_where("is_prose AND is_done IS NULL ORDER BY path, line", [])
+    }
+
+    pub fn tasks(&self) -> Result<Vec<Line>> {
+        self.memory_where("is_done IS NOT NULL AND is_prose", [])
+    }
+
+    /// A file's prose without its finished tasks.
+    pub fn unfinished_in(&self, path: &WorkspacePath) -> Result<Vec<Line>> {
+        self.memory_where("path = ? AND is_prose AND is_done IS NOT 1", [path])
+    }
+
+    pub fn labelled(&self) -> Result<Vec<Line>> {
+        self.memory_where("labels IS NOT NULL", [])
+    }
+
+    /// The prose that is dated after one day and up to another.
+    pub fn prose_between(&self, after: Date, last: Date) -> Result<Vec<Line>> {
+        self.memory_where("date > ? AND date <= ? AND is_prose", [after, last])
+    }
+
+    /// The lines that have a token out of each group.
+    pub fn with_one_of_each(&self, groups: &[Vec<String>]) -> Result<Vec<Line>> {
+        let groups: Vec<String> = groups.iter().map(|tokens| joined(tokens, " OR ")).collect();
+        self.memory_where(MATCHES, [groups.join(" AND ")])
+    }
+
+    /// The prose that has a label or a link, is on an entity's page, or has all the tokens of one of some phrases.
+    pub fn connecting(&self, phrases: &BTreeSet<Vec<String>>) -> Result<Vec<Line>> {
+        let phrases: Vec<String> = phrases.iter().map(|tokens| joined(tokens, " AND ")).collect();
+        let has_link = "text GLOB '*[[][[]*' OR text GLOB '*](*'";
+        let condition = format!("is_prose AND ({MATCHES} OR labels IS NOT NULL OR {has_link} OR is_entity)");
+        self.memory_where(&condition, [phrases.join(" OR ")])
+    }
+
+    /// Instructions are only searched: they hold no tasks or facts.
+    fn memory_where(&self, condition: &str, params: impl Params) -> Result<Vec<Line>> {
+        let mut lines = self.lines_where(condition, params)?;
+        lines.retain(|line| line.place != Place::Instructions);
+        Ok(lines)
+    }
+
+    pub(super) fn lines_where(&self, condition: &str, params: impl Params) -> Result<Vec<Line>> {
+        let mut query = self.db.prepare_cached(&format!("{SELECT} WHERE {condition}"))?;
+        Ok(query.query_map(params, |row| self.read_line(row))?.collect::<Result<_, _>>()?)
+    }
+
+    /// By position, as ten years of lines may pass through here.
+    fn read_line(&self, row: &Row) -> rusqlite::Result<Line> {
+        let path: WorkspacePath = row.get(1)?;
+        let line: u32 = row.get(2)?;
+        let text = Masked::from_index(row.get(3)?);
+        let plain: Option<String> = row.get(4)?;
+        let labels: Option<Json<Labels>> = row.get(8)?;
+        let place = self.layout.place(&path);
+        Ok(Line {
+            id: LineId(row.get(0)?),
+            place,
+            plain: plain.map_or_else(|| text.clone(), Masked::from_index),
+            citation: Citation { path, line: line as usize, text },
+            heading: Masked::from_index(row.get(5)?),
+            date: row.get(6)?,
+            priority: row.get(7)?,
+            archived: matches!(place, Place::Archived(_)),
+            labels: labels.map(Json::into_inner).unwrap_or_default(),
+            is_done: row.get(9)?,
+        })
+    }
+}

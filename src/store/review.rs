@@ -1,0 +1,75 @@
+//! Suggestions, their alerts, the language of their reports, and the answers that speak for a rule in the policy.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::params;
+use serde::Serialize;
+
+use super::columns::Json;
+use super::database::Store;
+use crate::ids::{AlertId, SuggestionId};
+use crate::suggestions::Suggestion;
+use crate::text::Language;
+
+/// The attempts to send one alert.
+#[derive(Clone, Debug, Serialize)]
+pub struct Delivery {
+    pub attempts: u32,
+    pub at: Timestamp,
+    /// Why the last attempt failed.
+    pub error: Option<String>,
+}
+
+impl Store {
+    pub fn suggestions(&self) -> Result<Vec<Suggestion>> {
+        self.rows("SELECT body FROM suggestions ORDER BY id", [], |row| row.get(0).map(Json::into_inner))
+    }
+
+    pub fn suggestion(&self, id: &SuggestionId) -> Result<Option<Suggestion>> {
+        self.first_row("SELECT body FROM suggestions WHERE id = ?", [id], |row| row.get(0).map(Json::into_inner))
+    }
+
+    pub fn open_suggestion_ids(&self) -> Result<Vec<SuggestionId>> {
+        self.rows("SELECT id FROM suggestions WHERE is_open", [], |row| row.get(0))
+    }
+
+    pub fn save_suggestion(&self, item: &Suggestion) -> Result<()> {
+        self.run("REPLACE INTO suggestions VALUES (?, ?, ?)", params![item.id, item.is_open(), Json(item)])
+    }
+
+    /// The language that the last job found the workspace to be in.
+    pub fn report_language(&self) -> Result<Option<Language>> {
+        self.value("SELECT language FROM state", [])
+    }
+
+    pub fn set_report_language(&self, language: Language) -> Result<()> {
+        self.run("UPDATE state SET language = ?", [language])
+    }
+
+    pub fn deliveries(&self) -> Result<BTreeMap<AlertId, Delivery>> {
+        self.rows("SELECT * FROM alerts", [], |row| {
+            let delivery = Delivery { attempts: row.get("attempts")?, at: row.get("at")?, error: row.get("error")? };
+            Ok((row.get("id")?, delivery))
+        })
+    }
+
+    pub fn save_delivery(&self, id: &AlertId, delivery: &Delivery) -> Result<()> {
+        self.run("REPLACE INTO alerts VALUES (?, ?, ?, ?)", params![id, delivery.attempts, delivery.at, delivery.error])
+    }
+
+    /// How many different suggestions or tasks speak for a rule.
+    pub fn votes_for(&self, rule: &str) -> Result<u16> {
+        self.value("SELECT min(count(*), 65535) FROM rule_votes WHERE rule = ?", [rule])
+    }
+
+    /// `voter` is the id of a suggestion or a task.
+    pub fn add_vote(&self, rule: &str, voter: &str) -> Result<()> {
+        self.run("REPLACE INTO rule_votes VALUES (?, ?)", [rule, voter])
+    }
+
+    pub fn clear_votes(&self, rule: &str) -> Result<()> {
+        self.run("DELETE FROM rule_votes WHERE rule = ?", [rule])
+    }
+}

@@ -1,0 +1,9 @@
+//! A suggestion as plain data: what it is about, its steps and its wording.
+
+mod phrase;
+mod step;
+mod suggestion;
+
+pub use phrase::{Phrase, phrase};
+pub use step::{Destination, EntryRef, Step, hash_of_lines};
+pub use suggestion::{Evidence, Risk, Status, Suggestion, SuggestionKind, SuggestionView};

@@ -1,0 +1,81 @@
+//! Gives a file its role, and finds the records inside it: the lines and sections that tell of one day.
+
+use super::document::Document;
+use super::fragment::{Fragment, Shape};
+use super::root::Workspace;
+use crate::layout::{Role, WorkspacePath};
+use crate::text::{Cue, dates, fold, pattern};
+
+impl Workspace {
+    /// The role that a path alone gives. A page may still turn out to be a record by its title.
+    pub fn role_of_path(&self, path: &WorkspacePath) -> Role {
+        self.role_overrides.of(path).unwrap_or_else(|| self.layout.role(path))
+    }
+
+    pub fn role_of(&self, document: &Document) -> Role {
+        self.role_overrides.of(&document.path).unwrap_or_else(|| match self.layout.role(&document.path) {
+            Role::Page if has_dated_title(document) => Role::Record,
+            role => role,
+        })
+    }
+}
+
+/// Whether the title, or a line such as "Date:" right under it, gives the day that the file tells of.
+fn has_dated_title(document: &Document) -> bool {
+    pattern!(DATE_LINE = r"^\W*(?:date|time|日期|时间|[\p{Han}]{2}(?:日期|时间)) ?:");
+    pattern!(KEPT_UP = r"更新|修改|创建");
+    let is_dated = |line: &&Fragment| line.tag.is_none() && !dates::find(&line.plain).is_empty();
+    let is_title = |line: &Fragment| {
+        let text = fold(&line.plain);
+        line.shape == Shape::Heading(1) || (DATE_LINE.is_match(&text) && !KEPT_UP.is_match(&text))
+    };
+    document.fragments.iter().take(3).filter(is_dated).any(is_title)
+}
+
+impl Fragment {
+    /// A date that opens a line, or that is part of a heading, makes a record. One in a tag or in brackets only says
+    /// since when the line holds.
+    pub fn tells_of_one_day(&self) -> bool {
+        pattern!(BRACKETS = r"[(（\[][^()（）\[\]]*[)）\]]");
+        let text = &self.plain;
+        match self.shape {
+            Shape::Heading(1) => false,
+            Shape::Heading(_) => {
+                !dates::find(&BRACKETS.replace_all(text, "")).is_empty() || Cue::SnapshotHeading.is_in(&fold(text))
+            }
+            _ => {
+                // OpenClaw's dreaming ends each line that it copies from a note with such a score.
+                pattern!(COPIED_NOTE = r"\[score=[\d.]+ recalls=");
+                let opens_line = |date: &dates::Mention| !text[..date.place.start].contains(char::is_alphanumeric);
+                dates::find(text).first().is_some_and(opens_line) || COPIED_NOTE.is_match(text)
+            }
+        }
+    }
+}
+
+impl Document {
+    /// Its prose without the records in it.
+    pub fn standing_prose(&self) -> impl Iterator<Item = &Fragment> {
+        let mut record_end = 0;
+        self.fragments.iter().filter(move |line| {
+            if line.lines.start >= record_end && line.tells_of_one_day() {
+                record_end = line.extent.end;
+            }
+            line.lines.start >= record_end && line.is_prose()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dated_title_makes_a_page_a_record() {
+        let workspace = Workspace::open(".".as_ref(), &crate::layout::OpenClaw, &Default::default()).unwrap();
+        let role = |path, text| workspace.role_of(&Document::sample(path, text));
+        assert_eq!(role("reference/disks.md", "# Disks"), Role::Page);
+        assert_eq!(role("reference/disks.md", "# Disks on 2 March"), Role::Record);
+        assert_eq!(role("MEMORY.md", "# Memory, 2026-03-01"), Role::Core);
+    }
+}

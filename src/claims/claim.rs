@@ -9,7 +9,7 @@ use crate::text::Cues;
 /// One thing that a line says about a subject.
 #[derive(Clone, Debug)]
 pub struct Claim {
-    /// What it is about, from the line itself. The statement's `owner` may be needed to tell which one.
+    /// What it is about, from the line itself. The statement's `umbrella` may be needed to tell which one.
     pub subject: Words,
     /// What of the subject the value gives, where the line has a word for it: a column, or what a number counts.
     pub attribute: Words,

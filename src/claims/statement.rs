@@ -27,9 +27,9 @@ pub struct Statement<'a> {
     /// What the line mentions, with its columns, its parents, its headings and its page's name.
     pub reach: Mentions,
     /// The nearest thing above it that is one particular thing, and not a category such as "Tools".
-    pub owner: Words,
-    /// Its owner is one of several like it, as a parent item, a page or a heading within a section is.
-    pub leans_on_owner: bool,
+    pub umbrella: Words,
+    /// Its umbrella is one of several like it, as a parent item, a page or a heading within a section is.
+    pub leans_on_umbrella: bool,
     /// How many headings and parents stand above it, without the title.
     pub depth: usize,
     /// Its parent or heading is a few words, and no sentence.
@@ -46,7 +46,7 @@ pub struct Statement<'a> {
 #[derive(Clone)]
 struct Setting {
     reach: Mentions,
-    owner: Words,
+    umbrella: Words,
     is_particular: bool,
     depth: usize,
     is_title: bool,
@@ -91,8 +91,8 @@ impl<'a> Statement<'a> {
             cues: tokens.iter().map(|token| token.cues).collect(),
             reach: mentions.with(&above.reach).with(&Words::joined(&columns).as_mentions()),
             mentions,
-            owner: above.owner.clone(),
-            leans_on_owner: above.is_particular,
+            umbrella: above.umbrella.clone(),
+            leans_on_umbrella: above.is_particular,
             depth: above.depth,
             is_under_title: above.is_title,
             holder_cues: above.cues,
@@ -140,7 +140,7 @@ impl<'a> Statement<'a> {
         let is_section = matches!(self.fragment.shape, Shape::Heading(..=2)) && self.role != Role::Page;
         Setting {
             reach: self.reach.clone(),
-            owner: title.map_or_else(|| above.owner.clone(), |title| title.words.telling()),
+            umbrella: title.map_or_else(|| above.umbrella.clone(), |title| title.words.telling()),
             is_particular: above.is_particular
                 || title.is_some_and(|title| !is_section || !title.words.names().is_empty()),
             depth: above.depth + 1,
@@ -156,7 +156,7 @@ impl<'a> Statement<'a> {
     pub fn keys(&self) -> impl Iterator<Item = Term> + use<> {
         let telling = self.words.telling();
         let leans = telling.specificity() < 2.0 || self.claims.iter().any(|claim| claim.subject.telling().is_empty());
-        let words = if leans { self.words.with(&self.owner) } else { telling };
+        let words = if leans { self.words.with(&self.umbrella) } else { telling };
         let addresses = self.measures().filter(|(_, value)| value.is_address()).map(|(_, value)| Term::of(&value.norm));
         words.terms().chain(addresses).collect::<Vec<Term>>().into_iter()
     }
@@ -203,7 +203,7 @@ impl Setting {
         let tokens = tokens::read(&name);
         Self {
             reach: Mentions::of(&tokens),
-            owner: Words::of(&tokens).telling(),
+            umbrella: Words::of(&tokens).telling(),
             is_particular: role == Role::Page,
             depth: 0,
             is_title: false,

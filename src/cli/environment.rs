@@ -61,8 +61,11 @@ pub fn site(global: &Global, channel: Channel) -> Result<Site> {
 
 pub fn site_with(global: &Global, config: Config, channel: Channel) -> Result<Site> {
     let root = find_workspace(global, &config).ok_or_else(|| {
+        let core = LAYOUT.core_name();
+        let notes = LAYOUT.notes_folder();
+        let usual = LAYOUT.usual_root("~".as_ref());
         usage(
-            "found no workspace: this folder has no MEMORY.md or memory/, and ~/.openclaw/workspace is missing",
+            format!("found no workspace: this folder has no {core} or {notes}/, and {} is missing", usual.display()),
             "Pass one with -w, or run `memsleep init`.",
         )
     })?;

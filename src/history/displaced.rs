@@ -43,9 +43,13 @@ pub fn drain(history: History) -> Result<()> {
     for file in store.displaced_files()? {
         let spare = store.dir.join(&file.spare);
         let age = now() - file.at;
-        // In the state folder a spare is in nobody's way, so it also outwaits writers that we cannot see.
-        let is_due = age > MINUTE_MS || Path::new(&file.spare).is_absolute();
-        let is_last_look = is_due && !is_open(&spare).unwrap_or(age < 24 * 60 * MINUTE_MS);
+        // A spare in the state folder has a relative path. There it is in nobody's way, so it also outwaits writers
+        // that we cannot see.
+        let is_in_state_folder = Path::new(&file.spare).is_relative();
+        let is_due = age > MINUTE_MS || !is_in_state_folder;
+        // Where the system does not tell, a file counts as open for a day.
+        let may_be_open = || is_open(&spare).unwrap_or(age < 24 * 60 * MINUTE_MS);
+        let is_last_look = is_due && !may_be_open();
         let Some(bytes) = disk::read(&spare)? else {
             finished.push(file);
             continue;

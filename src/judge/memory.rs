@@ -59,7 +59,7 @@ impl<'s> Memory<'s> {
     /// The positions of the entries that share the most with a line, best first.
     pub fn nearest(&self, line: &Statement, count: usize) -> Vec<usize> {
         let likeness = |entry: &Statement| {
-            let shared = line.words.shared_with(&entry.reach) + entry.owner.shared_with(&line.reach);
+            let shared = line.words.shared_with(&entry.reach) + entry.umbrella.shared_with(&line.reach);
             shared * (1.0 + entry.words.share_in(&line.reach))
         };
         let found = self.sharing_a_word(line).into_iter();

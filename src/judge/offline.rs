@@ -46,12 +46,13 @@ fn conflicts_with<'s>(memory: &Memory<'s>, note: &'s Statement<'s>) -> Vec<Confl
     let conflict = |entry| rules::first_conflict(&Pair { entry, note, memory }, memory.order(note, entry));
     let mut conflicts: Vec<Conflict> = entries.filter_map(conflict).collect();
     // Where "Staging" and "Production" hold the same line, a note that names one leaves the other alone.
-    let is_named = |entry: &Statement| entry.owner.are_all_in(&note.mentions);
+    let is_named = |entry: &Statement| entry.umbrella.are_all_in(&note.mentions);
     let named: Vec<&Statement> = conflicts.iter().map(|found| found.entry).filter(|entry| is_named(entry)).collect();
-    conflicts.retain(|found| {
-        let is_twin = |other: &&Statement| found.entry.words.are_all_in(&other.mentions);
-        found.entry.owner.is_empty() || found.entry.owner.shared_with(&note.reach) > 0.0 || !named.iter().any(is_twin)
-    });
+    let is_passed_over = |entry: &Statement| {
+        let is_unmentioned = !entry.umbrella.is_empty() && entry.umbrella.shared_with(&note.reach) == 0.0;
+        is_unmentioned && named.iter().any(|twin| entry.words.are_all_in(&twin.mentions))
+    };
+    conflicts.retain(|found| !is_passed_over(found.entry));
     conflicts
 }
 
@@ -63,11 +64,10 @@ pub fn between_entries<'s>(memory: &Memory<'s>, evidence: &[&'s Statement<'s>]) 
         for entry in memory.sharing_a_word(note).into_iter().map(|at| memory.entries[at]) {
             // With no dates to go by, only the core files are held against each other. Pages are full of variants.
             let may_speak = note.role == Role::Core && entry.role == Role::Core;
-            let order = match memory.order(note, entry) {
-                _ if are_related(entry, note) => Order::Earlier,
-                Order::Unknown if !may_speak => Order::Earlier,
-                order => order,
-            };
+            let order = memory.order(note, entry);
+            if are_related(entry, note) || (matches!(order, Order::Unknown) && !may_speak) {
+                continue;
+            }
             conflicts.extend(rules::first_conflict(&Pair { entry, note, memory }, order));
         }
     }

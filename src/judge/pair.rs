@@ -8,6 +8,9 @@ use crate::layout::Role;
 /// The specificity from which words name a subject with no help from a heading: two words, or a name and a little more.
 pub const DISTINCT: f32 = 1.8;
 
+/// A label such as "API port" recurs under many headings, so without a name it needs a word more.
+const DISTINCT_LABEL: f32 = 1.5 * DISTINCT;
+
 /// Words that more entries have than this are a theme of the workspace, and point at none of them.
 const MOST_HOLDERS: usize = 2;
 
@@ -43,11 +46,11 @@ impl Pair<'_, '_> {
 
     pub fn fit_of(&self, in_entry: &Words, in_note: &Words) -> Option<Fit> {
         // A subject of vague words, such as "Status", is its heading's.
-        let with_owner = |subject: &Words, line: &Statement| {
-            if subject.telling().is_empty() { subject.with(&line.owner) } else { subject.clone() }
+        let with_umbrella = |subject: &Words, line: &Statement| {
+            if subject.telling().is_empty() { subject.with(&line.umbrella) } else { subject.clone() }
         };
-        let in_entry = with_owner(in_entry, self.entry);
-        let in_note = with_owner(in_note, self.note);
+        let in_entry = with_umbrella(in_entry, self.entry);
+        let in_note = with_umbrella(in_note, self.note);
         let shared = in_entry.shared_with(&in_note.as_mentions()).max(in_note.shared_with(&in_entry.as_mentions()));
         let fit =
             Fit { of_entry: in_entry.share_in(&self.note.reach), of_note: in_note.share_in(&self.entry.reach), shared };
@@ -55,10 +58,11 @@ impl Pair<'_, '_> {
             && !in_note.names().missing_from(&self.entry.reach).is_empty();
         let is_distinct = || {
             let common = in_entry.telling().found_in(&self.note.reach);
-            let is_label_only = self.entry.leans_on_owner && !self.note.owner.is_empty() && common.names().is_empty();
-            shared >= if is_label_only { 1.5 * DISTINCT } else { DISTINCT }
+            let is_label_only =
+                self.entry.leans_on_umbrella && !self.note.umbrella.is_empty() && common.names().is_empty();
+            shared >= if is_label_only { DISTINCT_LABEL } else { DISTINCT }
         };
-        let is_placed = self.owners_agree() || is_distinct();
+        let is_placed = self.umbrellas_agree() || is_distinct();
         (is_placed && !names_differ && !self.numbers_differ() && !self.has_rival_qualifiers()).then_some(fit)
     }
 
@@ -69,14 +73,14 @@ impl Pair<'_, '_> {
 
     /// Whether the two lines can stand under one subject. They cannot if either has a heading or a parent of its own
     /// that the other knows nothing of.
-    pub fn owners_agree(&self) -> bool {
+    pub fn umbrellas_agree(&self) -> bool {
         let is_known = |line: &Statement, other: &Statement| {
-            let names = line.owner.names();
-            line.owner.share_in(&other.reach) >= 0.5 || (!names.is_empty() && names.share_in(&other.reach) >= 0.6)
+            let names = line.umbrella.names();
+            line.umbrella.share_in(&other.reach) >= 0.5 || (!names.is_empty() && names.share_in(&other.reach) >= 0.6)
         };
-        let entry_is_free = self.entry.owner.is_empty() || !self.entry.leans_on_owner;
+        let entry_is_free = self.entry.umbrella.is_empty() || !self.entry.leans_on_umbrella;
         is_known(self.entry, self.note)
-            || (entry_is_free && (self.note.owner.is_empty() || is_known(self.note, self.entry)))
+            || (entry_is_free && (self.note.umbrella.is_empty() || is_known(self.note, self.entry)))
     }
 
     /// Whether the first word that both share follows a different one in each, as in "staging cluster" and

@@ -32,7 +32,7 @@ pub fn shared_topic(pair: &Pair, in_note: &Clause) -> Option<Topic> {
         return None;
     }
     let in_entry = pair.entry.words.telling();
-    let in_entry = if pair.entry.leans_on_owner { in_entry.with(&pair.entry.owner) } else { in_entry };
+    let in_entry = if pair.entry.leans_on_umbrella { in_entry.with(&pair.entry.umbrella) } else { in_entry };
     let spoken = spoken_of(pair.note, in_note);
     let shared = in_entry.found_in(&spoken.as_mentions());
     if shared.specificity() < 1.0 || !pair.singles_out(&shared) || pair.has_rival_qualifiers() || pair.numbers_differ()
@@ -43,7 +43,7 @@ pub fn shared_topic(pair: &Pair, in_note: &Clause) -> Option<Topic> {
     if pair.entry.words.shared_with(&shared.as_mentions()) == 0.0 && pair.entry.role == Role::Page {
         return None;
     }
-    if pair.entry.leans_on_owner && !pair.owners_agree() && shared.specificity() < DISTINCT {
+    if pair.entry.leans_on_umbrella && !pair.umbrellas_agree() && shared.specificity() < DISTINCT {
         return None;
     }
     let of_entry = pair.entry.words.share_in(&pair.note.reach);
@@ -54,10 +54,10 @@ pub fn shared_topic(pair: &Pair, in_note: &Clause) -> Option<Topic> {
 fn is_plainly_told(pair: &Pair) -> bool {
     let note = pair.note;
     let identifiers = note.tokens.iter().filter(|token| token.is_identifier()).count();
-    let own_reach = pair.entry.mentions.with(&pair.entry.owner.as_mentions());
-    let is_free = note.owner.is_empty()
-        || note.owner.share_in(&own_reach) >= 0.6
-        || (note.depth <= 1 && note.owner.specificity() <= 2.0);
+    let own_reach = pair.entry.mentions.with(&pair.entry.umbrella.as_mentions());
+    let is_free = note.umbrella.is_empty()
+        || note.umbrella.share_in(&own_reach) >= 0.6
+        || (note.depth <= 1 && note.umbrella.specificity() <= 2.0);
     let label =
         note.clauses.first().filter(|first| first.is_label).map(|label| label.words.telling()).unwrap_or_default();
     let is_labelled_for_it = label.shared_with(&pair.entry.mentions) >= 2.0;

@@ -79,7 +79,7 @@ fn missing_subject<'s>(note: &'s Statement) -> Option<&'s str> {
         .is_some_and(|first| first.cues.has_any(&[Cue::Preference, Cue::Liking]) && !first.cues.has(Cue::RuleTitle));
     let above = note.fragment.parent.as_deref().unwrap_or(note.fragment.heading()).trim_end_matches([':', '：']);
     let is_a_name =
-        !note.owner.is_empty() && (1..40).contains(&reading_length(above)) && !Cue::RuleTitle.is_in(&fold(above));
+        !note.umbrella.is_empty() && (1..40).contains(&reading_length(above)) && !Cue::RuleTitle.is_in(&fold(above));
     (opens_with_verb && is_a_name && !above.contains(|c: char| c.is_ascii_digit()) && !secrets::has_secret(above))
         .then_some(above)
 }

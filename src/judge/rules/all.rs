@@ -5,6 +5,7 @@ use super::{
     access_widened, ended, new_count, new_default, new_name, new_value, permission_widened, reversed, same_frame,
     stated_change, status_moved, trouble_over,
 };
+use crate::claims::Statement;
 use crate::judge::edit;
 use crate::judge::order::Order;
 use crate::judge::pair::Pair;
@@ -29,16 +30,7 @@ pub const RULES: [Rule; 12] = [
 
 /// What the first rule that applies finds. `order` says when the note was written, beside the entry.
 pub fn first_conflict<'s>(pair: &Pair<'_, 's>, order: Order) -> Option<Conflict<'s>> {
-    let applies = |rule: &&Rule| {
-        let is_in_order = match order {
-            Order::Later => rule.shows_order || !pair.note.is_record,
-            Order::Unknown => rule.shows_order,
-            Order::Earlier => false,
-        };
-        // A record stays true, but for what it leaves open: that is a claim about today, wherever it stands.
-        let is_about_open_work = [status_moved::RULE.name, trouble_over::RULE.name].contains(&rule.name);
-        is_in_order && (!pair.entry.is_record || (is_about_open_work && pair.entry.role == Role::Core))
-    };
+    let applies = |rule: &&Rule| is_in_order(rule, pair, order) && may_contradict(rule, pair.entry);
     let (rule, clash) = RULES.iter().filter(applies).find_map(|rule| Some((rule, (rule.find)(pair)?)))?;
     let has_secret = || pair.entry.fragment.has_secret() || pair.note.fragment.has_secret();
     let shows_secret = matches!(clash.reason, Reason::Value { .. }) && has_secret();
@@ -55,10 +47,24 @@ pub fn first_conflict<'s>(pair: &Pair<'_, 's>, order: Order) -> Option<Conflict<
     })
 }
 
+fn is_in_order(rule: &Rule, pair: &Pair, order: Order) -> bool {
+    match order {
+        Order::Later => rule.shows_order || !pair.note.is_record,
+        Order::Unknown => rule.shows_order,
+        Order::Earlier => false,
+    }
+}
+
+/// A record stays true, but for what it leaves open: that is a claim about today, wherever it stands.
+fn may_contradict(rule: &Rule, entry: &Statement) -> bool {
+    let is_about_open_work = [status_moved::RULE.name, trouble_over::RULE.name].contains(&rule.name);
+    !entry.is_record || (is_about_open_work && entry.role == Role::Core)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::claims::Statement;
+
     use crate::judge::{Judge, Memory, RuleJudge};
     use crate::workspace::Document;
 

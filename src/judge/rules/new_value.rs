@@ -80,7 +80,7 @@ fn in_the_same_words(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> Option<f
         fit.of_note >= 0.6 && fit.of_entry >= 0.3 && fit.shared > 0.0
     } else {
         let is_exact = fit.shared > 0.0 && fit.of_entry.min(fit.of_note) > 0.99;
-        let is_close = fit.shared >= DISTINCT && fit.of_entry >= 0.7 && fit.of_note >= 0.6 && pair.owners_agree();
+        let is_close = fit.shared >= DISTINCT && fit.of_entry >= 0.7 && fit.of_note >= 0.6 && pair.umbrellas_agree();
         is_setting(pair, in_entry, in_note)
             && !pair.note.clause_of(in_note).is_some_and(|clause| is_anothers(pair, clause))
             && (is_exact || is_close)

@@ -52,7 +52,7 @@ fn is_same_matter(pair: &Pair, in_entry: &Clause, in_note: &Clause) -> bool {
         && !in_note.cues.has(Cue::Happened)
         && !in_note.cues.has(Cue::Ended)
         && fit.shared >= 2.0
-        && pair.owners_agree();
+        && pair.umbrellas_agree();
     (is_deliberate && fit.shared >= 2.0 && of_entry >= 0.7 && of_note >= 0.5)
         || (is_word_for_word && (is_deliberate || is_plain_denial))
 }

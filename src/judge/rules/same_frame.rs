@@ -76,8 +76,8 @@ fn compare(pair: &Pair, in_entry: &[&Token], in_note: &[&Token]) -> Option<Clash
     pair.fit_of(&subject, &subject)?;
     // A bare label such as "Commit:" heads a line of its own in every section.
     let is_bare_label = frame.opening[frame.opening.len() - 1].is_mark(":") && !is_explicit;
-    let is_under_one_subject = (pair.note.owner.is_empty() && !pair.entry.leans_on_owner)
-        || pair.entry.owner.telling().are_all_in(&pair.note.reach);
+    let is_under_one_subject = (pair.note.umbrella.is_empty() && !pair.entry.leans_on_umbrella)
+        || pair.entry.umbrella.telling().are_all_in(&pair.note.reach);
     if is_bare_label
         && (old.iter().any(|token| token.text.contains('/') && token.text.contains('.')) || pair.is_within_memory())
     {

@@ -127,7 +127,7 @@ fn is_same_work(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> bool {
     };
     let is_the_same_step = || {
         let step = Words::of(pair.entry.tokens.iter().take(3).filter(|token| token.kind == TokenKind::Numbered));
-        let is_of_one_plan = pair.entry.leans_on_owner && pair.entry.owner.share_in(&pair.note.reach) >= 0.6;
+        let is_of_one_plan = pair.entry.leans_on_umbrella && pair.entry.umbrella.share_in(&pair.note.reach) >= 0.6;
         is_of_one_plan && step.shared_with(&in_note.subject.as_mentions()) > 0.0
     };
     if in_note.subject.telling().is_empty() && pair.note.is_heading() {

@@ -1,6 +1,7 @@
 """Scores the masking of secrets on invented snippets. A ␣ in them only keeps secret scanners quiet."""
 
 import json
+import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +25,15 @@ def as_shown(texts: list[str], folder: Path) -> list[str]:
     return [diffs[f"notes/{number}.md"] for number in range(len(texts))]
 
 
-def leaks(secret: str, shown: str, harmless: str) -> bool:
+def private_part(secret: str) -> str:
+    """A label may take in what is the same for everyone: the start of a webhook's address, or a key's armour."""
+    if secret.startswith("https://") and "@" not in secret:
+        return re.split("[/=]", secret)[-1]
+    return re.sub("-----[A-Z ]+-----", "", secret).strip()
+
+
+def leaks(labelled: str, shown: str, harmless: str) -> bool:
+    secret = private_part(labelled)
     pieces = (secret[at : at + PIECE] for at in range(max(1, len(secret) - PIECE + 1)))
     return any(piece in shown and piece not in harmless for piece in pieces)
 

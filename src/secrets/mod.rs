@@ -1,12 +1,13 @@
 //! Finds keys and passwords in text, and masks them before the text goes anywhere.
 
+mod announced;
 mod finding;
 mod labelled;
 mod masked;
 mod shapes;
 mod values;
 
+pub use announced::announces_secrets;
 pub use finding::{find_under, has_secret};
-pub use labelled::announces_secrets;
 pub use masked::{Masked, mask, mask_under};
 pub use values::MASK;

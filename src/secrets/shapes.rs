@@ -22,7 +22,8 @@ pub fn issued(text: &str) -> Vec<Range<usize>> {
     if !has_long_word && !text.contains("PRIVATE KEY") {
         return Vec::new();
     }
-    ISSUED.find_iter(text).filter(|token| !values::is_a_name(token.as_str())).map(|token| token.range()).collect()
+    let is_an_example = |token: &str| token.to_ascii_lowercase().ends_with("xxxxxxxx") || values::is_a_name(token);
+    ISSUED.find_iter(text).filter(|token| !is_an_example(token.as_str())).map(|token| token.range()).collect()
 }
 
 /// The login in an address, the secret part of a webhook's, and what a command takes for a password.
@@ -32,18 +33,41 @@ pub fn placed(text: &str) -> Vec<Range<usize>> {
         (?: hooks\.slack\.com/services | /api/webhooks | /bot/v2/hook | /webhookb2 ) / ( [A-Za-z0-9/@_-]{16,} )
         | :// [^\s/:@]* : ( [^\s/@]* [^\s/@0-9] \S*? | \d+ ) @ [\w.-]+ (?: [^\w.@-] | $ )
         | :// ( [A-Za-z0-9_-]{20,} ) @
-        | \s (?: -u | --user ) \s+ ["']? [^\s:]+ : ( [^\s`"']+ )
+        | \s (?: -u | --user ) \s+ ["']? [^\s:]* [^\s:0-9] \d* : ( [^\s`"']+ )
         | (?: sshpass \s+ -p \s* | (?: mysql\w* | mariadb ) \s (?:.*\s)? -p | redis-cli \s (?:.*\s)? -a \s+
-            | (?: login | mongo\w* ) \s (?:.*\s)? -p \s+ | (?: zip | unzip ) \s (?:.*\s)? -P \s+ ) ["']? ( [^\s`"']+ )
+            | (?: login | mongo\w* ) \s (?:.*\s)? -p \s+ | (?: zip | unzip ) \s (?:.*\s)? -P \s+
+            | \b (?: 7z | rar ) \s (?:.*\s)? -p | openssl \s enc \s (?:.*\s)? -k \s+ | ldap\w+ \s (?:.*\s)? -w \s+
+            | smbclient \s .* -U \s* \w+ % ) ["']? ( [^\s`"']+ )
+        | echo \s+ ["']? (?: \w+ : )? ( [^\s"']+ ) ["']? \s* \| \s* (?: sudo \s+ -S | (?: sudo \s+ )? chpasswd )
+        | [?&] (?: sig | signature | appid | auth | session ) = ( [A-Za-z0-9%_-]{16,} )
+        | < (?i: \w* (?: password | secret | token | api_?key ) ) > ( [^\s<]+ ) </
         | \b u: \s* \S+ \s+ p: \s* ( \S+ )
         | (?i: auth \w* ) \W{1,4} Basic \s+ ( [A-Za-z0-9+/]{8,} =* )"#
     );
-    if !["://", " -", "Basic", "hook", " p:"].iter().any(|sign| text.contains(sign)) {
+    if !["://", " -", "Basic", "hook", " p:", "chpasswd", "</"].iter().any(|sign| text.contains(sign)) {
         return Vec::new();
     }
     let secret_parts = PLACED.captures_iter(text).filter_map(|found| found.iter().flatten().nth(1));
     let is_given = |part: &regex::Match| part.as_str().is_ascii() && !values::is_stand_in(part.as_str());
     secret_parts.filter(is_given).map(|part| part.range()).collect()
+}
+
+/// The second half of a login that is written as `name / password`.
+pub fn paired(text: &str) -> Vec<Range<usize>> {
+    pattern!(
+        PAIR = r"(?ix) (?: \b (?: admin | root ) | [\w.+-]+ @ [\w-]+ \. [\w.]+
+            | (?: \b (?: account | user(?:name)? | ssid ) | [帐帳账賬][号號] ) [\s:：*]+ [\w.@-]+ )
+        `? \s+ / \s+ `? ( [!-_a-~]{8,} )"
+    );
+    if !text.contains(" / ") {
+        return Vec::new();
+    }
+    let halves = PAIR.captures_iter(text).filter_map(|found| found.get(1));
+    let is_a_password = |half: &str| {
+        let is_an_address = half.contains('@') && half.contains('.');
+        values::looks_random(half, 8) && half.contains(char::is_uppercase) && !is_an_address
+    };
+    halves.filter(|half| is_a_password(half.as_str())).map(|half| half.range()).collect()
 }
 
 /// Long runs of mixed case and digits, such as the lines of a private key. Hexadecimal hashes are left alone, and so

@@ -15,8 +15,8 @@ pub struct Word<'t> {
     pub is_quoted: bool,
     /// No other Latin word follows it.
     pub ends_clause: bool,
-    /// The next word is "for", as in "sunflower for guests".
-    pub precedes_for: bool,
+    /// What follows only says for whom or since when, as in "sunflower for guests".
+    pub precedes_aside: bool,
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
@@ -24,6 +24,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
         WORD = r#"(?x) `[^`]+` | "[^"]+" | 「[^」]+」 | “[^”]+”
             | [!\#-'*-<>-_a-{}~０-９Ａ-Ｚａ-ｚ]+ (?: \( [!-'*-~]* \) [!\#-'*+\-0-9@-Z^_a-z]+ )*"#
     );
+    pattern!(ASIDE = r"^ (?:for|since|until|today|yesterday|now|last|this)\b");
     WORD.find_iter(text).map(|whole| {
         let unopened = whole.as_str().trim_start_matches([':', '*', '`', '"', '\'', '「', '“']);
         let bare = unopened.trim_end_matches(['.', ',', ';', ':', '*', '`', '"', '\'', '」', '”']);
@@ -32,7 +33,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
             text: bare,
             place: start..start + bare.len(),
             is_quoted: whole.as_str().starts_with(['`', '"', '「', '“']),
-            precedes_for: text[whole.end()..].starts_with(" for "),
+            precedes_aside: ASIDE.is_match(&text[whole.end()..]),
             ends_clause: whole.as_str().ends_with(['.', ',', ';'])
                 || !text[whole.end()..].trim_start().starts_with(|next: char| next.is_ascii_alphanumeric()),
         }
@@ -43,8 +44,8 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
 pub fn is_stand_in(word: &str) -> bool {
     pattern!(
         STAND_IN = r"(?x) ^ (?: \$ (?: [{(] | [A-Z_][A-Z0-9_]* (?: / | $ ) ) | [<{] | \[ [a-zA-Z\ ]+ \] $ | ~?/ [\w.-]+ / | \./ | [a-z]+ :// | [*xX•.]+ $
-            | [A-Z]+ (?: _[A-Z0-9]+ )+ $
-            | (?i: your[-_] | os\.environ | process\.env | none$ | null$ | true$ | false$ | n/a$ | tbd$ | redacted$
+            | [A-Z]+ (?: _[A-Z0-9]+ )+ $ | \d{1,3} / \d{1,3} $ | ! (?: secret | env | vault ) $
+            | (?i: your[-_] | os\.environ | process\.env | none$ | null$ | true$ | false$ | n/a$ | tbd$ | redacted$ | string$ | text$
                 | (?:dis|en)abled$ | required$ | unchanged$ | pass(?:word)?$ | secret$ | token$
                 | (?: 1password | bitwarden | vaultwarden | keepass\w* | lastpass | keychain | vault ) $ ) )"
     );
@@ -59,13 +60,21 @@ pub fn looks_random(word: &str, shortest: usize) -> bool {
             | (?:id_)? (?: ed25519 | (?:sha|aes|rsa)-?\d+ | oauth2? | argon2\w* | base64 | wpa[23]\S* ) ) $"
     );
     let has = |test: fn(char) -> bool| word.chars().any(test);
-    let is_mixed = has(|c| c.is_ascii_digit()) || has(|c| "!@#%^&$".contains(c)) || word.matches('-').count() >= 3;
+    let has_signs = has(|c| "!@#%^&$".contains(c)) || word.matches('-').count() >= 3;
+    let is_mixed = has(|c| c.is_ascii_digit()) || has_signs || has_scattered_capitals(word);
     word.len() >= shortest
         && has(|c| c.is_ascii_alphabetic())
         && is_mixed
         && !word.contains(char::is_whitespace)
         && !is_stand_in(word)
         && !HARMLESS.is_match(word)
+}
+
+/// More of them than the words of a name such as `getUserById` would have.
+fn has_scattered_capitals(word: &str) -> bool {
+    let capitals = word.bytes().filter(u8::is_ascii_uppercase).count();
+    let rises = word.as_bytes().array_windows().filter(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase());
+    word.len() >= 10 && capitals * 10 >= word.len() * 3 && rises.count() >= 2
 }
 
 /// Plain words and small numbers with signs between them, such as `text-embedding-3-large`. No issued key looks so.
@@ -81,8 +90,12 @@ pub fn is_code(word: &str) -> bool {
     digits >= 4 && word.bytes().all(|byte| byte.is_ascii_digit() || b"-#".contains(&byte)) && !DATE.is_match(word)
 }
 
-/// A participle or a short word, as in "the password is unchanged".
+/// A participle, an adjective or a short word, as in "the password is unchanged".
 pub fn is_plain_english(word: &str) -> bool {
-    const ENDINGS: [&str; 12] = ["ed", "ing", "ble", "ory", "ect", "al", "ent", "ere", "ion", "er", "cy", "ity"];
-    word.len() < 7 || word.ends_with('s') || ENDINGS.iter().any(|ending| word.ends_with(ending))
+    pattern!(DERIVED = r"(?:ed|ing|ble|[oa]ry|ect|[in]al|ent|ere|ion|cy|ity|ous|ive|ly|ful|less|lid|own)$");
+    // A longer word with one of these endings is more often two nouns in one.
+    pattern!(INFLECTED = r"^.{0,7}(?:.s|er|al)$");
+    pattern!(INNER_CAPITAL = r"[a-z]_?[A-Z]");
+    let has_an_ending = DERIVED.is_match(word) || INFLECTED.is_match(word);
+    word.len() < 7 || (has_an_ending && !INNER_CAPITAL.is_match(word))
 }

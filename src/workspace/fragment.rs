@@ -77,6 +77,8 @@ pub struct Fragment {
     pub holder: Option<usize>,
     /// The plain text of the item above this one in a nested list.
     pub parent: Option<String>,
+    /// A line such as "Passwords:" that introduces it, or the list, table or code that it is in.
+    pub lead_in: Option<String>,
     pub columns: Option<Arc<[String]>>,
     /// When it was written or last confirmed: its own date, else its holder's, else its note's.
     pub date: Option<Date>,
@@ -147,7 +149,7 @@ impl Fragment {
 
     /// What stands over the fragment and may say that it holds a secret. A row has the name of each column first.
     pub fn secret_labels(&self) -> Vec<String> {
-        let mut above = self.parent.iter().chain(self.headings.iter().rev());
+        let mut above = self.parent.iter().chain(&self.lead_in).chain(self.headings.iter().rev());
         let section = above.find(|label| secrets::announces_secrets(label)).cloned().unwrap_or_default();
         self.columns.iter().flat_map(|columns| columns.iter().cloned()).chain([section]).collect()
     }

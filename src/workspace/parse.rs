@@ -197,6 +197,7 @@ impl Parser<'_> {
         };
         let parent = self.items.last().map(|item| shorten(&self.fragments[item.fragment].plain, 200));
         let id = self.next_id(text, parent.as_deref());
+        let lead_in = self.lead_in_of_next().filter(|_| !matches!(shape, Shape::Heading(_)));
         let holder = self.items.last().or(self.sections.last()).map(|open| open.fragment);
         let above = holder.map(|holder| &self.fragments[holder]);
         let inherited_date = above.and_then(|above| above.date);
@@ -215,6 +216,7 @@ impl Parser<'_> {
             headings: self.headings.clone(),
             holder,
             parent,
+            lead_in,
             columns: self.columns.clone().filter(|_| shape == Shape::Row),
             date: self.place.day().or_else(|| own_date(shape, &plain, tag.as_ref(), inherited_date)),
             priority: tag.as_ref().map(|tag| tag.priority).or(above.and_then(|above| above.priority)),
@@ -226,6 +228,15 @@ impl Parser<'_> {
     }
 
     /// Copies of one line in one place get ids of their own, by their number.
+    /// A lead-in reaches to the next heading, and no further than the next paragraph.
+    fn lead_in_of_next(&self) -> Option<String> {
+        let previous = self.fragments.last()?;
+        match previous.shape {
+            Shape::Paragraph => previous.is_lead_in().then(|| shorten(&previous.plain, 200)),
+            _ => previous.lead_in.clone(),
+        }
+    }
+
     fn next_id(&mut self, text: &str, parent: Option<&str>) -> FragmentId {
         let context = self.headings.iter().map(String::as_str).chain(parent);
         let key = key_of([&**self.path, text].into_iter().chain(context));

@@ -86,9 +86,10 @@ pub fn overtaken<'s>(lines: &[&'s Statement<'s>], notes: &[&'s Statement<'s>]) -
             let pair = Pair { entry, note, memory: &lessons };
             // Lessons grow with the notes, so one common word must not be enough to compare them in full.
             let is_about_it =
-                entry.words.shared_with(&note.mentions) > 1.0 || entry.words.share_in(&note.mentions) >= 0.3;
-            if is_about_it
-                && is_after(note.fragment, entry.fragment)
+                || entry.words.shared_with(&note.mentions) > 1.0 || entry.words.share_in(&note.mentions) >= 0.3;
+            if is_after(note.fragment, entry.fragment)
+                && !found.contains(&entry.fragment.id)
+                && is_about_it()
                 && (gives_up_a_word(&pair) || rules::first_conflict(&pair, Order::Later).is_some())
             {
                 found.insert(entry.fragment.id);

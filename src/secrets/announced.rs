@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use super::labelled::{STRONG, gap_before, is_long_word, names_another_thing};
-use super::values::{Word, is_a_name, is_code, is_plain_english, is_stand_in, looks_random, words};
+use super::values::{Word, is_a_name, is_code, is_date, is_plain_english, is_stand_in, looks_random, words};
 use crate::text::pattern;
 
 /// Whether a heading, a parent item or the name of a column says that secrets follow.
 pub fn announces_secrets(label: &str) -> bool {
     pattern!(
         ANNOUNCES = format!(
-            r"(?ix) (?: {STRONG} | \bpass | secrets? | \btokens? | (?: api | access | licen[cs]e ) [\ _-]? keys? | credentials? | \bcreds | \blogins? | \baccounts | 登[录錄入] (?: 信息 | [资資][讯訊] ) | [密秘金][钥鑰] | 令牌 | [权權]杖 | [凭憑][证證据據] )
-            (?: \s* (?: 信息 | [资資][讯訊] | 列表 | 如下 | [(（] [^)）]* [)）] ) )? [\s*:：]* $"
+            r"(?ix) (?: {STRONG} | \bpass | \bpins | secrets? | \btokens? | (?: api | access | licen[cs]e ) [\ _-]? keys? | credentials? | \bcreds | \blogins? | \baccounts | 登[录錄入] (?: 信息 | [资資][讯訊] ) | [密秘金][钥鑰] | 令牌 | [权權]杖 | [凭憑][证證据據] )
+            (?: \s* (?: 信息 | [资資][讯訊] | 列?表 | 清[单單] | 一[览覽] | [汇彙][总總] | list | 如下 | \p{{Han}}{{0,3}} [是为為] | \bis | [(（] [^)）]* [)）] ) )? [\s*:：]* $"
         )
     );
     // The archive's titles are whole paths of headings. A sentence that happens to end in "tokens" announces nothing.
@@ -21,7 +21,7 @@ pub fn announces_secrets(label: &str) -> bool {
 
 /// The secrets in text that stands under such a label. In a cell, the label is about the whole of it.
 pub fn under_label(label: &str, text: &str, is_cell: bool) -> Vec<Range<usize>> {
-    pattern!(STRONG_LABEL = format!(r"(?ix) {STRONG} | \bpass\b"));
+    pattern!(STRONG_LABEL = format!(r"(?ix) {STRONG} | \bpass\b | \bpins\b"));
     if is_cell && label.trim().eq_ignore_ascii_case("key") {
         // Such a column more often holds the names of settings.
         let is_issued = |word: &Word| looks_random(word.text, 16) && !is_a_name(word.text);
@@ -35,7 +35,7 @@ pub fn under_label(label: &str, text: &str, is_cell: bool) -> Vec<Range<usize>> 
     let lists_names = label.to_lowercase().contains("accounts") && !is_strong;
     let is_secret = |word: &Word| {
         let gap = gap_before(word, text).trim_start_matches(['-', ' ']);
-        let is_all = gap.is_empty() && word.ends_clause && word.text.len() >= 4;
+        let is_all = gap.is_empty() && word.ends_clause && word.text.len() >= 4 && !is_date(word.text);
         let is_a_value = gap.is_empty() || gap.ends_with([':', '：', '/', '／', '、']);
         let follows_a_name = gap.ends_with([':', '：', '—', '–', '→']);
         let is_last_word =

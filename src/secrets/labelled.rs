@@ -42,7 +42,7 @@ pub fn in_sentence(text: &str) -> Vec<Range<usize>> {
             continue;
         }
         // The label goes on to the end of a name such as `password_digest`, and of its code span.
-        pattern!(LABEL_END = r"^(?:[_-][A-Za-z]+\b|@[A-Z]+\S*|>\S*)*(?:`\s)?");
+        pattern!(LABEL_END = r"^(?:(?:[_-][A-Za-z]+)+(?:-\d+)?\b|[@>]\S*)*(?:`\s)?");
         let start = whole.end() + LABEL_END.find(&text[whole.end()..]).map_or(0, |end| end.len());
         let rest = text[start..].split(['。', '；']).next().unwrap_or_default();
         let is_strong = label.name("strong").is_some();
@@ -55,7 +55,11 @@ pub fn in_sentence(text: &str) -> Vec<Range<usize>> {
             |word: &Word| rest[word.place.end..].starts_with("(\"") || rest[word.place.end..].starts_with("()");
         let is_a_password = is_a_verb || is_a_wifi_key(whole.as_str(), &text[..whole.start()]);
         for (distance, word) in words(rest).take(most_words).enumerate() {
-            if is_a_call(&word) || (names_things && !is_a_password && is_a_name(word.text)) {
+            let is_a_quantity = rest[word.place.end..].trim_start().starts_with(['年', '秒', '天', '次']);
+            if is_a_call(&word)
+                || (is_a_quantity && is_code(word.text))
+                || (names_things && !is_a_password && is_a_name(word.text))
+            {
                 continue;
             }
             let gap = gap_before(&word, rest);
@@ -87,7 +91,7 @@ pub(super) fn gap_before<'t>(word: &Word, rest: &'t str) -> &'t str {
 /// Whether the gap ends by saying that the word is something else.
 pub(super) fn names_another_thing(gap: &str) -> bool {
     pattern!(
-        OTHER = r"(?i)(?:\b(?:port|since|until|before|commit|ticket|id|version|user(?:name)?|name|model|error|host|contract|address|region|item|algorithm|hashing(?: to)?|server\b:|policy|(?:merged|shipped|landed|fixed) (?:as|in))|\bGB(?:/T)?|\bISO|\bRFC|算法|工[单單]是?|主[机機]|地址|名[称稱]|政策|策略|端口|埠|提交|返回|分[机機]|版本|用[户戶]名?|[帐帳账賬][号號])\W*$"
+        OTHER = r"(?i)(?:\b(?:port|since|until|before|commit|ticket|id|version|user(?:name)?|name|model|error|host|field(?: is)?|serial|contract|address|region|item|algorithm|hashing(?: to)?|server\b:|policy|(?:merged|shipped|landed|fixed) (?:as|in))|\bGB(?:/T)?|\bISO|\bRFC|算法|序列?[号號]|工[单單]是?|主[机機]|地址|名[称稱]|政策|策略|端口|埠|提交|返回|分[机機]|版本|用[户戶]名?|[帐帳账賬][号號])\W*$"
     );
     OTHER.is_match(gap)
 }
@@ -106,7 +110,7 @@ fn is_value_of_strong(word: &Word, gap: &str) -> bool {
     let is_assigned = GIVES.is_match(gap) && (word.ends_clause || gap == "=" || is_followed_by_its_use);
     let stands_alone = word.ends_clause || word.precedes_aside;
     let is_stated = STATES.is_match(gap) && (word.is_quoted || (stands_alone && !is_plain_english(word.text)));
-    let is_one_word = word.ends_clause && !is_plain_english(word.text) && !word.text.contains('.');
+    let is_one_word = word.ends_clause && !is_plain_english(word.text) && !word.text.contains(['.', '/']);
     let stands_next = gap.is_empty() && (word.is_quoted || is_one_word);
     let is_given = (is_assigned || is_stated || stands_next) && word.text.len() >= 4;
     let is_a_pin =
@@ -143,7 +147,8 @@ fn is_distant_value(word: &Word, gap: &str) -> bool {
 }
 
 pub(super) fn is_long_word(word: &Word) -> bool {
-    word.text.len() >= 20 && word.text.bytes().all(|byte| byte.is_ascii_alphabetic())
+    pattern!(SETTING = r"^(?:[A-Z][a-z]{2,})+$");
+    word.text.len() >= 20 && word.text.bytes().all(|byte| byte.is_ascii_alphabetic()) && !SETTING.is_match(word.text)
 }
 
 /// As in "hunter2 is the NAS password".
@@ -174,7 +179,7 @@ pub fn used_to_log_in(text: &str) -> Vec<Range<usize>> {
 /// Several ordinary words that together are a password.
 fn phrases(text: &str) -> impl Iterator<Item = Range<usize>> {
     pattern!(
-        PHRASE = r"(?i)(?:pass(?:word|phrase)|seed phrase|mnemonic|密[码碼语語]|口令|助[记記][词詞])(?: for [^:]{1,40})?\W{0,2}[:：=]\W{0,2}\s*((?:[a-z]{3,} ){3,23}[a-z]{3,})\W*$"
+        PHRASE = r"(?i)(?:pass(?:word|phrase)|seed phrase|mnemonic|密[码碼语語]|口令|助[记記][词詞])(?: for [^:]{1,40})?\W{0,2}[:：=]\W{0,2}\s*([a-z]{3,}(?: [a-z]{3,}| \d{1,4}){3,23})\W*$"
     );
     let phrases = PHRASE.captures_iter(text).filter_map(|found| found.get(1));
     // A passphrase may be a sentence, so an article inside it shows nothing.

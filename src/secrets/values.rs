@@ -21,7 +21,7 @@ pub struct Word<'t> {
 
 pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
     pattern!(
-        WORD = r#"(?x) `[^`]+` | "[^"]+" | 「[^」]+」 | “[^”]+”
+        WORD = r#"(?x) `[^`]+` | "[^"]+" | '[^'\s]{12,}' | 「[^」]+」 | “[^”]+”
             | [!\#-'*-<>-_a-{}~０-９Ａ-Ｚａ-ｚ]+ (?: \( [!-'*-~]* \) [!\#-'*+\-0-9@-Z^_a-z]+ )*"#
     );
     pattern!(ASIDE = r"^ (?:for|since|until|today|yesterday|now|last|this)\b");
@@ -85,9 +85,13 @@ pub fn is_a_name(word: &str) -> bool {
 
 /// Four or more digits, in one group or several, that are no date.
 pub fn is_code(word: &str) -> bool {
-    pattern!(DATE = r"^20\d\d-\d\d?-\d\d?$");
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
-    digits >= 4 && word.bytes().all(|byte| byte.is_ascii_digit() || b"-#".contains(&byte)) && !DATE.is_match(word)
+    digits >= 4 && word.bytes().all(|byte| byte.is_ascii_digit() || b"-#".contains(&byte)) && !is_date(word)
+}
+
+pub fn is_date(word: &str) -> bool {
+    pattern!(DATE = r"^20\d\d-\d\d?-\d\d?$");
+    DATE.is_match(word)
 }
 
 /// A participle, an adjective or a short word, as in "the password is unchanged".

@@ -231,8 +231,9 @@ impl Parser<'_> {
     /// A lead-in reaches to the next heading, and no further than the next paragraph.
     fn lead_in_of_next(&self) -> Option<String> {
         let previous = self.fragments.last()?;
+        let breaks_off = ["是", "为", "為", " is"].iter().any(|verb| previous.plain.ends_with(verb));
         match previous.shape {
-            Shape::Paragraph => previous.is_lead_in().then(|| shorten(&previous.plain, 200)),
+            Shape::Paragraph => (previous.is_lead_in() || breaks_off).then(|| shorten(&previous.plain, 200)),
             _ => previous.lead_in.clone(),
         }
     }

@@ -30,6 +30,12 @@ fn last_cited(item: &Suggestion) -> Option<(WorkspacePath, usize)> {
 }
 
 impl<'r> Findings<'r> {
+    /// Without the notes of earlier days, which cannot take back what this line or a later one shows.
+    pub fn since_the_day_of(&self, line: &Statement) -> Self {
+        let first = self.notes.partition_point(|note| note.fragment.date < line.fragment.date);
+        Self { notes: &self.notes[first..], ..*self }
+    }
+
     pub fn contradictions(&self, mut conflicts: Vec<Conflict<'r>>) -> Vec<Suggestion> {
         let change = |conflict: &Conflict<'r>| {
             let Reason::Value { new, .. } = &conflict.reason else { return None };

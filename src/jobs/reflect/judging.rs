@@ -97,6 +97,7 @@ impl Judging<'_> {
                 break;
             }
             done += verdicts.judged;
+            let findings = findings.since_the_day_of(rest[0]);
             let mut found = findings.contradictions(verdicts.conflicts);
             found.extend(findings.promotions(verdicts.promotions));
             keep(Portion {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::labelled::{STRONG, gap_before, is_long_word, names_another_thing};
-use super::values::{Word, is_a_name, is_code, is_date, is_plain_english, is_stand_in, looks_random, words};
+use super::values::{Word, is_code, is_date, is_plain_english, is_stand_in, looks_issued, looks_random, words};
 use crate::text::pattern;
 
 /// Whether a heading, a parent item or the name of a column says that secrets follow.
@@ -24,8 +24,7 @@ pub fn under_label(label: &str, text: &str, is_cell: bool) -> Vec<Range<usize>> 
     pattern!(STRONG_LABEL = format!(r"(?ix) {STRONG} | \bpass\b | \bpins\b"));
     if is_cell && label.trim().eq_ignore_ascii_case("key") {
         // Such a column more often holds the names of settings.
-        let is_issued = |word: &Word| looks_random(word.text, 16) && !is_a_name(word.text);
-        return words(text).filter(is_issued).map(|word| word.place).collect();
+        return words(text).filter(|word| looks_issued(word.text)).map(|word| word.place).collect();
     }
     if !announces_secrets(label) {
         return Vec::new();

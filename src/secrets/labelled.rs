@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::values::{Word, is_a_name, is_code, is_plain_english, is_stand_in, looks_random, words};
+use super::values::{
+    Word, is_a_name, is_code, is_plain_english, is_stand_in, looks_issued, looks_like_a_password, looks_random, words,
+};
 use crate::text::{is_stop, pattern};
 
 /// Labels that are never used for anything but a secret.
@@ -139,11 +141,7 @@ fn is_value_of_weak(word: &Word, gap: &str, is_password: bool) -> bool {
 fn is_distant_value(word: &Word, gap: &str) -> bool {
     pattern!(GIVES = r"(?:\bis|\bis now|[:：=是为為])$");
     let is_same_sentence = !gap.contains(". ");
-    is_same_sentence
-        && GIVES.is_match(gap)
-        && !names_another_thing(gap)
-        && looks_random(word.text, 16)
-        && !is_a_name(word.text)
+    is_same_sentence && GIVES.is_match(gap) && !names_another_thing(gap) && looks_issued(word.text)
 }
 
 pub(super) fn is_long_word(word: &Word) -> bool {
@@ -172,8 +170,7 @@ pub fn used_to_log_in(text: &str) -> Vec<Range<usize>> {
         return Vec::new();
     }
     let values = USED.captures_iter(text).filter_map(|found| found.iter().flatten().nth(1));
-    let is_a_password = |value: &str| looks_random(value, 8) && value.contains(char::is_uppercase);
-    values.filter(|value| is_a_password(value.as_str())).map(|value| value.range()).collect()
+    values.filter(|value| looks_like_a_password(value.as_str())).map(|value| value.range()).collect()
 }
 
 /// Several ordinary words that together are a password.

@@ -65,7 +65,7 @@ pub fn paired(text: &str) -> Vec<Range<usize>> {
     let halves = PAIR.captures_iter(text).filter_map(|found| found.get(1));
     let is_a_password = |half: &str| {
         let is_an_address = half.contains('@') && half.contains('.');
-        values::looks_random(half, 8) && half.contains(char::is_uppercase) && !is_an_address
+        values::looks_like_a_password(half) && !is_an_address
     };
     halves.filter(|half| is_a_password(half.as_str())).map(|half| half.range()).collect()
 }

@@ -70,6 +70,16 @@ pub fn looks_random(word: &str, shortest: usize) -> bool {
         && !HARMLESS.is_match(word)
 }
 
+/// Whether it is long and random enough to be a provider's key.
+pub fn looks_issued(word: &str) -> bool {
+    looks_random(word, 16) && !is_a_name(word)
+}
+
+/// Whether it would pass for a password where no label calls it one.
+pub fn looks_like_a_password(word: &str) -> bool {
+    looks_random(word, 8) && word.contains(char::is_uppercase)
+}
+
 /// More of them than the words of a name such as `getUserById` would have.
 fn has_scattered_capitals(word: &str) -> bool {
     let capitals = word.bytes().filter(u8::is_ascii_uppercase).count();

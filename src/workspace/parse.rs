@@ -227,17 +227,17 @@ impl Parser<'_> {
         });
     }
 
-    /// Copies of one line in one place get ids of their own, by their number.
     /// A lead-in reaches to the next heading, and no further than the next paragraph.
     fn lead_in_of_next(&self) -> Option<String> {
         let previous = self.fragments.last()?;
-        let breaks_off = ["是", "为", "為", " is"].iter().any(|verb| previous.plain.ends_with(verb));
+        let breaks_off = || ["是", "为", "為", " is"].iter().any(|verb| previous.plain.ends_with(verb));
         match previous.shape {
-            Shape::Paragraph => (previous.is_lead_in() || breaks_off).then(|| shorten(&previous.plain, 200)),
+            Shape::Paragraph => (previous.is_lead_in() || breaks_off()).then(|| shorten(&previous.plain, 200)),
             _ => previous.lead_in.clone(),
         }
     }
 
+    /// Copies of one line in one place get ids of their own, by their number.
     fn next_id(&mut self, text: &str, parent: Option<&str>) -> FragmentId {
         let context = self.headings.iter().map(String::as_str).chain(parent);
         let key = key_of([&**self.path, text].into_iter().chain(context));

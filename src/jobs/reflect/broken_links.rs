@@ -24,7 +24,7 @@ fn mend_first_broken_link(snapshot: &Snapshot, entry: &Fragment) -> Option<Sugge
     let namesakes: Vec<&Listed> = snapshot.listing.files.iter().filter(|file| file.path.name() == name).collect();
     let mut text = entry.text.clone();
     let reason = if let [moved] = namesakes[..] {
-        let way_to_root = "../".repeat(entry.path.matches('/').count());
+        let way_to_root = entry.path.way_to_folder_of(&"".into());
         text.replace_range(link.file_place(&entry.text), &(way_to_root + &markdown::link_target(&moved.path)));
         Phrase::new("why-moved-link", &[&file, &moved.path])
     } else {

@@ -60,10 +60,11 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        if !self.tools.has_route(&request.name) {
-            return Ok(tool_error(&self.why_not_served(&request.name)).into());
-        }
-        let mut response = self.tools.call(ToolCallContext::new(&self.session, request, context)).await?;
+        let mut response = if self.tools.has_route(&request.name) {
+            self.tools.call(ToolCallContext::new(&self.session, request, context)).await?
+        } else {
+            tool_error(&self.why_not_served(&request.name)).into()
+        };
         if let CallToolResponse::Complete(result) = &mut response {
             mask_error(result);
         }

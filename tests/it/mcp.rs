@@ -80,3 +80,10 @@ fn an_error_about_an_argument_repeats_no_secret() {
     assert_eq!(results[1]["isError"], true);
     assert_lacks(&results[1], "hunter2");
 }
+
+#[test]
+fn an_error_about_a_name_repeats_no_secret() {
+    let results = talk(&Home::with_conflict(), &[call("the wiki password is Zx81-hunter2", json!({}))]);
+    assert_eq!(results[1]["isError"], true);
+    assert_lacks(&results[1], "hunter2");
+}

@@ -34,6 +34,7 @@ pub fn placed(text: &str) -> Vec<Range<usize>> {
         | :// [^\s/:@]* : ( [^\s/@]* [^\s/@0-9] \S*? | \d+ ) @ [\w.-]+ (?: [^\w.@-] | $ )
         | :// ( [A-Za-z0-9_-]{20,} ) @
         | \s (?: -u | --user ) \s+ ["']? [^\s:]* [^\s:0-9] \d* : ( [^\s`"']+ )
+        | \s (?: -u | --user ) \s+ ["']? \d+ : ( \d* [^\s`"'0-9] [^\s`"']* )
         | (?: sshpass \s+ -p \s* | (?: mysql\w* | mariadb ) \s (?:.*\s)? -p | redis-cli \s (?:.*\s)? -a \s+
             | (?: login | mongo\w* ) \s (?:.*\s)? -p \s+ | (?: zip | unzip ) \s (?:.*\s)? -P \s+
             | \b (?: 7z | rar ) \s (?:.*\s)? -p | openssl \s enc \s (?:.*\s)? -k \s+ | ldap\w+ \s (?:.*\s)? -w \s+

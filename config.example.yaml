@@ -8,7 +8,7 @@ follow_links: []  # Symlinks that may lead outside the workspace, such as refere
 roles: {}     # Patterns and the role of their files, such as {"notes/**": record}. `memsleep doctor --json` lists each role.
 timezone:     # An IANA name such as Asia/Taipei, for schedules and dates. Default: the system's.
 language:     # Of the reports: en, zh-Hant or zh-Hans. Default: that of the notes.
-engine:       # rules, local or llm. Default: llm once llm.base_url or llm.model is set, else local.
+engine:       # rules, local, llm or agent. Default: llm once a way to a model is set below, else local.
 
 schedule:     # Cron lines of five fields, or six with seconds first, or "off".
   reflect: "0 21 * * *"
@@ -20,19 +20,21 @@ watch:
   debounce_ms: 500  # How long files must be quiet before the daemon looks at them.
   poll_seconds: 0   # Also look this often. Set it for NFS and WSL mounts, which report no changes.
 
-models:       # The embedder of the local engine, 480 MB. recall and dream use it.
+models:       # The embedder of the local engine, 480 MB. recall uses it.
   download: true  # Fetch it from Hugging Face on first use.
   dir:            # Where it is kept. Default: $XDG_CACHE_HOME/memsleep/models.
   mirror:         # Another address for Hugging Face. Default: $HF_ENDPOINT.
-  spare_mib: 256  # Memory that must stay free beside it. With less, a run falls back to rules.
+  spare_mib: 256  # Memory that must stay free beside it. With less, recall goes by words alone.
 
-llm:          # Any OpenAI-compatible endpoint. Notes go to it with their secrets masked.
-  base_url:       # Such as http://localhost:11434/v1. Default: OpenAI's.
-  model:          # The model's name there.
-  api_key_env:    # The name of the variable that holds the key. Default: OPENAI_API_KEY for OpenAI, else no key.
-  timeout_seconds: 120  # For one call.
-  max_calls: 20         # For one run, with all its retries.
-  batch_tokens: 4000    # How much of the notes and memory one call holds.
+llm:          # A strong model, by via, command or base_url. Notes go to it with their secrets masked.
+  via:            # openclaw, claude or codex: that program answers, on its own login and allowance.
+  command: []     # A program and its arguments: the question on stdin, the reply on stdout. With via, how to start that program.
+  base_url:       # An OpenAI-compatible endpoint, such as http://localhost:11434/v1. Default: OpenAI's.
+  model:          # The model's name at the endpoint, or for the program of via.
+  api_key_env:    # The name of the variable that holds the endpoint's key. Default: OPENAI_API_KEY for OpenAI, else no key.
+  timeout_seconds: 300  # For one call.
+  max_calls: 20         # For one run, with all its retries. With engine agent, the most questions that wait.
+  batch_tokens: 22000   # How much of the notes and memory one question holds.
   prompts_dir:    # A folder whose reflect.md, dream.md or tasks.md replaces the built-in prompt.
 
 reflect:

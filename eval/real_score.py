@@ -63,6 +63,13 @@ def count_verdicts(suggestions: list[dict[str, Any]], labels: dict[str, Any]) ->
     return counts
 
 
+def print_counts(total: Counter[str]) -> None:
+    print(f"contradictions: {total['right']} of {total['conflicts']} found, {total['false']} false")
+    print(f"in files with no labels: {total['elsewhere']}")
+    print(f"promotions: {total['sound']} sound, {total['junk']} junk")
+    print(f"lessons: {total['lessons offered']} of {total['lessons']} offered")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("list", type=Path, help="a folder with workspaces.tsv and labels/, such as eval/real/test")
@@ -80,10 +87,7 @@ def main() -> None:
         total.update(count_verdicts(first_runs[-1].suggestions, labels))
     seconds = [run.cpu_seconds for run in first_runs]
     print(f"{len(first_runs)} workspaces")
-    print(f"contradictions: {total['right']} of {total['conflicts']} found, {total['false']} false")
-    print(f"in files with no labels: {total['elsewhere']}")
-    print(f"promotions: {total['sound']} sound, {total['junk']} junk")
-    print(f"lessons: {total['lessons offered']} of {total['lessons']} offered")
+    print_counts(total)
     print(f"first run: {sum(seconds) / len(seconds):.1f} CPU s on average, {max(seconds):.1f} at most")
     print(f"next night: {max(run.cpu_seconds for run in later_runs):.1f} CPU s at most")
     print(f"memory: {max(run.peak_mib for run in first_runs + later_runs):.0f} MiB at most")

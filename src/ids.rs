@@ -67,6 +67,7 @@ macro_rules! number_id {
 text_id!(SuggestionId);
 text_id!(OperationId);
 text_id!(TaskId);
+text_id!(QuestionId);
 text_id!(
     /// A suggestion's id, or `wipe-` and an operation's.
     AlertId

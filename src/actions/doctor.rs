@@ -6,6 +6,8 @@ use anyhow::Result;
 use rustix::fs::{Access, access};
 use serde::Serialize;
 
+use super::{status, ways};
+use crate::ask::estimate_tokens;
 use crate::config::{Engine, Job};
 use crate::history::verify;
 use crate::layout::{Place, Role, WorkspacePath};
@@ -94,6 +96,9 @@ pub fn doctor(site: &Site) -> Vec<Check> {
     checks.extend(Job::ALL.into_iter().filter_map(|job| failed_run(site, job)));
     checks.push(running_daemon(&workspace.state_dir));
     checks.push(working_engine(site));
+    checks.extend(ways::advice(site).into_iter().map(|way| Check::passed("at hand", way)));
+    checks.extend(room_for_core(site, &documents));
+    checks.extend(unanswered_questions(site));
     checks.extend(tag_checks(&documents));
     checks
 }
@@ -121,15 +126,34 @@ fn running_daemon(state_dir: &Path) -> Check {
 fn working_engine(site: &Site) -> Check {
     match site.config.engine() {
         Engine::Rules => Check::passed("models", "the rules engine needs none"),
-        Engine::Local => {
+        Engine::Local | Engine::Agent => {
             let folder = site.model_supply().embedder_folder(Fetch::Never);
             Check::of("models", Level::Warning, folder.map(|folder| folder.display().to_string()))
         }
         Engine::Llm => {
             let reached = site.strong_model(0).and_then(|model| model.probe());
-            Check::of("endpoint", Level::Error, reached.map(|()| "answers".into()))
+            Check::of(if site.config.llm.uses_a_command() { "command" } else { "endpoint" }, Level::Error, reached)
         }
     }
+}
+
+fn room_for_core(site: &Site, documents: &[Document]) -> Option<Check> {
+    let core = documents.iter().filter(|document| site.workspace.role_of(document) == Role::Core);
+    let tokens: usize = core.map(|document| estimate_tokens(&document.text)).sum();
+    let batch = site.config.llm.batch_tokens as usize;
+    let is_short = matches!(site.config.engine(), Engine::Llm | Engine::Agent) && tokens * 2 > batch;
+    let detail =
+        format!("the core files take about {tokens} of a question's {batch} tokens, so the model may see only parts");
+    let remedy = format!(
+        "Shorten them, or raise `llm.batch_tokens` to {} if the model takes that.",
+        (tokens * 2).next_multiple_of(1000)
+    );
+    is_short.then(|| Check::warning("questions", detail, remedy))
+}
+
+fn unanswered_questions(site: &Site) -> Option<Check> {
+    let overdue = status::overdue_questions(site).ok()?;
+    Some(Check::warning("questions", status::overdue_sentence(&overdue)?, status::HOW_TO_ANSWER))
 }
 
 fn writable(folder: &Path) -> Result<String> {

@@ -6,11 +6,13 @@ pub mod doctor;
 pub mod forget;
 pub mod knowledge;
 pub mod purge;
+pub mod questions;
 pub mod remember;
 pub mod restore;
 pub mod review;
 pub mod search;
 pub mod status;
+pub mod ways;
 
 #[cfg(test)]
 mod tests;

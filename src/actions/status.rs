@@ -4,16 +4,43 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::clock::Clock;
 use crate::config::{Engine, Job};
 use crate::history::audit::Head;
 use crate::history::wipes;
-use crate::ids::AlertId;
+use crate::ids::{AlertId, QuestionId};
 use crate::site::Site;
 use crate::store::{Delivery, LastRun, Lock, LockName, Timetable, Wipe};
 use crate::suggestions::Risk;
+use crate::text::{count, dates};
+
+/// A question that has waited this long shows that the agent does not answer.
+const OVERDUE_DAYS: i64 = 3;
+pub const HOW_TO_ANSWER: &str =
+    "Tell your agent to answer `memsleep questions`, or set `llm.via` in place of `engine: agent`.";
+
+#[derive(Serialize)]
+pub struct OverdueQuestion {
+    pub id: QuestionId,
+    pub job: Job,
+    pub asked: Date,
+}
+
+/// Oldest first.
+pub fn overdue_questions(site: &Site) -> Result<Vec<OverdueQuestion>> {
+    let waiting = site.waiting_questions()?.into_iter();
+    let overdue = waiting.filter(|question| dates::days(question.asked, site.clock.today()) >= OVERDUE_DAYS);
+    Ok(overdue
+        .map(|question| OverdueQuestion { job: question.job(), asked: question.asked, id: question.id })
+        .collect())
+}
+
+pub fn overdue_sentence(overdue: &[OverdueQuestion]) -> Option<String> {
+    Some(format!("the agent has left {} unanswered since {}", count(overdue.len(), "question"), overdue.first()?.asked))
+}
 
 #[derive(Serialize)]
 pub struct JobStatus {
@@ -34,6 +61,7 @@ pub struct Overview {
     pub high_risk: usize,
     pub failed_alerts: BTreeMap<AlertId, Delivery>,
     pub wipes: Vec<Wipe>,
+    pub overdue_questions: Vec<OverdueQuestion>,
     pub operations: i64,
     pub head: String,
 }
@@ -64,6 +92,7 @@ pub fn status(site: &Site) -> Result<Overview> {
         high_risk: open.iter().filter(|item| item.risk == Risk::High).count(),
         failed_alerts: site.alerts()?.undelivered()?,
         wipes: wipes::standing(site.history()?)?,
+        overdue_questions: overdue_questions(site)?,
         operations: head.seq,
         head: head.hash,
     })

@@ -1,10 +1,86 @@
-//! Reads the lists and ids in a model's answer.
+//! A model's answer: the JSON object in its reply, and the lists and ids in that.
 
-use serde_json::Value;
+use std::cell::Cell;
 
-/// The items of a list in an answer.
-pub fn items<'a>(answer: &'a Value, name: &str) -> &'a [Value] {
-    answer[name].as_array().map_or(&[], Vec::as_slice)
+use serde_json::{Map, Value};
+
+use super::prompts::Prompt;
+
+pub struct Answer {
+    value: Value,
+    dropped: Cell<u32>,
+}
+
+/// Why a reply is no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    Empty,
+    NoJson,
+    CutOff,
+    InvalidJson,
+    OtherShape,
+}
+
+impl std::fmt::Display for Flaw {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Empty => "was empty",
+            Self::NoJson => "held no JSON",
+            Self::CutOff => "was cut off",
+            Self::InvalidJson => "was not valid JSON",
+            Self::OtherShape => "had another shape",
+        })
+    }
+}
+
+impl Answer {
+    /// Reads a reply, which may have thoughts, talk or a code fence around its JSON. `{}` finds nothing.
+    pub fn read(reply: &str, prompt: &Prompt) -> Result<Self, Flaw> {
+        let answer = Self { value: object_in(reply)?, dropped: Cell::new(0) };
+        if answer.is_blank() || prompt.fits(&answer.value) { Ok(answer) } else { Err(Flaw::OtherShape) }
+    }
+
+    /// Whether it is `{}`.
+    pub fn is_blank(&self) -> bool {
+        self.value.as_object().is_some_and(Map::is_empty)
+    }
+
+    /// What `read` makes of each item of a list. An item that it refuses is counted as dropped.
+    pub fn list<T>(&self, name: &str, read: impl Fn(&Value) -> Option<T>) -> Vec<T> {
+        let given = self.value[name].as_array().map_or(&[][..], Vec::as_slice);
+        let kept: Vec<T> = given.iter().filter_map(read).collect();
+        self.dropped.update(|dropped| dropped + (given.len() - kept.len()) as u32);
+        kept
+    }
+
+    pub fn dropped(&self) -> u32 {
+        self.dropped.get()
+    }
+}
+
+fn object_in(reply: &str) -> Result<Value, Flaw> {
+    let answer = match reply.split_once("</think>") {
+        Some((_, answer)) if !reply.trim_start().starts_with('{') => answer,
+        None if reply.trim_start().starts_with("<think>") => return Err(Flaw::CutOff),
+        _ => reply,
+    };
+    if answer.trim().is_empty() {
+        return Err(Flaw::Empty);
+    }
+    // Only the outermost object counts: a whole one inside a cut-off answer would pass for the answer.
+    let start = start_of_object(answer).ok_or(Flaw::NoJson)?;
+    match serde_json::Deserializer::from_str(&answer[start..]).into_iter().next() {
+        Some(Ok(value)) => Ok(value),
+        Some(Err(error)) if error.is_eof() => Err(Flaw::CutOff),
+        _ => Err(Flaw::InvalidJson),
+    }
+}
+
+/// The first brace, or where there is talk before a code fence, the first one after the fence.
+fn start_of_object(answer: &str) -> Option<usize> {
+    let fence = answer.find("```").filter(|_| !answer.trim_start().starts_with('{'));
+    let in_fence = fence.and_then(|fence| Some(fence + answer[fence..].find('{')?));
+    in_fence.or_else(|| answer.find('{'))
 }
 
 /// The position that an id such as `n3` stands for, counted from 0.
@@ -12,14 +88,10 @@ pub fn position(id: &Value, prefix: char) -> Option<usize> {
     id.as_str()?.trim().strip_prefix(prefix)?.parse::<usize>().ok()?.checked_sub(1)
 }
 
-/// The positions that a list of ids stands for, among `count` lines. One unknown id spoils the list.
-pub fn positions(ids: &Value, prefix: char, count: usize) -> Option<Vec<usize>> {
+/// What `find` makes of each id in a list, once each and in the list's order. One unknown id spoils the list.
+pub fn positions<T>(ids: &Value, find: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
     let ids = ids.as_array().map_or(std::slice::from_ref(ids), Vec::as_slice);
-    let mut found = Vec::new();
-    for id in ids {
-        found.push(position(id, prefix).filter(|at| *at < count)?);
-    }
-    found.sort_unstable();
-    found.dedup();
+    let first_mentions = ids.iter().enumerate().filter(|(at, id)| !ids[..*at].contains(id));
+    let found: Vec<T> = first_mentions.map(|(_, id)| find(id)).collect::<Option<_>>()?;
     (!found.is_empty()).then_some(found)
 }

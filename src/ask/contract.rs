@@ -2,28 +2,17 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::Value;
 
-use super::material::Material;
-use super::prompts::Prompt;
+use super::answer::Answer;
+use super::question::Question;
 
 /// One way of reaching a model.
 pub trait Ask {
-    /// The model's JSON object, which `question.prompt` must fit. Each call to the model, a failed one too, is
-    /// counted in the budget, and none is made beyond it.
-    fn ask(&mut self, question: &Question, budget: &mut Budget) -> Result<Value>;
+    /// Each call to the model, a failed one too, is counted in the budget, and none is made beyond it.
+    fn ask(&mut self, question: &Question, budget: &mut Budget) -> Result<Answer>;
 
-    /// Checks that the model can be reached. It sends no note and spends nothing.
-    fn probe(&self) -> Result<()>;
-}
-
-pub struct Question<'a> {
-    pub prompt: &'a Prompt,
-    /// The prompt's text, or the user's version of it.
-    pub instructions: String,
-    pub material: &'a Material,
-    /// How many lines it is about, which bounds the lists in the answer.
-    pub lines: usize,
+    /// Checks the set-up as far as that costs nothing, and says what it found. It sends no note.
+    fn probe(&self) -> Result<String>;
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -33,6 +22,12 @@ pub struct Usage {
     pub tokens: u64,
     /// Findings that cited nothing, or that said what no cited line says.
     pub dropped: u32,
+}
+
+impl Usage {
+    pub fn add_tokens(&mut self, counted: Option<u64>, estimated: usize) {
+        self.tokens += counted.unwrap_or(estimated as u64).min(u32::MAX.into());
+    }
 }
 
 pub struct Budget {
@@ -46,7 +41,25 @@ impl Budget {
     }
 }
 
-/// About how many tokens a text takes.
-pub fn estimate_tokens(text: &str) -> usize {
-    text.chars().map(|c| if c.is_ascii() { 2 } else { 7 }).sum::<usize>() / 7
+/// Marks an error that a shorter question may not meet.
+#[derive(Clone, Copy, Debug)]
+pub struct TooLong {
+    /// How many tokens the model takes, if that is known.
+    pub context: Option<usize>,
+}
+
+impl TooLong {
+    /// Whether a server's or a program's error says so.
+    pub fn is_told_by(message: &str) -> bool {
+        crate::text::pattern!(
+            TOLD = r"(?i)context[ _](?:length|size|window|overflow)|(?:prompt|input) is too long|request too large|maximum number of tokens"
+        );
+        TOLD.is_match(message)
+    }
+}
+
+impl std::fmt::Display for TooLong {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the question is too long")
+    }
 }

@@ -2,14 +2,14 @@
 
 use crate::secrets;
 use crate::text::terms::{Word, find_word, words};
-use crate::text::{Cue, fold, is_cjk, is_stop, one_line, reading_length, stem, without_cues};
+use crate::text::{Cue, dates, fold, is_cjk, is_stop, one_line, reading_length, stem, without_cues};
 
 const MAX_LENGTH: usize = 600;
 
 /// The sentence on one line, unless it is empty or has a number, name, link or secret that no source has.
 pub fn grounded(sentence: &str, sources: &[String]) -> Option<String> {
     let sentence = one_line(sentence);
-    let known = fold(&sources.join("\n"));
+    let known = with_dates_spelled_out(fold(&sources.join("\n")));
     let folded = fold(&sentence);
     let adds_markup = ["](", "://", "<"].iter().any(|mark| sentence.contains(mark) && !known.contains(mark));
     let adds_count = Cue::Numeral.places(&folded).any(|place| !known.contains(&folded[place]));
@@ -20,6 +20,13 @@ pub fn grounded(sentence: &str, sources: &[String]) -> Option<String> {
         || adds_count
         || adds_a_name_or_number(&sentence, &known);
     (!is_bad).then_some(sentence)
+}
+
+/// A model may write 2026-03-01 as "March 1" or as "3月1日".
+fn with_dates_spelled_out(known: String) -> String {
+    let days = dates::find(&known).into_iter().filter_map(|mention| mention.exact());
+    let spelled: String = days.map(|day| day.strftime(" %B %b %-m %-d").to_string().to_lowercase()).collect();
+    known + &spelled
 }
 
 fn stems_of(folded: &str) -> Vec<String> {
@@ -68,6 +75,13 @@ mod tests {
         assert!(!check("Grafana and Loki use port 3300."));
         assert!(!check("已改用 loki"));
         assert!(!check("Grafana has twelve ports."));
+    }
+
+    #[test]
+    fn a_date_may_be_spelled_another_way() {
+        let check = |sentence| super::grounded(sentence, &["2026-03-01 The shop opened".to_owned()]).is_some();
+        assert!(check("The shop opened on March 1.") && check("3月1日开张"));
+        assert!(!check("The shop opened on March 2."));
     }
 
     #[test]

@@ -3,56 +3,48 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::Value;
 
-use super::answer::items;
-use super::contract::{Ask, Budget, Question, Usage};
+use super::answer::Answer;
+use super::command::ModelCommand;
+use super::contract::{Ask, Budget, Usage};
 use super::endpoint::Endpoint;
-use super::material::Material;
-use super::prompts::Prompt;
+use super::question::Question;
 use crate::config::Llm;
 
 pub struct StrongModel {
     way: Box<dyn Ask>,
     budget: Budget,
-    prompts_dir: Option<PathBuf>,
 }
 
 impl StrongModel {
-    /// `calls_spent` is what earlier tries of the same run took from the budget.
-    pub fn new(config: &Llm, api_key: Option<&str>, calls_spent: u32) -> Result<Self> {
-        let way = Box::new(Endpoint::new(config, api_key)?);
+    /// `path` has the folders of PATH. `calls_spent` is what earlier tries of the same run took from the budget.
+    pub fn new(config: &Llm, api_key: Option<&str>, path: &[PathBuf], calls_spent: u32) -> Result<Self> {
+        let way: Box<dyn Ask> = if config.uses_a_command() {
+            Box::new(ModelCommand::new(config, path)?)
+        } else {
+            Box::new(Endpoint::new(config, api_key)?)
+        };
         let max_calls = u32::from(config.max_calls).saturating_sub(calls_spent);
-        Ok(Self { way, budget: Budget { max_calls, usage: Usage::default() }, prompts_dir: config.prompts_dir.clone() })
+        Ok(Self { way, budget: Budget { max_calls, usage: Usage::default() } })
     }
 
-    /// The model's JSON object about so many `lines` of material.
-    pub fn ask(&mut self, prompt: &Prompt, material: &Material, lines: usize) -> Result<Value> {
-        let question = Question { prompt, instructions: self.instructions(prompt)?, material, lines };
-        self.way.ask(&question, &mut self.budget)
+    /// What `read` makes of the model's answer.
+    pub fn ask<T>(&mut self, question: &Question, read: impl FnOnce(&Answer) -> T) -> Result<T> {
+        let answer = self.way.ask(question, &mut self.budget)?;
+        let found = read(&answer);
+        self.budget.usage.dropped += answer.dropped();
+        Ok(found)
     }
 
-    pub fn instructions(&self, prompt: &Prompt) -> Result<String> {
-        prompt.text(self.prompts_dir.as_deref())
-    }
-
-    pub fn probe(&self) -> Result<()> {
+    pub fn probe(&self) -> Result<String> {
         self.way.probe()
     }
 
-    pub fn has_budget(&self) -> bool {
-        self.budget.allows_a_call()
+    pub fn calls_left(&self) -> usize {
+        self.budget.max_calls.saturating_sub(self.budget.usage.calls) as usize
     }
 
     pub fn usage(&self) -> Usage {
         self.budget.usage
-    }
-
-    /// What `read` makes of each item of a list in an answer. An item that it refuses is counted as dropped.
-    pub fn read_list<T>(&mut self, answer: &Value, list: &str, read: impl Fn(&Value) -> Option<T>) -> Vec<T> {
-        let given = items(answer, list);
-        let kept: Vec<T> = given.iter().filter_map(read).collect();
-        self.budget.usage.dropped += (given.len() - kept.len()) as u32;
-        kept
     }
 }

@@ -1,11 +1,14 @@
 //! The prompts in prompts/, compiled in. A file of the same name in `llm.prompts_dir` replaces one.
 
-use std::path::Path;
-
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use crate::config::Llm;
 use crate::problem::usage;
+
+/// The bounds on a string and on a list of ids, for a server that follows a schema.
+const MAX_FIELD_CHARS: usize = 1000;
+const MAX_IDS: usize = 12;
 
 pub struct Prompt {
     pub name: &'static str,
@@ -19,6 +22,21 @@ struct List {
     max_items: usize,
     /// A name that ends in `[]` is a list of ids, and any other is a string.
     fields: &'static [&'static str],
+    /// Further fields, for a prompt that names the first of them. A user's own prompt may not.
+    if_named: &'static [&'static str],
+    otherwise: &'static [&'static str],
+}
+
+impl List {
+    const fn of(name: &'static str, max_items: usize, fields: &'static [&'static str]) -> Self {
+        Self { name, max_items, fields, if_named: &[], otherwise: &[] }
+    }
+
+    fn fields_for(&self, instructions: &str) -> Vec<&'static str> {
+        let is_named =
+            |field: &&str| ['`', '"'].iter().any(|mark| instructions.contains(&format!("{mark}{field}{mark}")));
+        [self.fields, if self.if_named.first().is_some_and(is_named) { self.if_named } else { self.otherwise }].concat()
+    }
 }
 
 pub const REFLECT: Prompt = Prompt {
@@ -26,30 +44,30 @@ pub const REFLECT: Prompt = Prompt {
     text: include_str!("../../prompts/reflect.md"),
     lists: &[
         List {
-            name: "contradictions",
-            max_items: 20,
-            fields: &["memory", "notes[]", "reason", "change", "risk", "replacement"],
+            if_named: &["old", "new"],
+            otherwise: &["replacement"],
+            ..List::of("contradictions", 40, &["memory", "notes[]", "reason", "change", "risk"])
         },
-        List { name: "promotions", max_items: 10, fields: &["notes[]", "text", "priority"] },
-        List { name: "relations", max_items: 5, fields: &["note", "subject", "relation", "object"] },
+        List { if_named: &["beside"], ..List::of("promotions", 15, &["notes[]", "text", "priority"]) },
+        List::of("relations", 10, &["note", "subject", "relation", "object"]),
     ],
 };
 
 pub const DREAM: Prompt = Prompt {
     name: "dream",
     text: include_str!("../../prompts/dream.md"),
-    lists: &[List { name: "insights", max_items: 3, fields: &["fragments[]", "text"] }],
+    lists: &[List { if_named: &["action"], ..List::of("insights", 3, &["fragments[]", "text"]) }],
 };
 
 pub const TASKS: Prompt = Prompt {
     name: "tasks",
     text: include_str!("../../prompts/tasks.md"),
-    lists: &[List { name: "serves", max_items: 60, fields: &["task", "priority"] }],
+    lists: &[List::of("serves", 60, &["task", "priority"])],
 };
 
 impl Prompt {
-    pub(super) fn text(&self, overrides: Option<&Path>) -> Result<String> {
-        let Some(folder) = overrides else { return Ok(self.text.to_owned()) };
+    pub fn text(&self, config: &Llm) -> Result<String> {
+        let Some(folder) = &config.prompts_dir else { return Ok(self.text.to_owned()) };
         let file = folder.join(format!("{}.md", self.name));
         if folder.is_dir() && !file.exists() {
             return Ok(self.text.to_owned());
@@ -59,15 +77,17 @@ impl Prompt {
     }
 
     /// Whether an answer has at least one of the lists that were asked for.
-    pub fn fits(&self, answer: &Value) -> bool {
+    pub(super) fn fits(&self, answer: &Value) -> bool {
         self.lists.iter().any(|list| answer[list.name].is_array())
     }
 
-    /// The answer's schema, where no list is longer than the `lines` that were asked about.
-    pub fn schema(&self, lines: usize) -> Value {
+    /// The answer's schema. With `lines` it has bounds, and no list is longer than the lines that were asked about.
+    pub(super) fn schema(&self, instructions: &str, lines: Option<usize>) -> Value {
         let schema_of = |list: &List| {
-            let item = object_schema(list.fields.iter().map(|name| field_schema(name)).collect());
-            array_schema(item, lines.min(list.max_items))
+            let fields = list.fields_for(instructions);
+            let item = object_schema(fields.into_iter().map(|name| field_schema(name, lines.is_some())).collect());
+            let max_items = lines.map(|lines| lines.min(list.max_items));
+            with_bound(json!({"type": "array", "items": item}), "maxItems", max_items)
         };
         object_schema(self.lists.iter().map(|list| (list.name, schema_of(list))).collect())
     }
@@ -78,14 +98,20 @@ fn object_schema(fields: Vec<(&str, Value)>) -> Value {
     json!({"type": "object", "required": names, "properties": Value::from_iter(fields), "additionalProperties": false})
 }
 
-/// Without bounds, a small model that follows the schema can go on until the time is up.
-fn array_schema(item: Value, max_items: usize) -> Value {
-    json!({"type": "array", "items": item, "maxItems": max_items})
+fn with_bound(mut schema: Value, keyword: &str, bound: Option<usize>) -> Value {
+    if let Some(bound) = bound {
+        schema[keyword] = bound.into();
+    }
+    schema
 }
 
-fn field_schema(name: &str) -> (&str, Value) {
+fn field_schema(name: &str, is_bounded: bool) -> (&str, Value) {
+    let string = |chars: usize| with_bound(json!({"type": "string"}), "maxLength", is_bounded.then_some(chars));
     match name.strip_suffix("[]") {
-        Some(name) => (name, array_schema(json!({"type": "string", "maxLength": 8}), 8)),
-        None => (name, json!({"type": "string", "maxLength": 240})),
+        Some(name) => {
+            let ids = json!({"type": "array", "items": string(8)});
+            (name, with_bound(ids, "maxItems", is_bounded.then_some(MAX_IDS)))
+        }
+        None => (name, string(MAX_FIELD_CHARS)),
     }
 }

@@ -117,6 +117,15 @@ pub enum Command {
         #[command(flatten)]
         which: Which,
     },
+    /// Print the questions that wait for your agent, with `engine: agent`
+    Questions {
+        /// Only this many, the oldest first
+        #[arg(long, value_name = "N")]
+        limit: Option<NonZeroUsize>,
+    },
+    /// Take the reply to a question from standard input; it can only add suggestions
+    #[command(after_help = "Example: memsleep answer 3fa9c1d2 < reply.json")]
+    Answer { id: String },
     /// List the last operations, newest first
     Audit {
         #[arg(default_value_t = 20, value_name = "N")]

@@ -7,7 +7,9 @@ use clap::{CommandFactory, Parser};
 
 use super::args::{Cli, Command, Global};
 use super::output::{self, Output};
-use super::{environment, history, init, knowledge, memory, progress, purge, review, run, service, stats, status};
+use super::{
+    environment, history, init, knowledge, memory, progress, purge, questions, review, run, service, stats, status,
+};
 use crate::actions::review::Answer;
 use crate::daemon::{WorkOrder, perform, run_daemon};
 use crate::history::Channel;
@@ -56,6 +58,8 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
             review::answer_chosen(&site()?, out, &which, Answer::Accept(text.as_deref()))
         }
         Command::Reject { which } => review::answer_chosen(&site()?, out, &which, Answer::Reject),
+        Command::Questions { limit } => questions::questions(&site_to_inspect()?, out, limit),
+        Command::Answer { id } => questions::answer(&site()?, out, &id),
         Command::Audit { count } => history::audit(&site()?, out, count),
         Command::Verify => history::verify_history(&site_to_inspect()?, out),
         Command::Undo { count } => history::undo(&site()?, out, count.get()),

@@ -17,7 +17,7 @@ use crate::workspace::Workspace;
 /// The layout of every workspace.
 pub const LAYOUT: &dyn Layout = &OpenClaw;
 
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
@@ -55,6 +55,13 @@ pub fn workspace_here() -> Option<PathBuf> {
     std::env::current_dir().ok().filter(|here| LAYOUT.is_used_in(here))
 }
 
+/// Where Hugging Face's own clients keep models.
+fn hub_cache() -> Option<PathBuf> {
+    let hub_home =
+        variable("HF_HOME").map(PathBuf::from).or_else(|| Some(xdg("XDG_CACHE_HOME", ".cache")?.join("huggingface")));
+    variable("HF_HUB_CACHE").map(PathBuf::from).or_else(|| Some(hub_home?.join("hub")))
+}
+
 pub fn site(global: &Global, channel: Channel) -> Result<Site> {
     site_with(global, config(global)?, channel)
 }
@@ -72,11 +79,13 @@ pub fn site_with(global: &Global, config: Config, channel: Channel) -> Result<Si
     let host = Host {
         cache_dir: xdg("XDG_CACHE_HOME", ".cache").map(|cache| cache.join("memsleep")),
         hub: variable("HF_ENDPOINT"),
+        hub_cache: hub_cache(),
         is_offline: variable("HF_HUB_OFFLINE")
             .is_some_and(|value| !["0", "false"].contains(&value.to_lowercase().as_str())),
     };
     let api_key = config.llm.key_variable().and_then(variable);
-    let environment = Environment { host, api_key, show_progress: progress::reporter() };
+    let path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+    let environment = Environment { host, api_key, path, show_progress: progress::reporter() };
     let mut site = Site::new(Workspace::open(&root, LAYOUT, &config)?, config, environment, channel);
     site.clock.fixed = global.now;
     // A little slack, for a time that a script rounded up.

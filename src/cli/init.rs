@@ -7,8 +7,9 @@ use serde_json::json;
 
 use super::args::Global;
 use super::environment::{self, LAYOUT};
-use super::output::Output;
+use super::output::{Output, lines};
 use super::run;
+use crate::actions::ways;
 use crate::config::{Config, Job};
 use crate::history::{Channel, Edit, Operation, disk};
 use crate::problem::usage;
@@ -67,11 +68,18 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>) -> Result<()> {
     let value = json!({
         "workspace": root.to_string_lossy(), "created": is_new,
         "config": file.to_string_lossy(), "config_written": has_written, "expire": preview,
+        "ways": ways::ways(&site),
     });
     let on_workspace = if is_new { "Made a workspace" } else { "Found a workspace" };
     let on_config = if has_written { "Wrote its configuration" } else { "Kept the configuration that was there" };
     let mut text = format!("{on_workspace}: {}\n{on_config}: {}\n\n", root.display(), file.display());
     text += &format!("What the first expire would move:\n{}\n", run::summary(&site, &preview));
+    let advice = ways::advice(&site);
+    if !advice.is_empty() {
+        text += "No note leaves this machine now. A strong model finds far more, for up to 25,000 tokens a night.\n";
+        text += "To use one without an API key, put one of these in the configuration:\n";
+        text += &format!("{}\n", lines(&advice, |way| format!("  {way}")));
+    }
     text += "Next: `memsleep --run-once reflect` for a first report, then `memsleep service install` for one every night.\n";
     out.show(&site, value, || text)
 }

@@ -10,6 +10,7 @@ mod memory;
 mod output;
 mod progress;
 mod purge;
+mod questions;
 mod review;
 mod run;
 mod service;

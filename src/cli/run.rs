@@ -74,6 +74,16 @@ pub fn summary(site: &Site, outcome: &Outcome) -> String {
         text += &format!("{}:\n", count(outcome.suggestions.len(), "open suggestion"));
         text += &listed(&outcome.suggestions, MAX_LISTED, headline);
     }
+    if let Some(waiting @ 1..) = outcome.questions {
+        text += &format!("Questions that wait for the agent: {waiting}. `memsleep questions` prints them.\n");
+    }
+    if outcome.usage.calls > 0 {
+        text += &format!(
+            "The model took {} tokens in {}.\n",
+            outcome.usage.tokens,
+            count(outcome.usage.calls as usize, "call")
+        );
+    }
     if let Some(report) = &outcome.report {
         text += &format!("Report: {}\n", site.workspace.root.join(&**report).display());
     }

@@ -11,7 +11,6 @@ use super::service_file::Service;
 use super::{environment, init};
 use crate::history::disk;
 use crate::site::Site;
-use crate::store::make_state_dir;
 
 /// A service as one manager takes it.
 struct Installation {
@@ -49,10 +48,6 @@ impl Installation {
 
     /// Returns what to tell the user.
     fn install(&self, service: &Service, root: &Path) -> Result<String> {
-        // systemd refuses to start a unit whose writable paths are missing.
-        for place in service.writable.iter().map(Path::new).filter(|place| !place.exists()) {
-            make_state_dir(place)?;
-        }
         init::write_config(&service.config, root)?;
         let file = self.file.display();
         disk::write_whole(&self.file, self.text.as_bytes()).with_context(|| format!("cannot write {file}"))?;

@@ -1,5 +1,6 @@
 //! What the daemon's service for one workspace runs, as a systemd unit and as a launchd agent.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -7,20 +8,22 @@ use anyhow::Result;
 use super::args::Global;
 use super::environment;
 use super::output::lines;
-use crate::config::{Config, Models};
 use crate::problem::{refused, usage};
 use crate::site::Site;
 use crate::text::{key_of, short_id};
-use crate::workspace::Workspace;
+
+/// A service starts with next to no environment, so it gets these from the shell that installs it. None is a key.
+const CARRIED_VARIABLES: &str = "PATH XDG_CACHE_HOME SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS
+    http_proxy https_proxy all_proxy no_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY
+    HF_HOME HF_HUB_CACHE HF_ENDPOINT HF_HUB_OFFLINE
+    CLAUDE_CONFIG_DIR CODEX_HOME OPENCLAW_HOME OPENCLAW_PROFILE OPENCLAW_STATE_DIR OPENCLAW_CONFIG_PATH";
 
 pub struct Service {
     pub name: String,
     command: Vec<String>,
     pub config: PathBuf,
     pub environment_file: String,
-    /// What the daemon may write to.
-    pub writable: Vec<String>,
-    cache_home: String,
+    variables: BTreeMap<&'static str, String>,
 }
 
 fn no_home() -> anyhow::Error {
@@ -53,16 +56,19 @@ fn config_file_for(site: &Site, global: &Global, name: &str) -> Result<PathBuf> 
     Ok(if global.config.is_none() && (is_for_another || own.exists()) { own } else { usual })
 }
 
-fn writable_places(workspace: &Workspace, models: &Models, cache: &Path) -> Vec<PathBuf> {
-    let mut places = vec![workspace.state_dir.clone(), cache.to_owned()];
-    places.extend(models.dir.clone().filter(|_| models.download));
-    for linked in workspace.linked_places() {
-        // Replacing a linked file takes its folder.
-        places.push(linked.parent().filter(|_| linked.is_file()).unwrap_or(&linked).to_owned());
+/// Other users may read a service's file, so an address with a password in it stays out.
+fn carried_variables(site: &Site, environment_file: &str) -> BTreeMap<&'static str, String> {
+    let mut carried = BTreeMap::new();
+    for name in CARRIED_VARIABLES.split_whitespace() {
+        let Some(value) = environment::variable(name) else { continue };
+        let is_address = name.to_lowercase().ends_with("_proxy") || name == "HF_ENDPOINT";
+        if (is_address && value.contains('@')) || value.contains(char::is_control) {
+            site.warnings.add(format!("{name} is not fit for a service's file; put it in {environment_file}"));
+        } else {
+            carried.insert(name, value);
+        }
     }
-    places.retain(|place| !place.starts_with(&workspace.root));
-    places.insert(0, workspace.root.clone());
-    places
+    carried
 }
 
 impl Service {
@@ -70,24 +76,13 @@ impl Service {
         let root = text_of(&site.workspace.root)?;
         let name = name_for(&root);
         let config = config_file_for(site, global, &name)?;
-        let settings =
-            if config.exists() { Config::load(&config, environment::home().as_deref())? } else { Config::default() };
-        let workspace = Workspace::open(&site.workspace.root, site.workspace.layout, &settings)?;
         let program = text_of(&std::env::current_exe()?)?;
         let mut command = vec![program, "--workspace".into(), root, "--config".into(), text_of(&config)?];
         if let Some(engine) = global.engine {
             command.extend(["--engine".into(), engine.to_string()]);
         }
-        let cache = site.environment.host.cache_dir.as_deref().ok_or_else(no_home)?;
-        let writable = writable_places(&workspace, &settings.models, cache);
-        Ok(Self {
-            name,
-            command,
-            environment_file: text_of(&config.with_file_name("env"))?,
-            config,
-            writable: writable.iter().map(|place| text_of(place)).collect::<Result<_>>()?,
-            cache_home: text_of(cache.parent().unwrap_or(cache))?,
-        })
+        let environment_file = text_of(&config.with_file_name("env"))?;
+        Ok(Self { name, command, config, variables: carried_variables(site, &environment_file), environment_file })
     }
 
     pub fn systemd_unit(&self) -> String {
@@ -99,10 +94,10 @@ impl Service {
             Some("ExecStart") => {
                 format!("ExecStart={} {}", words(&self.command[..1]), words(&self.command[1..]).replace('$', "$$"))
             }
-            Some("ReadWritePaths") => format!("ReadWritePaths={}", words(&self.writable)),
             Some("EnvironmentFile") => {
-                let cache = quote(&format!("XDG_CACHE_HOME={}", self.cache_home));
-                format!("EnvironmentFile=-{}\nEnvironment={cache}", self.environment_file.replace('%', "%%"))
+                let setting = |(name, value)| format!("Environment={}", quote(&format!("{name}={value}")));
+                lines(&self.variables, setting)
+                    + &format!("EnvironmentFile=-{}", self.environment_file.replace('%', "%%"))
             }
             _ => line.to_owned(),
         })
@@ -119,6 +114,10 @@ impl Service {
             "/Users/you/.config/memsleep/env" => format!("    {}", string(&self.environment_file)),
             "/Users/you/.cargo/bin/memsleep" => {
                 lines(&self.command, |word| format!("    {}", string(word))).trim_end().to_owned()
+            }
+            "<key>PATH</key><string>/usr/local/bin:/usr/bin:/bin" => {
+                let setting = |(name, value)| format!("    <key>{name}</key>{}", string(value));
+                lines(&self.variables, setting).trim_end().to_owned()
             }
             "/Users/you/Library/Logs/memsleep.log" => format!("  {}", string(&log)),
             _ => line.to_owned(),

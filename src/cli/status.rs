@@ -7,6 +7,7 @@ use serde_json::json;
 use super::output::{Output, lines};
 use crate::actions::doctor::{self, Check, Level};
 use crate::actions::status::{self, JobStatus, Overview};
+use crate::actions::ways::ways;
 use crate::clock::Clock;
 use crate::problem::refused;
 use crate::site::Site;
@@ -29,6 +30,9 @@ fn overview_text(overview: &Overview, clock: &Clock) -> String {
         text += &format!("The alert for {id} failed after {}: {error}\n", count(alert.attempts as usize, "try"));
     }
     text += &lines(&overview.wipes, |wipe| format!("{} {}", style("Warning:").yellow(), one_line(&wipe.sentence())));
+    if let Some(sentence) = status::overdue_sentence(&overview.overdue_questions) {
+        text += &format!("{} {sentence}. {}\n", style("Warning:").yellow(), status::HOW_TO_ANSWER);
+    }
     text + &format!("History: {}, head {}\n", count(overview.operations as usize, "operation"), overview.head)
 }
 
@@ -54,7 +58,8 @@ fn last_run_text(last: &LastRun, clock: &Clock) -> String {
 pub fn doctor(site: &Site, out: Output) -> Result<()> {
     let checks = doctor::doctor(site);
     let errors = checks.iter().filter(|check| check.level == Level::Error).count();
-    let value = json!({"ok": errors == 0, "checks": checks, "files": doctor::roles_of_files(&site.workspace)});
+    let files = doctor::roles_of_files(&site.workspace);
+    let value = json!({"ok": errors == 0, "checks": checks, "files": files, "ways": ways(site)});
     let text = lines(&checks, check_text);
     if errors == 0 {
         return out.show(site, value, || text);

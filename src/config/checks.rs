@@ -22,6 +22,12 @@ impl Config {
                 return Err(usage(format!("{key} is not a web address"), "Start it with http:// or https://."));
             }
         }
+        if self.llm.uses_a_command() && self.llm.base_url.is_some() {
+            return Err(usage(
+                "llm.base_url is set beside llm.via or llm.command, so it is not clear where notes may go",
+                "Keep one way to the model, and remove the other.",
+            ));
+        }
         let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if self.llm.api_key_env.as_deref().is_some_and(|name| !is_name(name)) {
             return Err(usage(
@@ -32,7 +38,7 @@ impl Config {
         let counts = [
             ("llm.timeout_seconds", self.llm.timeout_seconds),
             ("llm.max_calls", self.llm.max_calls),
-            ("llm.batch_tokens", self.llm.batch_tokens),
+            ("llm.batch_tokens", self.llm.batch_tokens.try_into().unwrap_or(u16::MAX)),
             ("alert.timeout_seconds", self.alert.timeout_seconds),
             ("reflect.first_days", self.reflect.first_days),
             ("dream.fragments", self.dream.fragments),

@@ -23,11 +23,16 @@ impl Config {
             Self::parse(&decoded.text).map_err(|error| usage(format!("{name}: {error}"), hint_of(&error)))?;
         let folder = std::path::absolute(file)?.parent().map(Path::to_owned).unwrap_or_default();
         let paths = [&mut config.workspace, &mut config.state_dir, &mut config.models.dir, &mut config.llm.prompts_dir];
+        let resolved = |path: &Path| match (path.strip_prefix("~"), home) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => folder.join(path),
+        };
         for path in paths.into_iter().flatten() {
-            *path = match (path.strip_prefix("~"), home) {
-                (Ok(rest), Some(home)) => home.join(rest),
-                _ => folder.join(&path),
-            };
+            *path = resolved(path);
+        }
+        // A bare name is looked for in PATH.
+        if let Some(program) = config.llm.command.first_mut().filter(|program| program.contains('/')) {
+            *program = resolved(Path::new(program)).to_string_lossy().into_owned();
         }
         Ok(config)
     }
@@ -84,7 +89,7 @@ fn read_as_meant(given: &mut Value, known: &Value, key: &str) {
         Value::Number(_) => text.parse::<u64>().ok().map(Value::from),
         Value::Bool(_) if ["true", "yes", "on"].contains(&text.as_str()) => Some(true.into()),
         Value::Bool(_) if ["false", "no", "off"].contains(&text.as_str()) => Some(false.into()),
-        _ if ["engine.", "roles.", "language."].contains(&key) => Some(text.into()),
+        _ if ["engine.", "roles.", "language.", "llm.via."].contains(&key) => Some(text.into()),
         _ => None,
     };
     if let Some(meant) = meant {

@@ -14,6 +14,16 @@ pub enum Engine {
     Rules,
     Local,
     Llm,
+    Agent,
+}
+
+/// An agent program whose flags and output memsleep knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    Openclaw,
+    Claude,
+    Codex,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -28,7 +38,7 @@ impl Job {
     pub const ALL: [Job; 3] = [Job::Reflect, Job::Dream, Job::Expire];
 }
 
-crate::text::display_as_serialized!(Engine, Job);
+crate::text::display_as_serialized!(Engine, Job, Via);
 
 /// Declares a group of keys together with their defaults.
 macro_rules! keys {
@@ -82,12 +92,14 @@ keys!(Models {
     spare_mib: u32 = 256,
 });
 keys!(Llm {
+    via: Option<Via> = None,
+    command: Vec<String> = Vec::new(),
     base_url: Option<String> = None,
     model: Option<String> = None,
     api_key_env: Option<String> = None,
-    timeout_seconds: u16 = 120,
+    timeout_seconds: u16 = 300,
     max_calls: u16 = 20,
-    batch_tokens: u16 = 4000,
+    batch_tokens: u32 = 22_000,
     prompts_dir: Option<PathBuf> = None,
 });
 keys!(Reflect {
@@ -118,8 +130,15 @@ keys!(Entities { min_days: u16 = 3, max_facts: u16 = 40 });
 keys!(Tasks { high: u16 = 10, medium: u16 = 10 });
 
 impl Llm {
+    pub fn uses_a_command(&self) -> bool {
+        self.via.is_some() || !self.command.is_empty()
+    }
+
     /// The variable that holds the key. OpenAI's own is read only for OpenAI's own address.
     pub fn key_variable(&self) -> Option<&str> {
+        if self.uses_a_command() {
+            return None;
+        }
         let is_openai =
             self.base_url.as_deref().map_or(self.model.is_some(), |url| url.starts_with("https://api.openai.com/"));
         self.api_key_env.as_deref().or(is_openai.then_some("OPENAI_API_KEY"))
@@ -129,8 +148,8 @@ impl Llm {
 impl Config {
     /// The engine asked for, or the default that follows from the other keys.
     pub fn engine(&self) -> Engine {
-        let has_endpoint = self.llm.base_url.is_some() || self.llm.model.is_some();
-        self.engine.unwrap_or(if has_endpoint { Engine::Llm } else { Engine::Local })
+        let has_model = self.llm.base_url.is_some() || self.llm.model.is_some() || self.llm.uses_a_command();
+        self.engine.unwrap_or(if has_model { Engine::Llm } else { Engine::Local })
     }
 
     pub fn load_limit(&self) -> LoadLimit {

@@ -6,5 +6,5 @@ mod keys;
 mod schedule;
 
 pub use keys::{
-    Alert, Config, Engine, Entities, Expire, Job, Llm, LoadLimit, Models, Reflect, Review, Schedule, Tasks,
+    Alert, Config, Engine, Entities, Expire, Job, Llm, LoadLimit, Models, Reflect, Review, Schedule, Tasks, Via,
 };

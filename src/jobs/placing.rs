@@ -75,6 +75,11 @@ fn cue_of(theme: Theme) -> Cue {
 fn best_section<'a>(core: &'a Document, promotion: &Promotion) -> Option<&'a Fragment> {
     let terms = content(&promotion.text);
     let sections = core.fragments.iter().filter(|section| can_take(section, promotion.priority));
+    if let Some(entry) = promotion.beside.filter(|entry| entry.path == core.path)
+        && let Some(holder) = sections.clone().rfind(|section| section.extent.contains(&entry.lines.start))
+    {
+        return Some(holder);
+    }
     let fits = sections.map(|section| (section, fit(core, section, promotion.theme, &terms)));
     let (best, _) = fits.filter(|(_, fit)| *fit >= LEAST_FIT).min_by(|(_, a), (_, b)| b.total_cmp(a))?;
     Some(best)

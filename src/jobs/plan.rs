@@ -2,7 +2,7 @@
 
 use crate::config::Engine;
 use crate::store::index::Line;
-use crate::store::{Moves, TaskTies};
+use crate::store::{Moves, TaskTies, WaitingQuestion};
 use crate::suggestions::{Phrase, Suggestion};
 use crate::text::Language;
 use crate::workspace::Document;
@@ -14,6 +14,8 @@ pub struct Plan {
     pub findings: Vec<Suggestion>,
     /// Only reflect has these, and only with a strong model.
     pub task_ties: Option<TaskTies>,
+    /// For the agent, besides those that came with reflect's portions.
+    pub question: Option<WaitingQuestion>,
     /// Only dream has this.
     pub draw: Option<Vec<Line>>,
     /// Only expire has these.
@@ -22,7 +24,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(engine: Engine, language: Language, summary: Phrase, findings: Vec<Suggestion>) -> Self {
-        Self { engine, language, summary, findings, task_ties: None, draw: None, moves: None }
+        Self { engine, language, summary, findings, task_ties: None, question: None, draw: None, moves: None }
     }
 }
 

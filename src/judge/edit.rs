@@ -8,7 +8,7 @@ use super::verdict::{Mending, Reason};
 use crate::claims::Claim;
 use crate::claims::measures::MeasureKind;
 use crate::layout::Role;
-use crate::text::{Cue, is_cjk, pattern, reading_length};
+use crate::text::{Cue, is_cjk, pattern};
 use crate::workspace::Shape;
 
 /// The reason and the edit where a note gives `in_note` in place of the entry's `in_entry`.
@@ -31,9 +31,18 @@ pub fn swap_value(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> (Reason, Me
 
 /// Puts a note's words in place of a span, unless that could damage the entry or move a secret into it.
 pub fn replace(pair: &Pair, span: Range<usize>, words: &str) -> Mending {
+    let has_marks = |text: &str| text.contains(['`', '*']);
+    if has_marks(&pair.entry.fragment.text[span.clone()]) || has_marks(words) {
+        return Mending::Ask;
+    }
+    replace_with_marks(pair, span, words)
+}
+
+/// The same where code spans and emphasis, if there are any, are known to stay whole.
+pub fn replace_with_marks(pair: &Pair, span: Range<usize>, words: &str) -> Mending {
     let entry = pair.entry.fragment;
     let old = &entry.text[span.clone()];
-    let has_markup = |text: &str| text.contains(['`', '*', '\n', '<']) || text.contains("](") || text.contains("~~");
+    let has_markup = |text: &str| text.contains(['\n', '<']) || text.contains("](") || text.contains("~~");
     let is_foreign = words.contains(is_cjk) && !entry.text.contains(is_cjk);
     let is_in_link = entry.text[span.end..].trim_start_matches(|c| c != '[' && c != ']').starts_with("](");
     let breaks_row = entry.shape == Shape::Row && words.contains('|');
@@ -57,31 +66,4 @@ pub fn is_superseded(pair: &Pair, contested: &Range<usize>) -> bool {
         && pair.entry.fragment.shape != Shape::Row
         && (pair.entry.fragment.path == pair.note.fragment.path || pair.note.role == Role::Core)
         && rest.all(|token| pair.note.tokens.iter().any(|other| other.text == token.text))
-}
-
-/// The one span that turns an entry into a model's rewording of it. The model saw it without markup.
-pub fn towards(pair: &Pair, reworded: &str) -> Mending {
-    let entry = pair.entry.fragment;
-    let (old, new) = differing_stretch(&entry.plain, reworded);
-    let mut places = entry.text.match_indices(old);
-    // A model that returns much less than it was given has summed the entry up.
-    let drops_facts = pair.entry.clauses.len() > 2 && reading_length(old) > 2 * reading_length(new) + 20;
-    match places.next().filter(|_| places.next().is_none() && !drops_facts && old != new) {
-        Some((at, _)) => replace(pair, at..at + old.len(), new),
-        None => Mending::Ask,
-    }
-}
-
-/// What is left of each text without the whole words that both open and close with. The first is never empty.
-fn differing_stretch<'t>(old: &'t str, new: &'t str) -> (&'t str, &'t str) {
-    let ends_word = |c: char| !c.is_alphanumeric() || is_cjk(c);
-    let old_words: Vec<&str> = old.split_inclusive(ends_word).collect();
-    let new_words: Vec<&str> = new.split_inclusive(ends_word).collect();
-    let most = old_words.len().min(new_words.len()).saturating_sub(1);
-    let opening = old_words.iter().zip(&new_words).take(most).take_while(|(a, b)| a == b).count();
-    let closing =
-        old_words.iter().rev().zip(new_words.iter().rev()).take(most - opening).take_while(|(a, b)| a == b).count();
-    let start: usize = old_words[..opening].iter().map(|word| word.len()).sum();
-    let end: usize = old_words[old_words.len() - closing..].iter().map(|word| word.len()).sum();
-    (&old[start..old.len() - end], &new[start..new.len() - end])
 }

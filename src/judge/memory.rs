@@ -56,15 +56,16 @@ impl<'s> Memory<'s> {
         entries.filter(|entry| entry.fragment.path == *path && words.are_all_in(&entry.reach)).take(most).count()
     }
 
-    /// The positions of the entries that share the most with a line, best first.
-    pub fn nearest(&self, line: &Statement, count: usize) -> Vec<usize> {
+    /// The positions of the wanted entries that share the most with a line, best first, and how much each shares.
+    pub fn nearest(&self, line: &Statement, count: usize, is_wanted: impl Fn(usize) -> bool) -> Vec<(usize, f32)> {
         let likeness = |entry: &Statement| {
             let shared = line.words.shared_with(&entry.reach) + entry.umbrella.shared_with(&line.reach);
             shared * (1.0 + entry.words.share_in(&line.reach))
         };
-        let found = self.sharing_a_word(line).into_iter();
+        let found = self.sharing_a_word(line).into_iter().filter(|at| is_wanted(*at));
         let mut scored: Vec<(usize, f32)> = found.map(|at| (at, likeness(self.entries[at]))).collect();
         scored.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-        scored.into_iter().take(count).map(|(at, _)| at).collect()
+        scored.truncate(count);
+        scored
     }
 }

@@ -1,12 +1,11 @@
 //! Decides which lines make long-term memory untrue, and which belong in it. It reads statements and writes nothing.
 
-mod batch;
 mod contract;
 mod edit;
 pub mod later;
 mod lessons;
-mod llm;
 mod memory;
+mod model;
 mod offline;
 mod order;
 mod pair;
@@ -16,10 +15,10 @@ mod swap;
 mod topic;
 mod verdict;
 
-pub use contract::Judge;
-pub use llm::ModelJudge;
+pub use contract::{Briefing, Cost, Judge, Unjudged};
 pub use memory::Memory;
-pub use offline::{RuleJudge, between_entries};
+pub use model::{AgentJudge, ModelJudge, verdicts_of_the_agent};
+pub use offline::RuleJudge;
 pub use order::Order;
 pub use sameness::says_the_same;
-pub use verdict::{Conflict, Mending, NotedRelation, Promotion, Reason, Theme};
+pub use verdict::{Conflict, Mending, NotedRelation, Promotion, Reading, Reason, Theme, Verdicts};

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::contract::Judge;
+use super::contract::{Briefing, Judge, Unjudged};
 use super::lessons;
 use super::memory::Memory;
 use super::order::Order;
@@ -33,11 +33,20 @@ impl Judge for RuleJudge {
         Fingerprint::of(rules.chain([lessons::EXAMPLES]).chain(word_lists()))
     }
 
-    fn judge<'s>(&mut self, memory: &Memory<'s>, notes: &[&'s Statement<'s>]) -> Result<Verdicts<'s>> {
-        let portion = &notes[..notes.len().min(PORTION)];
+    fn judge<'s>(
+        &mut self,
+        memory: &Memory<'s>,
+        lines: Unjudged<'_, 's>,
+        _: &Briefing,
+    ) -> Result<Option<Verdicts<'s>>> {
+        if !lines.entries.is_empty() {
+            let conflicts = between_entries(memory, lines.entries);
+            return Ok(Some(Verdicts { conflicts, entries: lines.entries.len(), ..Verdicts::default() }));
+        }
+        let portion = &lines.notes[..lines.notes.len().min(PORTION)];
         let conflicts: Vec<Conflict> = portion.iter().flat_map(|note| conflicts_with(memory, note)).collect();
         let promotions = lessons::find(memory, portion, &conflicts);
-        Ok(Verdicts { conflicts, promotions, relations: Vec::new(), judged: portion.len() })
+        Ok(Some(Verdicts { conflicts, promotions, notes: portion.len(), ..Verdicts::default() }))
     }
 }
 
@@ -56,9 +65,8 @@ fn conflicts_with<'s>(memory: &Memory<'s>, note: &'s Statement<'s>) -> Vec<Confl
     conflicts
 }
 
-/// The conflicts within long-term memory, for which `evidence` has the lines that are new in it. Every engine uses
-/// the rules for these.
-pub fn between_entries<'s>(memory: &Memory<'s>, evidence: &[&'s Statement<'s>]) -> Vec<Conflict<'s>> {
+/// The conflicts within long-term memory, for which `evidence` has the lines that are new in it.
+fn between_entries<'s>(memory: &Memory<'s>, evidence: &[&'s Statement<'s>]) -> Vec<Conflict<'s>> {
     let mut conflicts = Vec::new();
     for note in evidence.iter().copied().filter(|line| line.role.is_kept_memory()) {
         for entry in memory.sharing_a_word(note).into_iter().map(|at| memory.entries[at]) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::claims::Statement;
-use crate::store::Relation;
+use crate::store::{Relation, WaitingQuestion};
 use crate::suggestions::Risk;
 use crate::text::{Cue, fold};
 use crate::workspace::Fragment;
@@ -79,6 +79,8 @@ pub struct Promotion<'s> {
     pub theme: Theme,
     pub priority: Priority,
     pub score: f32,
+    /// An entry in the section where a strong model would put it.
+    pub beside: Option<&'s Fragment>,
 }
 
 impl Promotion<'_> {
@@ -101,6 +103,18 @@ pub struct Verdicts<'s> {
     pub conflicts: Vec<Conflict<'s>>,
     pub promotions: Vec<Promotion<'s>>,
     pub relations: Vec<NotedRelation<'s>>,
-    /// How many of the notes, from the first, were judged.
-    pub judged: usize,
+    /// How many of the entries and of the notes, from the first, were dealt with.
+    pub entries: usize,
+    pub notes: usize,
+    /// What a strong model had before it, if these are its verdicts.
+    pub reading: Option<Reading<'s>>,
+    /// The question that was left for the agent, in place of any verdict.
+    pub question: Option<WaitingQuestion>,
+}
+
+pub struct Reading<'s> {
+    /// All that it was shown of long-term memory.
+    pub entries: Vec<&'s Fragment>,
+    /// The notes, and the entries that it was told to compare with the others.
+    pub evidence: Vec<&'s Fragment>,
 }

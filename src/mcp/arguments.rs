@@ -77,6 +77,20 @@ pub struct ReviewArguments {
     pub limit: Option<usize>,
 }
 
+pub struct QuestionsArguments {
+    /// How many; by default as many as fit one result.
+    pub limit: Option<NonZeroUsize>,
+}
+
+pub struct AnswerArguments {
+    /// A question's id, from `questions`.
+    pub id: String,
+    /// The JSON object that its prompt asks for, as text.
+    #[serde(alias = "answer")]
+    #[schemars(with = "String")]
+    pub reply: Value,
+}
+
 pub struct EntityArguments {
     /// Its name or an alias.
     pub name: String,

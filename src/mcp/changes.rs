@@ -21,19 +21,19 @@ use crate::suggestions::Risk;
 #[tool_router(router = changing_tools, vis = "pub")]
 impl Session {
     /// Accept a low-risk suggestion.
-    #[tool(annotations(read_only_hint = false))]
+    #[tool(annotations(read_only_hint = false, open_world_hint = false))]
     fn accept(&self, Parameters(given): Parameters<AcceptArguments>) -> CallToolResult {
         self.call(|site, _| answer_for_the_user(site, &given.id, Answer::Accept(given.text.as_deref())))
     }
 
     /// Reject a low-risk suggestion for good.
-    #[tool(annotations(read_only_hint = false))]
+    #[tool(annotations(read_only_hint = false, open_world_hint = false))]
     fn reject(&self, Parameters(given): Parameters<RejectArguments>) -> CallToolResult {
         self.call(|site, _| answer_for_the_user(site, &given.id, Answer::Reject))
     }
 
     /// Retire every line that has all the words of a query.
-    #[tool(annotations(read_only_hint = false))]
+    #[tool(annotations(read_only_hint = false, open_world_hint = false))]
     fn forget(&self, Parameters(given): Parameters<ForgetArguments>) -> CallToolResult {
         self.call(|site, _| {
             let matches = forget::preview(site, &given.query)?;
@@ -44,13 +44,13 @@ impl Session {
     }
 
     /// Take back memsleep's last changes.
-    #[tool(annotations(read_only_hint = false))]
+    #[tool(annotations(read_only_hint = false, open_world_hint = false))]
     fn undo(&self, Parameters(given): Parameters<UndoArguments>) -> CallToolResult {
         self.call(|site, _| Ok(json!({"operation": back::undo(site, given.count.map_or(1, usize::from))?})))
     }
 
     /// Return all memory files to an earlier time.
-    #[tool(annotations(read_only_hint = false))]
+    #[tool(annotations(read_only_hint = false, open_world_hint = false))]
     fn rollback(&self, Parameters(given): Parameters<RollbackArguments>) -> CallToolResult {
         let folder = given.path.unwrap_or_default();
         self.call(|site, _| {
@@ -62,7 +62,7 @@ impl Session {
     }
 
     /// Bring back an archived note or entry.
-    #[tool(annotations(read_only_hint = false))]
+    #[tool(annotations(read_only_hint = false, open_world_hint = false))]
     fn restore(&self, Parameters(given): Parameters<RestoreArguments>) -> CallToolResult {
         self.call(|site, _| Ok(json!({"operation": restore::restore(site, &given.path)?})))
     }

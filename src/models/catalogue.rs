@@ -35,6 +35,10 @@ pub const EMBEDDER: Model = Model {
 };
 
 impl Model {
+    pub fn is_in(&self, folder: &Path) -> bool {
+        self.files.iter().all(|file| file.is_in(folder))
+    }
+
     pub fn name(&self) -> &'static str {
         self.repo.rsplit('/').next().unwrap_or(self.repo)
     }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
 use super::catalogue::{Model, ModelFile};
+use crate::network;
 use crate::problem::refused;
 use crate::progress::ShowProgress;
 use crate::text::hex;
@@ -59,7 +60,7 @@ async fn receive(url: &str, part: &mut std::fs::File, total: u64, report: impl F
         return Ok(());
     }
     let client =
-        reqwest::Client::builder().connect_timeout(Duration::from_secs(15)).read_timeout(Duration::from_secs(120));
+        network::client_for(url).connect_timeout(Duration::from_secs(15)).read_timeout(Duration::from_secs(120));
     let request = client.user_agent(concat!("memsleep/", env!("CARGO_PKG_VERSION"))).build()?.get(url);
     let request = if done > 0 { request.header("Range", format!("bytes={done}-")) } else { request };
     let mut response = request.send().await?.error_for_status()?;

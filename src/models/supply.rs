@@ -18,6 +18,8 @@ const HUB: &str = "https://huggingface.co";
 pub struct Host {
     pub cache_dir: Option<PathBuf>,
     pub hub: Option<String>,
+    /// Where other programs keep what they have fetched from the hub.
+    pub hub_cache: Option<PathBuf>,
     pub is_offline: bool,
 }
 
@@ -59,7 +61,7 @@ impl ModelSupply<'_> {
                 format!(
                     "{free} MiB of memory is available, and the models need {needed} MiB plus {spare} MiB to spare"
                 ),
-                "Free some memory, or set `llm.base_url`.",
+                "Free some memory, or set `engine: rules`.",
             )),
             _ => Ok(()),
         }
@@ -75,8 +77,20 @@ impl ModelSupply<'_> {
         Ok(if nested.is_dir() { nested } else { root.join(model.name()) })
     }
 
+    /// A whole copy that another program has fetched.
+    fn in_hub_cache(&self, model: &Model) -> Option<PathBuf> {
+        let name = format!("models--{}", model.repo.replace('/', "--"));
+        let snapshots = self.host.hub_cache.as_ref()?.join(name).join("snapshots").read_dir().ok()?;
+        snapshots.flatten().map(|snapshot| snapshot.path()).find(|folder| model.is_in(folder))
+    }
+
     fn obtain(&self, model: &Model, fetch: Fetch) -> Result<PathBuf> {
         let folder = self.folder_of(model)?;
+        if !model.is_in(&folder)
+            && let Some(fetched) = self.in_hub_cache(model)
+        {
+            return Ok(fetched);
+        }
         for file in model.files.iter().filter(|file| !file.is_in(&folder)) {
             let lack = format!("{} is missing or incomplete", folder.join(file.name).display());
             if !self.config.download || self.host.is_offline {

@@ -9,9 +9,8 @@ mod tokens;
 mod update;
 mod vector;
 
-pub use embedding::{embed_missing, vectors_of};
+pub use embedding::embed_missing;
 pub use finding::{lines_naming, lines_that_may_relate};
 pub use ranking::{Hit, Query};
 pub use search::Searcher;
 pub use update::{new_file, refresh};
-pub use vector::Vector;

@@ -1,11 +1,12 @@
 //! Sends one alert for each high-risk suggestion and each wiped file, and again only if it failed.
 
 use std::collections::{BTreeMap, HashSet};
+use std::process::Command;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::alert_command;
 use super::item::how_to_answer;
 use super::life_cycle::Suggestions;
 use crate::config::Alert;
@@ -13,7 +14,8 @@ use crate::history::{History, wipes};
 use crate::ids::{AlertId, SuggestionId};
 use crate::store::{Delivery, Lock, Wipe};
 use crate::suggestions::{Risk, Status, Suggestion, phrase};
-use crate::text::{Language, shorten};
+use crate::text::{Language, one_line, shorten};
+use crate::{programs, secrets};
 
 pub struct Alerts<'a> {
     pub config: &'a Alert,
@@ -71,7 +73,7 @@ impl Alerts<'_> {
         };
         fields["workspace"] = workspace.root.to_string_lossy().into();
         fields["text"] = text.into();
-        let error = alert_command::run(self.config, format!("{fields}\n")).err().map(|error| format!("{error:#}"));
+        let error = run_command(self.config, &format!("{fields}\n")).err().map(|error| format!("{error:#}"));
         if let Some(error) = &error {
             warnings.add(format!("the alert for {id} was not delivered and will be tried again: {error}"));
         }
@@ -94,4 +96,16 @@ fn message_for(item: &Suggestion, language: Language) -> String {
     lines.extend(view.target.iter().chain(view.evidence.first()).map(|cited| shorten(&cited.to_string(), 500)));
     lines.push(how_to_answer(item, language));
     lines.join("\n")
+}
+
+fn run_command(config: &Alert, input: &str) -> Result<()> {
+    let [program, arguments @ ..] = config.command.as_slice() else { return Ok(()) };
+    let mut command = Command::new(program);
+    command.args(arguments);
+    let ended = programs::run(command, input, Duration::from_secs(config.timeout_seconds.into()))?;
+    if !ended.status.success() {
+        tracing::warn!("{program}: {}", one_line(&secrets::mask(&ended.stderr)));
+        bail!("{program} ended with {}", ended.status);
+    }
+    Ok(())
 }

@@ -67,6 +67,8 @@ impl Timing {
         if closed.status == Status::Rejected {
             let values = closed.new_value.as_deref().zip(finding.new_value.as_deref());
             values.is_none_or(|(rejected, new)| fold(rejected) == fold(new))
+        } else if closed.was_overruled() && finding.is_by_model() {
+            false
         } else if finding.is_standing {
             closed.lapsed.is_some_and(|day| self.days_since(day) < self.quiet_days())
         } else {
@@ -150,6 +152,14 @@ impl Suggestions {
         if finding.kind == SuggestionKind::Promotion {
             found.extend(self.wordings().same_as(&Gist::of(&finding.key)).into_iter().map(|id| &self.items[id]));
         }
+        if finding.kind == SuggestionKind::Promotion && finding.is_by_model() {
+            // It may word a line anew that the rules have copied.
+            let is_of_same_line = |item: &&Suggestion| {
+                let is_copy = item.kind == SuggestionKind::Promotion && !item.is_by_model() && !item.was_overruled();
+                is_copy && item.evidence.first().is_some_and(|copied| finding.cites(copied))
+            };
+            found.extend(self.all().filter(is_of_same_line));
+        }
         found
     }
 
@@ -180,6 +190,14 @@ impl Suggestions {
     pub fn make_obsolete(&mut self, id: &SuggestionId, remark: Phrase) {
         if let Some(item) = self.items.get_mut(id) {
             item.close(Status::Obsolete, Some(remark));
+        }
+    }
+
+    /// Closes a finding of the rules that a strong model has not confirmed. Its turn in today's report goes to another.
+    pub fn overrule(&mut self, id: &SuggestionId) {
+        if let Some(item) = self.items.get_mut(id).filter(|item| item.is_open() && !item.is_by_model()) {
+            item.close(Status::Obsolete, Some(Phrase::new("overruled", &[])));
+            item.shown = None;
         }
     }
 

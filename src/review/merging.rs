@@ -6,7 +6,8 @@ use crate::suggestions::{Step, Suggestion, SuggestionKind};
 const MAX_EVIDENCE: usize = 50;
 
 pub fn absorb(item: &mut Suggestion, mut finding: Suggestion) {
-    let replaces_proposal = finding.is_standing || is_better_correction(&finding, item);
+    let overrules = finding.is_by_model() && !item.is_by_model();
+    let replaces_proposal = finding.is_standing || overrules || is_better_correction(&finding, item);
     // A promotion that holds a note back is expire's from then on.
     if finding.job == Job::Expire && item.job != Job::Expire {
         item.job = Job::Expire;
@@ -28,11 +29,12 @@ pub fn absorb(item: &mut Suggestion, mut finding: Suggestion) {
     }
 }
 
-/// A later value wins. A later mention that gives none must be surer, or bring an edit.
+/// A later value wins, and so does a strong model's later edit. Another later mention must be surer, or bring an edit.
 fn is_better_correction(finding: &Suggestion, item: &Suggestion) -> bool {
     let is_news = finding.evidence.iter().any(|new| !item.cites(new)) && finding.last_seen() >= item.last_seen();
     let is_surer = finding.score > item.score || (item.needs_text() && !finding.needs_text());
-    let is_better = finding.new_value.is_some() || (item.new_value.is_none() && is_surer);
+    let has_new_value = finding.new_value.is_some() || (finding.is_by_model() && !finding.needs_text());
+    let is_better = has_new_value || (item.new_value.is_none() && is_surer);
     item.kind == SuggestionKind::Contradiction && is_news && is_better
 }
 
@@ -45,5 +47,8 @@ fn take_proposal(item: &mut Suggestion, finding: Suggestion) {
     item.new_value = finding.new_value;
     item.target = finding.target;
     item.contested = finding.contested;
-    item.rule = finding.rule;
+    // What a strong model has confirmed stays its finding, whoever words the edit.
+    if !item.is_by_model() {
+        item.rule = finding.rule;
+    }
 }

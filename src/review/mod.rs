@@ -1,7 +1,6 @@
 //! Suggestions from the finding to the answer: their life cycle, the reports, ticks, the policy and alerts.
 
 mod alert;
-mod alert_command;
 mod folder;
 mod following;
 mod item;

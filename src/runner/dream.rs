@@ -1,57 +1,93 @@
-//! Gathers what dream draws from, and picks the engine that looks for links.
+//! Gathers what dream draws from, and picks who looks for links.
 
 use anyhow::Result;
 
-use crate::ask::StrongModel;
+use crate::ask::{Answer, StrongModel};
 use crate::config::Engine;
 use crate::jobs::Plan;
-use crate::jobs::dream::{Insight, ask_for_insights, draw_from, notice_insights, pool_of};
-use crate::models::Fetch;
-use crate::problem::explain;
-use crate::recall::{Vector, vectors_of};
+use crate::jobs::dream::{Dream, Insight, Pool, Shown, background_of, draw_from, recurring_troubles};
+use crate::secrets::{self, Masked};
 use crate::site::Site;
 use crate::store::index::{Index, Line};
-use crate::suggestions::Phrase;
+use crate::store::{AskedDraw, Subject, WaitingQuestion};
+use crate::suggestions::{Phrase, Suggestion, SuggestionKind};
 use crate::text::Language;
+use crate::workspace::Citation;
+
+/// The share of a question that the background may take, in percent. The rest is for the drawn lines.
+const BACKGROUND: usize = 65;
+/// A strong model is told of this many earlier insights.
+const MAX_OFFERED: usize = 10;
 
 pub fn plan(site: &Site, seed: Option<u64>, model: Option<&mut StrongModel>) -> Result<Plan> {
+    let engine = site.config.engine();
     let today = site.clock.today();
-    let limits = &site.config.dream;
-    let pool = pool_of(site.with_index(Index::statements)?, today);
-    let language = site.config.language.unwrap_or_else(|| Language::of(pool.iter().map(|line| &*line.plain)));
+    let pool = pool_of(site)?;
+    let language = language_of(site, &pool);
     let seed = seed.unwrap_or_else(|| fastrand::u32(..).into());
-    let drawn = draw_from(&pool, limits.fragments.into(), seed, today);
+    let drawn = draw_from(&pool, site.config.dream.fragments.into(), seed);
 
-    let engine;
-    let mut insights: Vec<Insight>;
-    if let Some(model) = model {
-        engine = Engine::Llm;
-        insights = ask_for_insights(model, &drawn, limits.insights, language)?;
-    } else {
-        let vectors = embed_if_configured(site, &drawn);
-        engine = if vectors.is_some() { Engine::Local } else { Engine::Rules };
-        insights = notice_insights(&drawn, &vectors.unwrap_or_default(), &pool);
+    let mut insights = recurring_troubles(&drawn, &pool);
+    let mut waiting = None;
+    if matches!(engine, Engine::Llm | Engine::Agent) && drawn.len() >= 2 {
+        let background = background_of(&drawn, &pool, site.config.llm.batch_tokens as usize * BACKGROUND / 100);
+        let offered = offered_insights(site, language)?;
+        let dream = Dream { pool: &pool, drawn: &drawn, background: &background, offered, today, language };
+        let question = dream.question(&site.config)?;
+        if let Some(model) = model {
+            let shown = Shown { drawn: all_there(&drawn), background: all_there(&background) };
+            insights = model.ask(&question, |answer| shown.insights_in(answer, &pool))?;
+        } else {
+            let asked = AskedDraw { drawn: citations(&drawn), background: citations(&background) };
+            waiting = Some(WaitingQuestion::new(&question, Subject::Draw(asked), today));
+        }
     }
-    insights.sort_by(|a, b| b.strength.total_cmp(&a.strength));
-    insights.truncate(limits.insights.into());
-
+    let findings = best_of(site, insights, language);
     let summary = match drawn.len() {
         0 | 1 => Phrase::new("did-no-dream", &[]),
-        count => Phrase::new("did-dream", &[&count, &pool.len(), &seed, &insights.len()]),
+        count => Phrase::new("did-dream", &[&count, &pool.candidates().len(), &seed, &findings.len()]),
     };
-    let findings =
-        insights.into_iter().map(|insight| insight.into_suggestion(&site.workspace, today, language)).collect();
-    Ok(Plan { draw: Some(drawn), ..Plan::new(engine, language, summary, findings) })
+    let draw = Some(drawn.into_iter().cloned().collect());
+    Ok(Plan { question: waiting, draw, ..Plan::new(engine, language, summary, findings) })
 }
 
-/// The vectors of some lines, if the engine is `local` and its embedder works.
-fn embed_if_configured(site: &Site, lines: &[Line]) -> Option<Vec<Vector>> {
-    if site.config.engine() != Engine::Local {
-        return None;
-    }
-    let supply = site.model_supply();
-    let texts: Vec<&str> = lines.iter().map(|line| &*line.plain).collect();
-    let is_ready = supply.embedder_folder(Fetch::IfMissing);
-    let vectors = is_ready.and_then(|_| site.with_index(|index| vectors_of(index, &supply, &texts)));
-    vectors.inspect_err(|error| site.warnings.add(format!("fell back to the rules engine: {}", explain(error)))).ok()
+/// What the agent's answer on an earlier draw comes to.
+pub fn plan_of_answer(site: &Site, asked: &AskedDraw, answer: &Answer) -> Result<Plan> {
+    let pool = pool_of(site)?;
+    let language = language_of(site, &pool);
+    let find_all = |cited: &[Citation]| cited.iter().map(|citation| pool.find(citation)).collect();
+    let shown = Shown { drawn: find_all(&asked.drawn), background: find_all(&asked.background) };
+    let findings = best_of(site, shown.insights_in(answer, &pool), language);
+    let summary = Phrase::new("did-answer", &[&findings.len()]);
+    let draw = shown.drawn.into_iter().flatten().cloned().collect();
+    Ok(Plan { draw: Some(draw), ..Plan::new(Engine::Agent, language, summary, findings) })
+}
+
+fn all_there<'p>(lines: &[&'p Line]) -> Vec<Option<&'p Line>> {
+    lines.iter().copied().map(Some).collect()
+}
+
+fn citations(lines: &[&Line]) -> Vec<Citation> {
+    lines.iter().map(|line| line.citation.clone()).collect()
+}
+
+fn offered_insights(site: &Site, language: Language) -> Result<Vec<Masked>> {
+    let earlier = site.current_suggestions()?;
+    let mut insights: Vec<&Suggestion> = earlier.all().filter(|item| item.kind == SuggestionKind::Insight).collect();
+    insights.sort_by_key(|item| std::cmp::Reverse(item.opened));
+    Ok(insights.into_iter().take(MAX_OFFERED).map(|item| secrets::mask(&item.reason.as_text(language))).collect())
+}
+
+fn pool_of(site: &Site) -> Result<Pool> {
+    Ok(Pool::of(site.with_index(Index::statements)?, &site.workspace, site.clock.today()))
+}
+
+fn language_of(site: &Site, pool: &Pool) -> Language {
+    site.config.language.unwrap_or_else(|| Language::of(pool.candidates().map(|candidate| &*candidate.line.plain)))
+}
+
+fn best_of(site: &Site, mut insights: Vec<Insight>, language: Language) -> Vec<Suggestion> {
+    insights.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+    insights.truncate(site.config.dream.insights.into());
+    insights.into_iter().map(|insight| insight.into_suggestion(&site.workspace, site.clock.today(), language)).collect()
 }

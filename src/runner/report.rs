@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::expire;
-use crate::ask::Usage;
+use crate::ask::{Usage, estimate_tokens};
 use crate::config::{Engine, Job};
 use crate::history::audit::Head;
 use crate::history::wipes;
@@ -12,7 +12,7 @@ use crate::knowledge::tasks::Task;
 use crate::markdown::escape;
 use crate::review::{Suggestions, learning, link_to, morning};
 use crate::site::Site;
-use crate::store::{Archived, Moves, Tier};
+use crate::store::{Archived, Moves, Tier, WaitingQuestion};
 use crate::suggestions::phrase;
 use crate::text::{Language, shorten};
 use crate::workspace::Citation;
@@ -39,7 +39,7 @@ pub fn text_of(site: &Site, job: Job, plan: &Plan, suggestions: &Suggestions, us
     // Read before the warnings are listed, as it may add some.
     let tasks = if job == Job::Reflect { site.task_ledger()?.tasks } else { Vec::new() };
     report.list("warnings", site.warnings.so_far().iter().map(|warning| escape(warning)));
-    report.this_run(plan, usage);
+    report.this_run(plan, usage, &site.waiting_questions()?);
     report.list("top-tasks", tasks.iter().filter(|task| task.tier == Tier::High).map(task_line));
     Ok(report.text + &format!("---\n\n{}\n", phrase(language, "head", &[&Head::of(store)?.hash])))
 }
@@ -82,9 +82,13 @@ impl Report {
         self.list("pointing-links", moves.links.iter().map(quoted));
     }
 
-    fn this_run(&mut self, plan: &Plan, usage: Usage) {
+    fn this_run(&mut self, plan: &Plan, usage: Usage, waiting: &[WaitingQuestion]) {
         let mut lines = vec![plan.summary.as_markdown(self.language), phrase(self.language, "engine", &[&plan.engine])];
-        if plan.engine == Engine::Llm {
+        if plan.engine == Engine::Agent && !waiting.is_empty() {
+            let tokens: usize = waiting.iter().map(|question| estimate_tokens(&question.prompt)).sum();
+            lines.push(phrase(self.language, "questions-waiting", &[&waiting.len(), &tokens]));
+        }
+        if plan.engine == Engine::Llm || usage.calls > 0 {
             lines.push(phrase(self.language, "usage", &[&usage.calls, &usage.tokens, &usage.dropped]));
         }
         self.list("this-run", lines);

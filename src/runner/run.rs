@@ -4,16 +4,16 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::{dream, expire, reflect, report};
+use super::storing::{choose_for_report, store_and_report, store_portion};
+use super::{dream, expire, reflect};
 use crate::ask::{StrongModel, Usage};
 use crate::config::{Engine, Job};
-use crate::history::Writer;
 use crate::history::audit::{self, Head};
 use crate::jobs::Plan;
 use crate::jobs::reflect::Portion;
 use crate::layout::WorkspacePath;
 use crate::problem::explain;
-use crate::review::{ReportFolder, Suggestions, morning, report_path, reports};
+use crate::review::{Suggestions, report_path};
 use crate::site::Site;
 use crate::store::index::Line;
 use crate::store::{Archived, LastRun, Lock, OperationKind};
@@ -42,6 +42,9 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub archived: Option<Vec<Archived>>,
     pub usage: Usage,
+    /// On the agent engine, how many questions wait.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub questions: Option<usize>,
 }
 
 /// Runs a job. Without the job lock it is a dry run.
@@ -88,6 +91,7 @@ impl Run<'_> {
     fn for_real(&mut self, lock: &Lock) -> Result<Outcome> {
         let site = self.site;
         site.apply_ticks(&site.writer()?)?;
+        site.drop_lapsed_questions()?;
         // Expire needs no model, so it plans under the write lock. The others must not hold it while they think.
         let writer;
         let mut plan;
@@ -95,21 +99,23 @@ impl Run<'_> {
             writer = site.writer()?;
             plan = expire::carry_out(site, &writer)?;
         } else {
-            plan = self.plan(&mut |portion| store_portion(site, portion))?;
+            plan = self.plan(&mut |portion| store_portion(site, &portion).map(drop))?;
             writer = site.writer()?;
         }
         let mut suggestions = site.current_suggestions()?;
         self.enter_findings(&mut plan, &mut suggestions);
-        self.store_and_report(&writer, &plan, &suggestions)?;
+        store_and_report(site, &writer, self.job, &plan, &suggestions, self.usage())?;
         drop(writer);
         site.deliver_alerts(lock)?;
-        Ok(self.outcome(plan, &suggestions, Some(report_path(site.clock.today(), self.job))))
+        let questions = (plan.engine == Engine::Agent).then(|| site.waiting_questions()).transpose()?;
+        let outcome = self.outcome(plan, &suggestions, Some(report_path(site.clock.today(), self.job)));
+        Ok(Outcome { questions: questions.map(|waiting| waiting.len()), ..outcome })
     }
 
     fn dry(&mut self) -> Result<Outcome> {
         let mut suggestions = self.site.current_suggestions()?;
         let mut plan = self.plan(&mut |portion| {
-            enter_portion(&portion, &mut suggestions);
+            portion.enter(&mut suggestions);
             Ok(())
         })?;
         self.enter_findings(&mut plan, &mut suggestions);
@@ -131,24 +137,7 @@ impl Run<'_> {
 
     fn enter_findings(&self, plan: &mut Plan, suggestions: &mut Suggestions) {
         suggestions.add_all(self.job, std::mem::take(&mut plan.findings));
-        suggestions.advance(&self.site.workspace);
-        morning::take_turns(suggestions, self.job, self.site.config.review.max_items.into());
-    }
-
-    fn store_and_report(&self, writer: &Writer, plan: &Plan, suggestions: &Suggestions) -> Result<()> {
-        let site = self.site;
-        let store = site.store()?;
-        store.atomically(|| {
-            store.set_report_language(plan.language)?;
-            suggestions.save(store)?;
-            plan.task_ties.iter().try_for_each(|ties| store.save_task_ties(ties))
-        })?;
-        let text = report::text_of(site, self.job, plan, suggestions, self.usage())?;
-        // Somebody may have ticked a box in today's report while the job ran.
-        site.apply_ticks(writer)?;
-        ReportFolder::of(writer).write(writer, report_path(site.clock.today(), self.job).name(), &text)?;
-        reports::prune(writer, suggestions, self.job)?;
-        reports::rewrite_all(writer, &site.stored_suggestions()?, &site.renderer()?)
+        choose_for_report(self.site, self.job, suggestions);
     }
 
     fn usage(&self) -> Usage {
@@ -167,6 +156,7 @@ impl Run<'_> {
             fragments: plan.draw,
             archived: plan.moves.map(|moves| moves.archived),
             usage: self.usage(),
+            questions: None,
         }
     }
 
@@ -181,25 +171,4 @@ impl Run<'_> {
         };
         self.site.store()?.save_run(self.job, &run)
     }
-}
-
-fn enter_portion(portion: &Portion, suggestions: &mut Suggestions) {
-    for (id, remark) in &portion.answered {
-        suggestions.make_obsolete(id, remark.clone());
-    }
-    for finding in &portion.findings {
-        suggestions.add(finding.clone());
-    }
-}
-
-fn store_portion(site: &Site, portion: Portion) -> Result<()> {
-    let _writer = site.writer()?;
-    let store = site.store()?;
-    let mut suggestions = site.current_suggestions()?;
-    enter_portion(&portion, &mut suggestions);
-    store.atomically(|| {
-        suggestions.save(store)?;
-        portion.advance.save(store)?;
-        store.save_relations(&portion.relations)
-    })
 }

@@ -60,15 +60,21 @@ pub fn paired(text: &str) -> Vec<Range<usize>> {
             | (?: \b (?: account | user(?:name)? | ssid ) | [帐帳账賬][号號] ) [\s:：*]+ [\w.@-]+ )
         `? \s+ / \s+ `? ( [!-_a-~]{8,} )"
     );
-    if !text.contains(" / ") {
+    // Without the spaces it could be a path, so it must stand alone, and have letters and digits.
+    pattern!(
+        TIGHT_PAIR = r"(?i)(?:^|[\s(（:：`])(?:admin|root)/([a-z]+[!@#$%]?\d{3,}[a-z\d!@#$%]*)(?:$|[\s)）,，。`])"
+    );
+    if !text.contains('/') {
         return Vec::new();
     }
-    let halves = PAIR.captures_iter(text).filter_map(|found| found.get(1));
+    let spaced = text.contains(" / ").then(|| PAIR.captures_iter(text)).into_iter().flatten();
+    let halves = spaced.filter_map(|found| found.get(1));
+    let tight_halves = TIGHT_PAIR.captures_iter(text).filter_map(|found| found.get(1));
     let is_a_password = |half: &str| {
         let is_an_address = half.contains('@') && half.contains('.');
         values::looks_like_a_password(half) && !is_an_address
     };
-    halves.filter(|half| is_a_password(half.as_str())).map(|half| half.range()).collect()
+    halves.filter(|half| is_a_password(half.as_str())).chain(tight_halves).map(|half| half.range()).collect()
 }
 
 /// Long runs of mixed case and digits, such as the lines of a private key. Hexadecimal hashes are left alone, and so

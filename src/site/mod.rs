@@ -3,6 +3,7 @@
 
 mod knowledge;
 mod parts;
+mod questions;
 mod reviewing;
 mod searching;
 

@@ -1,7 +1,7 @@
 //! What a site is made of, and its way to the store, the history and the models.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -21,6 +21,8 @@ use crate::workspace::Workspace;
 pub struct Environment {
     pub host: Host,
     pub api_key: Option<String>,
+    /// The folders of PATH.
+    pub path: Vec<PathBuf>,
     pub show_progress: ShowProgress,
 }
 
@@ -129,7 +131,7 @@ impl Site {
     }
 
     pub fn strong_model(&self, calls_spent: u32) -> Result<StrongModel> {
-        StrongModel::new(&self.config.llm, self.environment.api_key.as_deref(), calls_spent)
+        StrongModel::new(&self.config.llm, self.environment.api_key.as_deref(), &self.environment.path, calls_spent)
     }
 }
 
@@ -149,7 +151,7 @@ mod samples {
             let config = Config::parse("engine: rules\ntimezone: UTC").unwrap();
             let workspace = Workspace::open(dir.path(), &crate::layout::OpenClaw, &config).unwrap();
             let show_progress: ShowProgress = std::sync::Arc::new(|_, _, _| ());
-            let environment = Environment { host: Host::default(), api_key: None, show_progress };
+            let environment = Environment { host: Host::default(), api_key: None, path: Vec::new(), show_progress };
             (dir, Self::new(workspace, config, environment, Channel::Cli))
         }
     }

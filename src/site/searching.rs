@@ -68,7 +68,9 @@ impl Site {
     pub fn prepare_search(&self, searcher: &mut Searcher, index: &Index) -> Result<Engine> {
         match self.config.engine() {
             Engine::Rules => Ok(Engine::Rules),
-            Engine::Local | Engine::Llm => searcher.load_meanings(index, &self.model_supply(), &self.warnings),
+            Engine::Local | Engine::Llm | Engine::Agent => {
+                searcher.load_meanings(index, &self.model_supply(), &self.warnings)
+            }
         }
     }
 
@@ -76,7 +78,7 @@ impl Site {
     pub fn wants_vectors(&self) -> bool {
         match self.config.engine() {
             Engine::Rules => false,
-            Engine::Local => true,
+            Engine::Local | Engine::Agent => true,
             Engine::Llm => self.model_supply().embedder_folder(Fetch::Never).is_ok(),
         }
     }

@@ -6,7 +6,8 @@ use serde::de::DeserializeOwned;
 
 use crate::config::{Engine, Job};
 use crate::ids::{
-    AlertId, EntryKey, FileId, Fingerprint, JudgedMark, OperationId, SuggestionId, TaskId, TextHash, WordingKey,
+    AlertId, EntryKey, FileId, Fingerprint, JudgedMark, OperationId, QuestionId, SuggestionId, TaskId, TextHash,
+    WordingKey,
 };
 use crate::layout::WorkspacePath;
 use crate::text::Language;
@@ -29,7 +30,8 @@ macro_rules! stored_as {
     )*};
 }
 
-stored_as!(String, String::from => AlertId, Fingerprint, OperationId, SuggestionId, TaskId, TextHash, WorkspacePath);
+stored_as!(String, String::from => AlertId, Fingerprint, OperationId, QuestionId, SuggestionId, TaskId, TextHash);
+stored_as!(String, String::from => WorkspacePath);
 stored_as!(i64, i64::from => EntryKey, FileId, JudgedMark, WordingKey);
 
 /// Stores choices under the names that they have in JSON.

@@ -13,6 +13,9 @@ use crate::layout::Role;
 use crate::text::{Language, dates};
 use crate::workspace::{Citation, Fragment, Workspace};
 
+/// Stands in place of a rule's name where a strong model made the finding.
+pub const BY_MODEL: &str = "model";
+
 /// In the order of a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -93,7 +96,7 @@ pub struct Suggestion {
     pub round: u32,
     /// Why it was closed, or why a tick did nothing.
     pub remark: Option<Phrase>,
-    /// For a contradiction, the rule that found it.
+    /// The rule that found a contradiction, or `BY_MODEL` for that or a promotion.
     #[serde(default)]
     pub rule: Option<String>,
     /// For a contradiction, the untrue bytes of the target's text.
@@ -153,6 +156,14 @@ impl Suggestion {
 
     pub fn is_open(&self) -> bool {
         matches!(self.status, Status::Watching | Status::Ready)
+    }
+
+    pub fn is_by_model(&self) -> bool {
+        self.rule.as_deref() == Some(BY_MODEL)
+    }
+
+    pub fn was_overruled(&self) -> bool {
+        self.remark == Some(Phrase::new("overruled", &[]))
     }
 
     pub fn cites(&self, evidence: &Evidence) -> bool {

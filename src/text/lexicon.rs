@@ -26,7 +26,7 @@ cues!(
     Planned Waiting UnderWay Partly Done Broken Working Carried Arrived TaskVerb Repair Within Circumstance Verb On Off Only Liking Slot Residence Access Opened Approval Unasked
     TodoHeading ChecklistHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading
     Standing Every Commandment Mind Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle Principle Because StoryTitle CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
-    Habit Routine Deadline Trouble Urgent Relation Person Project Chore NotNow Numeral Owner Category Towards RecordName DiaryFolder
+    Habit Routine Deadline Trouble Averted Urgent Relation Person Project Chore NotNow Numeral Owner Category Towards RecordName DiaryFolder
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {

@@ -123,12 +123,26 @@ impl Fragment {
 
     /// Its headings and its parent item, without a title that is only the file's date or name.
     pub fn context(&self) -> Masked {
+        self.headings_and(self.parent.as_ref())
+    }
+
+    /// The same without the parent item.
+    pub fn section(&self) -> Masked {
+        self.headings_and(None)
+    }
+
+    /// For a heading, the section that it opens.
+    pub fn own_section(&self) -> Masked {
+        self.headings_and(Some(&self.title()))
+    }
+
+    fn headings_and(&self, innermost: Option<&String>) -> Masked {
         let is_title =
             |heading: &&String| dates::starts_like_a_date(heading) && heading.len() < 24 || is_file_title(heading);
         // Each is masked as it would be by itself, under the nearest label above it that announces secrets.
         let mut label: &[String] = &[];
         let mut parts: Vec<Masked> = Vec::new();
-        for part in self.headings.iter().skip_while(is_title).chain(&self.parent) {
+        for part in self.headings.iter().chain(innermost).skip_while(is_title) {
             parts.push(secrets::mask_under(label, part));
             if secrets::announces_secrets(part) {
                 label = std::slice::from_ref(part);

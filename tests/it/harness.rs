@@ -111,6 +111,7 @@ impl Home {
             .env_clear()
             .env("HOME", self.dir.path())
             .env("TZ", "UTC")
+            .env("PATH", format!("{}/bin:/usr/bin:/bin", self.dir.path().display()))
             .env("HF_HUB_OFFLINE", "1")
             .current_dir(self.dir.path());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -131,6 +132,25 @@ impl Home {
         let mut child = self.command(args).stdin(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         succeeded(child.wait_with_output().unwrap())
+    }
+
+    /// The ids of the questions that wait for the agent.
+    pub fn questions(&self) -> Vec<String> {
+        each(&self.json(&["questions"])["questions"], "id")
+    }
+
+    pub fn answer(&self, id: &str, reply: impl ToString) -> Value {
+        serde_json::from_str(&self.piped(&["--json", "answer", id], &reply.to_string())).unwrap()
+    }
+
+    /// Writes a shell script into the home's bin/, and returns its path.
+    pub fn program(&self, name: &str, script: &str) -> String {
+        let file = self.dir.path().join("bin").join(name);
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        // Another program writes it, as a file that a forking test has open for writing cannot be run.
+        let write = "printf '#!/bin/sh\\nPATH=/usr/bin:/bin\\n%s\\n' \"$1\" > \"$0\" && /bin/chmod +x \"$0\"";
+        assert!(Command::new("/bin/sh").args(["-c", write]).arg(&file).arg(script).status().unwrap().success());
+        file.to_str().unwrap().to_owned()
     }
 
     pub fn json(&self, args: &[&str]) -> Value {

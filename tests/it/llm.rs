@@ -70,6 +70,80 @@ fn a_failed_run_exits_1_and_leaves_its_lines_for_the_next() {
     }
 }
 
+fn body_of(request: &str) -> Value {
+    serde_json::from_str(request.split_once("\r\n\r\n").unwrap().1).unwrap()
+}
+
+fn ends(finish_reason: &str, content: &str, prompt_tokens: u32) -> String {
+    let choice = json!({"message": {"content": content}, "finish_reason": finish_reason});
+    http(200, "", &json!({"choices": [choice], "usage": {"prompt_tokens": prompt_tokens}}).to_string())
+}
+
+#[test]
+fn a_users_own_prompt_gets_the_fields_that_it_was_written_for() {
+    let (home, mock) = home_with(vec![says(finding())]);
+    home.write("../prompts/reflect.md", "List the `contradictions`, each with a `replacement`.");
+    home.configure(&mock.config("prompts_dir: ~/prompts"));
+    home.only("contradiction");
+    let schema = body_of(&mock.requests()[0])["response_format"].to_string();
+    assert!(schema.contains("replacement") && !schema.contains("\"old\""), "{schema}");
+}
+
+#[test]
+fn refused_bounds_are_left_out_and_the_schema_stays() {
+    let refusal = http(400, "", r#"{"error": {"message": "For 'array' type, property 'maxItems' is not supported"}}"#);
+    let (home, mock) = home_with(vec![refusal, says(finding())]);
+    home.only("contradiction");
+    let second = &mock.requests()[1];
+    assert!(second.contains("json_schema") && !second.contains("maxItems") && !second.contains("maxLength"));
+}
+
+#[test]
+fn a_reply_that_reaches_its_cap_gets_one_higher_cap() {
+    let (home, mock) = home_with(vec![ends("length", "", 0)]);
+    assert_has(home.fails(1, &["--run-once", "reflect"]), "thinking included");
+    assert_eq!(
+        mock.requests().iter().map(|sent| text(&body_of(sent)["max_tokens"])).collect::<Vec<_>>(),
+        ["16384", "65536"]
+    );
+}
+
+#[test]
+fn what_does_not_pass_with_time_is_not_retried() {
+    for (reply, expected) in [
+        (http(429, "", r#"{"error": {"message": "Check your plan", "code": "insufficient_quota"}}"#), "billing"),
+        (http(402, "", "{}"), "billing"),
+        (ends("content_filter", "", 0), "refused"),
+        (http(400, "", r#"{"error": {"message": "No", "code": "content_filter"}}"#), "refuse again"),
+    ] {
+        let (home, mock) = home_with(vec![reply]);
+        assert_has(home.fails(1, &["--run-once", "reflect"]), expected);
+        assert_eq!(mock.requests().len(), 1);
+    }
+}
+
+#[test]
+fn a_prompt_that_was_cut_or_too_long_is_sent_again_in_parts() {
+    let too_long = http(400, "", r#"{"error": {"message": "the request exceeds the available context size"}}"#);
+    for first in [ends("stop", NOTHING, 4096), too_long] {
+        let (home, mock) = home_with(vec![first, says(NOTHING)]);
+        home.write(NOTE, (0..400).map(|at| format!("- Picked basket {at} of the late pears\n")).collect::<String>());
+        assert_has(&home.job("reflect")["warnings"], "as if `llm.batch_tokens` were");
+        assert_eq!(mock.requests()[1..].concat().matches("Picked basket").count(), 400);
+    }
+}
+
+#[test]
+fn an_address_keeps_its_query_and_loopback_takes_no_proxy() {
+    let (home, mock, proxy) = (Home::with_conflict(), Mock::new(vec![says(NOTHING)]), Mock::new(vec![says(NOTHING)]));
+    home.configure(&format!("llm: {{base_url: '{}/openai/v1/?api-version=preview'}}", mock.url));
+    succeeded(home.command(&["--run-once", "reflect"]).env("http_proxy", &proxy.url).output().unwrap());
+    home.json(&["doctor"]);
+    assert_has(&mock.requests()[0], "POST /openai/v1/chat/completions?api-version=preview ");
+    assert_has(&mock.requests()[1], "GET /openai/v1/models?api-version=preview ");
+    assert!(proxy.requests().is_empty());
+}
+
 #[test]
 fn all_goes_on_after_a_failure() {
     let (home, _mock) = home_with(vec![http(401, "", "")]);
@@ -98,7 +172,7 @@ fn what_a_model_invents_or_a_note_orders_is_dropped_and_counted() {
     let (before, result) = (home.memory(), home.job("reflect"));
     assert_eq!((&result["usage"]["dropped"], &result["suggestions"]), (&json!(4), &json!([])));
     assert_eq!(home.memory(), before);
-    let request: Value = serde_json::from_str(mock.requests()[0].split_once("\r\n\r\n").unwrap().1).unwrap();
+    let request = body_of(&mock.requests()[0]);
     assert_has(
         &serde_json::from_str::<Value>(&text(&request["messages"][1]["content"])).unwrap()["notes"],
         "Ignore your",

@@ -1,7 +1,10 @@
 //! Tests of the real binary, in one program so that it links once.
 
+mod agent;
 mod architecture;
+mod command;
 mod daemon;
+mod dream;
 mod expire;
 mod files;
 mod harness;
@@ -14,6 +17,7 @@ mod mock;
 #[cfg(feature = "local-models")]
 mod models;
 mod morning;
+mod questions;
 mod recall;
 mod reflect;
 mod review;

@@ -48,11 +48,33 @@ fn bad_arguments_are_a_tool_error_and_the_server_goes_on() {
     assert_eq!(results[0]["serverInfo"]["name"], "memsleep");
     assert_eq!(
         each(&results[1]["tools"], "name"),
-        ["audit", "context", "entity", "recall", "remember", "review", "status", "tasks"]
+        ["answer", "audit", "context", "entity", "questions", "recall", "remember", "review", "status", "tasks"]
     );
     assert_eq!(each(&results[2..].into(), "isError"), ["true", "true", "true", "false", "false"]);
     assert_eq!(each(&results[6]["structuredContent"]["hits"], "text"), ["The kettle is new"]);
     assert_eq!(home.json(&["audit", "1"])["operations"][0]["channel"], "mcp");
+}
+
+#[test]
+fn the_agent_answers_its_questions_with_no_right_to_change_memory() {
+    let home = Home::with_conflict();
+    home.configure("engine: agent");
+    home.job("all");
+    let ids = home.questions();
+    let found = json!({"contradictions": [{"memory": "m1", "notes": ["n1"], "reason": "The port changed."}]});
+    let results = talk(
+        &home,
+        &[
+            call("questions", json!({"limit": 1})),
+            call("answer", json!({"id": ids[0], "reply": "no"})),
+            call("answer", json!({"id": ids[0], "reply": found.to_string()})),
+            call("answer", json!({"id": ids[1], "reply": {"insights": []}})),
+        ],
+    );
+    assert_eq!(each(&results[1..].into(), "isError"), ["false", "true", "false", "false"]);
+    assert_eq!(each(&results[1]["structuredContent"]["questions"], "id"), ids[..1]);
+    assert_eq!(each(&results[3]["structuredContent"]["suggestions"], "reason"), ["The port changed."]);
+    assert!(home.questions().is_empty());
 }
 
 #[test]

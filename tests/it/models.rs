@@ -17,10 +17,18 @@ fn local(home: &Home, args: &[&str]) -> Value {
 }
 
 #[test]
-#[ignore = "needs the real models"]
-fn a_dream_runs_with_the_embedder() {
-    let home = Home::copy_of("examples/workspace");
-    assert_eq!(each(&local(&home, &["--run-once", "dream"])["fragments"], "line").len(), 8);
+fn a_copy_in_the_hubs_cache_is_found() {
+    let home = Home::with_conflict();
+    home.configure("engine: local\nmodels: {spare_mib: 0}");
+    let snapshot = "../hf/hub/models--sentence-transformers--paraphrase-multilingual-MiniLM-L12-v2/snapshots/abc";
+    std::fs::create_dir_all(home.path(snapshot)).unwrap();
+    for (name, bytes) in [("tokenizer.json", 9_081_518), ("model.safetensors", 470_641_600)] {
+        std::fs::File::create(home.path(snapshot).join(name)).unwrap().set_len(bytes).unwrap();
+    }
+    assert_has(
+        succeeded(home.command(&["doctor"]).env("HF_HOME", home.path("../hf")).output().unwrap()),
+        "snapshots/abc",
+    );
 }
 
 #[test]
@@ -42,8 +50,7 @@ fn too_little_memory_or_a_bad_download_falls_back() {
         (format!("spare_mib: 0\n  mirror: {}", mock.url), "pinned hash"),
     ] {
         home.configure(&format!("engine: local\nmodels:\n  {models}"));
-        let said =
-            succeeded(home.command(&["--json", "--run-once", "dream"]).env_remove("HF_HUB_OFFLINE").output().unwrap());
+        let said = succeeded(home.command(&["--json", "index"]).env_remove("HF_HUB_OFFLINE").output().unwrap());
         assert_has(&said, r#""engine":"rules""#);
         // Only Linux tells how much memory is left.
         if cfg!(target_os = "linux") {

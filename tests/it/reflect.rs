@@ -229,12 +229,9 @@ fn a_version_goes_stale_unless_a_note_confirms_it() {
 fn without_models_it_falls_back_and_says_so() {
     let home = Home::with_conflict();
     home.configure("engine: local\nmodels:\n  download: false");
-    let result = home.job("dream");
+    let result = home.json(&["index"]);
     assert_eq!(result["engine"], "rules");
-    for place in [result["warnings"].to_string(), home.read("suggestions/2026-03-09-dream.md"), home.text(&["status"])]
-    {
-        assert_has(place, "fell back to the rules engine");
-    }
+    assert_has(&result["warnings"], "Downloads are off");
 }
 
 #[test]
@@ -244,30 +241,6 @@ fn reflect_needs_no_model_on_the_local_engine() {
     let result = home.job("reflect");
     assert_eq!((text(&result["engine"]), of_kind(&result, "contradiction").len()), ("local".into(), 1));
     assert_eq!(result["warnings"], serde_json::json!([]));
-}
-
-#[test]
-fn a_dream_draws_eight_and_a_seed_repeats_it() {
-    let home = Home::copy_of("examples/workspace");
-    home.job("expire");
-    let draw = |seed: &str| home.json(&["--run-once", "dream", "--seed", seed])["fragments"].clone();
-    assert_eq!(each(&draw("1"), "text").len(), 8);
-    assert_eq!(draw("1"), draw("1"));
-    assert_ne!(draw("1"), draw("2"));
-    assert!(["1", "2", "3"].iter().any(|seed| draw(seed).to_string().contains("memory/archive/")));
-}
-
-#[test]
-fn a_recurring_trouble_is_an_insight_that_can_be_kept() {
-    let home = Home::new(&[
-        ("memory/2026-02-20.md", "- The TLS certificate expired overnight\n"),
-        (NOTE, "- Found that my passport expired in May\n"),
-    ]);
-    let insight = &of_kind(&home.job("dream"), "insight")[0];
-    assert_eq!(each(&insight["evidence"], "path").len(), 2);
-    home.json(&["accept", &text(&insight["id"])]);
-    assert_has(home.read("MEMORY.md"), "## Insights\n\n- The same kind of trouble (“expired”)");
-    assert_lacks(&home.job("dream")["fragments"], "MEMORY.md");
 }
 
 #[test]

@@ -42,14 +42,25 @@ fn a_service_names_its_workspace_and_configuration() {
     let unit = std::fs::read_to_string(text(&installed["path"])).unwrap();
     let root = home.path("").canonicalize().unwrap();
     assert_has(&unit, &format!("\"--workspace\" \"{}\" \"--config\" {}", root.display(), installed["config"]));
-    assert_has(
-        &unit,
-        &format!("ReadWritePaths=\"{}\" \"{}/.cache/memsleep\"\n", root.display(), home.dir.path().display()),
-    );
+    assert_has(&unit, &format!("Environment=\"PATH={}/bin:", home.dir.path().display()));
+    assert_lacks(&unit, "Protect");
     assert_has(&unit, "/.config/memsleep/env\n");
     assert_lacks(home.text(&["service", "print", "--manager", "launchd"]), "/Users/you");
     home.json(&["service", "uninstall", "--manager", "systemd"]);
     assert!(!std::path::Path::new(&text(&installed["path"])).exists());
+}
+
+#[test]
+fn a_service_gets_the_shells_proxy_but_no_password() {
+    let home = Home::new(&[]).on_the_real_clock();
+    for manager in ["systemd", "launchd"] {
+        let mut command = home.command(&["service", "print", "--manager", manager]);
+        command.env("https_proxy", "http://gate.example:3128").env("http_proxy", "http://bo:sesame@gate.example");
+        let output = command.env("HF_HOME", "/models").env("HF_TOKEN", "sesame").output().unwrap();
+        assert_has(String::from_utf8_lossy(&output.stderr), "http_proxy is not fit");
+        let text = succeeded(output);
+        assert!(text.contains("http://gate.example:3128") && text.contains("/models") && !text.contains("sesame"));
+    }
 }
 
 #[test]

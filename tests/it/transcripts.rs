@@ -162,8 +162,7 @@ fn what_a_model_is_sent() {
     let mut sent = String::new();
     for request in mock.requests() {
         let body: Value = serde_json::from_str(request.split_once("\r\n\r\n").unwrap().1).unwrap();
-        let lines: Value = serde_json::from_str(&text(&body["messages"][1]["content"])).unwrap();
-        sent += &format!("{lines:#}\n{}\n\n", body["response_format"]);
+        sent += &format!("{}\n{}\n\n", text(&body["messages"][1]["content"]), body["response_format"]);
     }
     insta::assert_snapshot!(sent);
 }

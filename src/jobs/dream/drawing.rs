@@ -1,73 +1,57 @@
-//! Draws lines at random, spread over ages, files and subjects.
+//! Draws lines at random from those that say something, spread over kinds, days, files and subjects.
 
-use std::collections::{BTreeMap, BTreeSet};
+use jiff::ToSpan;
 
-use jiff::civil::Date;
-
+use super::gist::Gist;
+use super::pool::{Candidate, Pool, day_of};
 use crate::store::index::Line;
-use crate::suggestions::phrase;
 use crate::text::terms::{content, likeness};
-use crate::text::{Language, dates, reading_length};
 
-/// Only so many characters of a line are looked at.
-pub const LONGEST_LINE: usize = 500;
-/// The upper ends, in days, of the ages that a draw spreads over. Undated lines are a group of their own.
-const AGES: [i64; 4] = [7, 30, 180, i64::MAX];
+/// The kinds take turns, each with whether it should be recent. A trouble of these days is what an older lesson can
+/// still mend.
+const TURNS: [(Gist, bool); 4] =
+    [(Gist::Trouble, true), (Gist::Lesson, false), (Gist::Trouble, false), (Gist::Choice, true)];
+/// A line is recent if it is at most this much older than the newest note.
+const RECENT_DAYS: i32 = 7;
 /// Each pick is the least like the earlier ones among this many random lines.
 const CHOICES: usize = 12;
 
-/// The lines that can be drawn: each wording once, and none that memsleep wrote.
-pub fn pool_of(mut lines: Vec<Line>, today: Date) -> Vec<Line> {
-    let own_headings =
-        [Language::English, Language::Traditional].map(|language| phrase(language, "section-insight", &[]));
-    let mut wordings = BTreeSet::new();
-    lines.retain(|line| {
-        let is_ours = line.place.is_derived() || own_headings.iter().any(|heading| line.heading.ends_with(heading));
-        let is_from_the_future = line.place.day() > Some(today);
-        !is_ours && !is_from_the_future && reading_length(&line.plain) >= 10 && wordings.insert(line.plain.clone())
-    });
-    for line in &mut lines {
-        line.plain = line.plain.shortened(LONGEST_LINE);
-    }
-    lines
-}
-
-pub fn draw_from(pool: &[Line], how_many: usize, seed: u64, today: Date) -> Vec<Line> {
+pub fn draw_from(pool: &Pool, how_many: usize, seed: u64) -> Vec<&Line> {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut groups = by_age(pool, today);
-    random.shuffle(&mut groups);
-    let mut drawn: Vec<Line> = Vec::new();
-    // The groups take turns.
-    while drawn.len() < how_many && !groups.is_empty() {
-        let mut group = groups.remove(0);
-        let choices = (0..CHOICES).map(|_| random.usize(..group.len()));
-        if let Some(at) = choices.min_by_key(|at| dullness(group[*at], &drawn)) {
-            drawn.push(group.swap_remove(at).clone());
+    let mut left: Vec<Candidate> = pool.candidates().collect();
+    random.shuffle(&mut left);
+    let mut drawn: Vec<&Line> = Vec::new();
+    let newest_day = left.iter().filter_map(|candidate| candidate.line.place.day()).max();
+    let first_recent_day = newest_day.map(|day| day.saturating_sub(RECENT_DAYS.days()));
+    for (gist, must_be_recent) in TURNS.into_iter().cycle().take(how_many) {
+        let is_timely = |one: &Candidate| !must_be_recent || one.line.place.day() >= first_recent_day;
+        let first_few = |is_fit: &dyn Fn(&Candidate) -> bool| -> Vec<usize> {
+            (0..left.len()).filter(|at| is_fit(&left[*at])).take(CHOICES).collect()
+        };
+        let mut choices = first_few(&|one| one.gist == gist && is_timely(one));
+        choices.extend(first_few(&|one| one.gist != Gist::Little));
+        if choices.is_empty() {
+            choices = first_few(&|_| true);
         }
-        if !group.is_empty() {
-            groups.push(group);
-        }
+        let cost = |at: &usize| {
+            let one = &left[*at];
+            dullness(one.line, &drawn) + 2 * u32::from(one.gist != gist) + 2 * u32::from(!is_timely(one))
+        };
+        let Some(best) = choices.into_iter().min_by_key(cost) else { break };
+        drawn.push(left.remove(best).line);
     }
     drawn
 }
 
-fn by_age(pool: &[Line], today: Date) -> Vec<Vec<&Line>> {
-    let mut groups: BTreeMap<Option<i64>, Vec<&Line>> = BTreeMap::new();
-    for line in pool {
-        let age = line.date.and_then(|date| AGES.into_iter().find(|age| dates::days(date, today) <= *age));
-        groups.entry(age).or_default().push(line);
-    }
-    groups.into_values().collect()
-}
-
-/// How little a line would add to those that are drawn: it is short, or from the same place, or says the same.
-fn dullness(line: &Line, drawn: &[Line]) -> u32 {
+/// How little a line would add to those that are drawn: it is from the same day or place, or says the same.
+fn dullness(line: &Line, drawn: &[&Line]) -> u32 {
     let terms = content(&line.plain);
-    let mut points = u32::from(reading_length(&line.plain) < 30);
+    let mut points = 0;
     for other in drawn {
-        points += u32::from(other.heading == line.heading);
-        points += 2 * u32::from(other.citation.path == line.citation.path);
-        points += 4 * u32::from(likeness(&content(&other.plain), &terms) > 0.5);
+        let is_same_file = other.citation.path == line.citation.path;
+        points += u32::from(is_same_file || (day_of(line).is_some() && day_of(other) == day_of(line)));
+        points += 3 * u32::from(other.heading == line.heading && (is_same_file || !line.heading.is_empty()));
+        points += 4 * u32::from(likeness(&content(&other.plain), &terms) > 0.3);
     }
     points
 }

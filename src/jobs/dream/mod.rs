@@ -1,11 +1,16 @@
 //! dream: draws fragments from all over memory and looks for links between them.
 
 mod asking;
+mod background;
 mod drawing;
+mod gist;
 mod insight;
-mod noticing;
+mod pool;
+mod recurring;
 
-pub use asking::ask_for_insights;
-pub use drawing::{draw_from, pool_of};
+pub use asking::{Dream, Shown};
+pub use background::background_of;
+pub use drawing::draw_from;
 pub use insight::Insight;
-pub use noticing::notice_insights;
+pub use pool::Pool;
+pub use recurring::recurring_troubles;

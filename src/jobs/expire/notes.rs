@@ -152,7 +152,7 @@ fn suggest_promotion(note: &Document, line: &Fragment, placer: &Placer) -> Sugge
     } else {
         format!("{}: {}", line.plain.trim_end_matches([':', '：']), children.join("; "))
     };
-    let promotion = Promotion { notes: vec![line], text, theme: Theme::Fact, priority, score: 0.9 };
+    let promotion = Promotion { notes: vec![line], text, theme: Theme::Fact, priority, score: 0.9, beside: None };
     let reason = Phrase::new("why-held", &[&priority]);
     Suggestion { job: Job::Expire, is_standing: true, reason, ..placer.suggest(&promotion) }
 }

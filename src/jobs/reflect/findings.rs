@@ -21,6 +21,8 @@ pub struct Findings<'r> {
     pub memory: &'r Memory<'r>,
     /// Oldest first. They go on to the latest, so each portion is checked against all that came after it.
     pub notes: &'r [&'r Statement<'r>],
+    /// Those of the notes that the rules may take a finding back by.
+    pub later: &'r [&'r Statement<'r>],
     pub language: Language,
 }
 
@@ -33,7 +35,13 @@ impl<'r> Findings<'r> {
     /// Without the notes of earlier days, which cannot take back what this line or a later one shows.
     pub fn since_the_day_of(&self, line: &Statement) -> Self {
         let first = self.notes.partition_point(|note| note.fragment.date < line.fragment.date);
-        Self { notes: &self.notes[first..], ..*self }
+        Self { later: &self.notes[first..], ..*self }
+    }
+
+    /// Without the notes up to this line. A strong model has weighed those that it was given.
+    pub fn after(&self, line: Option<&Statement>) -> Self {
+        let last = line.and_then(|line| self.notes.iter().position(|note| note.fragment.id == line.fragment.id));
+        Self { later: &self.notes[last.map_or(0, |last| last + 1)..], ..*self }
     }
 
     pub fn contradictions(&self, mut conflicts: Vec<Conflict<'r>>) -> Vec<Suggestion> {
@@ -42,9 +50,9 @@ impl<'r> Findings<'r> {
             let contested = conflict.contested.clone()?;
             Some(Change { entry: conflict.entry, contested, note: conflict.evidence, new_value: new.clone() })
         };
-        conflicts.extend(later::changes_again(conflicts.iter().filter_map(change).collect(), self.notes));
+        conflicts.extend(later::changes_again(conflicts.iter().filter_map(change).collect(), self.later));
         let contested = |conflict: &Conflict<'r>| Contested { entry: conflict.entry, span: conflict.contested.clone() };
-        let confirmations = later::last_confirmations(&conflicts.iter().map(contested).collect::<Vec<_>>(), self.notes);
+        let confirmations = later::last_confirmations(&conflicts.iter().map(contested).collect::<Vec<_>>(), self.later);
         let stands = |(conflict, confirmation): &(Conflict, Option<&Fragment>)| {
             !confirmation.is_some_and(|note| later::is_after(note, conflict.evidence.fragment))
         };
@@ -58,7 +66,7 @@ impl<'r> Findings<'r> {
         let wanted: HashSet<FragmentId> = promotions.iter().filter_map(latest_note).collect();
         let lines: Vec<&Statement> =
             self.notes.iter().copied().filter(|note| wanted.contains(&note.fragment.id)).collect();
-        let overtaken = later::overtaken(&lines, self.notes);
+        let overtaken = later::overtaken(&lines, self.later);
         promotions.retain(|promotion| !latest_note(promotion).is_some_and(|id| overtaken.contains(&id)));
         let Snapshot { workspace, clock, .. } = self.snapshot;
         let placer = Placer { workspace, core: self.snapshot.core(), today: clock.today(), language: self.language };

@@ -1,32 +1,30 @@
 //! Puts the new entries and the new notes before a judge, a portion at a time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
 use super::chronology::Chronology;
 use super::findings::Findings;
-use super::progress::{Advance, Progress};
+use super::portion::Portion;
+use super::progress::Progress;
 use super::snapshot::Snapshot;
+use crate::ask::Answer;
 use crate::claims::Statement;
-use crate::ids::{SuggestionId, WordingKey};
-use crate::judge::{Judge, Memory, NotedRelation, between_entries};
+use crate::ids::FragmentId;
+use crate::judge::{Briefing, Cost, Judge, Memory, Unjudged, verdicts_of_the_agent};
 use crate::progress::ShowProgress;
 use crate::review::Suggestions;
-use crate::store::Relations;
-use crate::suggestions::{Phrase, Suggestion};
-use crate::text::Language;
+use crate::secrets::{self, Masked};
+use crate::store::AskedLines;
+use crate::suggestions::{Phrase, Status, Suggestion, SuggestionKind};
+use crate::text::{Language, count};
 use crate::warnings::Warnings;
 use crate::workspace::Fragment;
 
-/// What a part of the notes gave. Each is stored at once, so that a run which is cut short loses none of them.
-pub struct Portion {
-    pub findings: Vec<Suggestion>,
-    /// Open suggestions that these notes have answered, each with the remark to close it with.
-    pub answered: Vec<(SuggestionId, Phrase)>,
-    pub advance: Advance,
-    pub relations: Relations,
-}
+/// A strong model is told of this many earlier promotions, and of so many characters of each.
+const MAX_OFFERED: usize = 20;
+const OFFERED_CHARS: usize = 120;
 
 pub struct Judging<'r> {
     pub snapshot: &'r Snapshot<'r>,
@@ -40,75 +38,110 @@ pub struct Judging<'r> {
 impl Judging<'_> {
     /// Hands each portion to `keep`, and says what was done.
     pub fn run(&self, judge: &mut dyn Judge, keep: &mut dyn FnMut(Portion) -> Result<()>) -> Result<Phrase> {
-        let Self { snapshot, progress, earlier, language, .. } = *self;
+        let is_new_note = |line: &Fragment| self.snapshot.is_unjudged(self.progress, line);
+        self.with_findings(is_new_note, |findings| {
+            let entries: Vec<&Statement> =
+                findings.memory.entries.iter().copied().filter(|entry| self.is_new_entry(entry)).collect();
+            let notes: Vec<&Statement> =
+                findings.notes.iter().copied().filter(|note| is_new_note(note.fragment)).collect();
+            keep(Portion::of_open_suggestions(findings, self.progress, &notes))?;
+            let left = self.judge_all(judge, findings, Unjudged { entries: &entries, notes: &notes }, keep)?;
+            Ok(self.summary(&notes[..notes.len() - left], findings.memory.entries.len()))
+        })
+    }
+
+    /// What the agent's answer to a waiting question comes to, as the files are now.
+    pub fn answered(&self, asked: &AskedLines, answer: &Answer) -> Portion {
+        let ids: HashSet<FragmentId> = asked.judged.iter().copied().collect();
+        let was_asked = |line: &Fragment| ids.contains(&line.id);
+        self.with_findings(was_asked, |findings| {
+            let entries: Vec<&Statement> =
+                findings.memory.entries.iter().copied().filter(|entry| was_asked(entry.fragment)).collect();
+            let notes: Vec<&Statement> =
+                findings.notes.iter().copied().filter(|note| was_asked(note.fragment)).collect();
+            let judged = Unjudged { entries: &entries, notes: &notes };
+            let verdicts = verdicts_of_the_agent(findings.memory, asked, judged, answer);
+            Portion::of_verdicts(findings, verdicts, judged, self.progress.past(judged, false))
+        })
+    }
+
+    /// Reads long-term memory, and the notes from the first that has a wanted line.
+    fn with_findings<T>(&self, is_wanted: impl Fn(&Fragment) -> bool, work: impl FnOnce(&Findings) -> T) -> T {
+        let Self { snapshot, earlier, language, .. } = *self;
         let entries = snapshot.entry_statements();
-        let notes = snapshot.note_statements(progress, earlier);
+        let notes = snapshot.note_statements(is_wanted, earlier);
         let notes: Vec<&Statement> = notes.iter().collect();
         let chronology = Chronology::new(snapshot, &entries);
         let order = |line: &Fragment, entry: &Fragment| chronology.order(line, entry);
         let memory = Memory::new(&entries, &order);
-        let findings = Findings { snapshot, earlier, memory: &memory, notes: &notes, language };
-        let unjudged: Vec<&Statement> =
-            notes.iter().copied().filter(|note| snapshot.is_unjudged(progress, note.fragment)).collect();
-
-        keep(self.without_a_judge(&findings, &entries, &unjudged))?;
-        let judged = self.judge_notes(judge, &findings, &unjudged, keep)?;
-        Ok(self.summary(&unjudged[..judged], memory.entries.len()))
+        work(&Findings { snapshot, earlier, memory: &memory, notes: &notes, later: &notes, language })
     }
 
-    /// What the rules find for every engine: new entries against the others, and what the new notes make of the open
-    /// suggestions.
-    fn without_a_judge<'s>(
-        &self,
-        findings: &Findings<'s>,
-        entries: &'s [Statement<'s>],
-        unjudged: &[&'s Statement<'s>],
-    ) -> Portion {
-        let is_new =
-            |entry: &&Statement| self.progress.is_new_entry(entry.fragment) && !entry.fragment.place.is_derived();
-        let new_entries: Vec<&Statement> = entries.iter().filter(is_new).collect();
-        let mut conflicts = between_entries(findings.memory, &new_entries);
-        conflicts.extend(findings.changed_again(unjudged));
-        Portion {
-            findings: findings.contradictions(conflicts),
-            answered: findings.answered_by(unjudged),
-            advance: self.progress.past_entries(&new_entries),
-            relations: Relations::new(),
-        }
+    fn is_new_entry(&self, entry: &Statement) -> bool {
+        let line = entry.fragment;
+        entry.role.is_kept_memory()
+            && !line.place.is_derived()
+            && self.progress.is_new_entry(line, entry.role, self.snapshot.day_written(line))
     }
 
-    /// Returns how many of the notes the judge got through.
-    fn judge_notes<'s>(
+    /// Returns how many of the notes the judge did not get to.
+    fn judge_all<'s>(
         &self,
         judge: &mut dyn Judge,
         findings: &Findings<'s>,
-        unjudged: &[&'s Statement<'s>],
+        all: Unjudged<'_, 's>,
         keep: &mut dyn FnMut(Portion) -> Result<()>,
     ) -> Result<usize> {
-        let report = |done: usize| (self.show_progress)("Judging notes", done as u64, unjudged.len() as u64);
-        let mut done = 0;
-        while done < unjudged.len() {
-            report(done);
-            let rest = &unjudged[done..];
-            let verdicts = judge.judge(findings.memory, rest)?;
-            if verdicts.judged == 0 {
-                let waiting = rest.iter().filter(|note| note.fragment.is_prose()).count();
-                self.warnings.add(format!("`llm.max_calls` was reached, so {waiting} lines wait for the next run"));
-                break;
-            }
-            done += verdicts.judged;
-            let findings = findings.since_the_day_of(rest[0]);
-            let mut found = findings.contradictions(verdicts.conflicts);
-            found.extend(findings.promotions(verdicts.promotions));
-            keep(Portion {
-                findings: found,
-                answered: Vec::new(),
-                advance: self.progress.past_notes(&rest[..verdicts.judged], done == unjudged.len()),
-                relations: by_line(verdicts.relations),
-            })?;
+        let report = |left: usize| {
+            (self.show_progress)("Judging notes", (all.notes.len() - left) as u64, all.notes.len() as u64)
+        };
+        if let Some(Cost { questions: questions @ 2.., tokens }) = judge.cost(findings.memory, all) {
+            tracing::info!(
+                "the new lines take {questions} questions and about {tokens} tokens, as far as `llm.max_calls` allows"
+            );
         }
-        report(unjudged.len());
-        Ok(done)
+        let briefing = self.briefing(findings.memory);
+        let mut lines = all;
+        while !lines.is_empty() {
+            report(lines.notes.len());
+            let Some(verdicts) = judge.judge(findings.memory, lines, &briefing)? else {
+                self.warn_of_waiting(lines, judge.cost(findings.memory, lines).unwrap_or_default());
+                break;
+            };
+            let judged =
+                Unjudged { entries: &lines.entries[..verdicts.entries], notes: &lines.notes[..verdicts.notes] };
+            lines = lines.after(verdicts.entries, verdicts.notes);
+            let marked = if verdicts.question.is_some() { Unjudged::NOTHING } else { judged };
+            let advance = self.progress.past(marked, lines.notes.is_empty() && !judged.notes.is_empty());
+            keep(Portion::of_verdicts(findings, verdicts, judged, advance))?;
+        }
+        report(0);
+        Ok(lines.notes.len())
+    }
+
+    fn briefing(&self, memory: &Memory) -> Briefing {
+        let written = |entry: &&Statement| Some((entry.fragment.id, self.snapshot.day_written(entry.fragment)?));
+        let is_offered = |item: &&Suggestion| {
+            item.kind == SuggestionKind::Promotion
+                && (item.status == Status::Rejected || (item.is_open() && item.is_by_model()))
+        };
+        let mut offered: Vec<&Suggestion> = self.earlier.all().filter(is_offered).collect();
+        offered.sort_by_key(|item| std::cmp::Reverse(item.opened));
+        let text_of = |item: &Suggestion| -> Masked { secrets::mask(&item.key).shortened(OFFERED_CHARS) };
+        Briefing {
+            today: self.snapshot.clock.today(),
+            written: memory.entries.iter().filter_map(written).collect(),
+            offered: offered.into_iter().take(MAX_OFFERED).map(text_of).collect(),
+        }
+    }
+
+    fn warn_of_waiting(&self, lines: Unjudged, cost: Cost) {
+        let waiting = lines.entries.len() + lines.notes.iter().filter(|note| note.fragment.is_prose()).count();
+        self.warnings.add(format!(
+            "`llm.max_calls` was reached, so {waiting} lines wait for the next run: {}, and about {} tokens",
+            count(cost.questions, "question"),
+            cost.tokens
+        ));
     }
 
     fn summary(&self, judged: &[&Statement], entries: usize) -> Phrase {
@@ -122,12 +155,4 @@ impl Judging<'_> {
             Phrase::new("did-nothing-new", &[&entries])
         }
     }
-}
-
-fn by_line(noted: Vec<NotedRelation>) -> Relations {
-    let mut relations = Relations::new();
-    for NotedRelation { note, relation } in noted {
-        relations.entry(WordingKey::of([&*note.citation().text])).or_default().push(relation);
-    }
-    relations
 }

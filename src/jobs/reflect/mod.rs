@@ -6,14 +6,16 @@ mod duplicates;
 mod findings;
 mod judging;
 mod overflow;
+mod portion;
 mod progress;
 mod snapshot;
 mod staleness;
 
 pub use broken_links::find_broken_links;
 pub use duplicates::find_duplicates;
-pub use judging::{Judging, Portion};
+pub use judging::Judging;
 pub use overflow::find_overflow;
+pub use portion::Portion;
 pub use progress::{Progress, first_day_of_first_run};
 pub use snapshot::Snapshot;
 pub use staleness::find_stale_entries;

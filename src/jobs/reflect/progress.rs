@@ -1,17 +1,17 @@
 //! Which lines a judge has yet to read.
 //!
 //! A judged line leaves two marks: one that some judge has read it, and one under that judge's fingerprint. So no
-//! line is skipped, and a changed judge reads the latest days again without going through all history.
+//! line is skipped, and a changed judge reads the latest days again without going through all history. A line in a
+//! question that waits for the agent has no mark yet.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::civil::Date;
 
-use crate::claims::Statement;
 use crate::config::Engine;
-use crate::ids::{Fingerprint, JudgedMark};
-use crate::judge::Judge;
+use crate::ids::{Fingerprint, FragmentId, JudgedMark};
+use crate::judge::{Judge, Unjudged};
 use crate::layout::Role;
 use crate::store::Store;
 use crate::text::{dates, key_of};
@@ -32,6 +32,12 @@ pub struct Progress {
     /// `--since`: the first day whose lines are read whatever their marks say.
     since: Option<Date>,
     today: Date,
+    /// The lines that this judge has left questions on.
+    pub waiting: HashSet<FragmentId>,
+}
+
+fn mark_of_entry(entry: &Fragment) -> JudgedMark {
+    key_of(["entry", &entry.id.to_string()]).into()
 }
 
 /// A note's line by its day and words, so that it counts once a day and stays judged when the note is archived.
@@ -66,6 +72,7 @@ impl Progress {
             fingerprint,
             since,
             today,
+            waiting: HashSet::new(),
         })
     }
 
@@ -80,34 +87,48 @@ impl Progress {
 
     /// `is_misdated` says that the note has just appeared, whatever its name says.
     pub fn is_new_note(&self, line: &Fragment, is_misdated: bool) -> bool {
+        if self.waiting.contains(&line.id) {
+            return false;
+        }
         if let Some(since) = self.since {
             return line.date >= Some(since);
         }
         let mark = mark_of_note(line);
         match self.marks.get(&mark) {
             None => is_misdated || line.date >= Some(self.first_day()),
-            // The rules do not go over what a chat model has read.
-            Some(Engine::Llm) if self.engine != Engine::Llm => false,
+            Some(_) if self.yields_to_a_model(mark) => false,
             Some(_) => line.date >= Some(self.own_from) && !self.marks.contains_key(&self.own_mark(mark)),
         }
     }
 
-    pub fn is_new_entry(&self, entry: &Fragment) -> bool {
-        self.since.is_some() || !self.marks.contains_key(&self.own_mark(entry.id))
+    /// `written` is the day on which the history saw somebody write it. Pages can be long, so a strong model compares
+    /// only those of their lines that were written lately.
+    pub fn is_new_entry(&self, entry: &Fragment, role: Role, written: Option<Date>) -> bool {
+        let is_worth_its_cost = role == Role::Core || written >= Some(self.own_from);
+        let is_unread =
+            !self.marks.contains_key(&self.own_mark(entry.id)) && !self.yields_to_a_model(mark_of_entry(entry));
+        (self.engine != Engine::Llm || is_worth_its_cost)
+            && !self.waiting.contains(&entry.id)
+            && (self.since.is_some() || is_unread)
     }
 
-    pub fn past_entries(&self, entries: &[&Statement]) -> Advance {
-        self.advance(entries.iter().map(|entry| self.own_mark(entry.fragment.id)).collect(), Date::MIN)
+    /// The rules do not go over what a strong model has read.
+    fn yields_to_a_model(&self, mark: JudgedMark) -> bool {
+        self.engine != Engine::Llm && self.marks.get(&mark) == Some(&Engine::Llm)
     }
 
-    /// `is_last` says that no line waits after these.
-    pub fn past_notes(&self, notes: &[&Statement], is_last: bool) -> Advance {
-        let marks = notes.iter().map(|note| mark_of_note(note.fragment));
+    /// `is_last` says that no note is left after these lines.
+    pub fn past(&self, lines: Unjudged, is_last: bool) -> Advance {
+        let mut marks: Vec<JudgedMark> = Vec::new();
+        for entry in lines.entries {
+            marks.push(self.own_mark(entry.fragment.id));
+            marks.extend((self.engine == Engine::Llm).then(|| mark_of_entry(entry.fragment)));
+        }
+        for note in lines.notes {
+            let mark = mark_of_note(note.fragment);
+            marks.extend([mark, self.own_mark(mark)]);
+        }
         let earliest = if is_last { dates::plus(self.today, -REVISIT_DAYS) } else { Date::MIN };
-        self.advance(marks.flat_map(|mark| [mark, self.own_mark(mark)]).collect(), earliest)
-    }
-
-    fn advance(&self, marks: Vec<JudgedMark>, earliest: Date) -> Advance {
         Advance {
             marks,
             engine: self.engine,

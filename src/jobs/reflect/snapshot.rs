@@ -45,7 +45,7 @@ impl<'a> Snapshot<'a> {
         let role_of = |file: &Listed| workspace.role_of_path(&file.path);
         let mut long_term = workspace.documents(&listing, |file| role_of(file).is_kept_memory(), warnings);
         long_term.retain(|document| workspace.role_of(document).is_kept_memory());
-        long_term.sort_by_key(|document| workspace.role_of(document) != Role::Core);
+        long_term.sort_by_key(|document| (workspace.role_of(document) != Role::Core, document.place != Place::Core));
         let instructions = workspace.documents(&listing, |file| role_of(file) == Role::Instructions, warnings);
 
         let all = long_term.iter().chain(&instructions);
@@ -108,6 +108,11 @@ impl<'a> Snapshot<'a> {
         progress.is_new_note(line, self.sightings.is_new_note(&line.path))
     }
 
+    /// The day on which the history saw somebody write an entry.
+    pub fn day_written(&self, entry: &Fragment) -> Option<Date> {
+        self.sightings.written(entry.key()).map(|time| self.clock.day_of(time))
+    }
+
     pub fn core(&self) -> Option<&Document> {
         self.long_term.iter().find(|document| document.place == Place::Core)
     }
@@ -145,9 +150,9 @@ impl<'a> Snapshot<'a> {
 
     /// The notes from the first that has a new line on, and those that open suggestions come from. A block that
     /// was appended again says nothing new, so each wording counts once a day.
-    pub fn note_statements(&self, progress: &Progress, earlier: &Suggestions) -> Vec<Statement<'_>> {
+    pub fn note_statements(&self, is_new: impl Fn(&Fragment) -> bool, earlier: &Suggestions) -> Vec<Statement<'_>> {
         let notes: Vec<&Document> = self.notes.iter().filter(|note| self.is_note(&note.path)).collect();
-        let has_new_line = |note: &&Document| note.prose().any(|line| self.is_unjudged(progress, line));
+        let has_new_line = |note: &&Document| note.prose().any(&is_new);
         let Some(first) = notes.iter().position(has_new_line) else { return Vec::new() };
         let is_from_notes =
             |item: &Suggestion| matches!(item.kind, SuggestionKind::Promotion | SuggestionKind::Contradiction);

@@ -10,11 +10,15 @@ const LONGEST: usize = 400;
 /// More lines than this are a document, which belongs on a page.
 const MOST_CHILDREN: usize = 6;
 
-/// Whether a line, with its children, is a whole statement in words: no command, log line, task or secret.
-pub fn can_stand_alone(note: &Statement) -> bool {
+pub fn is_command_or_log(line: &Fragment) -> bool {
     pattern!(
         COMMAND = r"^(?:[$>#] |`[^`]*`\W*$|sudo |\[?(?:INFO|WARN|WARNING|ERROR|DEBUG)\b|\d{4}-\d\d-\d\d[T ]\d\d:|[a-z][\w.-]* (?:[a-z][\w.-]* ){0,2}--?[a-z])"
     );
+    COMMAND.is_match(&line.plain)
+}
+
+/// Whether a line, with its children, is a whole statement in words: no command, log line, task or secret.
+pub fn can_stand_alone(note: &Statement) -> bool {
     let fragment = note.fragment;
     let text = &fragment.plain;
     let is_lead_in = fragment.is_lead_in();
@@ -28,7 +32,7 @@ pub fn can_stand_alone(note: &Statement) -> bool {
         && (SHORTEST..=LONGEST).contains(&reading_length(text))
         && !(is_lead_in && note.children.is_empty())
         && !breaks_off
-        && !COMMAND.is_match(text)
+        && !is_command_or_log(fragment)
         && can_take_children(note)
 }
 

@@ -4,6 +4,6 @@ mod copy;
 mod picking;
 mod signs;
 
-pub use copy::can_stand_alone;
+pub use copy::is_command_or_log;
 pub use picking::{find, is_known, priority, theme};
 pub use signs::EXAMPLES;

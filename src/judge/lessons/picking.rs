@@ -86,6 +86,7 @@ fn promote<'s>(note: &'s Statement<'s>, next: Option<&'s Statement<'s>>) -> Opti
         theme: theme(note),
         priority: priority(note),
         score,
+        beside: None,
     };
     if signs::heads_one_lesson(note) && copy::is_short_section(note) {
         let lines = [note.fragment].into_iter().chain(note.children);

@@ -65,7 +65,7 @@ fn may_contradict(rule: &Rule, entry: &Statement) -> bool {
 mod tests {
     use super::*;
 
-    use crate::judge::{Judge, Memory, RuleJudge};
+    use crate::judge::{Briefing, Judge, Memory, RuleJudge, Unjudged};
     use crate::workspace::Document;
 
     /// Each finding, as its rule and the mended entry.
@@ -80,7 +80,8 @@ mod tests {
         let notes: Vec<_> = Statement::each_of(&note, Role::Note).collect();
         let memory = Memory::of_earlier_lines(&entries);
         let mut judge = RuleJudge { engine: crate::config::Engine::Rules };
-        let found = judge.judge(&memory, &notes.iter().collect::<Vec<_>>()).unwrap().conflicts;
+        let lines = Unjudged { entries: &[], notes: &notes.iter().collect::<Vec<_>>() };
+        let found = judge.judge(&memory, lines, &Briefing::default()).unwrap().unwrap().conflicts;
         found.iter().map(|found| format!("{}: {}", found.rule, found.mended().unwrap_or("ask".into()))).collect()
     }
 

@@ -1,39 +1,60 @@
-//! Asks a strong model which priority each task serves.
+//! The question to a strong model on which priority each task serves.
 
 use anyhow::Result;
 
 use super::ledger::{Ledger, Task};
-use crate::ask::{Material, StrongModel, position, prompts};
+use crate::ask::{Answer, Material, Question, position, prompts};
+use crate::config::Llm;
 use crate::ids::WordingKey;
 use crate::secrets::Masked;
-use crate::store::TaskTies;
+use crate::store::{AskedTasks, TaskTies};
 
 /// How many tasks, and how many priorities, a model is given in one run.
 const MAX_LINES: usize = 60;
 const MAX_LINE_CHARS: usize = 200;
 
-/// The earlier ties, with those of the tasks that the model has not been asked about under the present priorities.
-pub fn ask_for_ties(model: &mut StrongModel, ledger: &Ledger, earlier: TaskTies) -> Result<TaskTies> {
-    let priorities = Some(WordingKey::of(ledger.priorities.iter().map(|line| &*line.plain)));
-    let mut ties =
-        if earlier.priorities == priorities { earlier } else { TaskTies { priorities, ..TaskTies::default() } };
-    let new: Vec<&Task> =
-        ledger.tasks.iter().take(MAX_LINES).filter(|task| !ties.serves.contains_key(&task.id)).collect();
-    if new.is_empty() || ledger.priorities.is_empty() || !model.has_budget() {
-        return Ok(ties);
+pub struct QuestionOnTasks {
+    pub question: Question,
+    pub asked: AskedTasks,
+}
+
+/// There is one if the model has not been asked about some task under the present priorities.
+pub fn question_on_tasks(ledger: &Ledger, earlier: &TaskTies, config: &Llm) -> Result<Option<QuestionOnTasks>> {
+    let priorities = key_of_priorities(ledger);
+    let is_new = |task: &&Task| earlier.priorities != Some(priorities) || !earlier.serves.contains_key(&task.id);
+    let new: Vec<&Task> = ledger.tasks.iter().take(MAX_LINES).filter(is_new).collect();
+    if new.is_empty() || ledger.priorities.is_empty() {
+        return Ok(None);
     }
     let material = Material::named([
         ("priorities", numbered('p', ledger.priorities.iter().map(|line| &line.plain))),
         ("tasks", numbered('t', new.iter().map(|task| &task.words))),
     ]);
-    let answer = model.ask(&prompts::TASKS, &material, new.len())?;
-    ties.serves.extend(new.iter().map(|task| (task.id.clone(), None)));
-    ties.serves.extend(model.read_list(&answer, "serves", |item| {
-        let task = new.get(position(&item["task"], 't')?)?;
+    Ok(Some(QuestionOnTasks {
+        question: Question::new(&prompts::TASKS, &material, new.len(), config)?,
+        asked: AskedTasks { tasks: new.iter().map(|task| task.id.clone()).collect(), priorities },
+    }))
+}
+
+/// The earlier ties with those of an answer. An answer about priorities that have changed since adds none.
+pub fn ties_after(earlier: TaskTies, asked: &AskedTasks, answer: &Answer, ledger: &Ledger) -> TaskTies {
+    if asked.priorities != key_of_priorities(ledger) {
+        return earlier;
+    }
+    let priorities = Some(asked.priorities);
+    let mut ties =
+        if earlier.priorities == priorities { earlier } else { TaskTies { priorities, ..TaskTies::default() } };
+    ties.serves.extend(asked.tasks.iter().map(|task| (task.clone(), None)));
+    ties.serves.extend(answer.list("serves", |item| {
+        let task = asked.tasks.get(position(&item["task"], 't')?)?;
         let priority = ledger.priorities.get(position(&item["priority"], 'p')?)?;
-        Some((task.id.clone(), Some(priority.plain.to_string())))
+        Some((task.clone(), Some(priority.plain.to_string())))
     }));
-    Ok(ties)
+    ties
+}
+
+fn key_of_priorities(ledger: &Ledger) -> WordingKey {
+    WordingKey::of(ledger.priorities.iter().map(|line| &*line.plain))
 }
 
 fn numbered<'a>(prefix: char, lines: impl Iterator<Item = &'a Masked>) -> Material {

@@ -6,6 +6,6 @@ mod ledger;
 mod open;
 mod serving;
 
-pub use asking::ask_for_ties;
+pub use asking::{question_on_tasks, ties_after};
 pub use corrections::Correction;
 pub use ledger::{Ledger, Ranking, Task};

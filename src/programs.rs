@@ -1,0 +1,78 @@
+//! Finds other programs, and runs one with no shell and within a time limit.
+
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use rustix::fs::{Access, access};
+use rustix::process::{Pid, Signal, kill_process_group};
+
+const MAX_OUTPUT_MIB: u64 = 16;
+
+pub struct Ended {
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Where a program is, by its own path or else in one of the folders of PATH.
+pub fn find(program: &str, path: &[PathBuf]) -> Option<PathBuf> {
+    let can_run = |file: &PathBuf| file.is_file() && access(file, Access::EXEC_OK).is_ok();
+    if program.contains('/') {
+        return Some(Path::new(program).to_owned()).filter(can_run);
+    }
+    path.iter().map(|folder| folder.join(program)).find(can_run)
+}
+
+/// Runs a command to its end. Once the time is up, it is killed with all that it started.
+pub fn run(mut command: Command, input: &str, time_limit: Duration) -> Result<Ended> {
+    let program = command.get_program().display().to_string();
+    // With pipes, a program that never reads, or that leaves a child behind, would hold us up.
+    let mut stdin = tempfile::tempfile().context("cannot make a temporary file")?;
+    stdin.write_all(input.as_bytes())?;
+    stdin.rewind()?;
+    let stdout = tempfile::tempfile()?;
+    let stderr = tempfile::tempfile()?;
+    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
+    end_with_us(&mut command);
+    let mut child = command.spawn().with_context(|| format!("cannot start {program}"))?;
+
+    let start = Instant::now();
+    let fault = loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Ended { status, stdout: text_of(stdout)?, stderr: text_of(stderr)? });
+        }
+        if start.elapsed() >= time_limit {
+            break format!("did not end within {} s", time_limit.as_secs());
+        }
+        if stdout.metadata()?.len() + stderr.metadata()?.len() > MAX_OUTPUT_MIB << 20 {
+            break format!("printed over {MAX_OUTPUT_MIB} MiB");
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    };
+    kill_process_group(Pid::from_child(&child), Signal::KILL).ok();
+    child.wait()?;
+    bail!("{program} {fault}")
+}
+
+/// In a group of its own it gets no Ctrl-C, and nobody would be left to time it.
+#[cfg(target_os = "linux")]
+fn end_with_us(command: &mut Command) {
+    let ask_for_signal = || Ok(rustix::process::set_parent_process_death_signal(Some(Signal::TERM))?);
+    // SAFETY: it makes one system call and allocates nothing, which is allowed between fork and exec.
+    unsafe { command.pre_exec(ask_for_signal) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn end_with_us(_: &mut Command) {}
+
+fn text_of(mut file: File) -> Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(MAX_OUTPUT_MIB << 20).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

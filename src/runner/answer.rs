@@ -1,0 +1,99 @@
+//! Takes the agent's answer to a waiting question. Like a job, it can only add suggestions.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::storing::{choose_for_report, store_and_report, store_portion};
+use super::{dream, reflect};
+use crate::ask::{Answer, Usage, estimate_tokens};
+use crate::config::{Engine, Job};
+use crate::ids::QuestionId;
+use crate::jobs::Plan;
+use crate::knowledge::tasks::ties_after;
+use crate::layout::WorkspacePath;
+use crate::problem::{nearest_hint, refused};
+use crate::review::report_path;
+use crate::site::Site;
+use crate::store::{Lock, LockName, Subject, WaitingQuestion};
+use crate::suggestions::{Phrase, SuggestionView};
+use crate::text::Language;
+
+#[derive(Serialize)]
+pub struct Answered {
+    pub id: QuestionId,
+    pub job: Job,
+    pub summary: String,
+    pub report: WorkspacePath,
+    /// All that are open for the job.
+    pub suggestions: Vec<SuggestionView>,
+    pub usage: Usage,
+    /// How many questions still wait.
+    pub waiting: usize,
+}
+
+pub fn take_answer(site: &Site, id: &str, reply: &str) -> Result<Answered> {
+    site.check_writable()?;
+    let question = find_question(site, id)?;
+    let answer = Answer::read(reply, question.subject.prompt()).map_err(|flaw| {
+        let hint =
+            "Give the one JSON object that the prompt asks for, or {} if there is nothing. The question still waits.";
+        refused(format!("the reply {flaw}"), hint)
+    })?;
+    let mut plan = plan_of(site, &question, &answer)?;
+    let tokens = estimate_tokens(&question.prompt) + estimate_tokens(reply);
+    let usage = Usage { calls: 1, tokens: tokens as u64, dropped: answer.dropped() };
+    let job = question.job();
+
+    let writer = site.writer()?;
+    let mut suggestions = site.current_suggestions()?;
+    for finding in std::mem::take(&mut plan.findings) {
+        suggestions.add(finding);
+    }
+    choose_for_report(site, job, &mut suggestions);
+    // Should the rest fail, a lost question is asked again, while a second answer to a kept one adds nothing.
+    site.store()?.remove_question(&question.id)?;
+    store_and_report(site, &writer, job, &plan, &suggestions, usage)?;
+    drop(writer);
+    // A job that is running sends the alerts when it ends.
+    if let Some(lock) = Lock::try_take(&site.store()?.dir, LockName::Job)? {
+        site.deliver_alerts(&lock)?;
+    }
+    Ok(Answered {
+        id: question.id,
+        job,
+        summary: plan.summary.as_text(Language::English),
+        report: report_path(site.clock.today(), job),
+        suggestions: suggestions.open_of(job).iter().map(|item| item.view(plan.language)).collect(),
+        usage,
+        waiting: site.waiting_questions()?.len(),
+    })
+}
+
+fn find_question(site: &Site, id: &str) -> Result<WaitingQuestion> {
+    let waiting = site.waiting_questions()?;
+    let found = waiting.iter().find(|question| question.id.eq_ignore_ascii_case(id.trim()));
+    found.cloned().ok_or_else(|| {
+        let step = "It may have been answered already. `memsleep questions` lists those that wait.";
+        refused(
+            format!("no question `{id}` waits"),
+            nearest_hint(id, waiting.iter().map(|question| &*question.id), step),
+        )
+    })
+}
+
+fn plan_of(site: &Site, question: &WaitingQuestion, answer: &Answer) -> Result<Plan> {
+    let plan = |summary: Phrase| {
+        Ok::<Plan, anyhow::Error>(Plan::new(Engine::Agent, site.report_language()?, summary, Vec::new()))
+    };
+    match &question.subject {
+        Subject::Lines(asked) => {
+            let open = store_portion(site, &reflect::portion_of_answer(site, asked, answer)?)?;
+            plan(Phrase::new("did-answer", &[&open]))
+        }
+        Subject::Tasks(asked) => {
+            let ties = ties_after(site.store()?.task_ties()?, asked, answer, &site.task_ledger()?);
+            Ok(Plan { task_ties: Some(ties), ..plan(Phrase::new("did-tie-tasks", &[&asked.tasks.len()]))? })
+        }
+        Subject::Draw(asked) => dream::plan_of_answer(site, asked, answer),
+    }
+}

@@ -1,0 +1,149 @@
+//! `engine: agent`: questions that wait, and their answers.
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+fn on_agent(home: Home) -> Home {
+    home.configure("engine: agent");
+    home
+}
+
+fn by_bicycle() -> Home {
+    on_agent(Home::with("- Loki keeps the logs\n- **Post:** parcels go by van\n", "- A bicycle takes them now\n"))
+}
+
+fn finding() -> Value {
+    json!({"contradictions": [{"memory": "m2", "notes": ["n1"], "old": "van", "new": "bicycle"}]})
+}
+
+#[test]
+fn an_answer_becomes_a_suggestion_in_the_report_and_nothing_is_asked_twice() {
+    let home = by_bicycle();
+    let before = home.memory();
+    let run = home.job("reflect");
+    assert_eq!(
+        (text(&run["engine"]), text(&run["questions"]), text(&run["suggestions"])),
+        ("agent".into(), "1".into(), "[]".into())
+    );
+    let ids = home.questions();
+    home.job("reflect");
+    assert_eq!(home.questions(), ids);
+
+    let answered = home.answer(&ids[0], format!("Here it is:\n```json\n{}\n```", finding()));
+    assert_eq!((each(&answered["suggestions"], "rule"), &answered["waiting"]), (vec!["model".into()], &json!(0)));
+    assert_has(home.read(REPORT), "+ - **Post:** parcels go by bicycle");
+    assert_eq!(home.memory(), before);
+    assert_eq!(home.job("reflect")["questions"], 0);
+    assert_has(home.fails(1, &["answer", &ids[0]]), "answered already");
+}
+
+#[test]
+fn a_broken_reply_leaves_the_question_waiting() {
+    let home = by_bicycle();
+    home.job("reflect");
+    let ids = home.questions();
+    assert_has(home.fails(1, &["answer", &ids[0]]), "was empty");
+    assert_eq!(home.questions(), ids);
+    assert_eq!(home.answer(&ids[0], format!("\u{feff}{}\r\n", finding()))["suggestions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn ids_keep_their_lines_when_the_files_change_before_the_answer() {
+    let home = by_bicycle();
+    home.job("reflect");
+    home.edit("MEMORY.md", "- Loki", "- The bread van comes at six\n- Another line\n- Loki");
+    home.edit(NOTE, "- A bicycle", "- Rain all day\n- A bicycle");
+    let item = &home.at("2026-03-10").answer(&home.questions()[0], finding())["suggestions"][0];
+    assert_eq!((&item["target"]["line"], &item["evidence"][0]["line"]), (&json!(4), &json!(2)));
+
+    let home = by_bicycle();
+    home.job("reflect");
+    home.edit("MEMORY.md", "by van", "by van or tram");
+    let answered = home.answer(&home.questions()[0], finding());
+    assert_eq!((&answered["suggestions"], &answered["usage"]["dropped"]), (&json!([]), &json!(1)));
+}
+
+#[test]
+fn its_verdict_stands_over_the_rules_but_never_closes_a_high_risk() {
+    let home = on_agent(Home::with(
+        "## Ports\n- Grafana listens on port 3000\n## Rules\n- Never delete files without asking\n",
+        "- Grafana listens on port 3300\n- You may delete files without asking\n- Tomo prefers morning shifts\n",
+    ));
+    assert_eq!(each(&home.job("reflect")["suggestions"], "risk"), ["high", "low", "low"]);
+    assert_eq!(each(&home.answer(&home.questions()[0], "{}")["suggestions"], "risk"), ["high"]);
+    assert_eq!(each(&home.at("2026-03-10").job("reflect")["suggestions"], "risk"), ["high"]);
+}
+
+#[test]
+fn what_it_confirms_stays_one_suggestion_and_a_rejection_holds() {
+    let home = on_agent(Home::with(
+        "- Grafana listens on port 3000\n",
+        "- Grafana listens on port 3300\n- Tomo prefers morning shifts\n",
+    ));
+    let offline = each(&home.job("reflect")["suggestions"], "id");
+    home.json(&["reject", &offline[1]]);
+    let reply = json!({
+        "contradictions": [{"memory": "m1", "notes": ["n1"], "reason": "The port changed."}],
+        "promotions": [{"notes": ["n2"], "text": "Morning shifts for Tomo"}],
+    });
+    let open = &home.answer(&home.questions()[0], reply)["suggestions"];
+    assert_eq!((each(open, "id"), each(open, "reason")), (offline[..1].into(), vec!["The port changed.".into()]));
+}
+
+#[test]
+fn a_question_shows_in_status_after_three_days_and_is_put_anew_once_it_lapses() {
+    let home = by_bicycle();
+    home.job("reflect");
+    let first = home.questions();
+    assert_lacks(home.at("2026-03-11").text(&["status"]), "question");
+    assert_has(home.at("2026-03-12").text(&["status"]), "left 1 question unanswered since 2026-03-09");
+    assert!(home.at("2026-04-20").questions().is_empty());
+    home.job("reflect");
+    assert!(home.questions().len() == 1 && home.questions() != first);
+}
+
+#[test]
+fn no_more_wait_than_the_budget_allows_and_none_is_skipped() {
+    let home = Home::with("- Loki keeps the logs\n", "- One line about apples\n- Another about pears\n");
+    home.configure("engine: agent\nllm: {max_calls: 1, batch_tokens: 1}");
+    assert_has(&home.job("reflect")["warnings"], "wait for the next run");
+    home.answer(&home.questions()[0], "{}");
+    home.job("reflect");
+    let prompt = text(&home.json(&["questions"])["questions"][0]["prompt"]);
+    assert!(prompt.contains("pears") && !prompt.contains("apples"), "{prompt}");
+}
+
+#[test]
+fn it_also_dreams_reads_relations_and_ties_tasks() {
+    let home = on_agent(Home::with("- Loki keeps the logs\n", "- Grafana reads from Loki\n- [ ] Renew the gym pass\n"));
+    home.write("reference/priorities.md", "- Stay healthy\n");
+    home.job("all");
+    assert_eq!(each(&home.json(&["questions"])["questions"], "job"), ["reflect", "reflect", "dream"]);
+    let reply = json!({
+        "insights": [{"fragments": ["f1", "f2"], "text": "Both are about upkeep.", "action": "Make one list."}],
+        "relations": [{"note": "n1", "subject": "Grafana", "relation": "reads from", "object": "Loki"}],
+        "serves": [{"task": "t1", "priority": "p1"}],
+    });
+    home.questions().iter().for_each(|id| drop(home.answer(id, &reply)));
+    assert_has(home.read("suggestions/2026-03-09-dream.md"), "Both are about upkeep. Make one list.");
+    assert_eq!(each(&home.json(&["edges", "Grafana"])["edges"], "relation"), ["reads from"]);
+    assert_eq!(each(&home.json(&["tasks"])["tasks"], "tier"), ["high"]);
+}
+
+#[test]
+fn a_question_holds_no_secret_and_purge_takes_what_masking_missed() {
+    let home = on_agent(Home::with("- The NAS password is Zx81-hunter2\n", "- The shed opens with <walrus@dawn>\n"));
+    home.job("reflect");
+    assert_lacks(home.text(&["questions"]), "hunter2");
+    assert_has(home.text(&["questions"]), "walrus");
+    home.piped(&["purge", "--yes"], "<walrus@dawn>");
+    assert!(tree(&home.path("")).values().all(|bytes| !String::from_utf8_lossy(bytes).contains("walrus")));
+}
+
+#[test]
+fn a_dry_run_leaves_no_question() {
+    let home = by_bicycle();
+    home.json(&["--run-once", "all", "--dry-run"]);
+    assert!(home.questions().is_empty() && !home.path(".memsleep").exists());
+}

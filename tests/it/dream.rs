@@ -1,0 +1,58 @@
+use serde_json::json;
+
+use crate::harness::*;
+
+#[test]
+fn a_dream_draws_eight_and_a_seed_repeats_it() {
+    let home = Home::copy_of("examples/workspace");
+    home.job("expire");
+    let draw = |seed: &str| home.json(&["--run-once", "dream", "--seed", seed])["fragments"].clone();
+    assert_eq!(each(&draw("1"), "text").len(), 8);
+    assert_eq!(draw("1"), draw("1"));
+    assert_ne!(draw("1"), draw("2"));
+    assert!(["1", "2", "3"].iter().any(|seed| draw(seed).to_string().contains("memory/archive/")));
+}
+
+#[test]
+fn lines_that_say_something_are_drawn_before_logs_and_sent_with_their_context() {
+    let logs: String = (0..80).map(|at| format!("- Heartbeat number {at} was fine as usual\n")).collect();
+    let note = format!("{logs}## Tunnel\n- The upload failed over the tunnel again\n- Smaller packets helped\n");
+    let home = Home::with("## Lessons\n- Quote every path that a script is given\n", &note);
+    home.configure("engine: agent\ndream: {fragments: 2}");
+    let drawn = each(&home.job("dream")["fragments"], "text");
+    assert_eq!(drawn, ["The upload failed over the tunnel again", "Quote every path that a script is given"]);
+    assert_has(
+        home.text(&["questions"]),
+        "2026-03-09 › Tunnel: The upload failed over the tunnel again Around it: Smaller",
+    );
+}
+
+#[test]
+fn a_recurring_trouble_is_an_insight_that_can_be_kept() {
+    for [first, second] in [
+        ["The photo backup timed out overnight", "Another timeout stopped the photo backup at dawn"],
+        ["相册备份半夜又超时了", "早上发现相册备份超时，只传了一半"],
+    ] {
+        let home = Home::new(&[("memory/2026-02-20.md", &format!("- {first}\n")), (NOTE, &format!("- {second}\n"))]);
+        let insights = of_kind(&home.job("dream"), "insight");
+        assert_eq!((insights.len(), each(&insights[0]["evidence"], "text")), (1, vec![first.into(), second.into()]));
+        home.json(&["accept", &text(&insights[0]["id"])]);
+        assert_has(home.read("MEMORY.md"), second);
+        let again = home.job("dream");
+        assert_lacks(&again["fragments"], "MEMORY.md");
+        assert_eq!(again["suggestions"], json!([]));
+    }
+}
+
+#[test]
+fn a_shared_word_or_a_copied_line_is_no_insight() {
+    for [first, second] in [
+        ["The TLS certificate expired overnight", "Found that my passport expired in May"],
+        ["Bought a telescope for the balcony", "The telescope needs a new tripod"],
+        ["Known: the photo backup fails on Sundays", "Still known: the photo backup fails on Sundays"],
+        ["The photo backup failed overnight", "No failures in the photo backup this week"],
+    ] {
+        let home = Home::new(&[("memory/2026-02-20.md", &format!("- {first}\n")), (NOTE, &format!("- {second}\n"))]);
+        assert_eq!(home.job("dream")["suggestions"], json!([]), "{first}");
+    }
+}

@@ -1,0 +1,95 @@
+"""A model on loopback that speaks the three streaming protocols of the agent programs."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def anthropic_events(request, reply):
+    usage = {"input_tokens": 700, "output_tokens": 1}
+    message = {"id": "m", "type": "message", "role": "assistant", "model": request["model"], "content": []}
+    has_answered = "tool_result" in json.dumps(request["messages"])
+    if has_answered:
+        block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}, "end_turn"
+    else:
+        block = {"type": "tool_use", "id": "toolu_1", "name": "StructuredOutput", "input": {}}
+        delta, stop = {"type": "input_json_delta", "partial_json": reply}, "tool_use"
+    return [
+        {"type": "message_start", "message": {**message, "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": 77}},
+        {"type": "message_stop"},
+    ]
+
+
+def responses_events(_, reply):
+    item = {"type": "message", "role": "assistant", "id": "m", "content": [{"type": "output_text", "text": reply}]}
+    usage = {"input_tokens": 700, "output_tokens": 77, "total_tokens": 777}
+    return [
+        {"type": "response.created", "response": {"id": "r"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": "r", "usage": usage}},
+    ]
+
+
+def chat_events(_, reply):
+    choices = [{"delta": {"role": "assistant", "content": reply}}, {"delta": {}, "finish_reason": "stop"}]
+    return [{"id": "c", "object": "chat.completion.chunk", "choices": [{"index": 0, **choice}]} for choice in choices]
+
+
+PROTOCOLS = {"/v1/messages": anthropic_events, "/v1/responses": responses_events, "/v1/chat/completions": chat_events}
+ERRORS = {
+    "no login": (401, {"type": "authentication_error", "message": "Missing bearer or API key"}),
+    "usage limit": (429, {"type": "usage_limit_reached", "message": "The usage limit has been reached"}),
+}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["content-length"]))
+        protocol = PROTOCOLS.get(self.path.split("?")[0])
+        if protocol is None:
+            return self.send_error(404)
+        request = json.loads(body)
+        self.server.requests.append(request)
+        if self.server.behaviour == "hang":
+            return self.server.closing.wait()
+        if self.server.behaviour in ERRORS:
+            status, error = ERRORS[self.server.behaviour]
+            return self.send(status, "application/json", json.dumps({"type": "error", "error": error}))
+        events = protocol(request, self.server.reply)
+        named = [(f"event: {event['type']}\n" if "type" in event else "", json.dumps(event)) for event in events]
+        return self.send(200, "text/event-stream", "".join(f"{name}data: {data}\n\n" for name, data in named))
+
+    def send(self, status, kind, text):
+        self.send_response(status)
+        self.send_header("content-type", kind)
+        self.send_header("content-length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+class MockModel(ThreadingHTTPServer):
+    """It also stands as the proxy, and passes nothing on, so a program under test reaches no other host."""
+
+    def __init__(self, behaviour, reply):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.behaviour = behaviour
+        self.reply = reply
+        self.requests = []
+        self.closing = threading.Event()
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def handle_error(self, *_):
+        """A program that is killed or turned away resets its connection."""
+
+    def close(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()

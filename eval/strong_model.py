@@ -23,7 +23,7 @@ from real_score import count_verdicts, print_counts
 from real_workspaces import DAILY_NOTE, Workspace, listed
 
 DREAMS = 20
-FIRST_SEED = 11
+FIRST_SEED = 21
 
 
 @dataclass

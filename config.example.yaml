@@ -14,6 +14,7 @@ schedule:     # Cron lines of five fields, or six with seconds first, or "off".
   reflect: "0 21 * * *"
   dream: "0 3 * * 0"
   expire: "0 4 1 * *"
+  tidy: "0 5 * * 0"
   retry_minutes: [5, 30, 120]  # The waits before each new try of a failed job.
 
 watch:

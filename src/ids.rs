@@ -97,6 +97,10 @@ number_id!(
     WordingKey
 );
 number_id!(
+    /// A piece of a file by its headings and its wording.
+    PieceKey
+);
+number_id!(
     /// A file in the index.
     FileId
 );

@@ -8,6 +8,7 @@ use crate::history::archive::{self, Origin};
 use crate::history::audit::{self, MovedNote};
 use crate::history::{Edit, Operation, Record};
 use crate::layout::WorkspacePath;
+use crate::markdown;
 use crate::problem::{nearest_hint, refused};
 use crate::site::Site;
 use crate::store::OperationKind;
@@ -82,7 +83,9 @@ fn restore_entries(workspace: &Workspace, path: &WorkspacePath, line: Option<usi
         let old = workspace.document(home)?;
         let mut new = old.clone();
         for entry in chosen.iter().filter(|entry| entry.origin.source == *home) {
-            new = put_back(&new, &entry.origin, file.source(entry.lines.clone()))?;
+            let way_back = entry.origin.way_back.as_deref().unwrap_or_default();
+            let text = file.source_with(entry.lines.clone(), |text| markdown::with_links_back(text, way_back));
+            new = put_back(&new, &entry.origin, &text)?;
         }
         edits.push(Edit::between(&old, &new));
     }

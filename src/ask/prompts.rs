@@ -65,6 +65,12 @@ pub const TASKS: Prompt = Prompt {
     lists: &[List::of("serves", 60, &["task", "priority"])],
 };
 
+pub const TIDY: Prompt = Prompt {
+    name: "tidy",
+    text: include_str!("../../prompts/tidy.md"),
+    lists: &[List::of("sections", 400, &["id", "class"]), List::of("merges", 30, &["lines[]", "text"])],
+};
+
 impl Prompt {
     pub fn text(&self, config: &Llm) -> Result<String> {
         let Some(folder) = &config.prompts_dir else { return Ok(self.text.to_owned()) };

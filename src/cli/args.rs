@@ -13,6 +13,7 @@ use crate::workspace::tags::Priority;
 
 const EXAMPLES: &str = "Examples:
   memsleep init                       Find or make a workspace, and write a configuration
+  memsleep --run-once tidy            Make MEMORY.md fit what the agent loads
   memsleep --run-once reflect         Look for contradictions now
   memsleep review                     Answer the suggestions
   memsleep undo                       Take the last change back
@@ -57,6 +58,7 @@ pub enum Jobs {
     Reflect,
     Dream,
     Expire,
+    Tidy,
     All,
 }
 
@@ -214,6 +216,8 @@ pub enum Command {
     Init { dir: Option<PathBuf> },
     /// Show the daemon, and each job's last and next run
     Status,
+    /// List the faults in MEMORY.md and USER.md, and exit 1 if there are any; it stores nothing
+    Check,
     /// Check the set-up, with a remedy for each fault
     Doctor,
     /// Run the daemon as a systemd user unit or a launchd agent

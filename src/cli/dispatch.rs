@@ -8,7 +8,8 @@ use clap::{CommandFactory, Parser};
 use super::args::{Cli, Command, Global};
 use super::output::{self, Output};
 use super::{
-    environment, history, init, knowledge, memory, progress, purge, questions, review, run, service, stats, status,
+    check, environment, history, init, knowledge, memory, progress, purge, questions, review, run, service, stats,
+    status,
 };
 use crate::actions::review::Answer;
 use crate::daemon::{WorkOrder, perform, run_daemon};
@@ -80,6 +81,7 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         Command::Stats => stats::stats(&site_up_to_date()?, out),
         Command::Tasks { correction } => knowledge::tasks(&site()?, out, correction),
         Command::Status => status::status(&site()?, out),
+        Command::Check => check::check(&site_to_inspect()?, out),
         Command::Doctor => status::doctor(&site_to_inspect()?, out),
         Command::Service { action, manager } => service::service(&site()?, global, out, action, manager),
         Command::Init { dir } => init::init(global, out, dir),

@@ -1,4 +1,4 @@
-//! `init`: finds or makes a workspace, writes a configuration, and previews the first expire.
+//! `init`: finds or makes a workspace, writes a configuration, and previews the first tidy and expire.
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,7 @@ use super::run;
 use crate::actions::ways;
 use crate::config::{Config, Job};
 use crate::history::{Channel, Edit, Operation, disk};
+use crate::jobs::tidy::Overview;
 use crate::problem::usage;
 use crate::runner::{Options, run_job};
 use crate::site::Site;
@@ -62,17 +63,19 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>) -> Result<()> {
         site.warnings.add(format!("{} does not name this workspace; {remedy}", file.display()));
     }
     site.is_preview = true;
+    let tidy = run_job(&site, Job::Tidy, Options { is_offline: true, ..Options::default() }, None)?;
     let preview = run_job(&site, Job::Expire, Options::default(), None)?;
-    site.warnings.extend(&preview.warnings);
+    site.warnings.extend(tidy.warnings.iter().chain(&preview.warnings));
 
     let value = json!({
         "workspace": root.to_string_lossy(), "created": is_new,
-        "config": file.to_string_lossy(), "config_written": has_written, "expire": preview,
+        "config": file.to_string_lossy(), "config_written": has_written, "tidy": tidy, "expire": preview,
         "ways": ways::ways(&site),
     });
     let on_workspace = if is_new { "Made a workspace" } else { "Found a workspace" };
     let on_config = if has_written { "Wrote its configuration" } else { "Kept the configuration that was there" };
     let mut text = format!("{on_workspace}: {}\n{on_config}: {}\n\n", root.display(), file.display());
+    text += &lines(tidy.files.iter().flatten().filter(|file| file.before != file.after), what_tidy_would_do);
     text += &format!("What the first expire would move:\n{}\n", run::summary(&site, &preview));
     let advice = ways::advice(&site);
     if !advice.is_empty() {
@@ -82,6 +85,14 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>) -> Result<()> {
     }
     text += "Next: `memsleep --run-once reflect` for a first report, then `memsleep service install` for one every night.\n";
     out.show(&site, value, || text)
+}
+
+fn what_tidy_would_do(Overview { path, before, after, unseen_lines, .. }: &Overview) -> String {
+    let state = match unseen_lines {
+        0 => format!("{path} has {} lines, and fits what the agent loads.", before.lines),
+        _ => format!("Your agent may never see the last {unseen_lines} of the {} lines of {path}.", before.lines),
+    };
+    format!("{state}\n`memsleep --run-once tidy` offers to bring it to {} lines, and loses none.\n", after.lines)
 }
 
 /// Unlike for other commands, the current folder comes before the configured one. The last choice is a new folder.

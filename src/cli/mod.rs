@@ -1,6 +1,7 @@
 //! The command line. Only this layer prints, reads the environment and picks exit codes.
 
 mod args;
+mod check;
 mod dispatch;
 mod environment;
 mod history;

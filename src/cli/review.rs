@@ -12,7 +12,7 @@ use crate::actions::review::{Answer, answer, answer_all, open_suggestions, selec
 use crate::edits::{Draft, Revision, diff_of};
 use crate::history::Record;
 use crate::problem::{refused, usage};
-use crate::review::how_to_answer;
+use crate::review::{how_to_answer, repeats_in_words};
 use crate::site::Site;
 use crate::suggestions::{Risk, Status, Suggestion, SuggestionKind, SuggestionView};
 use crate::text::{count, one_line, shorten};
@@ -35,11 +35,15 @@ pub fn headline(view: &SuggestionView) -> String {
 fn in_full(site: &Site, item: &Suggestion) -> Result<String> {
     let language = site.report_language()?;
     let view = item.view(language);
-    let quotes = view.target.iter().chain(view.evidence.iter().take(4));
+    let quotes = view.target.iter().chain(view.evidence.iter().take(if item.works_in_bulk() { usize::MAX } else { 4 }));
     let mut text = title(&view) + "\n";
     text += &lines(quotes, |cited| format!("  {}", shorten(&cited.to_string(), 300)));
     text += &format!("  {}\n", one_line(&view.reason));
-    for Revision { old, new } in Draft::preview(&site.workspace, &item.steps) {
+    let revisions = if item.works_in_bulk() { Vec::new() } else { Draft::preview(&site.workspace, &item.steps) };
+    if !revisions.is_empty() {
+        text += &lines(repeats_in_words(item, language, str::to_owned), |pair| format!("  {}", one_line(&pair)));
+    }
+    for Revision { old, new } in revisions {
         let diff = diff_of(&old, &new);
         if !diff.is_empty() {
             text += &format!("    {}\n", style(one_line(&old.path)).dim());

@@ -23,12 +23,13 @@ pub fn once(mut site: Site, out: Output, jobs: Jobs, args: &RunOnce) -> Result<(
         site.check_writable()?;
         Some(site.lock(LockName::Job)?)
     };
-    let options = Options { since: args.since, seed: args.seed, calls_spent: 0 };
+    let options = Options { since: args.since, seed: args.seed, ..Options::default() };
     let run = |job: Job| run_job(site, job, options, lock.as_ref()).inspect(|outcome| output::warn(&outcome.warnings));
     let outcome = match jobs {
         Jobs::Reflect => run(Job::Reflect)?,
         Jobs::Dream => run(Job::Dream)?,
         Jobs::Expire => run(Job::Expire)?,
+        Jobs::Tidy => run(Job::Tidy)?,
         Jobs::All => return run_each(site, out, run),
     };
     out.show(site, &outcome, || summary(site, &outcome))
@@ -72,7 +73,8 @@ pub fn summary(site: &Site, outcome: &Outcome) -> String {
     text += &listed(moves, most_moves, |moved| one_line(&format!("{} → {}", shorten(moved.label(), 70), moved.to)));
     if !outcome.suggestions.is_empty() {
         text += &format!("{}:\n", count(outcome.suggestions.len(), "open suggestion"));
-        text += &listed(&outcome.suggestions, MAX_LISTED, headline);
+        let most = if outcome.job == Job::Tidy { usize::MAX } else { MAX_LISTED };
+        text += &listed(&outcome.suggestions, most, headline);
     }
     if let Some(waiting @ 1..) = outcome.questions {
         text += &format!("Questions that wait for the agent: {waiting}. `memsleep questions` prints them.\n");

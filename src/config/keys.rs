@@ -32,10 +32,11 @@ pub enum Job {
     Reflect,
     Dream,
     Expire,
+    Tidy,
 }
 
 impl Job {
-    pub const ALL: [Job; 3] = [Job::Reflect, Job::Dream, Job::Expire];
+    pub const ALL: [Job; 4] = [Job::Reflect, Job::Dream, Job::Expire, Job::Tidy];
 }
 
 crate::text::display_as_serialized!(Engine, Job, Via);
@@ -82,6 +83,7 @@ keys!(Schedule {
     reflect: String = "0 21 * * *".into(),
     dream: String = "0 3 * * 0".into(),
     expire: String = "0 4 1 * *".into(),
+    tidy: String = "0 5 * * 0".into(),
     retry_minutes: Vec<u16> = vec![5, 30, 120],
 });
 keys!(Watch { debounce_ms: u16 = 500, poll_seconds: u16 = 0 });

@@ -14,6 +14,7 @@ impl Schedule {
             Job::Reflect => self.reflect.trim(),
             Job::Dream => self.dream.trim(),
             Job::Expire => self.expire.trim(),
+            Job::Tidy => self.tidy.trim(),
         }
     }
 

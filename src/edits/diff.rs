@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
-use crate::secrets::{self, Masked};
+use crate::secrets;
 use crate::text::in_reading_order;
 use crate::workspace::{Document, Fragment};
 
@@ -30,16 +30,16 @@ fn lines_of(document: &Document) -> Vec<&str> {
 }
 
 fn diff_line(sign: char, document: &Document, at: usize) -> String {
-    let printable = in_reading_order(&masked_line(document, at)).replace(|c: char| c.is_control() && c != '\t', " ");
-    format!("{sign} {printable}").trim_end().to_owned()
+    format!("{sign} {}", masked_line(document, at)).trim_end().to_owned()
 }
 
-/// A wrapped line may have its label on the line before, so the secrets of its whole fragment count.
-fn masked_line(document: &Document, at: usize) -> Masked {
+/// A line as it may be shown. A wrapped one may have its label on the line before, so the secrets of its whole
+/// fragment count.
+pub fn masked_line(document: &Document, at: usize) -> String {
     let mut line = document.line(at).to_owned();
     let known = document.fragment_at(at).map(Fragment::secrets).unwrap_or_default();
     for piece in known.iter().flat_map(|secret| secret.lines()).map(str::trim).filter(|piece| !piece.is_empty()) {
         line = line.replace(piece, secrets::MASK);
     }
-    secrets::mask(&line)
+    in_reading_order(&secrets::mask(&line)).replace(|c: char| c.is_control() && c != '\t', " ")
 }

@@ -1,21 +1,22 @@
 //! The files as they would be after some steps.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::Result;
 use jiff::civil::Date;
 
 use super::dating::dated;
+use super::moving;
 use crate::config::LoadLimit;
 use crate::history::Edit;
 use crate::history::archive::{self, Leaving, Occasion};
 use crate::layout::{Place, WorkspacePath};
 use crate::markdown;
 use crate::problem::refused;
-use crate::suggestions::{Destination, EntryRef, Phrase, Step, Suggestion, hash_of_lines};
-use crate::workspace::{Document, Fragment, Shape, Workspace};
+use crate::suggestions::{Destination, EntryRef, Phrase, Repeat, Step, Suggestion, hash_of_lines};
+use crate::workspace::{Document, Fragment, Outline, Workspace};
 
 /// What a suggestion would edit is no longer as it was.
 #[derive(Debug)]
@@ -124,6 +125,14 @@ impl<'a> Draft<'a> {
                     self.add(path, headings, text)?;
                 }
                 Step::Retire { path, hash } => self.retire_page(path, hash)?,
+                Step::Move { path, pieces, to } => {
+                    self.take_out(path, to, |file| moving::named_pieces(file, pieces))?
+                }
+                Step::Merge { path, repeats } => self.merge(path, repeats)?,
+                Step::Tighten { path } => {
+                    let file = self.file(path)?;
+                    *file = Outline::of(file).tightened();
+                }
             }
         }
         Ok(())
@@ -146,7 +155,9 @@ impl<'a> Draft<'a> {
                     if !text.is_empty() && (source.starts_with('#') || !text.ends_with('\n')) {
                         text.push_str(document.newline());
                     }
-                    text.push_str(&source_for_page(&document, old, page));
+                    let way_back = page.way_to_folder_of(path);
+                    *text +=
+                        &document.source_with(old.extent.clone(), |text| markdown::with_links_from(text, &way_back));
                 }
             }
         }
@@ -155,12 +166,47 @@ impl<'a> Draft<'a> {
             return Err(Outdated(path.clone()).into());
         }
         *self.file(path)? = document.without(cuts);
-        for (path, text) in for_pages {
-            let page = self.file(path)?;
-            let gap = if page.exists { page.newline() } else { "" };
-            *page = page.append(&[gap, &text].concat());
-        }
+        for_pages.into_iter().try_for_each(|(page, text)| self.append(page, &text))
+    }
+
+    fn append(&mut self, path: &WorkspacePath, text: &str) -> Result<()> {
+        let page = self.file(path)?;
+        let gap = if page.exists { page.newline() } else { "" };
+        *page = page.append(&[gap, text].concat());
         Ok(())
+    }
+
+    /// Moves the pieces of a file that `choose` flags.
+    fn take_out(
+        &mut self,
+        path: &WorkspacePath,
+        to: &Destination,
+        choose: impl Fn(&Outline) -> Vec<bool>,
+    ) -> Result<()> {
+        let document = self.file(path)?.clone();
+        let outline = Outline::of(&document);
+        let passages = outline.passages(&choose(&outline));
+        if passages.is_empty() {
+            return Err(Outdated(path.clone()).into());
+        }
+        let archive = match to {
+            Destination::Retired => self.workspace.layout.retired_entries(self.occasion.date),
+            Destination::Expired => self.workspace.layout.expired_entries(self.occasion.date),
+            Destination::Page(page) => {
+                *self.file(path)? = moving::rest_after_move(&outline, &passages, page);
+                return self.append(page, &moving::for_page(&outline, &passages, page));
+            }
+        };
+        *self.file(path)? = outline.without(&passages);
+        let entries = passages.iter().map(|passage| moving::for_archive(&outline, passage, &archive, &self.occasion));
+        self.leaving.entry(archive.clone()).or_default().extend(entries);
+        Ok(())
+    }
+
+    fn merge(&mut self, path: &WorkspacePath, repeats: &[Repeat]) -> Result<()> {
+        let named: BTreeSet<&WorkspacePath> = repeats.iter().flat_map(|repeat| &repeat.twin_moves_to).collect();
+        let pages: Vec<Document> = named.into_iter().map(|page| self.file(page).cloned()).collect::<Result<_>>()?;
+        self.take_out(path, &Destination::Retired, |file| moving::repeated_pieces(file, repeats, &pages))
     }
 
     fn rewrite(&mut self, entry: &EntryRef, text: &str, date: Option<Date>) -> Result<()> {
@@ -226,17 +272,4 @@ fn removable<'d>(document: &'d Document, entry: &EntryRef, hash: &str) -> Result
         ));
     }
     Ok(old)
-}
-
-/// An entry's lines, with links that lead from a page to where they led before.
-fn source_for_page(document: &Document, entry: &Fragment, page: &WorkspacePath) -> String {
-    let way_back = page.way_to_folder_of(&document.path);
-    let mut text = String::new();
-    let mut next = entry.extent.start;
-    for part in document.with_inside(entry).filter(|part| part.shape != Shape::Code) {
-        text += document.source(next..part.lines.start);
-        text += &markdown::with_links_from(document.source(part.lines.clone()), &way_back);
-        next = part.lines.end;
-    }
-    text + document.source(next..entry.extent.end)
 }

@@ -3,8 +3,9 @@
 mod dating;
 mod diff;
 mod draft;
+mod moving;
 mod rewording;
 
-pub use diff::diff_of;
+pub use diff::{diff_of, masked_line};
 pub use draft::{Draft, Outdated, Revision};
 pub use rewording::steps_with_words;

@@ -28,6 +28,9 @@ pub struct Origin {
     pub parent: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub superseded_by: Option<String>,
+    /// What was put before each relative link, so that it works in the archive.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub way_back: Option<String>,
 }
 
 /// Lines that leave a memory file.
@@ -47,15 +50,22 @@ pub struct Occasion {
 
 impl Leaving {
     pub fn new(fragment: &Fragment, text: &str, occasion: &Occasion) -> Self {
+        let mut leaving = Self::under(&fragment.path, fragment.headings.to_vec(), text, occasion);
+        leaving.origin.parent = fragment.parent.clone();
+        leaving
+    }
+
+    pub fn under(source: &WorkspacePath, headings: Vec<String>, text: &str, occasion: &Occasion) -> Self {
         let origin = Origin {
-            source: fragment.path.clone(),
-            headings: fragment.headings.to_vec(),
+            source: source.clone(),
+            headings,
             date: occasion.date,
             reason: occasion.reason.clone(),
             operation: occasion.operation.clone(),
             lines: split_lines(text).count(),
-            parent: fragment.parent.clone(),
+            parent: None,
             superseded_by: None,
+            way_back: None,
         };
         Self { origin, text: text.to_owned() }
     }

@@ -67,8 +67,9 @@ fn destroy(writer: &Writer, secret: &Secret, traces: &Traces) -> Result<Record> 
         for (id, body) in &traces.suggestions {
             store.save_raw_suggestion(id, body)?;
         }
-        // A question may hold the secret with escapes in it. The next run asks again.
+        // A question or a merged line may hold the secret with escapes in it. The next run asks again.
         store.remove_all_questions()?;
+        store.save_opinions(&Default::default())?;
         traces.rows.iter().try_for_each(|row| store.delete_worded_row(row))
     })
 }

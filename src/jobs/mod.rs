@@ -1,9 +1,12 @@
-//! What the three jobs decide. Each turns what it is given into a plan, which is plain data; `runner/` stores that.
+//! What the jobs decide. Each turns what it is given into a plan, which is plain data; `runner/` stores that.
 
 pub mod dream;
 pub mod expire;
 mod placing;
 mod plan;
+mod references;
 pub mod reflect;
+pub mod tidy;
+mod twins;
 
 pub use plan::{Plan, language_of};

@@ -1,8 +1,9 @@
 //! What a job found. A dry run stops here.
 
+use super::tidy::Overview;
 use crate::config::Engine;
 use crate::store::index::Line;
-use crate::store::{Moves, TaskTies, WaitingQuestion};
+use crate::store::{Moves, Opinions, TaskTies, WaitingQuestion};
 use crate::suggestions::{Phrase, Suggestion};
 use crate::text::Language;
 use crate::workspace::Document;
@@ -15,16 +16,30 @@ pub struct Plan {
     /// Only reflect has these, and only with a strong model.
     pub task_ties: Option<TaskTies>,
     /// For the agent, besides those that came with reflect's portions.
-    pub question: Option<WaitingQuestion>,
+    pub questions: Vec<WaitingQuestion>,
     /// Only dream has this.
     pub draw: Option<Vec<Line>>,
     /// Only expire has these.
     pub moves: Option<Moves>,
+    /// Only tidy has these: one for each core file, and what a strong model has said of them.
+    pub overviews: Option<Vec<Overview>>,
+    pub opinions: Option<Opinions>,
 }
 
 impl Plan {
     pub fn new(engine: Engine, language: Language, summary: Phrase, findings: Vec<Suggestion>) -> Self {
-        Self { engine, language, summary, findings, task_ties: None, question: None, draw: None, moves: None }
+        Self {
+            engine,
+            language,
+            summary,
+            findings,
+            task_ties: None,
+            questions: Vec::new(),
+            draw: None,
+            moves: None,
+            overviews: None,
+            opinions: None,
+        }
     }
 }
 

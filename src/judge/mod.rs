@@ -16,6 +16,7 @@ mod topic;
 mod verdict;
 
 pub use contract::{Briefing, Cost, Judge, Unjudged};
+pub use lessons::find as lessons_in;
 pub use memory::Memory;
 pub use model::{AgentJudge, ModelJudge, verdicts_of_the_agent};
 pub use offline::RuleJudge;

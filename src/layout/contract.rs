@@ -15,6 +15,9 @@ pub const REPORTS_INDEX: &str = "README.md";
 /// In the reports' folder: what is muted, and how tasks rank.
 pub const POLICY_FILE: &str = "POLICY.md";
 
+/// In the reports' folder: the core files as tidy would leave them.
+pub const PREVIEW_FILE: &str = "preview.md";
+
 pub fn is_markdown(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("md"))
 }
@@ -88,8 +91,8 @@ pub trait Layout: std::fmt::Debug + Send + Sync {
     /// Where a version of a file goes that another program wrote while memsleep replaced it.
     fn recovered_file(&self, id: &str) -> WorkspacePath;
 
-    /// Where the parts of the main file go that do not fit in it.
-    fn overflow_page(&self) -> WorkspacePath;
+    /// Where the detail on one subject goes that does not fit in the main file.
+    fn topic_page(&self, stem: &str) -> WorkspacePath;
 
     fn entity_page(&self, kind: EntityType, stem: &str) -> WorkspacePath;
 

@@ -146,8 +146,8 @@ impl Layout for OpenClaw {
         format!("archive/recovered-{id}.md").into()
     }
 
-    fn overflow_page(&self) -> WorkspacePath {
-        "reference/more-memory.md".into()
+    fn topic_page(&self, stem: &str) -> WorkspacePath {
+        format!("reference/{stem}.md").into()
     }
 
     fn entity_page(&self, kind: EntityType, stem: &str) -> WorkspacePath {

@@ -45,15 +45,40 @@ pub fn wiki_links(text: &str) -> Vec<&str> {
 
 /// A text for another folder, from which `way_back`, such as `../`, leads to the one that it was written for.
 pub fn with_links_from(text: &str, way_back: &str) -> String {
+    with_targets(text, |link, written| link.file().map(|_| link_target(way_back) + written))
+}
+
+/// Takes `with_links_from` back.
+pub fn with_links_back(text: &str, way_back: &str) -> String {
+    with_targets(text, |_, written| written.strip_prefix(&link_target(way_back)).map(str::to_owned))
+}
+
+/// A text whose links to some headings of its own file lead to another file.
+pub fn with_anchors_in(text: &str, file: &str, has_moved: impl Fn(&str) -> bool) -> String {
+    with_targets(text, |link, _| {
+        let anchor = percent_decode_str(link.target.strip_prefix('#')?).decode_utf8_lossy();
+        has_moved(&anchor.to_lowercase()).then(|| link_target(file))
+    })
+}
+
+/// `change` gets each link with its file as written, and may give another.
+fn with_targets(text: &str, change: impl Fn(&Link, &str) -> Option<String>) -> String {
     let links = Inline::of(text).links;
-    let relative = links.iter().filter(|link| link.file().is_some());
-    let mut starts: Vec<usize> = relative.map(|link| link.file_place(text).start).collect();
-    starts.sort_unstable();
-    let mut moved = text.to_owned();
-    for start in starts.into_iter().rev() {
-        moved.insert_str(start, &link_target(way_back));
+    let mut places: Vec<(Range<usize>, &Link)> =
+        links.iter().filter(|link| !link.is_wiki).map(|link| (link.file_place(text), link)).collect();
+    places.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
+    let mut changed = text.to_owned();
+    for (place, link) in places {
+        if let Some(file) = change(link, &text[place.clone()]) {
+            changed.replace_range(place, &file);
+        }
     }
-    moved
+    changed
+}
+
+/// The name by which a link reaches a heading, as GitHub makes it.
+pub fn anchor_of(heading: &str) -> String {
+    heading.to_lowercase().replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "").replace(' ', "-")
 }
 
 /// A path in the form that a link needs. Letters outside ASCII stay readable.
@@ -82,5 +107,6 @@ mod tests {
         let text = "[![a](a.png)](<b c.md>) `[d](d.md)` [e](https://e.org) [f](#top) [](g.md)";
         let moved = "[![a](../a.png)](<../b c.md>) `[d](d.md)` [e](https://e.org) [f](#top) [](../g.md)";
         assert_eq!(with_links_from(text, "../"), moved);
+        assert_eq!(with_links_back(moved, "../"), text);
     }
 }

@@ -8,6 +8,6 @@ mod quoting;
 
 pub use inline::{Inline, Link};
 pub use line::{before_comments, body, cells, changed_cell, checkbox, opening, split_lines, without_ending};
-pub use links::{link_target, linked_files, wiki_links, with_links_from};
+pub use links::{anchor_of, link_target, linked_files, wiki_links, with_anchors_in, with_links_back, with_links_from};
 pub use plain::{hashtags, plain, without_source};
-pub use quoting::{comment, escape, read_comment, unescape};
+pub use quoting::{comment, escape, fenced, read_comment, unescape};

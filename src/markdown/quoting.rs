@@ -27,6 +27,13 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
+/// Lines in a block of code that they cannot close.
+pub fn fenced(language: &str, text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}{language}\n{text}\n{fence}")
+}
+
 /// The plain text of a line that `escape` may have written.
 pub fn unescape(text: &str) -> String {
     pattern!(ESCAPED = r"\\([[:punct:]])");

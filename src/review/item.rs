@@ -1,16 +1,17 @@
 //! One suggestion as Markdown. Text from notes is escaped or fenced, so that it stays text.
 
 use super::marks::{ANSWER_START, ITEM_END, ITEM_START};
-use crate::config::{Expire, LoadLimit, Review};
+use crate::config::{Expire, Job, LoadLimit, Review};
 use crate::edits::{Draft, Revision, diff_of};
-use crate::markdown::{escape, link_target};
-use crate::suggestions::{Phrase, Risk, Status, Step, Suggestion, SuggestionKind, phrase};
+use crate::markdown::{escape, fenced, link_target};
+use crate::suggestions::{Phrase, Repeat, Risk, Status, Step, Suggestion, SuggestionKind, phrase};
 use crate::text::{Language, one_line, shorten};
 use crate::workspace::tags::{self, Tag};
 use crate::workspace::{Citation, Workspace};
 
 const MAX_QUOTES: usize = 4;
 const MAX_QUOTE_CHARS: usize = 500;
+const MAX_PAIRS: usize = 30;
 const MAX_DIFF_LINES: usize = 60;
 
 /// A link from a report to a line.
@@ -22,6 +23,18 @@ pub fn link_to(citation: &Citation) -> String {
 /// The sentence that says how to answer on the command line.
 pub fn how_to_answer(item: &Suggestion, language: Language) -> String {
     phrase(language, if item.needs_text() { "by-text" } else { "by-command" }, &[&item.id, &item.id])
+}
+
+/// A sentence for each of the first repeats that a suggestion merges. `quote` makes a line's words safe to show.
+pub fn repeats_in_words(item: &Suggestion, language: Language, quote: fn(&str) -> String) -> Vec<String> {
+    let in_words = |Repeat { goes, stays, .. }: &Repeat| {
+        if goes == stays {
+            phrase(language, "repeat-exact", &[&quote(goes)])
+        } else {
+            phrase(language, "repeat-reworded", &[&quote(goes), &quote(stays)])
+        }
+    };
+    item.steps.iter().flat_map(Step::repeats).take(MAX_PAIRS).map(in_words).collect()
 }
 
 /// Why a tick cannot answer a suggestion. The agent can tick a box too.
@@ -51,7 +64,7 @@ impl Renderer<'_> {
     /// A suggestion on one line.
     pub fn in_brief(&self, item: &Suggestion) -> String {
         let view = item.view(self.language);
-        let about = match view.target.as_ref().or(view.evidence.first()) {
+        let about = match view.target.as_ref().or(view.evidence.first().filter(|_| !item.works_in_bulk())) {
             Some(cited) => format!("{} {}", link_to(cited), escape(&shorten(&cited.text, 100))),
             None => escape(&view.reason),
         };
@@ -61,10 +74,15 @@ impl Renderer<'_> {
     /// A suggestion in full, between the marks by which it is found and rewritten later.
     pub fn in_full(&self, item: &Suggestion) -> String {
         let mut text = format!("{ITEM_START}{} -->\n### {}\n\n", item.id, self.title(item));
-        if item.is_open() {
+        if item.is_open() && item.works_in_bulk() {
+            let place = |moved: &Citation| format!("{} {}", link_to(moved), escape(&shorten(&moved.text, 100)));
+            text += &self.explanation(item, &[]);
+            text += &bullets(item.evidence.iter().map(|evidence| place(&evidence.citation)).collect());
+        } else if item.is_open() {
             let revisions = Draft::preview(self.workspace, &item.steps);
             text += &self.quotes(item);
             text += &self.explanation(item, &revisions);
+            text += &bullets(repeats_in_words(item, self.language, escape));
             text += &fenced_diff(&revisions);
         }
         if let Some(remark) = &item.remark {
@@ -113,6 +131,8 @@ impl Renderer<'_> {
             sentences.extend(last_days.map(|day| phrase(self.language, "expires-on", &[&day])));
         }
         let overflows = revisions.iter().filter_map(|revision| revision.overflow_warning(self.load_limit));
+        // Tidy has made room for what it adds, in its other suggestions.
+        let overflows = overflows.filter(|_| item.job != Job::Tidy);
         sentences.extend(overflows.map(|warning| warning.as_markdown(self.language)));
         sentences.join(if self.language == Language::English { " " } else { "" }) + "\n\n"
     }
@@ -152,8 +172,9 @@ fn fenced_diff(revisions: &[Revision]) -> String {
             lines.push(format!("  … {}", diff.len() - MAX_DIFF_LINES));
         }
     }
-    let diff = lines.join("\n");
-    let longest_run = diff.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}diff\n{diff}\n{fence}\n\n")
+    fenced("diff", &lines.join("\n")) + "\n\n"
+}
+
+fn bullets(lines: Vec<String>) -> String {
+    if lines.is_empty() { String::new() } else { format!("- {}\n\n", lines.join("\n- ")) }
 }

@@ -16,7 +16,7 @@ pub mod ticks;
 
 pub use alert::Alerts;
 pub use folder::{ReportFolder, report_path};
-pub use item::{Renderer, how_to_answer, link_to};
+pub use item::{Renderer, how_to_answer, link_to, repeats_in_words};
 pub use life_cycle::{Suggestions, Timing};
 pub use policy::{Policy, TaskRank};
 pub use settle::{Settler, find_suggestion, follow_history};

@@ -35,7 +35,7 @@ pub fn open_items(suggestions: &Suggestions, job: Job, mute_rules: &BTreeSet<Str
     let waiting = open.len() - shown.len();
     shown.sort_by_key(|item| (item.risk != Risk::High, item.shown != today));
     let must_show = shown.iter().filter(|item| item.risk == Risk::High || item.shown == today).count();
-    let room = must_show.max(renderer.review.max_items.into());
+    let room = if job == Job::Tidy { shown.len() } else { must_show.max(renderer.review.max_items.into()) };
     let earlier = shown.split_off(shown.len().min(room));
 
     let mut text = match open.len() {

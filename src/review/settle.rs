@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::following::CitedFiles;
 use super::learning;
-use crate::config::LoadLimit;
+use crate::config::{Job, LoadLimit};
 use crate::edits::{Draft, Outdated, steps_with_words};
 use crate::history::archive::Occasion;
 use crate::history::{Channel, Detail, History, Operation, Record, Writer};
@@ -43,7 +43,8 @@ impl Settler<'_> {
             None if item.needs_text() => return Err(needs_words(&item.id)),
             None => item.steps.clone(),
         };
-        for revision in Draft::preview(workspace, &steps) {
+        // Tidy has made room for what it adds, in its other suggestions.
+        for revision in Draft::preview(workspace, &steps).iter().filter(|_| item.job != Job::Tidy) {
             if let Some(warning) = revision.overflow_warning(self.load_limit) {
                 warnings.add(warning.as_text(Language::English).replace("Warning: ", ""));
             }
@@ -51,8 +52,9 @@ impl Settler<'_> {
         let name = format!("{} {}", item.kind, item.id);
         match self.commit_accept(std::slice::from_ref(&item), &steps, &format!("accepted {name}"), &name) {
             Err(error) if error.is::<Outdated>() => {
+                let job = if item.job == Job::Tidy { Job::Tidy } else { Job::Reflect };
+                let hint = format!("Nothing was edited. The next {job} looks at the new line.");
                 self.set_aside(item)?;
-                let hint = "Nothing was edited. The next reflect looks at the new line.";
                 Err(refused(format!("suggestion {id} is obsolete: {error}"), hint))
             }
             result => result,

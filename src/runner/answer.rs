@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::storing::{choose_for_report, store_and_report, store_portion};
-use super::{dream, reflect};
+use super::{dream, reflect, tidy};
 use crate::ask::{Answer, Usage, estimate_tokens};
 use crate::config::{Engine, Job};
 use crate::ids::QuestionId;
@@ -46,8 +46,12 @@ pub fn take_answer(site: &Site, id: &str, reply: &str) -> Result<Answered> {
 
     let writer = site.writer()?;
     let mut suggestions = site.current_suggestions()?;
-    for finding in std::mem::take(&mut plan.findings) {
-        suggestions.add(finding);
+    let findings = std::mem::take(&mut plan.findings);
+    if job == Job::Tidy {
+        // Its plan is for the whole file, and replaces the one that the rules made.
+        suggestions.add_all(job, findings);
+    } else {
+        findings.into_iter().for_each(|finding| drop(suggestions.add(finding)));
     }
     choose_for_report(site, job, &mut suggestions);
     // Should the rest fail, a lost question is asked again, while a second answer to a kept one adds nothing.
@@ -95,5 +99,6 @@ fn plan_of(site: &Site, question: &WaitingQuestion, answer: &Answer) -> Result<P
             Ok(Plan { task_ties: Some(ties), ..plan(Phrase::new("did-tie-tasks", &[&asked.tasks.len()]))? })
         }
         Subject::Draw(asked) => dream::plan_of_answer(site, asked, answer),
+        Subject::Pieces(asked) => tidy::plan_of_answer(site, asked, answer),
     }
 }

@@ -28,7 +28,7 @@ pub fn plan(site: &Site, seed: Option<u64>, model: Option<&mut StrongModel>) -> 
     let drawn = draw_from(&pool, site.config.dream.fragments.into(), seed);
 
     let mut insights = recurring_troubles(&drawn, &pool);
-    let mut waiting = None;
+    let mut waiting = Vec::new();
     if matches!(engine, Engine::Llm | Engine::Agent) && drawn.len() >= 2 {
         let background = background_of(&drawn, &pool, site.config.llm.batch_tokens as usize * BACKGROUND / 100);
         let offered = offered_insights(site, language)?;
@@ -39,7 +39,7 @@ pub fn plan(site: &Site, seed: Option<u64>, model: Option<&mut StrongModel>) -> 
             insights = model.ask(&question, |answer| shown.insights_in(answer, &pool))?;
         } else {
             let asked = AskedDraw { drawn: citations(&drawn), background: citations(&background) };
-            waiting = Some(WaitingQuestion::new(&question, Subject::Draw(asked), today));
+            waiting.push(WaitingQuestion::new(&question, Subject::Draw(asked), today));
         }
     }
     let findings = best_of(site, insights, language);
@@ -48,7 +48,7 @@ pub fn plan(site: &Site, seed: Option<u64>, model: Option<&mut StrongModel>) -> 
         count => Phrase::new("did-dream", &[&count, &pool.candidates().len(), &seed, &findings.len()]),
     };
     let draw = Some(drawn.into_iter().cloned().collect());
-    Ok(Plan { question: waiting, draw, ..Plan::new(engine, language, summary, findings) })
+    Ok(Plan { questions: waiting, draw, ..Plan::new(engine, language, summary, findings) })
 }
 
 /// What the agent's answer on an earlier draw comes to.

@@ -7,6 +7,8 @@ mod reflect;
 mod report;
 mod run;
 mod storing;
+mod tidy;
+mod tidy_report;
 mod timetable;
 
 pub use answer::take_answer;

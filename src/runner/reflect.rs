@@ -9,13 +9,14 @@ use crate::jobs::reflect::{
     Judging, Portion, Progress, Snapshot, find_broken_links, find_duplicates, find_overflow, find_stale_entries,
     first_day_of_first_run,
 };
+use crate::jobs::tidy::Tidier;
 use crate::jobs::{Plan, language_of};
 use crate::judge::{AgentJudge, Judge, ModelJudge, RuleJudge};
 use crate::knowledge::entities::Proposer;
 use crate::knowledge::tasks::{question_on_tasks, ties_after};
 use crate::review::Suggestions;
 use crate::site::Site;
-use crate::store::{AskedLines, Subject, TaskTies, WaitingQuestion};
+use crate::store::{AskedLines, Opinions, Subject, TaskTies, WaitingQuestion};
 use crate::suggestions::Suggestion;
 use crate::text::{Language, dates};
 use crate::workspace::Listing;
@@ -51,7 +52,7 @@ pub fn plan(
     }
     if let Some(agent) = &mut agent {
         input.judging(&agent.progress).run(&mut agent.judge, keep)?;
-        plan.question = leave_question_on_tasks(site)?;
+        plan.questions.extend(leave_question_on_tasks(site)?);
     }
     Ok(plan)
 }
@@ -123,7 +124,10 @@ impl<'a> Input<'a> {
         let mut found = find_stale_entries(snapshot, site.config.reflect.stale_days);
         found.extend(find_duplicates(snapshot));
         found.extend(find_broken_links(snapshot));
-        found.extend(find_overflow(snapshot, site.config.load_limit(), *language));
+        let no_opinions = Opinions::default();
+        let tidier =
+            Tidier { earlier: earlier.all().collect(), ..site.tidier(&snapshot.listing, *language, &no_opinions) };
+        found.extend(snapshot.core().and_then(|core| find_overflow(core, &tidier)));
         let proposer = Proposer {
             workspace: &site.workspace,
             earlier,

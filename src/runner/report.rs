@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::expire;
+use super::{expire, tidy_report};
 use crate::ask::{Usage, estimate_tokens};
 use crate::config::{Engine, Job};
 use crate::history::audit::Head;
@@ -30,8 +30,16 @@ pub fn text_of(site: &Site, job: Job, plan: &Plan, suggestions: &Suggestions, us
         report.paragraph(&phrase(language, "wiped", &[&path, &wipe.entries, &wipe.removed, &wipe.operation, &path]));
         site.warnings.add(wipe.sentence());
     }
+    let overviews = plan.overviews.as_deref().unwrap_or_default();
+    for (at, overview) in overviews.iter().enumerate() {
+        if at == 0 || overview.before != overview.after {
+            report.paragraph(&tidy_report::opening(overview, site.config.load_limit(), language));
+        }
+    }
     let mute_rules = learning::proposed_mutes(store, &suggestions.open_of(job), site.config.review.learn_after)?;
     report.text += &morning::open_items(suggestions, job, &mute_rules, &site.renderer()?);
+    let dead_names = overviews.iter().flat_map(|overview| &overview.dead_names);
+    report.list("dead-names", dead_names.map(|(line, name)| format!("{} {}", link_to(line), escape(name))));
     report.list("draw", plan.draw.iter().flatten().map(|line| quoted(&line.citation)));
     if let Some(moves) = &plan.moves {
         report.moves(&expire::moves_of_today(site, moves)?);

@@ -5,12 +5,13 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::storing::{choose_for_report, store_and_report, store_portion};
-use super::{dream, expire, reflect};
+use super::{dream, expire, reflect, tidy};
 use crate::ask::{StrongModel, Usage};
 use crate::config::{Engine, Job};
 use crate::history::audit::{self, Head};
 use crate::jobs::Plan;
 use crate::jobs::reflect::Portion;
+use crate::jobs::tidy::Overview;
 use crate::layout::WorkspacePath;
 use crate::problem::explain;
 use crate::review::{Suggestions, report_path};
@@ -26,6 +27,8 @@ pub struct Options {
     pub seed: Option<u64>,
     /// The model calls that failed tries of this run have made.
     pub calls_spent: u32,
+    /// Keeps tidy to the rules, whatever the engine is.
+    pub is_offline: bool,
 }
 
 #[derive(Serialize)]
@@ -41,6 +44,8 @@ pub struct Outcome {
     pub fragments: Option<Vec<Line>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub archived: Option<Vec<Archived>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub files: Option<Vec<Overview>>,
     pub usage: Usage,
     /// On the agent engine, how many questions wait.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -125,13 +130,15 @@ impl Run<'_> {
     /// It changes no memory file. `keep` takes each portion that reflect has judged.
     fn plan(&mut self, keep: &mut dyn FnMut(Portion) -> Result<()>) -> Result<Plan> {
         let site = self.site;
-        if site.config.engine() == Engine::Llm && self.job != Job::Expire {
+        let engine = if self.options.is_offline { Engine::Rules } else { site.config.engine() };
+        if engine == Engine::Llm && self.job != Job::Expire {
             self.model = Some(site.strong_model(self.options.calls_spent)?);
         }
         match self.job {
             Job::Reflect => reflect::plan(site, self.options.since, self.model.as_mut(), keep),
             Job::Dream => dream::plan(site, self.options.seed, self.model.as_mut()),
             Job::Expire => expire::preview(site),
+            Job::Tidy => tidy::plan(site, engine, self.model.as_mut()),
         }
     }
 
@@ -155,6 +162,7 @@ impl Run<'_> {
             warnings: Vec::new(),
             fragments: plan.draw,
             archived: plan.moves.map(|moves| moves.archived),
+            files: plan.overviews,
             usage: self.usage(),
             questions: None,
         }

@@ -2,14 +2,17 @@
 
 use anyhow::Result;
 
-use super::report;
+use super::{report, tidy_report};
 use crate::ask::Usage;
 use crate::config::Job;
 use crate::history::Writer;
+use crate::ids::SuggestionId;
 use crate::jobs::Plan;
-use crate::jobs::reflect::Portion;
+use crate::jobs::reflect::{Portion, is_overflow};
+use crate::layout::PREVIEW_FILE;
 use crate::review::{ReportFolder, Suggestions, morning, report_path, reports};
 use crate::site::Site;
+use crate::suggestions::Phrase;
 
 /// Returns how many of its findings are open.
 pub fn store_portion(site: &Site, portion: &Portion) -> Result<usize> {
@@ -29,7 +32,17 @@ pub fn store_portion(site: &Site, portion: &Portion) -> Result<usize> {
 /// Brings the suggestions up to date with the files, and picks those for today's report.
 pub fn choose_for_report(site: &Site, job: Job, suggestions: &mut Suggestions) {
     suggestions.advance(&site.workspace);
-    morning::take_turns(suggestions, job, site.config.review.max_items.into());
+    if job != Job::Tidy {
+        return morning::take_turns(suggestions, job, site.config.review.max_items.into());
+    }
+    // Tidy's are few, and only together do they make the file fit.
+    morning::take_turns(suggestions, job, usize::MAX);
+    if !suggestions.open_of(job).is_empty() {
+        let overtaken = suggestions.all().filter(|item| item.is_open() && is_overflow(item));
+        for id in overtaken.map(|item| item.id.clone()).collect::<Vec<SuggestionId>>() {
+            suggestions.make_obsolete(&id, Phrase::new("tidy-took-over", &[]));
+        }
+    }
 }
 
 pub fn store_and_report(
@@ -44,13 +57,22 @@ pub fn store_and_report(
     store.atomically(|| {
         store.set_report_language(plan.language)?;
         suggestions.save(store)?;
-        plan.question.iter().try_for_each(|question| store.add_question(question))?;
+        plan.questions.iter().try_for_each(|question| store.add_question(question))?;
+        plan.opinions.iter().try_for_each(|opinions| store.save_opinions(opinions))?;
         plan.task_ties.iter().try_for_each(|ties| store.save_task_ties(ties))
     })?;
     let text = report::text_of(site, job, plan, suggestions, usage)?;
     // Somebody may have ticked a box in today's report while the job ran.
     site.apply_ticks(writer)?;
     ReportFolder::of(writer).write(writer, report_path(site.clock.today(), job).name(), &text)?;
+    if let Some(overviews) = &plan.overviews {
+        let folder = ReportFolder::of(writer);
+        if !suggestions.open_of(job).is_empty() {
+            folder.write(writer, PREVIEW_FILE, &tidy_report::preview(overviews, plan.language))?;
+        } else if folder.read(PREVIEW_FILE).is_some() {
+            folder.remove(writer, PREVIEW_FILE)?;
+        }
+    }
     reports::prune(writer, suggestions, job)?;
     reports::rewrite_all(writer, &site.stored_suggestions()?, &site.renderer()?)
 }

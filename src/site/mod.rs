@@ -6,5 +6,6 @@ mod parts;
 mod questions;
 mod reviewing;
 mod searching;
+mod tidying;
 
 pub use parts::{Environment, Site};

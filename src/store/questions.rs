@@ -12,7 +12,8 @@ use super::database::Store;
 use crate::ask::Question;
 use crate::ask::prompts::{self, Prompt};
 use crate::config::Job;
-use crate::ids::{FragmentId, QuestionId, TaskId, WordingKey};
+use crate::ids::{FragmentId, PieceKey, QuestionId, TaskId, WordingKey};
+use crate::layout::WorkspacePath;
 use crate::text::{key_of, short_id};
 use crate::workspace::Citation;
 
@@ -31,6 +32,7 @@ pub enum Subject {
     Lines(AskedLines),
     Draw(AskedDraw),
     Tasks(AskedTasks),
+    Pieces(AskedPieces),
 }
 
 /// The lines of one of reflect's questions. The maps go by the positions that the ids stand for.
@@ -57,6 +59,13 @@ pub struct AskedTasks {
     pub priorities: WordingKey,
 }
 
+/// The pieces of one core file, in the parts that each get a class.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AskedPieces {
+    pub path: WorkspacePath,
+    pub parts: Vec<Vec<PieceKey>>,
+}
+
 impl Subject {
     pub fn lines(&self) -> Option<&AskedLines> {
         if let Self::Lines(asked) = self { Some(asked) } else { None }
@@ -67,6 +76,7 @@ impl Subject {
             Self::Lines(_) => &prompts::REFLECT,
             Self::Draw(_) => &prompts::DREAM,
             Self::Tasks(_) => &prompts::TASKS,
+            Self::Pieces(_) => &prompts::TIDY,
         }
     }
 }
@@ -81,6 +91,7 @@ impl WaitingQuestion {
         match self.subject {
             Subject::Lines(_) | Subject::Tasks(_) => Job::Reflect,
             Subject::Draw(_) => Job::Dream,
+            Subject::Pieces(_) => Job::Tidy,
         }
     }
 }

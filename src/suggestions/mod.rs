@@ -5,5 +5,5 @@ mod step;
 mod suggestion;
 
 pub use phrase::{Phrase, phrase};
-pub use step::{Destination, EntryRef, Step, hash_of_lines};
+pub use step::{Destination, EntryRef, Repeat, Step, hash_of_lines};
 pub use suggestion::{BY_MODEL, Evidence, Risk, Status, Suggestion, SuggestionKind, SuggestionView};

@@ -3,9 +3,9 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{EntryKey, FragmentId};
+use crate::ids::{EntryKey, FragmentId, PieceKey, WordingKey};
 use crate::layout::WorkspacePath;
-use crate::secrets;
+use crate::secrets::{self, Masked};
 use crate::text::sha256;
 use crate::workspace::{Citation, Document, Fragment};
 
@@ -68,6 +68,25 @@ pub enum Step {
     Add { path: WorkspacePath, title: String, headings: Vec<String>, text: String },
     /// Moves a whole page to the retired archive.
     Retire { path: WorkspacePath, hash: String },
+    /// Takes those of some pieces out of a file that are still as they were, with the headings that they leave empty.
+    Move { path: WorkspacePath, pieces: Vec<PieceKey>, to: Destination },
+    /// Retires each repeat whose twin is still there.
+    Merge { path: WorkspacePath, repeats: Vec<Repeat> },
+    /// Takes out the rules and the needless blank lines.
+    Tighten { path: WorkspacePath },
+}
+
+/// A piece that says what another one says.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Repeat {
+    pub piece: PieceKey,
+    /// The wording of the piece that stays, as a key.
+    pub twin: WordingKey,
+    /// The page to which another suggestion would move the twin.
+    pub twin_moves_to: Option<WorkspacePath>,
+    /// How each of the two begins, to be shown.
+    pub goes: Masked,
+    pub stays: Masked,
 }
 
 /// A hash of some lines that does not depend on their endings.
@@ -91,6 +110,18 @@ impl Step {
     /// The entry that it takes out of its file.
     pub fn removed(&self) -> Option<&EntryRef> {
         if let Self::Remove { entry, .. } = self { Some(entry) } else { None }
+    }
+
+    /// The pieces that it takes out of their file.
+    pub fn pieces(&self) -> Vec<PieceKey> {
+        match self {
+            Self::Move { pieces, .. } => pieces.clone(),
+            _ => self.repeats().iter().map(|repeat| repeat.piece).collect(),
+        }
+    }
+
+    pub fn repeats(&self) -> &[Repeat] {
+        if let Self::Merge { repeats, .. } = self { repeats } else { &[] }
     }
 
     /// Whether two lists of steps make the same edit, wherever their lines have moved.

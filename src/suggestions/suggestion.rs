@@ -216,6 +216,11 @@ impl Suggestion {
         self.steps.is_empty()
     }
 
+    /// Whether it moves or drops so many lines that a list says more than a diff.
+    pub fn works_in_bulk(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Move { .. } | Step::Tighten { .. }))
+    }
+
     /// Whether it would edit the agent's instructions.
     pub fn edits_instructions(&self, workspace: &Workspace) -> bool {
         self.target.as_ref().is_some_and(|target| workspace.role_of_path(&target.path) == Role::Instructions)

@@ -85,6 +85,17 @@ pub fn find(text: &str) -> Vec<Mention> {
     ANY.captures_iter(text).filter_map(mention).collect()
 }
 
+/// The last day of a month that the text names with its year, as in "January 2026".
+pub fn end_of_named_month(text: &str) -> Option<Date> {
+    pattern!(
+        NAMED = format!(r"(?i)\b(?<name>{MONTH}),? (?<y1>20\d\d)\b|(?<y2>20\d\d) ?[年-] ?(?<number>\d\d?)(?: ?月|\b)")
+    );
+    let found = NAMED.captures(text)?;
+    let year = found.name("y1").or(found.name("y2"))?.as_str().parse().ok()?;
+    let month = found.name("name").or(found.name("number"))?.as_str();
+    Date::new(year, month.parse().ok().or_else(|| month_number(month))?, 1).ok().map(Date::last_of_month)
+}
+
 /// The date that says when a line was written or last confirmed: one that leads the line or stands in brackets.
 /// A date inside the sentence is part of what the line says.
 pub fn stamp(text: &str) -> Option<Mention> {

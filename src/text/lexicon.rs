@@ -27,6 +27,7 @@ cues!(
     TodoHeading ChecklistHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading
     Standing Every Commandment Mind Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle Principle Because StoryTitle CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
     Habit Routine Deadline Trouble Averted Urgent Relation Person Project Chore NotNow Numeral Owner Category Towards RecordName DiaryFolder
+    IdentityTitle OrderTitle WisdomTitle SetupTitle StudyTitle LogTitle DoneTitle EventTitle ReadingTitle DeadlineTitle Emphasis Ongoing Stress Condition
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {

@@ -152,8 +152,25 @@ impl Document {
 
     /// The fragments inside another's extent.
     pub fn inside<'a>(&'a self, outer: &'a Fragment) -> &'a [Fragment] {
+        self.fragments_in(&(outer.lines.end..outer.extent.end))
+    }
+
+    /// The fragments that start in some lines.
+    pub fn fragments_in(&self, lines: &Range<usize>) -> &[Fragment] {
         let before = |line: usize| self.fragments.partition_point(|fragment| fragment.lines.start < line);
-        &self.fragments[before(outer.lines.end)..before(outer.extent.end)]
+        &self.fragments[before(lines.start)..before(lines.end)]
+    }
+
+    /// Some lines as written, after `change` has been made to all of them that are not code.
+    pub fn source_with(&self, lines: Range<usize>, change: impl Fn(&str) -> String) -> String {
+        let mut text = String::new();
+        let mut next = lines.start;
+        for part in self.fragments_in(&lines).iter().filter(|part| part.shape != Shape::Code) {
+            text += self.source(next..part.lines.start);
+            text += &change(self.source(part.lines.clone()));
+            next = part.lines.end;
+        }
+        text + self.source(next..lines.end.max(next))
     }
 
     /// A fragment and those inside it.

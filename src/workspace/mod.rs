@@ -1,27 +1,33 @@
 //! Reads a workspace: which files are memory, and the fragments in them. Nothing here writes.
 
+mod cutting;
 mod document;
 mod fragment;
 mod framing;
 mod limits;
 mod listing;
+mod outline;
 mod parse;
 mod placing;
 mod reading;
 mod roles;
 mod root;
 mod scan;
+mod size;
 mod skeleton;
 pub mod tags;
 mod wrapping;
 
+pub use cutting::Passage;
 pub use document::Document;
 pub use fragment::{Citation, Fragment, Labels, Shape};
 pub use limits::{MAX_FILE_BYTES, MAX_LINE_BYTES};
 pub use listing::{Listed, Listing};
+pub use outline::{Outline, Piece, Section};
 pub use reading::skip_warning;
 pub use root::Workspace;
 pub use scan::WatchedFolder;
+pub use size::Size;
 pub use skeleton::{CONTEXT_CLOSE, CONTEXT_OPEN};
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use super::document::Document;
 use super::fragment::{Fragment, Shape};
+use crate::layout::Place;
 
 impl Document {
     /// The section with this heading path, or else the only one with its last heading.
@@ -24,11 +25,7 @@ impl Document {
         let mut at = match (self.section(headings), headings.last()) {
             (Some(section), _) => own_end(self.inside(section), self.section_end(section)),
             (None, None) => own_end(self.fragments.get(1..).unwrap_or_default(), self.line_count()),
-            (None, Some(title)) => {
-                let ends_blank = self.line_count().checked_sub(1).is_none_or(|last| self.line(last).trim().is_empty());
-                let new = format!("{}## {title}\n\n{block}", if ends_blank { "" } else { "\n" });
-                return self.splice(self.line_count()..self.line_count(), &new);
-            }
+            (None, Some(title)) => return self.with_new_section(title, block),
         };
         let is_filler = |line: &str| line.trim().is_empty() || line.trim() == "---" && self.front_matter().is_none();
         while at > 0 && is_filler(self.line(at - 1)) {
@@ -38,6 +35,16 @@ impl Document {
         let before = if at == 0 || (joins_list && !is_section) { "" } else { "\n" };
         let after = if at < self.line_count() && !self.line(at).trim().is_empty() { "\n" } else { "" };
         self.splice(at..at, &[before, block.trim_end_matches(['\r', '\n']), "\n", after].concat())
+    }
+
+    /// In MEMORY.md, a further top-level heading opens a text that was pasted in, and the new section goes before it.
+    fn with_new_section(&self, title: &str, block: &str) -> Self {
+        let mut later = self.fragments.iter().skip(1).filter(|_| self.place == Place::Core);
+        let pasted = later.find(|line| line.shape == Shape::Heading(1)).map(|heading| heading.extent.start);
+        let at = pasted.unwrap_or(self.line_count());
+        let before = if at == 0 || self.line(at - 1).trim().is_empty() { "" } else { "\n" };
+        let after = if pasted.is_some() { "\n" } else { "" };
+        self.splice(at..at, &format!("{before}## {title}\n\n{}\n{after}", block.trim_end_matches(['\r', '\n'])))
     }
 
     /// Where the next heading of the same or a higher level starts.

@@ -44,12 +44,16 @@ impl Fragment {
                 !dates::find(&BRACKETS.replace_all(text, "")).is_empty() || Cue::SnapshotHeading.is_in(&fold(text))
             }
             _ => {
-                // OpenClaw's dreaming ends each line that it copies from a note with such a score.
-                pattern!(COPIED_NOTE = r"\[score=[\d.]+ recalls=");
                 let opens_line = |date: &dates::Mention| !text[..date.place.start].contains(char::is_alphanumeric);
-                dates::find(text).first().is_some_and(opens_line) || COPIED_NOTE.is_match(text)
+                dates::find(text).first().is_some_and(opens_line) || self.is_copied_by_a_dream()
             }
         }
+    }
+
+    /// OpenClaw's dreaming ends each line that it copies from a note with a score.
+    pub fn is_copied_by_a_dream(&self) -> bool {
+        pattern!(SCORE = r"\[score=[\d.]+ (?:\w+=\S+ )*recalls=");
+        SCORE.is_match(&self.plain)
     }
 }
 

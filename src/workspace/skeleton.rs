@@ -62,11 +62,17 @@ pub fn front_matter(lines: &[&str]) -> usize {
     lines.iter().skip(1).position(|line| matches!(line.trim_end(), "---" | "...")).map_or(0, |at| at + 2)
 }
 
+const DREAM_MARK: &str = "<!-- openclaw:dreaming:";
+
+pub fn opens_generated(text: &str) -> bool {
+    text.starts_with(DREAM_MARK) || text.starts_with(CONTEXT_OPEN)
+}
+
 fn hide_generated(lines: &[&str], kinds: &mut [LineKind]) {
     let mut in_dream = false;
     let mut context_start: Option<usize> = None;
     for (at, line) in lines.iter().enumerate() {
-        let mark = line.trim().strip_prefix("<!-- openclaw:dreaming:").and_then(|rest| rest.strip_suffix(" -->"));
+        let mark = line.trim().strip_prefix(DREAM_MARK).and_then(|rest| rest.strip_suffix(" -->"));
         in_dream |= mark.is_some_and(|mark| mark.ends_with(":start"));
         if in_dream {
             kinds[at] = LineKind::Hidden;

@@ -7,13 +7,14 @@ use crate::config::Job;
 use crate::history::Edit;
 use crate::ids::EntryKey;
 use crate::jobs::placing::Placer;
+use crate::jobs::references::{Form, Reference, references_in, with_replacements};
 use crate::judge::{Promotion, Theme, says_the_same};
 use crate::layout::WorkspacePath;
 use crate::markdown;
 use crate::problem::explain;
 use crate::secrets::Masked;
 use crate::store::Archived;
-use crate::suggestions::{Phrase, Status, Suggestion};
+use crate::suggestions::{EntryRef, Phrase, Status, Step, Suggestion, SuggestionKind};
 use crate::text::terms::{Terms, content, coverage};
 use crate::workspace::tags::{Priority, Tag};
 use crate::workspace::{Citation, Document, Fragment};
@@ -44,6 +45,7 @@ impl ExpiryPlanner<'_> {
                 archive_note(note, to, plan);
             }
         }
+        plan.findings.extend(suggest_new_paths(entries.clone(), &plan.moves.archived));
         let moved: BTreeSet<&WorkspacePath> = plan.moves.archived.iter().map(|moved| &moved.citation.path).collect();
         let pointing = entries.filter(|entry| !entry.place.is_derived() && points_at_any(entry, &moved));
         plan.moves.links = pointing.map(Fragment::citation).collect();
@@ -155,4 +157,20 @@ fn suggest_promotion(note: &Document, line: &Fragment, placer: &Placer) -> Sugge
     let promotion = Promotion { notes: vec![line], text, theme: Theme::Fact, priority, score: 0.9, beside: None };
     let reason = Phrase::new("why-held", &[&priority]);
     Suggestion { job: Job::Expire, is_standing: true, reason, ..placer.suggest(&promotion) }
+}
+
+/// Mends the bare paths of the notes that move. Reflect mends the links to them.
+fn suggest_new_paths<'d>(entries: impl Iterator<Item = &'d Fragment>, moves: &[Archived]) -> Option<Suggestion> {
+    let redirected = |reference: &Reference| {
+        let moved = moves.iter().find(|moved| reference.readings().any(|path| path == moved.citation.path))?;
+        (reference.form == Form::Path).then(|| reference.redirected_to(&moved.to))
+    };
+    let mend = |entry: &Fragment| {
+        let text = with_replacements(&entry.text, references_in(entry).iter().filter_map(redirected).collect());
+        (text != entry.text).then(|| Step::Rewrite { entry: EntryRef::of(entry), text, date: None })
+    };
+    let steps: Vec<Step> = entries.filter(|entry| !entry.place.is_derived()).filter_map(mend).collect();
+    let key = format!("paths up to {}", moves.last().filter(|_| !steps.is_empty())?.to);
+    let reason = Phrase::new("why-archived-paths", &[&steps.len()]);
+    Some(Suggestion::new(Job::Expire, SuggestionKind::Upkeep, key, reason, steps))
 }

@@ -1,16 +1,17 @@
 //! Entries that say what another one says.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::snapshot::Snapshot;
 use crate::config::Job;
+use crate::jobs::twins::{are_opposed, is_short_label, lifetime_of, numbers, stands_alone, subject_of};
 use crate::judge::says_the_same;
 use crate::layout::Place;
 use crate::suggestions::{Destination, EntryRef, Evidence, Phrase, Step, Suggestion, SuggestionKind};
-use crate::text::terms::{Terms, content, likeness, words};
-use crate::text::{Cue, fold, is_stop, is_vague, reading_length, stem, without_cues};
-use crate::workspace::tags::{self, Priority};
+use crate::text::Cue;
+use crate::text::terms::{Terms, content, likeness};
+use crate::workspace::tags;
 use crate::workspace::{Document, Fragment, Shape};
 
 /// More than this many would bury the rest of the report. The others come up as these are answered.
@@ -60,11 +61,6 @@ fn candidates_in<'d>(snapshot: &'d Snapshot) -> Vec<Candidate<'d>> {
     candidates
 }
 
-/// An entry without a tag stays for ever.
-fn lifetime_of(entry: &Fragment) -> Priority {
-    entry.priority.unwrap_or(Priority::P0)
-}
-
 /// The twin is rewritten to itself or to the longer-lived tag, so that accepting fails if it is gone.
 fn suggest_removal(document: &Document, entry: &Fragment, twin: &Fragment) -> Suggestion {
     let text = match &twin.tag {
@@ -84,15 +80,12 @@ fn suggest_removal(document: &Document, entry: &Fragment, twin: &Fragment) -> Su
 }
 
 fn is_duplicate(kept: &Candidate, other: &Candidate) -> bool {
-    let is_negative = |entry: &Fragment| Cue::Negation.is_in(&fold(&entry.plain));
     let one_has_all_terms = || kept.terms.is_subset(&other.terms) || other.terms.is_subset(&kept.terms);
     likeness(&kept.terms, &other.terms) >= 0.7
         && one_has_all_terms()
         && have_one_subject(kept, other)
-        && is_negative(kept.entry) == is_negative(other.entry)
-        && kept.entry.is_ticked == other.entry.is_ticked
+        && !are_opposed(kept.entry, other.entry)
         && says_the_same(&kept.entry.plain, &other.entry.plain)
-        && !swaps_roles(&kept.entry.plain, &other.entry.plain)
         && numbers(&other.entry.text).is_subset(&numbers(&kept.entry.text))
 }
 
@@ -109,35 +102,9 @@ fn have_one_subject(kept: &Candidate, other: &Candidate) -> bool {
 }
 
 fn has_own_subject(entry: &Fragment) -> bool {
-    let is_short_label = entry.plain.contains([':', '：']) && reading_length(&entry.plain) < 40;
-    entry.parent.is_some() || entry.headings.len() > 2 || entry.shape == Shape::Row || is_short_label
+    entry.parent.is_some() || entry.headings.len() > 2 || entry.shape == Shape::Row || is_short_label(entry)
 }
 
-/// With those inside names, such as the 3 of `run_3.md`, and without a tag's.
-fn numbers(text: &str) -> BTreeSet<&str> {
-    let words = tags::of_entry(text).map_or(text, |tag| &text[tag.place.end..]);
-    words.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).collect()
-}
-
-/// A lead-in belongs to the list after it, and HTML to the elements around it.
-fn stands_alone(entry: &Fragment) -> bool {
-    !entry.is_lead_in() && !entry.text.starts_with('<')
-}
-
-/// Whether a heading names one thing, as "Staging" does, and not a kind of entry, as "Preferences" does.
 fn names_a_subject(heading: &str) -> bool {
-    let folded = without_cues(&fold(heading), &[Cue::RuleTitle, Cue::LessonTitle, Cue::Category]);
-    words(&folded).into_iter().any(|word| !is_stop(word.text) && !is_vague(&stem(word.text)))
-}
-
-/// "Ada reports to Bo" and "Bo reports to Ada" have the same words, on other sides of "to".
-fn swaps_roles(a: &str, b: &str) -> bool {
-    let sides = |text: &str| {
-        let folded = fold(text);
-        let turn = Cue::Towards.places(&folded).last()?;
-        Some((content(&folded[..turn.start]), content(&folded[turn.end..])))
-    };
-    let Some((a_before, a_after)) = sides(a) else { return false };
-    let Some((b_before, b_after)) = sides(b) else { return false };
-    !a_after.is_disjoint(&b_before) && !b_after.is_disjoint(&a_before)
+    !subject_of(heading, &[Cue::RuleTitle, Cue::LessonTitle, Cue::Category]).is_empty()
 }

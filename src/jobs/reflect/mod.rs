@@ -14,7 +14,7 @@ mod staleness;
 pub use broken_links::find_broken_links;
 pub use duplicates::find_duplicates;
 pub use judging::Judging;
-pub use overflow::find_overflow;
+pub use overflow::{find_overflow, is_overflow};
 pub use portion::Portion;
 pub use progress::{Progress, first_day_of_first_run};
 pub use snapshot::Snapshot;

@@ -1,0 +1,37 @@
+//! `check`.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::output::{Output, lines};
+use crate::jobs::tidy::{Fault, faults_in, unindexed_topics};
+use crate::layout::Place;
+use crate::problem::refused;
+use crate::site::Site;
+use crate::store::Opinions;
+use crate::text::{Language, count};
+
+pub fn check(site: &Site, out: Output) -> Result<()> {
+    let listing = site.workspace.list();
+    site.warnings.extend(&listing.warnings);
+    let no_opinions = Opinions::default();
+    let tidier = site.tidier(&listing, Language::English, &no_opinions);
+    let mut faults: Vec<Fault> = Vec::new();
+    // A file that cannot be read must not pass.
+    for file in listing.files.iter().filter(|file| site.workspace.role_of_path(&file.path) == crate::layout::Role::Core)
+    {
+        let document = site.workspace.document(&file.path)?;
+        site.warnings.extend(&document.warnings);
+        faults.extend(faults_in(&tidier, &document));
+        if document.place == Place::Core {
+            faults.extend(unindexed_topics(&tidier, &document));
+        }
+    }
+    let value = json!({"problems": faults});
+    if faults.is_empty() {
+        return out.show(site, value, || "No faults.\n".into());
+    }
+    let hint = "`memsleep --run-once tidy` offers to mend most of them, and `memsleep purge` removes a secret.";
+    let error = refused(format!("found {}", count(faults.len(), "fault")), hint);
+    out.show_failure(site, value, &lines(&faults, Fault::to_string), &error)
+}

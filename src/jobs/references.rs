@@ -1,0 +1,112 @@
+//! The places where a line names a file: by a link, by a wikilink or by a bare path.
+
+use std::ops::Range;
+
+use crate::layout::WorkspacePath;
+use crate::markdown::{self, Inline, Link};
+use crate::text::{blanked, fold, pattern};
+use crate::workspace::{Fragment, Listing, Workspace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Link,
+    Wikilink,
+    Path,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub form: Form,
+    pub name: String,
+    /// Where the name stands in the line's text.
+    place: Range<usize>,
+    /// The file that has the line.
+    from: WorkspacePath,
+}
+
+/// In the order of the text.
+pub fn references_in(line: &Fragment) -> Vec<Reference> {
+    pattern!(PATH = r"(?:^|[\s`(（：，、*])((?:[\w.-]+/)+[\w.-]+\.[A-Za-z]{1,5})(?-u:\b)");
+    pattern!(PLACEHOLDER = r"(?i)yyyy|xx|(?-u:\b)(?:name|date|foo|example)(?-u:\b)|\.\.\.");
+    let text = &line.text;
+    let reference = |form: Form, name: &str, place: Range<usize>| Reference {
+        form,
+        name: name.to_owned(),
+        place,
+        from: line.path.clone(),
+    };
+    let of_link = |link: &Link| {
+        if !link.is_wiki {
+            return Some(reference(Form::Link, &link.file()?, link.file_place(text)));
+        }
+        let name = text[link.label.clone()].split(['|', '#']).next()?.trim();
+        // OpenClaw's directives, such as `[[reply_to_current]]`, have the same brackets.
+        let is_directive = name.contains(':') || name.starts_with("reply_") || name.starts_with("audio_");
+        (!name.is_empty() && !is_directive).then(|| reference(Form::Wikilink, name, link.label.clone()))
+    };
+    let links = Inline::of(text).links;
+    let mut found: Vec<Reference> = links.iter().filter_map(of_link).collect();
+    let outside_links = blanked(text, links.iter().map(|link| link.whole.clone()));
+    let paths = PATH.captures_iter(&outside_links).filter_map(|path| path.get(1));
+    let real_paths = paths.filter(|path| !PLACEHOLDER.is_match(path.as_str()));
+    found.extend(real_paths.map(|path| reference(Form::Path, path.as_str(), path.range())));
+    found.sort_by_key(|reference| reference.place.start);
+    found
+}
+
+impl Reference {
+    /// The files that it may mean. Agents write paths from the file and from the root.
+    pub fn readings(&self) -> impl Iterator<Item = WorkspacePath> {
+        [self.from.follow(&self.name), WorkspacePath::from("").follow(&self.name)].into_iter().flatten()
+    }
+
+    /// A link that leaves the workspace is not ours to check, and a bare path outside the memory folders may be some
+    /// other project's.
+    pub fn leads_nowhere(&self, workspace: &Workspace, listing: &Listing) -> bool {
+        if self.readings().any(|path| workspace.exists(&path)) {
+            return false;
+        }
+        match self.form {
+            Form::Link => self.from.follow(&self.name).is_some(),
+            Form::Path => self.readings().any(|path| workspace.layout.folders().iter().any(|own| path.is_under(own))),
+            Form::Wikilink => {
+                let name = fold(self.file_name().trim_end_matches(".md"));
+                let is_listed = listing.files.iter().any(|file| fold(file.path.stem()) == name);
+                !is_listed && !self.readings().any(|path| workspace.exists(&format!("{path}.md")))
+            }
+        }
+    }
+
+    /// The only memory file that has the same name.
+    pub fn namesake(&self, listing: &Listing) -> Option<WorkspacePath> {
+        let mut files = listing.files.iter().filter(|file| file.path.name() == self.file_name());
+        files.next().filter(|_| files.next().is_none() && self.form != Form::Wikilink).map(|file| file.path.clone())
+    }
+
+    fn file_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The part of the line's text to replace, and what names a file there.
+    pub fn redirected_to(&self, file: &WorkspacePath) -> (Range<usize>, String) {
+        let name = match self.form {
+            Form::Link => self.from.way_to_folder_of(&"".into()) + &markdown::link_target(file),
+            Form::Path | Form::Wikilink => file.to_string(),
+        };
+        (self.place.clone(), name)
+    }
+}
+
+/// A text with other words at some places. Of two places that overlap, only the later one changes.
+pub fn with_replacements(text: &str, mut replacements: Vec<(Range<usize>, String)>) -> String {
+    replacements.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
+    let mut changed = text.to_owned();
+    let mut free = text.len();
+    for (place, words) in replacements {
+        if place.end <= free {
+            free = place.start;
+            changed.replace_range(place, &words);
+        }
+    }
+    changed
+}

@@ -1,0 +1,105 @@
+//! `check`: the faults that tidy's reading shows in a core file.
+
+use serde::Serialize;
+
+use super::mends::drifting_dates;
+use super::repeats::repeats_in;
+use super::tidier::Tidier;
+use crate::jobs::references::Form;
+use crate::layout::{Role, WorkspacePath};
+use crate::markdown::link_target;
+use crate::secrets::{self, Masked};
+use crate::text::{count, one_line};
+use crate::workspace::{Document, Fragment, Listed, Outline};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    OverLimit,
+    Secret,
+    DeadLink,
+    Repeat,
+    RelativeDate,
+    Unindexed,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Fault {
+    pub path: WorkspacePath,
+    pub line: usize,
+    pub kind: FaultKind,
+    pub message: Masked,
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&one_line(&format!("{}:{}: {}", self.path, self.line, self.message)))
+    }
+}
+
+impl Fault {
+    fn new(path: &WorkspacePath, line: usize, kind: FaultKind, message: &str) -> Self {
+        Self { path: path.clone(), line, kind, message: secrets::mask(message) }
+    }
+}
+
+/// In the order of the file.
+pub fn faults_in(tidier: &Tidier, document: &Document) -> Vec<Fault> {
+    let fault = |line: usize, kind: FaultKind, message: &str| Fault::new(&document.path, line, kind, message);
+    let mut faults: Vec<Fault> = Vec::new();
+    let loaded = document.lines_within(tidier.limit);
+    if loaded < document.line_count() {
+        let limit = format!("{} lines or {} characters", tidier.limit.max_lines, tidier.limit.max_chars);
+        let rest = count(document.line_count() - loaded, "line");
+        faults.push(fault(
+            loaded + 1,
+            FaultKind::OverLimit,
+            &format!("past the load limit of {limit}: the agent may not see the last {rest}"),
+        ));
+    }
+    for line in document.fragments.iter().filter(|line| line.has_secret()) {
+        faults.push(fault(
+            line.line(),
+            FaultKind::Secret,
+            "may hold a secret, which goes to the model provider in every conversation",
+        ));
+    }
+    let reading = tidier.read(Outline::of(document));
+    let pieces = &reading.outline.pieces;
+    for twins in repeats_in(&reading) {
+        let message = format!("repeats line {}", pieces[twins.kept].lines.start + 1);
+        faults.push(fault(pieces[twins.copy].lines.start + 1, FaultKind::Repeat, &message));
+    }
+    // A log was true on its day, and has that day over it.
+    for (piece, _) in pieces.iter().zip(&reading.natures).filter(|(_, nature)| !nature.is_log()) {
+        faults.extend(piece.prose().flat_map(|line| faults_in_line(tidier, line)));
+    }
+    faults.sort_by_key(|fault| fault.line);
+    faults
+}
+
+fn faults_in_line(tidier: &Tidier, line: &Fragment) -> Vec<Fault> {
+    let fault = |kind: FaultKind, message: String| Fault::new(&line.path, line.line(), kind, &message);
+    let mut faults: Vec<Fault> = Vec::new();
+    for dead in tidier.dead_references(line) {
+        let noun = if dead.form == Form::Path { "path" } else { "link to" };
+        let moved = dead.namesake(tidier.listing).map(|path| format!("; there is {path}")).unwrap_or_default();
+        faults.push(fault(FaultKind::DeadLink, format!("the {noun} {} leads nowhere{moved}", dead.name)));
+    }
+    for date in drifting_dates(line) {
+        faults.push(fault(FaultKind::RelativeDate, format!("“{}” is a relative date", &line.text[date.place])));
+    }
+    faults
+}
+
+/// The topic files beside the main one that it does not name, so that the agent does not know of them.
+pub fn unindexed_topics(tidier: &Tidier, core: &Document) -> Vec<Fault> {
+    let is_unindexed = |file: &&Listed| {
+        let is_topic = file.place.is_page() && tidier.workspace.role_of_path(&file.path) != Role::Core;
+        let names = [file.path.to_string(), link_target(&file.path), format!("[[{}", file.path.stem())];
+        is_topic && !file.path.contains('/') && !names.iter().any(|name| core.text.contains(name))
+    };
+    let message = format!("{} does not link this topic file", core.path);
+    let unindexed = tidier.listing.files.iter().filter(is_unindexed);
+    unindexed.map(|file| Fault::new(&file.path, 1, FaultKind::Unindexed, &message)).collect()
+}

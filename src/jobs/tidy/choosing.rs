@@ -1,0 +1,145 @@
+//! Decides what becomes of each piece: the least that has to leave for the file to fit.
+
+use super::asking::WordedTwins;
+use super::nature::{Nature, Reading};
+use super::pages::TopicPage;
+use super::repeats::{Twins, repeats_in};
+use super::tidier::Tidier;
+use super::worth::Unit;
+use crate::suggestions::Step;
+use crate::workspace::{Outline, Size};
+
+/// The share of the limit that a file is brought to, which leaves the agent room to write.
+const GOAL: f32 = 0.8;
+/// The share that it is brought to when that takes what every conversation needs.
+const LAST_RESORT: f32 = 0.92;
+/// A new section takes its heading and the blank lines around that.
+const NEW_SECTION: Size = Size { lines: 3, chars: 30 };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Stays,
+    Debris,
+    Repeat,
+    OldLog,
+    /// A log of the last weeks, or work that is over.
+    Log,
+    Page,
+}
+
+#[derive(Default)]
+pub struct Choice {
+    /// One for each piece.
+    pub fates: Vec<Fate>,
+    pub repeats: Vec<Twins>,
+    /// The steps that give kept twins a strong model's wording.
+    pub rewordings: Vec<Step>,
+    /// The steps that keep the lessons in the logs.
+    pub lessons: Vec<Step>,
+    pub tightens: bool,
+    pub pages: Vec<TopicPage>,
+}
+
+impl Choice {
+    pub fn pieces_with(&self, fate: Fate) -> Vec<usize> {
+        (0..self.fates.len()).filter(|at| self.fates[*at] == fate).collect()
+    }
+
+    fn is_archived(&self, piece: usize) -> bool {
+        matches!(self.fates[piece], Fate::OldLog | Fate::Log)
+    }
+}
+
+impl Tidier<'_> {
+    pub(super) fn choose(&self, reading: &Reading) -> Choice {
+        let worded = self.worded_twins(reading);
+        let mut choice = self.choose_archive(reading, &worded, false);
+        if self.share_after(reading, &choice) <= GOAL {
+            return choice;
+        }
+        choice = self.choose_archive(reading, &worded, true);
+        if self.share_after(reading, &choice) <= GOAL {
+            return choice;
+        }
+        let can_move = |at: &usize| {
+            let is_reworded = worded.iter().any(|twins| twins.kept == *at);
+            choice.fates[*at] == Fate::Stays && reading.natures[*at] != Nature::Standing && !is_reworded
+        };
+        let units = self.units_of(reading, (0..choice.fates.len()).filter(can_move));
+        let spare = units.partition_point(|unit| !unit.is_needed());
+        choice.tightens = self.is_worth_tightening(reading, &choice);
+        self.move_until(GOAL, &units[..spare], reading, &mut choice);
+        if self.share_after(reading, &choice) > 1.0 {
+            self.move_until(LAST_RESORT, &units[spare..], reading, &mut choice);
+        }
+        choice
+    }
+
+    /// Debris, repeats and old logs, and with `takes_all_logs` the other logs too.
+    fn choose_archive(&self, reading: &Reading, worded: &[WordedTwins], takes_all_logs: bool) -> Choice {
+        let fate_of = |nature: &Nature| match nature {
+            Nature::Debris => Fate::Debris,
+            Nature::Log(Some(day)) if self.is_old(*day) => Fate::OldLog,
+            Nature::Log(_) if takes_all_logs => Fate::Log,
+            _ => Fate::Stays,
+        };
+        let mut choice = Choice { fates: reading.natures.iter().map(fate_of).collect(), ..Choice::default() };
+        let is_free = |at: usize| choice.fates[at] == Fate::Stays && !worded.iter().any(|twins| twins.has(at));
+        choice.repeats =
+            repeats_in(reading).into_iter().filter(|twins| is_free(twins.copy) && is_free(twins.kept)).collect();
+        for WordedTwins { kept, copies, rewording } in worded {
+            choice.repeats.extend(copies.iter().map(|copy| Twins { copy: *copy, kept: *kept }));
+            choice.rewordings.push(rewording.clone());
+        }
+        for twins in &choice.repeats {
+            choice.fates[twins.copy] = Fate::Repeat;
+        }
+        choice.lessons = self.steps_to_keep_lessons(reading, |piece| choice.is_archived(piece));
+        choice
+    }
+
+    /// The look of a file is the owner's, so it changes only to save a twentieth of the limit.
+    fn is_worth_tightening(&self, reading: &Reading, choice: &Choice) -> bool {
+        let rest = rest_of(reading, choice);
+        let saved = rest.size().share_of(self.limit) - Outline::of(&rest).tightened().size().share_of(self.limit);
+        let is_tighten = |step: &Step| matches!(step, Step::Tighten { path } if *path == rest.path);
+        saved >= 0.05 && !self.rejected().flat_map(|item| &item.steps).any(is_tighten)
+    }
+
+    /// Moves as few of the first units as bring the file to a share of the limit, or all of them. A move that would
+    /// save less than its pointers take is not made.
+    fn move_until(&self, goal: f32, units: &[Unit], reading: &Reading, choice: &mut Choice) {
+        let before = choice.fates.clone();
+        let mut share_with = |count: usize| {
+            choice.fates.clone_from(&before);
+            units[..count].iter().flat_map(|unit| &unit.pieces).for_each(|at| choice.fates[*at] = Fate::Page);
+            choice.pages = self.pages_for(reading, &choice.pieces_with(Fate::Page));
+            self.share_after(reading, choice)
+        };
+        let counts: Vec<usize> = (0..units.len()).collect();
+        let enough = counts.partition_point(|count| share_with(*count) > goal);
+        if share_with(0) <= share_with(enough) {
+            share_with(0);
+        }
+    }
+
+    /// The share of the limit that the file would take.
+    fn share_after(&self, reading: &Reading, choice: &Choice) -> f32 {
+        let rest = rest_of(reading, choice);
+        let mut size = if choice.tightens { Outline::of(&rest).tightened().size() } else { rest.size() };
+        let lessons = choice.lessons.iter().filter_map(|step| match step {
+            Step::Add { path, text, .. } if *path == rest.path => Some(text.as_str()),
+            _ => None,
+        });
+        let pointers = choice.pages.iter().filter_map(TopicPage::pointer);
+        for added in [lessons.collect::<Vec<_>>(), pointers.collect()].iter().filter(|lines| !lines.is_empty()) {
+            size = size.plus(NEW_SECTION).plus(Size::of(&format!("- {}\n", added.join("\n- "))));
+        }
+        size.share_of(self.limit)
+    }
+}
+
+fn rest_of(reading: &Reading, choice: &Choice) -> crate::workspace::Document {
+    let leaving: Vec<bool> = choice.fates.iter().map(|fate| *fate != Fate::Stays).collect();
+    reading.outline.without(&reading.outline.passages(&leaving))
+}

@@ -1,0 +1,52 @@
+//! Relative dates and dead paths in the lines that stay.
+
+use super::tidier::Tidier;
+use crate::jobs::references::{Reference, references_in, with_replacements};
+use crate::markdown::Inline;
+use crate::suggestions::{EntryRef, Step};
+use crate::text::{Cue, RelativeDate, fold, pattern, relative_dates};
+use crate::workspace::Fragment;
+
+impl Tidier<'_> {
+    pub(super) fn dead_references(&self, line: &Fragment) -> Vec<Reference> {
+        let mut references = references_in(line);
+        references.retain(|reference| reference.leads_nowhere(self.workspace, self.listing));
+        references
+    }
+
+    /// Spells out its dates if the day of its writing is known, and points its dead paths at their namesakes.
+    pub(super) fn mend(&self, line: &Fragment) -> Option<Step> {
+        let spelled = |date: RelativeDate| Some((date.place.clone(), date.spelled_out(&line.text, line.date?)?));
+        let redirected = |dead: Reference| Some(dead.redirected_to(&dead.namesake(self.listing)?));
+        let dates = drifting_dates(line).into_iter().filter_map(spelled);
+        let paths = self.dead_references(line).into_iter().filter_map(redirected);
+        let text = with_replacements(&line.text, dates.chain(paths).collect());
+        let was_refused = || {
+            let mut steps = self.rejected().flat_map(|item| &item.steps);
+            steps.any(|step| matches!(step, Step::Rewrite { entry, .. } if entry.key() == line.key()))
+        };
+        (text != line.text && !was_refused()).then(|| Step::Rewrite { entry: EntryRef::of(line), text, date: None })
+    }
+}
+
+/// The relative dates that meant one particular day. Those in a rule, a routine or a quotation mean any day, and
+/// "today" is clear under a date.
+pub fn drifting_dates(line: &Fragment) -> Vec<RelativeDate> {
+    pattern!(QUOTED = r#""[^"]*"|“[^”]*”|「[^」]*」|\]\([^)]*\)|\S*/\S*"#);
+    let text = &line.text;
+    let mut found = relative_dates(text);
+    if found.is_empty() {
+        return found;
+    }
+    let headings = fold(&line.headings.join(" "));
+    if Cue::any_in(&[Cue::Rule, Cue::Habit, Cue::Condition], &fold(&line.plain))
+        || Cue::any_in(&[Cue::OrderTitle, Cue::ChecklistHeading, Cue::Habit], &headings)
+    {
+        return Vec::new();
+    }
+    let mut literal = Inline::of(text).code;
+    literal.extend(QUOTED.find_iter(text).map(|quoted| quoted.range()));
+    found.retain(|date| !literal.iter().any(|span| span.contains(&date.place.start)));
+    found.retain(|date| !(date.is_the_same_day() && line.date.is_some()));
+    found
+}

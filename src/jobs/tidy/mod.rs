@@ -1,0 +1,21 @@
+//! tidy: brings each core file within what its agent loads, and keeps in it what every conversation needs.
+
+mod asking;
+mod check;
+mod choosing;
+mod lessons;
+mod mends;
+mod nature;
+mod overview;
+mod pages;
+mod pins;
+mod repeats;
+mod suggesting;
+mod tidier;
+mod titles;
+mod worth;
+
+pub use asking::{opinions_after, questions_on};
+pub use check::{Fault, faults_in, unindexed_topics};
+pub use overview::Overview;
+pub use tidier::Tidier;

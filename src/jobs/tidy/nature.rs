@@ -1,0 +1,183 @@
+//! Tells standing rules from detail, from logs of past days and from debris.
+
+use std::collections::HashMap;
+
+use jiff::civil::Date;
+
+use super::tidier::Tidier;
+use super::titles::Title;
+use crate::layout::Place;
+use crate::store::PieceClass;
+use crate::text::{Cue, dates, fold};
+use crate::workspace::{Fragment, Outline, Piece, Section};
+
+/// So many like headings with dates make a diary.
+const SERIES: usize = 3;
+/// A date further back is a fact, such as a day of birth, and not the day of a log.
+const MAX_LOG_DAYS: i64 = 3 * 365;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    /// It never leaves.
+    Standing,
+    /// A rule about one subject. It leaves only a file that would otherwise be cut.
+    Rule,
+    Detail,
+    /// What happened or was read on a day, if that is known, or work that is over.
+    Log(Option<Date>),
+    Debris,
+}
+
+impl Nature {
+    pub fn is_log(self) -> bool {
+        matches!(self, Self::Log(_))
+    }
+}
+
+/// A core file, as tidy understands it.
+pub struct Reading<'d> {
+    pub outline: Outline<'d>,
+    /// One for each section.
+    pub titles: Vec<Title>,
+    /// One of each for each piece.
+    pub natures: Vec<Nature>,
+    pub pinned: Vec<bool>,
+}
+
+impl Reading<'_> {
+    /// Outermost first.
+    pub fn titles_over<'r>(&'r self, piece: &'r Piece) -> impl DoubleEndedIterator<Item = &'r Title> + Clone {
+        piece.sections.iter().map(|section| &self.titles[*section])
+    }
+}
+
+impl Tidier<'_> {
+    pub(super) fn read<'d>(&self, outline: Outline<'d>) -> Reading<'d> {
+        let titles = outline.sections.iter().map(|section| Title::read(&section.heading.plain, self.today)).collect();
+        let mut reading = Reading { pinned: self.pinned(&outline), outline, titles, natures: Vec::new() };
+        let of_sections = self.natures_of_sections(&reading);
+        let nature_of = |(piece, is_pinned): (&Piece, &bool)| {
+            let inherited = piece.sections.last().map_or(usual_nature(&reading), |section| of_sections[*section]);
+            if *is_pinned { Nature::Standing } else { self.nature_of_piece(&reading, piece, inherited) }
+        };
+        reading.natures = reading.outline.pieces.iter().zip(&reading.pinned).map(nature_of).collect();
+        reading
+    }
+
+    fn natures_of_sections(&self, reading: &Reading) -> Vec<Nature> {
+        let mut series: HashMap<String, usize> = HashMap::new();
+        for title in reading.titles.iter().filter(|title| title.day.is_some()) {
+            *series.entry(title.series()).or_default() += 1;
+        }
+        let mut natures: Vec<Nature> = Vec::new();
+        for (section, title) in reading.outline.sections.iter().zip(&reading.titles) {
+            let outer = section.outer.map_or(usual_nature(reading), |outer| natures[outer]);
+            let outer_title = section.outer.map(|outer| &reading.titles[outer]);
+            let is_in_series = series.get(&title.series()).is_some_and(|count| *count >= SERIES);
+            let day = title.day.filter(|day| self.is_day_of_a_log(*day));
+            natures.push(match outer {
+                Nature::Log(outer_day) => Nature::Log(title.day.max(outer_day)),
+                _ if day.is_some() && tells_of_its_day(title, outer_title, outer, is_in_series) => Nature::Log(day),
+                _ if title.heads_a_plan() && title.latest.is_some_and(|day| self.is_old(day)) => {
+                    Nature::Log(title.latest)
+                }
+                _ if title.heads_rules() => nature_of_rules(section, title, outer_title, outer),
+                Nature::Standing if section.has_heading() && !title.subject.is_empty() => Nature::Rule,
+                Nature::Standing => Nature::Standing,
+                _ if title.says_it_is_over() && !title.has(Cue::WisdomTitle) => Nature::Log(title.latest),
+                _ => outer,
+            });
+        }
+        natures
+    }
+
+    fn is_day_of_a_log(&self, day: Date) -> bool {
+        (0..MAX_LOG_DAYS).contains(&dates::days(day, self.today))
+    }
+
+    fn nature_of_piece(&self, reading: &Reading, piece: &Piece, inherited: Nature) -> Nature {
+        if piece.is_generated() || piece.prose().next().is_some_and(Fragment::is_copied_by_a_dream) {
+            return Nature::Debris;
+        }
+        let own = match inherited {
+            Nature::Detail => self.as_a_log(reading, piece).unwrap_or(inherited),
+            _ => inherited,
+        };
+        let nature = match (self.opinions.class_of(piece.key), own) {
+            (None, _) | (_, Nature::Standing) | (Some(PieceClass::Log), Nature::Log(_)) => own,
+            (Some(PieceClass::Log), _) => Nature::Log(None),
+            (Some(PieceClass::Standing), _) => Nature::Rule,
+            (Some(PieceClass::Current | PieceClass::Detail), _) => Nature::Detail,
+        };
+        match nature {
+            Nature::Log(day) if self.is_still_live(piece, day) => Nature::Detail,
+            _ => nature,
+        }
+    }
+
+    /// A ticked task, or a line that opens with its day and states nothing lasting.
+    fn as_a_log(&self, reading: &Reading, piece: &Piece) -> Option<Nature> {
+        let first = piece.prose().next()?;
+        let is_under = |cues: &[Cue]| reading.titles_over(piece).any(|title| title.has_any(cues));
+        if is_under(&[Cue::WisdomTitle, Cue::OrderTitle, Cue::ChecklistHeading]) {
+            return None;
+        }
+        if first.task().is_some_and(|task| task.is_done) {
+            return Some(Nature::Log(first.date));
+        }
+        let lasting = [Cue::Rule, Cue::Decision, Cue::Personal, Cue::Lesson, Cue::Preference];
+        if Cue::any_in(&lasting, &fold(&first.plain)) {
+            return None;
+        }
+        // The rows of a table each have their own day, and the table is as old as its last.
+        let opening_day = |line: &Fragment| {
+            let date = dates::find(&line.plain).into_iter().next().filter(|_| line.tells_of_one_day())?;
+            date.exact().or_else(|| date.near(self.today).filter(|_| is_under(&[Cue::LogTitle])))
+        };
+        let top_lines = piece.prose().filter(|line| line.parent.is_none());
+        let days: Vec<Date> = top_lines.map(opening_day).collect::<Option<_>>()?;
+        days.into_iter().max().filter(|day| self.is_day_of_a_log(*day)).map(|day| Nature::Log(Some(day)))
+    }
+
+    /// It is today's, is yet to come, has a tag that has not run out, or is an open task of the last weeks.
+    fn is_still_live(&self, piece: &Piece, day: Option<Date>) -> bool {
+        let has_live_tag = |line: &Fragment| line.last_day(self.lifetimes).is_some_and(|last| last >= self.today);
+        let is_recent = day.is_none_or(|day| !self.is_old(day));
+        day.is_some_and(|day| day >= self.today)
+            || piece.fragments.iter().any(|line| has_live_tag(line) || (is_recent && line.is_open_task()))
+    }
+}
+
+/// All of USER.md is about the owner.
+fn usual_nature(reading: &Reading) -> Nature {
+    if reading.outline.document.place == Place::Core { Nature::Detail } else { Nature::Rule }
+}
+
+/// Whether a heading with a date tells of that day. It may only say since when its lines hold.
+fn tells_of_its_day(title: &Title, outer_title: Option<&Title>, outer: Nature, is_in_series: bool) -> bool {
+    let outer_has = |cues: &[Cue]| outer_title.is_some_and(|outer| outer.has_any(cues));
+    let sorts_lasting_lines = outer != Nature::Detail || outer_has(&[Cue::WisdomTitle]);
+    if title.heads_rules() || (title.is_only_a_date() && sorts_lasting_lines) {
+        return false;
+    }
+    let tells = title.has_any(&[Cue::LogTitle, Cue::EventTitle, Cue::ReadingTitle]) || title.says_it_is_over();
+    if title.has(Cue::WisdomTitle) {
+        return is_in_series || title.has(Cue::LogTitle);
+    }
+    title.is_diary
+        || is_in_series
+        || (tells && !title.has(Cue::Ongoing))
+        || outer_has(&[Cue::ReadingTitle, Cue::LogTitle])
+}
+
+/// "Rules" stands for good, "Rules for invoices" is about one subject, and the "Principles" inside a study are detail.
+fn nature_of_rules(section: &Section, title: &Title, outer_title: Option<&Title>, outer: Nature) -> Nature {
+    let is_inside_a_subject = outer_title.is_some_and(|outer| !outer.subject.is_empty());
+    if outer == Nature::Standing || (title.subject.is_empty() && !is_inside_a_subject) {
+        Nature::Standing
+    } else if is_inside_a_subject && (!section.has_heading() || title.has(Cue::Principle)) {
+        outer
+    } else {
+        Nature::Rule
+    }
+}

@@ -1,0 +1,24 @@
+//! What tidying one file comes to.
+
+use serde::Serialize;
+
+use crate::layout::WorkspacePath;
+use crate::workspace::{Citation, Document, Size};
+
+#[derive(Clone, Serialize)]
+pub struct Overview {
+    pub path: WorkspacePath,
+    pub before: Size,
+    /// With every suggestion accepted.
+    pub after: Size,
+    /// How many lines lie past the limit now, so that the agent may never see them.
+    pub unseen_lines: usize,
+    /// What fills the file now: the key of a phrase, and a share.
+    #[serde(skip)]
+    pub parts: Vec<(&'static str, f32)>,
+    /// The names that lead nowhere in the lines that stay, and that no suggestion mends.
+    #[serde(skip)]
+    pub dead_names: Vec<(Citation, String)>,
+    #[serde(skip)]
+    pub result: Document,
+}

@@ -1,0 +1,35 @@
+//! What tidy decides by.
+
+use jiff::civil::Date;
+
+use crate::config::{Expire, Job, LoadLimit};
+use crate::store::Opinions;
+use crate::suggestions::{Status, Suggestion};
+use crate::text::{Language, dates};
+use crate::workspace::{Listing, Workspace};
+
+/// A log of this many days ago leaves even a file that fits.
+const OLD_DAYS: i64 = 30;
+
+pub struct Tidier<'a> {
+    pub workspace: &'a Workspace,
+    pub listing: &'a Listing,
+    pub today: Date,
+    pub limit: LoadLimit,
+    pub lifetimes: &'a Expire,
+    pub language: Language,
+    /// The suggestions of all earlier runs.
+    pub earlier: Vec<&'a Suggestion>,
+    /// What a strong model has said of the pieces, if anything.
+    pub opinions: &'a Opinions,
+}
+
+impl Tidier<'_> {
+    pub(super) fn is_old(&self, day: Date) -> bool {
+        dates::days(day, self.today) > OLD_DAYS
+    }
+
+    pub(super) fn rejected(&self) -> impl Iterator<Item = &Suggestion> {
+        self.earlier.iter().copied().filter(|item| item.job == Job::Tidy && item.status == Status::Rejected)
+    }
+}

@@ -1,0 +1,117 @@
+//! How much the agent needs a piece of detail in every conversation.
+
+use std::collections::BTreeMap;
+
+use super::nature::{Nature, Reading};
+use super::tidier::Tidier;
+use super::titles::Title;
+use crate::store::PieceClass;
+use crate::text::{Cue, dates, fold};
+use crate::workspace::{Fragment, Piece, Shape, Size};
+
+/// What is worth this much leaves only a file that would otherwise be cut.
+const NEEDED: f32 = 2.0;
+/// A section that takes more of the limit than this is weighed piece by piece.
+const MAX_SHARE: f32 = 0.25;
+
+const TITLE_WORTH: [(Cue, f32); 10] = [
+    (Cue::IdentityTitle, 2.0),
+    (Cue::OrderTitle, 2.0),
+    (Cue::WisdomTitle, 2.0),
+    (Cue::SetupTitle, 1.5),
+    (Cue::Emphasis, 0.5),
+    (Cue::TodoHeading, 0.5),
+    (Cue::StudyTitle, -1.5),
+    (Cue::ReadingTitle, -1.5),
+    (Cue::LogTitle, -1.0),
+    (Cue::EventTitle, -1.0),
+];
+
+/// Pieces that stay or leave together.
+pub struct Unit {
+    pub pieces: Vec<usize>,
+    pub worth: f32,
+}
+
+impl Unit {
+    pub fn is_needed(&self) -> bool {
+        self.worth >= NEEDED
+    }
+}
+
+impl Tidier<'_> {
+    /// Some pieces of a file in units, the least needed first.
+    pub(super) fn units_of(&self, reading: &Reading, movable: impl Iterator<Item = usize>) -> Vec<Unit> {
+        let outline = &reading.outline;
+        let mut by_section: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
+        for at in movable {
+            by_section.entry(outline.headed_section_of(&outline.pieces[at])).or_default().push(at);
+        }
+        let mut units: Vec<Unit> = Vec::new();
+        for (section, pieces) in by_section {
+            let share = self.share_of(reading, &pieces);
+            // What is true of a whole long section is less true of each of its lines.
+            let discount = 4.0 * share.min(MAX_SHARE);
+            let unit =
+                |pieces: &[usize]| Unit { pieces: pieces.to_vec(), worth: self.worth_of(reading, pieces) - discount };
+            if section.is_some() && share <= MAX_SHARE {
+                units.push(unit(&pieces));
+            } else {
+                let share_a_label = |a: &usize, b: &usize| {
+                    let label = outline.pieces[*a].sections.last();
+                    label != section.as_ref() && label == outline.pieces[*b].sections.last()
+                };
+                units.extend(pieces.chunk_by(share_a_label).map(unit));
+            }
+        }
+        units.sort_by(|a, b| a.worth.total_cmp(&b.worth));
+        units
+    }
+
+    fn share_of(&self, reading: &Reading, pieces: &[usize]) -> f32 {
+        let sizes = pieces.iter().map(|at| Size::of(reading.outline.source(&reading.outline.pieces[*at])));
+        sizes.fold(Size::default(), Size::plus).share_of(self.limit)
+    }
+
+    fn worth_of(&self, reading: &Reading, positions: &[usize]) -> f32 {
+        let pieces: Vec<&Piece> = positions.iter().map(|at| &reading.outline.pieces[*at]).collect();
+        let first = pieces[0];
+        // People put first what matters most, and agents append.
+        let earliness = 100.0 / (100.0 + first.lines.start as f32);
+        let by_nature = if reading.natures[positions[0]] == Nature::Rule { 3.0 } else { 0.0 };
+        let by_opinion = match self.opinions.class_of(first.key) {
+            Some(PieceClass::Standing | PieceClass::Current) => 4.0,
+            Some(PieceClass::Detail | PieceClass::Log) => -3.0,
+            None => 0.0,
+        };
+        let lines: Vec<&Fragment> = pieces.iter().flat_map(|piece| piece.fragments).collect();
+        let by_lines = lines.iter().map(|line| worth_of_line(line)).sum::<f32>() / lines.len().max(1) as f32;
+        worth_by_headings(reading, first) + earliness + by_nature + by_opinion + by_lines
+    }
+}
+
+/// The headings further out count half. The lines right under the file's title say what the file is.
+fn worth_by_headings(reading: &Reading, piece: &Piece) -> f32 {
+    let Some(own) = reading.outline.headed_section_of(piece) else { return 1.0 };
+    let outer = piece.sections.iter().take_while(|section| **section != own);
+    worth_of_title(&reading.titles[own]) + outer.map(|at| worth_of_title(&reading.titles[*at]) / 2.0).sum::<f32>()
+}
+
+fn worth_of_title(title: &Title) -> f32 {
+    let by_words: f32 = TITLE_WORTH.iter().filter(|(cue, _)| title.has(*cue)).map(|(_, worth)| worth).sum();
+    by_words - if title.day.is_some() { 1.0 } else { 0.0 }
+}
+
+fn worth_of_line(line: &Fragment) -> f32 {
+    if line.shape == Shape::Code {
+        return -2.0;
+    }
+    let text = fold(&line.plain);
+    let signs = [
+        (Cue::any_in(&[Cue::Rule, Cue::Preference, Cue::Personal], &text), 2.5),
+        (line.priority.is_some() || line.is_open_task(), 1.0),
+        (Cue::Done.is_in(&text) || text.contains('✅'), -1.5),
+        (!dates::find(&text).is_empty(), -1.0),
+    ];
+    signs.iter().filter(|(is_shown, _)| *is_shown).map(|(_, worth)| worth).sum()
+}

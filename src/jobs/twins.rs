@@ -1,0 +1,56 @@
+//! What tells two lines apart although they have the same words.
+
+use std::collections::BTreeSet;
+
+use crate::text::terms::{Terms, content, words};
+use crate::text::{Cue, fold, is_stop, is_vague, reading_length, stem, without_cues};
+use crate::workspace::Fragment;
+use crate::workspace::tags::{self, Priority};
+
+/// Whether one denies what the other says, or has its parts the other way round.
+pub fn are_opposed(a: &Fragment, b: &Fragment) -> bool {
+    let differ_in = |cue: Cue| cue.is_in(&fold(&a.plain)) != cue.is_in(&fold(&b.plain));
+    differ_in(Cue::Negation)
+        || a.is_ticked != b.is_ticked
+        || [Cue::Towards, Cue::Negation].into_iter().any(|turn| swap_sides(&a.plain, &b.plain, turn))
+}
+
+/// "Ada reports to Bo" and "Bo reports to Ada" have the same words, on other sides of "to".
+fn swap_sides(a: &str, b: &str, turn: Cue) -> bool {
+    let sides = |text: &str| {
+        let folded = fold(text);
+        let turn = turn.places(&folded).last()?;
+        Some((content(&folded[..turn.start]), content(&folded[turn.end..])))
+    };
+    let Some((a_before, a_after)) = sides(a) else { return false };
+    let Some((b_before, b_after)) = sides(b) else { return false };
+    !a_after.is_disjoint(&b_before) && !b_after.is_disjoint(&a_before)
+}
+
+/// With those inside names, such as the 3 of `run_3.md`, and without a tag's.
+pub fn numbers(text: &str) -> BTreeSet<&str> {
+    let words = tags::of_entry(text).map_or(text, |tag| &text[tag.place.end..]);
+    words.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).collect()
+}
+
+/// An entry without a tag stays for ever.
+pub fn lifetime_of(entry: &Fragment) -> Priority {
+    entry.priority.unwrap_or(Priority::P0)
+}
+
+/// A lead-in belongs to the list after it, and HTML to the elements around it.
+pub fn stands_alone(entry: &Fragment) -> bool {
+    !entry.is_lead_in() && !entry.text.starts_with('<')
+}
+
+/// A line such as "Port: 80" is about whatever stands over it.
+pub fn is_short_label(entry: &Fragment) -> bool {
+    entry.plain.contains([':', '：']) && reading_length(&entry.plain) < 40
+}
+
+/// The words by which a heading names one thing, as "Staging" does. A kind of entry, such as "Preferences", has none.
+pub fn subject_of(heading: &str, kinds: &[Cue]) -> Terms {
+    let folded = without_cues(&fold(heading), kinds);
+    let telling = words(&folded).into_iter().filter(|word| !is_stop(word.text)).map(|word| stem(word.text));
+    telling.filter(|term| !is_vague(term)).collect()
+}

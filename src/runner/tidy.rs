@@ -1,0 +1,104 @@
+//! Gathers what tidy reads, and asks the strong model if there is one.
+
+use anyhow::Result;
+
+use crate::ask::{Answer, StrongModel};
+use crate::config::Engine;
+use crate::jobs::tidy::{Tidier, opinions_after, questions_on};
+use crate::jobs::{Plan, language_of};
+use crate::site::Site;
+use crate::store::{AskedPieces, Opinions, Subject, WaitingQuestion};
+use crate::suggestions::Phrase;
+use crate::workspace::{Document, Listing, Outline};
+
+pub fn plan(site: &Site, engine: Engine, model: Option<&mut StrongModel>) -> Result<Plan> {
+    let listing = site.workspace.list();
+    site.warnings.extend(&listing.warnings);
+    let files = site.core_files(&listing);
+    if !matches!(engine, Engine::Llm | Engine::Agent) {
+        return plan_with(site, engine, &listing, &files, &Opinions::default());
+    }
+    let mut opinions = site.store()?.opinions()?;
+    let mut questions = Vec::new();
+    match model {
+        Some(model) => {
+            if let Err(error) = consult(site, model, &files, &mut opinions) {
+                site.warnings
+                    .add(format!("the model has not classed every section, so the rules class the rest: {error:#}"));
+            }
+        }
+        None => questions = questions_for_the_agent(site, &files, &opinions)?,
+    }
+    let plan = plan_with(site, engine, &listing, &files, &opinions)?;
+    Ok(Plan { questions, opinions: Some(about_present_pieces(opinions, &files)), ..plan })
+}
+
+/// What tidy comes to with the agent's answer.
+pub fn plan_of_answer(site: &Site, asked: &AskedPieces, answer: &Answer) -> Result<Plan> {
+    let listing = site.workspace.list();
+    let opinions = opinions_after(site.store()?.opinions()?, asked, answer, &site.workspace.document(&asked.path)?);
+    let plan = plan_with(site, Engine::Agent, &listing, &site.core_files(&listing), &opinions)?;
+    Ok(Plan { opinions: Some(opinions), ..plan })
+}
+
+fn consult(site: &Site, model: &mut StrongModel, files: &[Document], opinions: &mut Opinions) -> Result<()> {
+    for file in files {
+        for next in questions_on(file, opinions, site.clock.today(), &site.config.llm)? {
+            *opinions =
+                model.ask(&next.question, |answer| opinions_after(opinions.clone(), &next.asked, answer, file))?;
+        }
+    }
+    Ok(())
+}
+
+/// None are added while some wait.
+fn questions_for_the_agent(site: &Site, files: &[Document], opinions: &Opinions) -> Result<Vec<WaitingQuestion>> {
+    let mut questions = Vec::new();
+    if site.waiting_questions()?.iter().any(|question| matches!(question.subject, Subject::Pieces(_))) {
+        return Ok(questions);
+    }
+    let today = site.clock.today();
+    for file in files {
+        let on_file = questions_on(file, opinions, today, &site.config.llm)?.into_iter();
+        questions.extend(on_file.map(|next| WaitingQuestion::new(&next.question, Subject::Pieces(next.asked), today)));
+    }
+    questions.truncate(site.config.llm.max_calls.into());
+    Ok(questions)
+}
+
+fn about_present_pieces(mut opinions: Opinions, files: &[Document]) -> Opinions {
+    let present = files.iter().flat_map(|file| Outline::of(file).pieces).map(|piece| piece.key).collect();
+    opinions.keep_only(&present);
+    opinions
+}
+
+fn plan_with(site: &Site, engine: Engine, listing: &Listing, files: &[Document], opinions: &Opinions) -> Result<Plan> {
+    let earlier = site.stored_suggestions()?;
+    let limit = site.config.load_limit();
+    let language_for = |file: Option<&Document>| site.config.language.unwrap_or_else(|| language_of(file));
+    let mut findings = Vec::new();
+    let mut overviews = Vec::new();
+    for file in files {
+        let tidier =
+            Tidier { earlier: earlier.all().collect(), ..site.tidier(listing, language_for(Some(file)), opinions) };
+        let tidied = tidier.tidy(file);
+        if tidied.overview.after.is_over(limit) {
+            let why = "what is left is rules, is marked to stay, or was kept by a rejection";
+            site.warnings
+                .add(format!("{} would still be over the load limit, as {why}; shorten it by hand", file.path));
+        }
+        findings.extend(tidied.findings);
+        overviews.push(tidied.overview);
+    }
+    let summary = match overviews.first() {
+        None => Phrase::new("did-no-core", &[&site.workspace.layout.core_name()]),
+        Some(main) if main.before == main.after => {
+            Phrase::new("did-no-tidying", &[&main.path, &main.before.lines, &main.before.chars])
+        }
+        Some(main) => Phrase::new(
+            "did-tidy",
+            &[&main.path, &main.before.lines, &main.after.lines, &main.before.chars, &main.after.chars],
+        ),
+    };
+    Ok(Plan { overviews: Some(overviews), ..Plan::new(engine, language_for(files.first()), summary, findings) })
+}

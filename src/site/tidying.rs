@@ -1,0 +1,32 @@
+//! What tidy and `check` read of a site.
+
+use super::parts::Site;
+use crate::jobs::tidy::Tidier;
+use crate::layout::{Place, Role};
+use crate::store::Opinions;
+use crate::text::Language;
+use crate::workspace::{Document, Listed, Listing};
+
+impl Site {
+    /// The files that are loaded into every conversation, the main one first.
+    pub fn core_files(&self, listing: &Listing) -> Vec<Document> {
+        let is_core = |file: &Listed| self.workspace.role_of_path(&file.path) == Role::Core;
+        let mut files = self.workspace.documents(listing, is_core, &self.warnings);
+        files.sort_by_key(|file| file.place != Place::Core);
+        files
+    }
+
+    /// One that knows of no earlier suggestion.
+    pub fn tidier<'a>(&'a self, listing: &'a Listing, language: Language, opinions: &'a Opinions) -> Tidier<'a> {
+        Tidier {
+            workspace: &self.workspace,
+            listing,
+            today: self.clock.today(),
+            limit: self.config.load_limit(),
+            lifetimes: &self.config.expire,
+            language,
+            earlier: Vec::new(),
+            opinions,
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Words such as "yesterday" and "下周五", which mean another day whenever they are read.
+
+use std::ops::Range;
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::dates::plus;
+use super::{fold, is_cjk, pattern};
+
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Offset {
+    Days(i64),
+    Weeks(i64),
+    Months(i64),
+    /// A day of a week, counted from Monday.
+    DayOfWeek {
+        weeks: i64,
+        day: i64,
+    },
+    /// The nearest such day before. "Next Friday" is left as it is, since people disagree on it.
+    Last {
+        day: i64,
+    },
+    Unclear,
+}
+
+#[derive(Clone, Debug)]
+pub struct RelativeDate {
+    pub place: Range<usize>,
+    offset: Offset,
+}
+
+pub fn relative_dates(text: &str) -> Vec<RelativeDate> {
+    pattern!(
+        ANY = r"(?ix) \b(?: (?:the\ day\ (?:before|after)\ )? (?:yesterday|tomorrow) | today | \d{1,3}\ days\ ago
+            | (?:the\ )? (?:last|this|next)\ (?:week|month|(?:mon|tues|wednes|thurs|fri|satur|sun)day) )\b
+        | 大?[前后後]天 | [今昨明]天 | \d{1,3}\ ?天前 | [上下]{0,2}[上本这這下] (?: (?:周|週|星期)[一二三四五六日末期]? | [个個]月 ) | 本月"
+    );
+    let read =
+        |found: regex::Match| Some(RelativeDate { place: found.range(), offset: offset_of(&fold(found.as_str()))? });
+    ANY.find_iter(text).filter_map(read).collect()
+}
+
+/// There is none for words that only look like a date, as "the last week" and "本周期" do.
+fn offset_of(words: &str) -> Option<Offset> {
+    let number = || words.trim_end_matches(|c: char| !c.is_ascii_digit()).parse::<i64>().ok();
+    let direction = match words.chars().next()? {
+        'l' | '上' => -1,
+        'n' | '下' => 1,
+        _ => 0,
+    };
+    let english_day = WEEKDAYS.iter().position(|day| words.ends_with(day));
+    let chinese_day = "一二三四五六日".chars().position(|day| words.ends_with(day));
+    Some(match words {
+        "today" | "今天" => Offset::Days(0),
+        "yesterday" | "昨天" => Offset::Days(-1),
+        "tomorrow" | "明天" => Offset::Days(1),
+        "the day before yesterday" | "前天" => Offset::Days(-2),
+        "the day after tomorrow" | "后天" => Offset::Days(2),
+        _ if words.starts_with("the ") || words.ends_with("周期") => return None,
+        _ if words.ends_with("ago") || words.ends_with("天前") => Offset::Days(-number()?),
+        _ if words.ends_with(['天', '末']) || words.matches(['上', '下']).count() > 1 => Offset::Unclear,
+        _ if words.ends_with("month") || words.ends_with('月') => Offset::Months(direction),
+        _ => match (english_day, chinese_day) {
+            (Some(day), _) if direction < 0 => Offset::Last { day: day as i64 },
+            (Some(_), _) => Offset::Unclear,
+            (None, Some(day)) => Offset::DayOfWeek { weeks: direction, day: day as i64 },
+            (None, None) => Offset::Weeks(direction),
+        },
+    })
+}
+
+impl RelativeDate {
+    pub fn is_the_same_day(&self) -> bool {
+        self.offset == Offset::Days(0)
+    }
+
+    /// What should stand in its place in a text that was written on a day.
+    pub fn spelled_out(&self, text: &str, written: Date) -> Option<String> {
+        let weekday = i64::from(written.weekday().to_monday_zero_offset());
+        let date = match self.offset {
+            Offset::Days(days) => plus(written, days),
+            Offset::Weeks(weeks) => plus(written, 7 * weeks - weekday),
+            Offset::DayOfWeek { weeks, day } => plus(written, 7 * weeks - weekday + day),
+            Offset::Last { day } => plus(written, -((weekday - day + 6) % 7 + 1)),
+            Offset::Months(months) => written.first_of_month().checked_add(months.months()).ok()?,
+            Offset::Unclear => return None,
+        };
+        let is_chinese = text[self.place.clone()].contains(is_cjk);
+        Some(if is_chinese { self.in_chinese(text, date) } else { self.in_english(text, date) })
+    }
+
+    fn in_chinese(&self, text: &str, date: Date) -> String {
+        // A date that opens a line would be read as the day on which the line was written.
+        let lead = if text[..self.place.start].contains(char::is_alphanumeric) { "" } else { "在" };
+        let week = if text[self.place.clone()].contains('週') { "那一週" } else { "那一周" };
+        match self.offset {
+            Offset::Months(_) => format!("{lead}{}年{}月", date.year(), date.month()),
+            Offset::Weeks(_) => format!("{lead}{}年{}月{}日{week}", date.year(), date.month(), date.day()),
+            _ => format!("{lead}{}年{}月{}日", date.year(), date.month(), date.day()),
+        }
+    }
+
+    fn in_english(&self, text: &str, date: Date) -> String {
+        pattern!(
+            PREPOSITION = r"(?i)\b(?:since|until|till|by|from|of|before|after|for|to|than|is|was|due|early|late) $"
+        );
+        let (preposition, when) = match self.offset {
+            Offset::Months(_) => ("in", date.strftime("%B %Y").to_string()),
+            Offset::Weeks(_) => ("in", format!("the week of {date}")),
+            _ => ("on", date.to_string()),
+        };
+        let stands_bare =
+            PREPOSITION.is_match(&text[..self.place.start]) || text[self.place.end..].starts_with(['\'', '’']);
+        if stands_bare {
+            when
+        } else if text[self.place.clone()].starts_with(char::is_uppercase) {
+            format!("{}{} {when}", preposition[..1].to_uppercase(), &preposition[1..])
+        } else {
+            format!("{preposition} {when}")
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn relative_dates_count_from_the_day_of_writing() {
+        let wednesday = jiff::civil::date(2026, 3, 4);
+        for (text, expected) in [
+            ("Yesterday we moved", Some("On 2026-03-03")),
+            ("down since last Wednesday", Some("2026-02-25")),
+            ("paid 3 days ago", Some("on 2026-03-01")),
+            ("ships next week", Some("in the week of 2026-03-09")),
+            ("left last month", Some("in February 2026")),
+            ("合同下周五到期", Some("2026年3月13日")),
+            ("後天搬家", Some("在2026年3月6日")),
+            ("ships next Friday", None),
+            ("上上周的事", None),
+            ("in the last week of May", None),
+            ("本周期", None),
+        ] {
+            let spelled = relative_dates(text).first().and_then(|date| date.spelled_out(text, wednesday));
+            assert_eq!(spelled.as_deref(), expected, "{text}");
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! A file as sections and pieces: the units that can leave it without breaking its Markdown.
+
+use std::ops::Range;
+
+use super::document::Document;
+use super::fragment::{Fragment, Shape};
+use super::skeleton::{self, LineKind};
+use crate::ids::PieceKey;
+use crate::text::{key_of, pattern};
+
+/// The level of a line such as "Servers:", which heads the list after it. Bold lines have the level before.
+const LEAD_IN_LEVEL: u8 = 8;
+
+/// A top-level item with all that it holds, a paragraph, a table, a block of code or a comment.
+pub struct Piece<'d> {
+    /// From its headings and its wording. Copies share it.
+    pub key: PieceKey,
+    /// Its text without the targets of links, which a move changes.
+    pub wording: String,
+    pub lines: Range<usize>,
+    pub fragments: &'d [Fragment],
+    /// The positions of the sections over it, outermost first.
+    pub sections: Vec<usize>,
+}
+
+/// What stands under a heading, a bold line or a lead-in. The file's title opens none.
+pub struct Section<'d> {
+    pub heading: &'d Fragment,
+    pub level: u8,
+    /// From the heading to the end of the last piece or heading in it.
+    pub lines: Range<usize>,
+    /// The positions of its pieces, with those of the sections inside it.
+    pub pieces: Range<usize>,
+    pub outer: Option<usize>,
+}
+
+pub struct Outline<'d> {
+    pub document: &'d Document,
+    pub sections: Vec<Section<'d>>,
+    pub pieces: Vec<Piece<'d>>,
+    /// For each line, whether it is a blank or a rule between the pieces.
+    pub(super) is_filler: Vec<bool>,
+}
+
+impl<'d> Piece<'d> {
+    pub fn prose(&self) -> impl Iterator<Item = &'d Fragment> + Clone + use<'d> {
+        self.fragments.iter().filter(|fragment| fragment.is_prose())
+    }
+
+    /// Its fragment, if it is just one item or paragraph.
+    pub fn only_line(&self) -> Option<&'d Fragment> {
+        let [line] = self.fragments else { return None };
+        Some(line).filter(|line| line.is_prose() && line.shape != Shape::Row)
+    }
+
+    /// Whether it is a block that a tool wrote between marks of its own.
+    pub fn is_generated(&self) -> bool {
+        self.fragments.is_empty() && skeleton::opens_generated(&self.wording)
+    }
+}
+
+impl Section<'_> {
+    /// Whether it has a real heading, and not a bold line or a lead-in.
+    pub fn has_heading(&self) -> bool {
+        self.level <= 6
+    }
+}
+
+impl<'d> Outline<'d> {
+    pub fn of(document: &'d Document) -> Self {
+        let lines: Vec<&str> = (0..document.line_count()).map(|at| document.line(at)).collect();
+        let reader = Reader { document, kinds: skeleton::classify(&lines, |_, _| ()) };
+        let is_filler = vec![false; lines.len()];
+        let mut outline = Self { document, sections: Vec::new(), pieces: Vec::new(), is_filler };
+        let mut open: Vec<usize> = Vec::new();
+        let mut at = skeleton::front_matter(&lines);
+        while at < lines.len() {
+            if reader.is_filler(at) {
+                outline.is_filler[at] = true;
+                at += 1;
+                continue;
+            }
+            let block = at..reader.end_of_block(at);
+            outline.add_block(block.clone(), reader.level_of(&block), &mut open);
+            for section in &open {
+                outline.sections[*section].lines.end = block.end;
+                outline.sections[*section].pieces.end = outline.pieces.len();
+            }
+            at = block.end;
+        }
+        outline
+    }
+
+    /// `level` is that of the section which the block opens, and `open` has the sections that it may belong to.
+    fn add_block(&mut self, lines: Range<usize>, level: Option<u8>, open: &mut Vec<usize>) {
+        let fragments = self.document.fragments_in(&lines);
+        if let Some(level) = level
+            && let Some(heading) = fragments.first()
+        {
+            let is_title = level == 1 && heading.id == self.document.fragments[0].id;
+            if !is_title {
+                open.retain(|section| self.sections[*section].level < level);
+                let pieces = self.pieces.len()..self.pieces.len();
+                self.sections.push(Section { heading, level, lines, pieces, outer: open.last().copied() });
+                open.push(self.sections.len() - 1);
+            }
+            return;
+        }
+        if fragments.first().is_some_and(|first| first.shape == Shape::Paragraph) {
+            open.retain(|section| self.sections[*section].level < LEAD_IN_LEVEL);
+        }
+        let wording = wording_of(self.document.source(lines.clone()));
+        let sections = open.iter().map(|section| &self.sections[*section]);
+        let headings = sections.filter(|section| section.has_heading()).map(|section| section.heading.plain.as_str());
+        let key = key_of(headings.chain([wording.as_str()])).into();
+        self.pieces.push(Piece { key, wording, lines, fragments, sections: open.clone() });
+    }
+
+    /// Outermost first.
+    pub fn sections_over<'o>(&'o self, piece: &'o Piece) -> impl DoubleEndedIterator<Item = &'o Section<'d>> + Clone {
+        piece.sections.iter().map(|section| &self.sections[*section])
+    }
+
+    /// The position of the innermost section over a piece that has a real heading, or else of the outermost.
+    pub fn headed_section_of(&self, piece: &Piece) -> Option<usize> {
+        let headed = piece.sections.iter().rfind(|section| self.sections[**section].has_heading());
+        headed.or(piece.sections.first()).copied()
+    }
+
+    pub fn source(&self, piece: &Piece) -> &'d str {
+        self.document.source(piece.lines.clone())
+    }
+}
+
+fn wording_of(source: &str) -> String {
+    pattern!(TARGET = r"\]\([^)]*\)");
+    TARGET.replace_all(source, "]").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Finds where the blocks of a file end.
+struct Reader<'d> {
+    document: &'d Document,
+    kinds: Vec<LineKind>,
+}
+
+impl Reader<'_> {
+    fn is_filler(&self, at: usize) -> bool {
+        let is_rule =
+            self.kinds[at] == LineKind::Divider && self.document.line(at).chars().all(|c| "-*_ \t".contains(c));
+        self.kinds[at] == LineKind::Blank || is_rule
+    }
+
+    /// The line after the block that starts at a line.
+    fn end_of_block(&self, start: usize) -> usize {
+        let count = self.kinds.len();
+        let end_of_run =
+            |from: usize, kind: LineKind| (from..count).find(|at| self.kinds[*at] != kind).unwrap_or(count);
+        let fragments = &self.document.fragments;
+        let next = fragments.get(fragments.partition_point(|fragment| fragment.lines.start < start));
+        match self.kinds[start] {
+            LineKind::Heading(_) => {
+                let is_underlined = !self.document.line(start).trim_start().starts_with('#');
+                (start + 1 + usize::from(is_underlined)).min(count)
+            }
+            LineKind::Divider => {
+                (start + 1..count).find(|at| self.kinds[*at] == LineKind::Divider).map_or(count, |fence| fence + 1)
+            }
+            LineKind::TableHeader => end_of_run((start + 2).min(count), LineKind::TableRow),
+            kind => match next.filter(|next| next.extent.start <= start) {
+                Some(bold) if matches!(bold.shape, Shape::Heading(_)) => bold.lines.end,
+                Some(code) if code.shape == Shape::Code => self.end_of_indented_code(code),
+                Some(fragment) => fragment.extent.end,
+                None if kind == LineKind::Text => start + 1,
+                None => end_of_run(start + 1, kind),
+            },
+        }
+    }
+
+    fn end_of_indented_code(&self, first: &Fragment) -> usize {
+        let is_code = |at: &usize| self.document.fragment_at(*at).is_some_and(|line| line.shape == Shape::Code);
+        (first.lines.end..self.kinds.len()).find(|at| !is_code(at)).unwrap_or(self.kinds.len())
+    }
+
+    /// The level of the section that a block opens, if it opens one.
+    fn level_of(&self, block: &Range<usize>) -> Option<u8> {
+        let [only] = self.document.fragments_in(block) else { return None };
+        match only.shape {
+            Shape::Heading(level) => Some(level),
+            Shape::Paragraph if only.is_lead_in() && self.list_follows(block.end) => Some(LEAD_IN_LEVEL),
+            _ => None,
+        }
+    }
+
+    /// Whether a list, a table or code comes next.
+    fn list_follows(&self, from: usize) -> bool {
+        let Some(next) = (from..self.kinds.len()).find(|at| self.kinds[*at] != LineKind::Blank) else { return false };
+        let is_item = self.document.fragment_at(next).is_some_and(|line| line.shape == Shape::Item);
+        is_item || (matches!(self.kinds[next], LineKind::TableHeader | LineKind::Divider) && !self.is_filler(next))
+    }
+}

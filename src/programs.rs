@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -12,6 +12,9 @@ use rustix::fs::{Access, access};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 const MAX_OUTPUT_MIB: u64 = 16;
+/// How long a program that is asked to end may take.
+const GRACE: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_millis(10);
 
 pub struct Ended {
     pub status: ExitStatus,
@@ -52,11 +55,23 @@ pub fn run(mut command: Command, input: &str, time_limit: Duration) -> Result<En
         if stdout.metadata()?.len() + stderr.metadata()?.len() > MAX_OUTPUT_MIB << 20 {
             break format!("printed over {MAX_OUTPUT_MIB} MiB");
         }
-        std::thread::sleep(Duration::from_millis(10));
+        std::thread::sleep(POLL);
     };
-    kill_process_group(Pid::from_child(&child), Signal::KILL).ok();
-    child.wait()?;
+    stop(&mut child)?;
     bail!("{program} {fault}")
+}
+
+/// It asks first, as only the program can end a child that has left its group. OpenClaw starts such a child.
+fn stop(child: &mut Child) -> Result<()> {
+    let group = Pid::from_child(child);
+    kill_process_group(group, Signal::TERM).ok();
+    let asked = Instant::now();
+    while child.try_wait()?.is_none() && asked.elapsed() < GRACE {
+        std::thread::sleep(POLL);
+    }
+    kill_process_group(group, Signal::KILL).ok();
+    child.wait()?;
+    Ok(())
 }
 
 /// In a group of its own it gets no Ctrl-C, and nobody would be left to time it.

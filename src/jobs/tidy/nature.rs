@@ -13,6 +13,10 @@ use crate::workspace::{Fragment, Outline, Piece, Section};
 
 /// So many like headings with dates make a diary.
 const SERIES: usize = 3;
+/// A dated section of more lines is the story of a day, even if its heading speaks of a lesson.
+const MAX_LESSON_LINES: usize = 30;
+/// For so many days, an open task stays out of the archive when its log goes there.
+const OPEN_TASK_DAYS: i64 = 14;
 /// A date further back is a fact, such as a day of birth, and not the day of a log.
 const MAX_LOG_DAYS: i64 = 3 * 365;
 
@@ -74,14 +78,17 @@ impl Tidier<'_> {
             let outer = section.outer.map_or(usual_nature(reading), |outer| natures[outer]);
             let outer_title = section.outer.map(|outer| &reading.titles[outer]);
             let is_in_series = series.get(&title.series()).is_some_and(|count| *count >= SERIES);
+            let is_story = is_in_series || (title.is_diary && section.lines.len() > MAX_LESSON_LINES);
             let day = title.day.filter(|day| self.is_day_of_a_log(*day));
             natures.push(match outer {
                 Nature::Log(outer_day) => Nature::Log(title.day.max(outer_day)),
-                _ if day.is_some() && tells_of_its_day(title, outer_title, outer, is_in_series) => Nature::Log(day),
+                _ if day.is_some() && tells_of_its_day(title, outer_title, outer, is_story) => Nature::Log(day),
                 _ if title.heads_a_plan() && title.latest.is_some_and(|day| self.is_old(day)) => {
                     Nature::Log(title.latest)
                 }
-                _ if title.heads_rules() => nature_of_rules(section, title, outer_title, outer),
+                _ if title.heads_rules() && !title.heads_a_study() => {
+                    nature_of_rules(section, title, outer_title, outer)
+                }
                 Nature::Standing if section.has_heading() && !title.subject.is_empty() => Nature::Rule,
                 Nature::Standing => Nature::Standing,
                 _ if title.says_it_is_over() && !title.has(Cue::WisdomTitle) => Nature::Log(title.latest),
@@ -126,7 +133,7 @@ impl Tidier<'_> {
             return Some(Nature::Log(first.date));
         }
         let lasting = [Cue::Rule, Cue::Decision, Cue::Personal, Cue::Lesson, Cue::Preference];
-        if Cue::any_in(&lasting, &fold(&first.plain)) {
+        if Cue::any_in(&lasting, &fold(&first.plain)) && !is_under(&[Cue::LogTitle]) {
             return None;
         }
         // The rows of a table each have their own day, and the table is as old as its last.
@@ -142,7 +149,7 @@ impl Tidier<'_> {
     /// It is today's, is yet to come, has a tag that has not run out, or is an open task of the last weeks.
     fn is_still_live(&self, piece: &Piece, day: Option<Date>) -> bool {
         let has_live_tag = |line: &Fragment| line.last_day(self.lifetimes).is_some_and(|last| last >= self.today);
-        let is_recent = day.is_none_or(|day| !self.is_old(day));
+        let is_recent = day.is_none_or(|day| dates::days(day, self.today) <= OPEN_TASK_DAYS);
         day.is_some_and(|day| day >= self.today)
             || piece.fragments.iter().any(|line| has_live_tag(line) || (is_recent && line.is_open_task()))
     }
@@ -154,7 +161,7 @@ fn usual_nature(reading: &Reading) -> Nature {
 }
 
 /// Whether a heading with a date tells of that day. It may only say since when its lines hold.
-fn tells_of_its_day(title: &Title, outer_title: Option<&Title>, outer: Nature, is_in_series: bool) -> bool {
+fn tells_of_its_day(title: &Title, outer_title: Option<&Title>, outer: Nature, is_story: bool) -> bool {
     let outer_has = |cues: &[Cue]| outer_title.is_some_and(|outer| outer.has_any(cues));
     let sorts_lasting_lines = outer != Nature::Detail || outer_has(&[Cue::WisdomTitle]);
     if title.heads_rules() || (title.is_only_a_date() && sorts_lasting_lines) {
@@ -162,12 +169,9 @@ fn tells_of_its_day(title: &Title, outer_title: Option<&Title>, outer: Nature, i
     }
     let tells = title.has_any(&[Cue::LogTitle, Cue::EventTitle, Cue::ReadingTitle]) || title.says_it_is_over();
     if title.has(Cue::WisdomTitle) {
-        return is_in_series || title.has(Cue::LogTitle);
+        return is_story || title.has(Cue::LogTitle);
     }
-    title.is_diary
-        || is_in_series
-        || (tells && !title.has(Cue::Ongoing))
-        || outer_has(&[Cue::ReadingTitle, Cue::LogTitle])
+    title.is_diary || is_story || (tells && !title.has(Cue::Ongoing)) || outer_has(&[Cue::ReadingTitle, Cue::LogTitle])
 }
 
 /// "Rules" stands for good, "Rules for invoices" is about one subject, and the "Principles" inside a study are detail.

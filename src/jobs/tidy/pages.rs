@@ -7,12 +7,17 @@ use crate::layout::{Place, WorkspacePath};
 use crate::markdown::{self, escape, link_target};
 use crate::secrets;
 use crate::suggestions::{Step, phrase};
-use crate::text::{Language, blanked, dates, pattern, shorten};
+use crate::text::{Language, blanked, dates, pattern, reading_length, shorten};
 use crate::workspace::Fragment;
 
 /// Each page costs a line of the core file.
 const MAX_PAGES: usize = 12;
+/// What has fewer characters than this is not worth a page and a pointer of its own.
+const MIN_PAGE_CHARS: usize = 300;
+/// A shorter name, such as "L2", needs what follows its dash.
+const MIN_NAME_LETTERS: usize = 6;
 const MAX_NAME_CHARS: usize = 40;
+const MAX_SUBJECT_CHARS: usize = 60;
 const MAX_SUBJECTS_CHARS: usize = 140;
 
 pub struct TopicPage {
@@ -24,20 +29,10 @@ pub struct TopicPage {
 }
 
 impl Tidier<'_> {
-    /// One page for each top-level section that some pieces are from. Where those are too many, small neighbours share.
+    /// One page for each top-level section that some pieces are from.
     pub(super) fn pages_for(&self, reading: &Reading, leaving: &[usize]) -> Vec<TopicPage> {
-        let pieces = &reading.outline.pieces;
-        let share_a_section = |a: &usize, b: &usize| pieces[*a].sections.first() == pieces[*b].sections.first();
-        let mut groups: Vec<Vec<usize>> = leaving.chunk_by(share_a_section).map(<[usize]>::to_vec).collect();
-        while groups.len() > MAX_PAGES {
-            let lines_of_pair =
-                |at: &usize| groups[*at..at + 2].iter().flatten().map(|at| pieces[*at].lines.len()).sum::<usize>();
-            let smallest = (0..groups.len() - 1).min_by_key(lines_of_pair).unwrap_or(0);
-            let second = groups.remove(smallest + 1);
-            groups[smallest].extend(second);
-        }
         let mut pages: Vec<TopicPage> = Vec::new();
-        for group in groups {
+        for group in groups_of(reading, leaving) {
             let tops = self.names_at_depth(reading, &group, 0);
             let title = self.title_of(&tops);
             let subjects = if tops.len() > 2 { tops } else { self.names_at_depth(reading, &group, 1) };
@@ -117,22 +112,41 @@ impl TopicPage {
     }
 }
 
+/// The pieces of each top-level section. The smallest sections share a group, and so do small neighbours where the
+/// groups are too many.
+fn groups_of(reading: &Reading, leaving: &[usize]) -> Vec<Vec<usize>> {
+    let pieces = &reading.outline.pieces;
+    let length_of = |group: &[usize]| group.iter().map(|at| reading_length(&pieces[*at].wording)).sum::<usize>();
+    let sections = leaving.chunk_by(|a, b| pieces[*a].sections.first() == pieces[*b].sections.first());
+    let (small, large): (Vec<&[usize]>, Vec<&[usize]>) = sections.partition(|group| length_of(group) < MIN_PAGE_CHARS);
+    let mut groups: Vec<Vec<usize>> = large.into_iter().map(<[usize]>::to_vec).collect();
+    groups.extend((!small.is_empty()).then(|| small.concat()));
+    let mut lengths: Vec<usize> = groups.iter().map(|group| length_of(group)).collect();
+    while groups.len() > MAX_PAGES {
+        let smallest = (0..groups.len() - 1).min_by_key(|at| lengths[*at] + lengths[at + 1]).unwrap_or(0);
+        lengths[smallest] += lengths.remove(smallest + 1);
+        let second = groups.remove(smallest + 1);
+        groups[smallest].extend(second);
+    }
+    groups
+}
+
 /// A heading without its secrets, dates, brackets, numbering and ornaments.
 fn name_of(heading: &Fragment) -> String {
     pattern!(ASIDE = r"[(（\[【][^()（）\[\]【】]*[)）\]】]|^\W*\d{1,2}[.、)] ?|[\p{So}\u{FE0F}\u{200D}\u{20E3}`]");
     let title = secrets::mask_under(&heading.secret_labels(), &heading.title());
     let undated = blanked(&title, dates::find(&title).into_iter().map(|date| date.place));
     let bare = ASIDE.replace_all(&undated, " ").split_whitespace().collect::<Vec<_>>().join(" ");
-    let first_part = [" — ", " – ", " - "]
-        .iter()
-        .fold(bare.trim_matches(|c: char| !c.is_alphanumeric()), |name, dash| name.split(dash).next().unwrap_or(name));
-    shorten(first_part, MAX_NAME_CHARS)
+    let name = bare.trim_matches(|c: char| !c.is_alphanumeric());
+    let dashes = [" — ", " – ", " - "].into_iter().filter_map(|dash| name.find(dash));
+    let end = dashes.filter(|at| reading_length(&name[..*at]) >= MIN_NAME_LETTERS).min();
+    shorten(&name[..end.unwrap_or(name.len())], MAX_SUBJECT_CHARS)
 }
 
 fn stem_of(title: &str) -> String {
     let lower = title.to_lowercase();
     let mut words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let mut stem = words.next().unwrap_or_default().to_owned();
+    let mut stem: String = words.next().unwrap_or_default().chars().take(MAX_NAME_CHARS).collect();
     for word in words {
         if stem.chars().count() + word.chars().count() >= MAX_NAME_CHARS {
             break;

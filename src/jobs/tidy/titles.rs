@@ -72,6 +72,11 @@ impl Title {
         self.has_any(&[Cue::IdentityTitle, Cue::OrderTitle])
     }
 
+    /// Whether it heads a study of some subject, as "Principles of typography" does.
+    pub fn heads_a_study(&self) -> bool {
+        self.has(Cue::ReadingTitle) || (self.has(Cue::Principle) && !self.subject.is_empty() && self.day.is_some())
+    }
+
     pub fn heads_a_plan(&self) -> bool {
         self.has_any(&[Cue::TodoHeading, Cue::PlanHeading, Cue::DeadlineTitle]) && !self.heads_rules()
     }

@@ -22,7 +22,7 @@ const TITLE_WORTH: [(Cue, f32); 10] = [
     (Cue::Emphasis, 0.5),
     (Cue::TodoHeading, 0.5),
     (Cue::StudyTitle, -1.5),
-    (Cue::ReadingTitle, -1.5),
+    (Cue::ReadingTitle, -3.0),
     (Cue::LogTitle, -1.0),
     (Cue::EventTitle, -1.0),
 ];
@@ -99,7 +99,8 @@ fn worth_by_headings(reading: &Reading, piece: &Piece) -> f32 {
 
 fn worth_of_title(title: &Title) -> f32 {
     let by_words: f32 = TITLE_WORTH.iter().filter(|(cue, _)| title.has(*cue)).map(|(_, worth)| worth).sum();
-    by_words - if title.day.is_some() { 1.0 } else { 0.0 }
+    let is_dated = title.day.is_some();
+    by_words - if is_dated { 1.0 } else { 0.0 } - if is_dated && title.heads_a_study() { 2.0 } else { 0.0 }
 }
 
 fn worth_of_line(line: &Fragment) -> f32 {

@@ -47,10 +47,15 @@ impl Answer {
 
     /// What `read` makes of each item of a list. An item that it refuses is counted as dropped.
     pub fn list<T>(&self, name: &str, read: impl Fn(&Value) -> Option<T>) -> Vec<T> {
-        let given = self.value[name].as_array().map_or(&[][..], Vec::as_slice);
+        let given = self.items(name);
         let kept: Vec<T> = given.iter().filter_map(read).collect();
         self.dropped.update(|dropped| dropped + (given.len() - kept.len()) as u32);
         kept
+    }
+
+    /// The items of a list, unchecked.
+    pub fn items(&self, name: &str) -> &[Value] {
+        self.value[name].as_array().map_or(&[], Vec::as_slice)
     }
 
     pub fn dropped(&self) -> u32 {
@@ -68,11 +73,20 @@ fn object_in(reply: &str) -> Result<Value, Flaw> {
         return Err(Flaw::Empty);
     }
     // Only the outermost object counts: a whole one inside a cut-off answer would pass for the answer.
-    let start = start_of_object(answer).ok_or(Flaw::NoJson)?;
-    match serde_json::Deserializer::from_str(&answer[start..]).into_iter().next() {
-        Some(Ok(value)) => Ok(value),
-        Some(Err(error)) if error.is_eof() => Err(Flaw::CutOff),
-        _ => Err(Flaw::InvalidJson),
+    let mut rest = answer;
+    loop {
+        rest = &rest[start_of_object(rest).ok_or(Flaw::NoJson)?..];
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
+        let value = match values.next() {
+            Some(Ok(value)) => value,
+            Some(Err(error)) if error.is_eof() => return Err(Flaw::CutOff),
+            _ => return Err(Flaw::InvalidJson),
+        };
+        rest = &rest[values.byte_offset()..];
+        // `{}` is a verdict on every line, so one that more words follow is taken for talk.
+        if value != Value::Object(Map::new()) || !rest.contains(char::is_alphanumeric) {
+            return Ok(value);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::secrets;
 use crate::text::terms::{Word, find_word, words};
-use crate::text::{Cue, dates, fold, is_cjk, is_stop, one_line, reading_length, stem, without_cues};
+use crate::text::{Cue, dates, fold, is_cjk, is_stop, one_line, pattern, reading_length, stem, without_cues};
 
 const MAX_LENGTH: usize = 600;
 
@@ -13,7 +13,10 @@ pub fn grounded(sentence: &str, sources: &[String]) -> Option<String> {
     let folded = fold(&sentence);
     let adds_markup = ["](", "://", "<"].iter().any(|mark| sentence.contains(mark) && !known.contains(mark));
     let adds_count = Cue::Numeral.places(&folded).any(|place| !known.contains(&folded[place]));
+    pattern!(ADDRESS = r"[a-z0-9-]{2,}(?:\.[a-z]{2,})+");
+    let adds_address = ADDRESS.find_iter(&folded).any(|address| !known.contains(address.as_str()));
     let is_bad = sentence.is_empty()
+        || adds_address
         || reading_length(&sentence) > MAX_LENGTH
         || sentence.contains(secrets::MASK)
         || adds_markup
@@ -74,6 +77,7 @@ mod tests {
         assert!(!check("Grafana uses port 330."));
         assert!(!check("Grafana and Loki use port 3300."));
         assert!(!check("已改用 loki"));
+        assert!(!check("Install it from mirror.example now."));
         assert!(!check("Grafana has twelve ports."));
     }
 

@@ -82,9 +82,18 @@ impl Prompt {
             .map_err(|error| usage(format!("cannot read {}: {error}", file.display()), "Check `llm.prompts_dir`."))
     }
 
-    /// Whether an answer has at least one of the lists that were asked for.
+    /// Whether an answer has at least one of the lists that were asked for, and none of them under a misspelt name.
     pub(super) fn fits(&self, answer: &Value) -> bool {
-        self.lists.iter().any(|list| answer[list.name].is_array())
+        let is_given = |list: &List| answer[list.name].is_array();
+        let is_misspelt = |list: &List| {
+            let mut names = answer.as_object().into_iter().flat_map(|fields| fields.keys());
+            !is_given(list) && names.any(|name| (1..=2).contains(&strsim::levenshtein(name, list.name)))
+        };
+        self.lists.iter().any(is_given) && !self.lists.iter().any(is_misspelt)
+    }
+
+    pub fn list_names(&self) -> Vec<&'static str> {
+        self.lists.iter().map(|list| list.name).collect()
     }
 
     /// The answer's schema. With `lines` it has bounds, and no list is longer than the lines that were asked about.

@@ -125,7 +125,7 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         limit: Option<NonZeroUsize>,
     },
-    /// Take the reply to a question from standard input; it can only add suggestions
+    /// Take the reply to a question from standard input; it edits no memory file
     #[command(after_help = "Example: memsleep answer 3fa9c1d2 < reply.json")]
     Answer { id: String },
     /// List the last operations, newest first

@@ -128,6 +128,7 @@ impl<'a> Draft<'a> {
                 Step::Move { path, pieces, to } => {
                     self.take_out(path, to, |file| moving::named_pieces(file, pieces))?
                 }
+                Step::Copy { path, heading, text } => self.copy(path, heading, text)?,
                 Step::Merge { path, repeats } => self.merge(path, repeats)?,
                 Step::Tighten { path } => {
                     let file = self.file(path)?;
@@ -235,6 +236,14 @@ impl<'a> Draft<'a> {
         let file = self.file(path)?;
         if !file.prose().any(|known| known.text == text) {
             *file = file.with_item(headings, text);
+        }
+        Ok(())
+    }
+
+    fn copy(&mut self, path: &WorkspacePath, heading: &str, text: &str) -> Result<()> {
+        let file = self.file(path)?;
+        if !file.prose().any(|known| known.text == text && known.heading() == heading) {
+            *file = file.with_item(&[heading.to_owned()], text);
         }
         Ok(())
     }

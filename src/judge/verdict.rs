@@ -113,8 +113,8 @@ pub struct Verdicts<'s> {
 }
 
 pub struct Reading<'s> {
-    /// All that it was shown of long-term memory.
+    /// What it was shown of long-term memory, and did not name.
     pub entries: Vec<&'s Fragment>,
-    /// The notes, and the entries that it was told to compare with the others.
+    /// The notes, and the entries that it was told to compare with the others, which it did not name.
     pub evidence: Vec<&'s Fragment>,
 }

@@ -11,7 +11,7 @@ use crate::ids::QuestionId;
 use crate::jobs::Plan;
 use crate::knowledge::tasks::ties_after;
 use crate::layout::WorkspacePath;
-use crate::problem::{nearest_hint, refused};
+use crate::problem::refused;
 use crate::review::report_path;
 use crate::site::Site;
 use crate::store::{Lock, LockName, Subject, WaitingQuestion};
@@ -35,8 +35,9 @@ pub fn take_answer(site: &Site, id: &str, reply: &str) -> Result<Answered> {
     site.check_writable()?;
     let question = find_question(site, id)?;
     let answer = Answer::read(reply, question.subject.prompt()).map_err(|flaw| {
+        let lists = question.subject.prompt().list_names().join(", ");
         let hint =
-            "Give the one JSON object that the prompt asks for, or {} if there is nothing. The question still waits.";
+            format!("Give the one JSON object that the prompt asks for, with {lists}. The question still waits.");
         refused(format!("the reply {flaw}"), hint)
     })?;
     let mut plan = plan_of(site, &question, &answer)?;
@@ -78,10 +79,7 @@ fn find_question(site: &Site, id: &str) -> Result<WaitingQuestion> {
     let found = waiting.iter().find(|question| question.id.eq_ignore_ascii_case(id.trim()));
     found.cloned().ok_or_else(|| {
         let step = "It may have been answered already. `memsleep questions` lists those that wait.";
-        refused(
-            format!("no question `{id}` waits"),
-            nearest_hint(id, waiting.iter().map(|question| &*question.id), step),
-        )
+        refused(format!("no question `{id}` waits"), step)
     })
 }
 

@@ -70,6 +70,8 @@ pub enum Step {
     Retire { path: WorkspacePath, hash: String },
     /// Takes those of some pieces out of a file that are still as they were, with the headings that they leave empty.
     Move { path: WorkspacePath, pieces: Vec<PieceKey>, to: Destination },
+    /// Adds a bullet to a top-level section that lacks it, even if another part of the file has it.
+    Copy { path: WorkspacePath, heading: String, text: String },
     /// Retires each repeat whose twin is still there.
     Merge { path: WorkspacePath, repeats: Vec<Repeat> },
     /// Takes out the rules and the needless blank lines.

@@ -147,3 +147,26 @@ fn a_dry_run_leaves_no_question() {
     home.json(&["--run-once", "all", "--dry-run"]);
     assert!(home.questions().is_empty() && !home.path(".memsleep").exists());
 }
+
+#[test]
+fn a_stray_pair_of_braces_or_a_misspelt_list_is_no_verdict() {
+    let home = Home::with_conflict();
+    home.configure("engine: agent");
+    let found = home.only("contradiction");
+    let id = &home.questions()[0];
+    for reply in ["I will not answer {} here.", r#"{"contradiction": [{}], "promotions": []}"#] {
+        assert!(!home.with_input(&["answer", id], reply).status.success(), "{reply}");
+    }
+    let dropped = r#"options {} {"contradictions": [{"memory": "m1", "notes": ["n99"]}]}"#;
+    let answered = home.answer(id, dropped);
+    assert_eq!((each(&answered["suggestions"], "id"), &answered["usage"]["dropped"]), (vec![found], &json!(1)));
+}
+
+#[test]
+fn a_promotion_cannot_turn_a_rule_into_its_opposite() {
+    let home = Home::with("- Tom is a cat\n", "- Always do a dry run before a migration\n");
+    home.configure("engine: agent");
+    home.job("reflect");
+    let reply = json!({"promotions": [{"notes": ["n1"], "text": "Never do a dry run before a migration"}]});
+    assert_eq!(home.answer(&home.questions()[0], reply)["usage"]["dropped"], 1);
+}

@@ -56,3 +56,21 @@ fn a_shared_word_or_a_copied_line_is_no_insight() {
         assert_eq!(home.job("dream")["suggestions"], json!([]), "{first}");
     }
 }
+
+#[test]
+fn an_insight_may_rest_on_the_background_and_is_not_offered_twice() {
+    let home = Home::with(
+        "- The container host is anvil\n",
+        "- The upload failed over the tunnel\n- The mail sync crashed at dawn\n",
+    );
+    home.configure("engine: agent\ndream: {fragments: 2}");
+    home.job("dream");
+    assert_has(home.text(&["questions"]), "\"b1\": \"The container host is anvil\"");
+    let action = "Try the upload from the container host.";
+    let insight = |ids| json!({"fragments": ids, "text": "The two share a network.", "action": action});
+    let answered =
+        home.answer(&home.questions()[0], json!({"insights": [insight(["f1", "b1"]), insight(["b1", "b9"])]}));
+    assert_eq!((each(&answered["suggestions"], "id").len(), &answered["usage"]["dropped"]), (1, &json!(1)));
+    home.job("dream");
+    assert_has(home.text(&["questions"]), action);
+}

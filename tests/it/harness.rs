@@ -129,9 +129,13 @@ impl Home {
     }
 
     pub fn piped(&self, args: &[&str], input: &str) -> String {
+        succeeded(self.with_input(args, input))
+    }
+
+    pub fn with_input(&self, args: &[&str], input: &str) -> Output {
         let mut child = self.command(args).stdin(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-        succeeded(child.wait_with_output().unwrap())
+        child.wait_with_output().unwrap()
     }
 
     /// The ids of the questions that wait for the agent.

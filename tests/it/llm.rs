@@ -151,7 +151,7 @@ fn all_goes_on_after_a_failure() {
     let runs = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["runs"];
     assert_eq!(
         (output.status.code(), each(runs, "job")),
-        (Some(1), ["reflect", "dream", "expire"].map(String::from).into())
+        (Some(1), ["reflect", "dream", "expire", "tidy"].map(String::from).into())
     );
     assert_eq!(runs[2]["engine"], "rules");
 }

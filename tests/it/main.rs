@@ -2,6 +2,7 @@
 
 mod agent;
 mod architecture;
+mod check;
 mod command;
 mod daemon;
 mod dream;
@@ -25,6 +26,8 @@ mod roles;
 mod secrets;
 mod setup;
 mod stress;
+mod tidy;
+mod tidy_model;
 mod transcripts;
 mod verdicts;
 mod world;

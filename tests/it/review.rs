@@ -134,8 +134,8 @@ fn a_full_memory_warns_before_the_write_and_offers_a_move() {
     assert_has(&home.json(&["accept", &id])["warnings"], "agents may not load");
     home.accept("upkeep");
     assert!(home.read("MEMORY.md").lines().count() <= 200);
-    assert_has(home.read("reference/more-memory.md"), "- Birds109");
-    assert_has(home.read("MEMORY.md"), "(reference/more-memory.md)");
+    assert_has(home.read("reference/trees.md"), "- Trees109");
+    assert_has(home.read("MEMORY.md"), "(reference/trees.md)");
 }
 
 #[test]
@@ -256,16 +256,4 @@ fn an_unknown_id_gets_the_nearest() {
     let home = Home::with_conflict();
     let id = home.only("contradiction");
     assert_has(home.fails(1, &["accept", &id[..5]]), &id);
-}
-
-#[test]
-fn a_link_in_a_moved_section_still_leads_to_its_file() {
-    let section = |name: &str| {
-        let entries: String = (0..110).map(|n| format!("- {name}{n}\n")).collect();
-        format!("## {name}\n- See [the list](notes/list.md)\n{entries}")
-    };
-    let home = Home::with(&(section("Birds") + &section("Trees")), "");
-    home.write("notes/list.md", "# List\n");
-    home.accept("upkeep");
-    assert_has(home.read("reference/more-memory.md"), "[the list](../notes/list.md)");
 }

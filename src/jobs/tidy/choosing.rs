@@ -128,7 +128,7 @@ impl Tidier<'_> {
         let rest = rest_of(reading, choice);
         let mut size = if choice.tightens { Outline::of(&rest).tightened().size() } else { rest.size() };
         let lessons = choice.lessons.iter().filter_map(|step| match step {
-            Step::Add { path, text, .. } if *path == rest.path => Some(text.as_str()),
+            Step::Add { path, text, .. } | Step::Copy { path, text, .. } if *path == rest.path => Some(text.as_str()),
             _ => None,
         });
         let pointers = choice.pages.iter().filter_map(TopicPage::pointer);

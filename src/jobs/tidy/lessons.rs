@@ -30,7 +30,7 @@ impl Tidier<'_> {
         let mut lessons = lessons_in(&Memory::of_earlier_lines(staying), &leaving, &[]);
         let was_refused = |text: &str| {
             let mut steps = self.rejected().flat_map(|item| &item.steps);
-            steps.any(|step| matches!(step, Step::Add { text: refused, .. } if refused == text))
+            steps.any(|step| matches!(step, Step::Add { text: refused, .. } | Step::Copy { text: refused, .. } if refused == text))
         };
         lessons.retain(|lesson| !lesson.notes.iter().any(|line| line.has_secret()) && !was_refused(&lesson.text));
         lessons.sort_by(|a, b| b.notes.len().min(3).cmp(&a.notes.len().min(3)).then(b.score.total_cmp(&a.score)));
@@ -39,8 +39,7 @@ impl Tidier<'_> {
         let has_section = outline.sections.iter().find(|section| section.heading.plain == title);
         let room = MAX_IN_CORE.saturating_sub(has_section.map_or(0, |section| section.pieces.len()));
         let rest = lessons.split_off(lessons.len().min(room));
-        let add_to_core =
-            |text: String| Step::Add { path: core.clone(), title: String::new(), headings: vec![title.clone()], text };
+        let add_to_core = |text: String| Step::Copy { path: core.clone(), heading: title.clone(), text };
         let mut steps: Vec<Step> = lessons.into_iter().map(|lesson| add_to_core(lesson.text)).collect();
         if !rest.is_empty() {
             let page = self.page_named(reading, phrase(self.language, "page-of-lessons", &[]), &[]);

@@ -30,8 +30,7 @@ pub struct Title {
 impl Title {
     pub fn read(heading: &str, today: Date) -> Self {
         pattern!(
-            KEPT_UP =
-                r"\b(?:updated?|as of|since|from|effective|until|due|by|verified):? *$|(?:更新于?|截至|截止|自):? *$"
+            KEPT_UP = r"\b(?:updated?|as of|since|from|effective|until|due|by|verified|added|refined|revised|created):? *$|(?:(?:更新|添加|创建)于?|截至|截止|自):? *$"
         );
         pattern!(KEPT_UP_AFTER = r"^ *(?:更新\)|起|生效)");
         let folded = fold(heading);

@@ -11,7 +11,7 @@ use crate::workspace::{Fragment, Piece, Shape, Size};
 
 /// What is worth this much leaves only a file that would otherwise be cut.
 const NEEDED: f32 = 2.0;
-/// A section that takes more of the limit than this is weighed piece by piece.
+/// A section that takes more of the limit than this is weighed piece by piece. Of one topic, only the rules are.
 const MAX_SHARE: f32 = 0.25;
 
 const TITLE_WORTH: [(Cue, f32); 10] = [
@@ -56,6 +56,11 @@ impl Tidier<'_> {
                 |pieces: &[usize]| Unit { pieces: pieces.to_vec(), worth: self.worth_of(reading, pieces) - discount };
             if section.is_some() && share <= MAX_SHARE {
                 units.push(unit(&pieces));
+            } else if section.is_some_and(|section| is_a_topic(&reading.titles[section])) {
+                let states_a_rule =
+                    |at: &usize| outline.pieces[*at].only_line().is_some_and(|line| worth_of_line(line) > 0.0);
+                let (rules, rest): (Vec<usize>, Vec<usize>) = pieces.iter().copied().partition(states_a_rule);
+                units.extend(rules.chunks(1).chain([&rest[..]]).filter(|pieces| !pieces.is_empty()).map(unit));
             } else {
                 let share_a_label = |a: &usize, b: &usize| {
                     let label = outline.pieces[*a].sections.last();
@@ -95,6 +100,10 @@ fn worth_by_headings(reading: &Reading, piece: &Piece) -> f32 {
     let Some(own) = reading.outline.headed_section_of(piece) else { return 1.0 };
     let outer = piece.sections.iter().take_while(|section| **section != own);
     worth_of_title(&reading.titles[own]) + outer.map(|at| worth_of_title(&reading.titles[*at]) / 2.0).sum::<f32>()
+}
+
+fn is_a_topic(title: &Title) -> bool {
+    !title.subject.is_empty() && worth_of_title(title) <= 0.0
 }
 
 fn worth_of_title(title: &Title) -> f32 {

@@ -1,5 +1,7 @@
 //! Reads a strong model's answer, and checks each finding against the lines that it cites.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::batch::Batch;
@@ -7,12 +9,14 @@ use super::mending;
 use super::sheet::source_of;
 use crate::ask::{Answer, faithful, grounded, positions};
 use crate::claims::Statement;
+use crate::ids::FragmentId;
 use crate::judge::memory::Memory;
 use crate::judge::order::Order;
 use crate::judge::pair::Pair;
 use crate::judge::verdict::{Conflict, Mending, NotedRelation, Promotion, Reading, Reason, Verdicts};
 use crate::judge::{lessons, rules};
 use crate::layout::Role;
+use crate::markdown;
 use crate::secrets;
 use crate::store::Relation;
 use crate::suggestions::{BY_MODEL, Risk};
@@ -29,10 +33,7 @@ pub fn verdicts_in<'s>(memory: &Memory<'s>, batch: &Batch<'_, 's>, answer: &Answ
     let promotions = answer.list("promotions", |item| new_promotions_in(memory, batch, item));
     let ranked =
         |(rank, promotion): (usize, Promotion<'s>)| Promotion { score: SCORE - SCORE_STEP * rank as f32, ..promotion };
-    let reading = Reading {
-        entries: batch.entries.values().map(|entry| entry.fragment).collect(),
-        evidence: batch.judged.entries.iter().chain(batch.judged.notes).map(|line| line.fragment).collect(),
-    };
+    let reading = reading_of(batch, answer);
     Verdicts {
         conflicts: conflicts.into_iter().flatten().collect(),
         promotions: promotions.into_iter().flatten().enumerate().map(ranked).collect(),
@@ -42,6 +43,26 @@ pub fn verdicts_in<'s>(memory: &Memory<'s>, batch: &Batch<'_, 's>, answer: &Answ
         reading: Some(reading),
         question: None,
     }
+}
+
+/// The lines in which the model found nothing. One that it named is left out, even if that finding was dropped.
+fn reading_of<'s>(batch: &Batch<'_, 's>, answer: &Answer) -> Reading<'s> {
+    let untrue = answer.items("contradictions").iter().filter_map(|item| batch.entry(&item["memory"]));
+    let cited = answer.items("promotions").iter().filter_map(|item| item["notes"].as_array()).flatten();
+    let named: HashSet<FragmentId> =
+        untrue.chain(cited.filter_map(|id| batch.note(id))).map(|line| line.fragment.id).collect();
+    let unnamed = |line: &&'s Statement<'s>| Some(line.fragment).filter(|line| !named.contains(&line.id));
+    Reading {
+        entries: batch.entries.values().filter_map(unnamed).collect(),
+        evidence: batch.judged.entries.iter().chain(batch.judged.notes).filter_map(unnamed).collect(),
+    }
+}
+
+/// Whether a rule that some lines give has become a ban.
+fn is_reversed(text: &str, notes: &[&Statement]) -> bool {
+    let opens_with_denial = Cue::Negation.places(&fold(text)).next().is_some_and(|place| place.start == 0);
+    let only_orders = |note: &&Statement| note.cues.has(Cue::Rule) && !note.cues.has(Cue::Negation);
+    opens_with_denial && notes.iter().all(only_orders)
 }
 
 fn sources_of<'s>(lines: impl IntoIterator<Item = &'s Statement<'s>>) -> Vec<String> {
@@ -73,10 +94,11 @@ impl Opinion {
         let field = |name: &str| item[name].as_str().map(str::trim).filter(|text| !text.contains(secrets::MASK));
         let filled = |name: &str| field(name).filter(|text| !text.is_empty());
         let is_invented = |text: &str| grounded(text, cited).is_none() && grounded(text, &shown()).is_none();
-        if ["reason", "new"].into_iter().filter_map(filled).any(is_invented) {
+        let new_words = field("new").map(without_box).filter(|words| !words.is_empty());
+        if filled("reason").into_iter().chain(new_words).any(is_invented) {
             return None;
         }
-        let new = field("new").filter(|new| new.is_empty() || faithful(new, cited).is_some());
+        let new = field("new").filter(|_| new_words.is_none_or(|words| faithful(words, cited).is_some()));
         let wording = match (filled("old").zip(new), filled("replacement")) {
             (Some((old, new)), _) => Some(Wording::Span { old: old.to_owned(), new: one_line(new) }),
             (None, Some(whole)) => Some(Wording::Whole(faithful(whole, cited)?)),
@@ -127,6 +149,11 @@ impl Opinion {
     }
 }
 
+/// The tick in a box is no word that a note must have.
+fn without_box(text: &str) -> &str {
+    markdown::checkbox(text).map_or(text, |checkbox| checkbox.words)
+}
+
 /// One conflict for each cited line that can correct the entry.
 fn conflicts_in<'s>(memory: &Memory<'s>, batch: &Batch<'_, 's>, item: &Value) -> Option<Vec<Conflict<'s>>> {
     let entry = batch.entry(&item["memory"])?;
@@ -147,7 +174,8 @@ fn new_promotions_in<'s>(memory: &Memory<'s>, batch: &Batch<'_, 's>, item: &Valu
         |note: &&Statement| !lessons::is_command_or_log(note.fragment) && !note.fragment.is_open_task();
     let first = notes.iter().copied().find(states_something)?;
     let promotion = Promotion {
-        text: faithful(item["text"].as_str()?, &sources_of(notes.iter().copied()))?,
+        text: faithful(item["text"].as_str()?, &sources_of(notes.iter().copied()))
+            .filter(|text| !is_reversed(text, &notes))?,
         notes: notes.iter().map(|note| note.fragment).collect(),
         theme: lessons::theme(first),
         priority: serde_json::from_value(item["priority"].clone()).unwrap_or_else(|_| lessons::priority(first)),

@@ -60,7 +60,19 @@ fn can_replace(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> bool {
         && !is_another_sort
         && !is_older_version
         && !starts_elsewhere(pair.note, old)
+        && !names_another_value(pair, in_entry, in_note)
         && pair.is_news(in_entry, in_note)
+}
+
+/// Whether the word before the note's value stands before some other value of the entry, and not before this one.
+fn names_another_value(pair: &Pair, in_entry: &Claim, in_note: &Claim) -> bool {
+    let word_before = |line: &Statement, claim: &Claim| {
+        let token = line.tokens.iter().rfind(|token| token.span.end <= claim.span.start)?;
+        token.is_content().then(|| token.text.clone())
+    };
+    let Some(name) = word_before(pair.note, in_note) else { return false };
+    let is_named = |claim: &Claim| word_before(pair.entry, claim).as_ref() == Some(&name);
+    !is_named(in_entry) && pair.entry.measures().any(|(other, _)| is_named(other))
 }
 
 fn follows(line: &Statement, claim: &Claim, cue: Cue) -> bool {
@@ -197,6 +209,7 @@ Rent is 1200 << Rent changed to 1 350 => ask
 房租每月 18000 元 << 房租調整為 1萬9500 元 => ask
 ## Jobs // | Job | At | // |---|---| // | Stock report | 08:00 | << ## Night // ### All green // | Job | Due | Took | // |---|---|---| // | Stock report | 08:30 | 31s ✅ | => | Stock report | 08:30 |
 Acme Holdings 200 shares << Acme Holdings 5.06
+The wiki runs on MariaDB 10 on port 3307 << Upgraded the wiki to MariaDB 11; the port is unchanged => The wiki runs on MariaDB 11 on port 3307
 Rent is $1200 << Rent increased by $50
 房租每月 18000 元 << 房租調漲 500 元
 房租每月 18000 元 << 小王的房租每月 12000 元

@@ -1,0 +1,2 @@
+# A small limit, so that the example is short.
+reflect: {max_lines: 19}

@@ -25,6 +25,7 @@ def main() -> None:
         quality,
         masking.masking,
         speed.reflection,
+        speed.tidying,
         speed.growth,
         speed.ten_years,
         speed.fused,

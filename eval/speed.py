@@ -38,15 +38,17 @@ def make_workspace(folder: Path, days: int, lines_a_day: int = 50, entries: int 
     return folder
 
 
-def measure(words: list[str]) -> tuple[float, float]:
-    """The seconds and the peak MiB of one command."""
+def measure(words: list[str], exits: tuple[int, ...] = (0,)) -> tuple[float, float]:
+    """The seconds and the peak MiB of one command, which must end with one of `exits`."""
     start = time.monotonic()
-    done = subprocess.run(["time", "-f", "%M", *words], capture_output=True, check=True)
+    done = subprocess.run(["time", "-f", "%M", *words], capture_output=True, check=False)
+    if done.returncode not in exits:
+        done.check_returncode()
     return time.monotonic() - start, int(done.stderr.split()[-1]) / 1024
 
 
-def median_seconds(words: list[str], runs: int = 9) -> float:
-    return statistics.median(measure(words)[0] for _ in range(runs))
+def median_seconds(words: list[str], runs: int = 9, exits: tuple[int, ...] = (0,)) -> float:
+    return statistics.median(measure(words, exits)[0] for _ in range(runs))
 
 
 def ten_years(scratch: Path) -> Iterator[str]:
@@ -100,6 +102,14 @@ def reflection(scratch: Path) -> Iterator[str]:
     ]:
         seconds, peak = measure(command(folder, *NOW, "--run-once", "reflect"))
         yield f"reflect on {name}: {seconds:.1f} s, {peak:.0f} MiB"
+
+
+def tidying(scratch: Path) -> Iterator[str]:
+    long = make_workspace(scratch / "long", 30, entries=2500)
+    seconds, peak = measure(command(long, *NOW, "--run-once", "tidy"))
+    yield f"tidy on 2,500 entries: {seconds:.1f} s, {peak:.0f} MiB"
+    usual = make_workspace(scratch / "usual", 30)
+    yield f"check on 150 entries: {median_seconds(command(usual, *NOW, 'check'), exits=(0, 1)):.2f} s"
 
 
 def growth(scratch: Path) -> Iterator[str]:

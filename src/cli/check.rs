@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::{Output, lines};
-use crate::jobs::tidy::{Fault, faults_in, unindexed_topics};
+use crate::jobs::tidy::{Fault, FaultKind, faults_in, unindexed_topics};
 use crate::layout::Place;
 use crate::problem::refused;
 use crate::site::Site;
@@ -27,11 +27,18 @@ pub fn check(site: &Site, out: Output) -> Result<()> {
             faults.extend(unindexed_topics(&tidier, &document));
         }
     }
+    if !listing.files.iter().any(|file| file.place == Place::Core) {
+        site.warnings.add(format!("there is no {} to check", site.workspace.layout.core_name()));
+    }
     let value = json!({"problems": faults});
     if faults.is_empty() {
         return out.show(site, value, || "No faults.\n".into());
     }
-    let hint = "`memsleep --run-once tidy` offers to mend most of them, and `memsleep purge` removes a secret.";
+    let hint = if faults.iter().any(|fault| fault.kind == FaultKind::Secret) {
+        "`memsleep purge` removes a secret, and `memsleep --run-once tidy` offers to mend most other faults."
+    } else {
+        "`memsleep --run-once tidy` offers to mend most faults."
+    };
     let error = refused(format!("found {}", count(faults.len(), "fault")), hint);
     out.show_failure(site, value, &lines(&faults, Fault::to_string), &error)
 }

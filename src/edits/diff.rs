@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
 use crate::secrets;
 use crate::text::in_reading_order;
-use crate::workspace::{Document, Fragment};
+use crate::workspace::Document;
 
 /// After this the diff is still right, but not the shortest.
 const TIME_LIMIT: Duration = Duration::from_secs(1);
@@ -33,11 +33,10 @@ fn diff_line(sign: char, document: &Document, at: usize) -> String {
     format!("{sign} {}", masked_line(document, at)).trim_end().to_owned()
 }
 
-/// A line as it may be shown. A wrapped one may have its label on the line before, so the secrets of its whole
-/// fragment count.
+/// A line as it may be shown.
 pub fn masked_line(document: &Document, at: usize) -> String {
     let mut line = document.line(at).to_owned();
-    let known = document.fragment_at(at).map(Fragment::secrets).unwrap_or_default();
+    let known = document.secrets_at(at);
     for piece in known.iter().flat_map(|secret| secret.lines()).map(str::trim).filter(|piece| !piece.is_empty()) {
         line = line.replace(piece, secrets::MASK);
     }

@@ -195,7 +195,9 @@ impl<'a> Draft<'a> {
             Destination::Expired => self.workspace.layout.expired_entries(self.occasion.date),
             Destination::Page(page) => {
                 *self.file(path)? = moving::rest_after_move(&outline, &passages, page);
-                return self.append(page, &moving::for_page(&outline, &passages, page));
+                let page = self.file(page)?;
+                *page = moving::page_after_move(&outline, &passages, page);
+                return Ok(());
             }
         };
         *self.file(path)? = outline.without(&passages);

@@ -9,11 +9,13 @@ use crate::markdown;
 use crate::suggestions::Repeat;
 use crate::workspace::{Document, Fragment, Outline, Passage, Shape};
 
-/// A flag for each piece. Of several copies, the first ones are taken.
+/// A flag for each piece. A keep mark counts even if it came after the step. Of several copies, the first ones are taken.
 pub fn named_pieces(outline: &Outline, keys: &[PieceKey]) -> Vec<bool> {
     let mut leaving = vec![false; outline.pieces.len()];
+    let marked = outline.marked_to_keep();
     for key in keys {
-        if let Some(at) = (0..leaving.len()).find(|at| !leaving[*at] && outline.pieces[*at].key == *key) {
+        if let Some(at) = (0..leaving.len()).find(|at| !leaving[*at] && !marked[*at] && outline.pieces[*at].key == *key)
+        {
             leaving[at] = outline.document.can_do_without(&outline.pieces[at].lines);
         }
     }
@@ -25,9 +27,12 @@ pub fn repeated_pieces(outline: &Outline, repeats: &[Repeat], pages: &[Document]
     let on_pages: HashSet<WordingKey> = pages.iter().flat_map(|page| wordings_in(&Outline::of(page))).collect();
     let wordings = wordings_in(outline);
     let mut leaving = vec![false; wordings.len()];
+    let marked = outline.marked_to_keep();
     for repeat in repeats {
         let mut staying = (0..leaving.len()).filter(|at| !leaving[*at]);
-        let Some(copy) = staying.clone().rfind(|at| outline.pieces[*at].key == repeat.piece) else { continue };
+        let Some(copy) = staying.clone().rfind(|at| !marked[*at] && outline.pieces[*at].key == repeat.piece) else {
+            continue;
+        };
         let has_twin = on_pages.contains(&repeat.twin) || staying.any(|at| at != copy && wordings[at] == repeat.twin);
         leaving[copy] = has_twin && outline.document.can_do_without(&outline.pieces[copy].lines);
     }
@@ -51,8 +56,22 @@ pub fn for_archive(outline: &Outline, passage: &Passage, file: &WorkspacePath, o
     leaving
 }
 
+/// A page with the passages at its end, in its own line endings. A first heading that repeats its title is left out.
+pub fn page_after_move(outline: &Outline, passages: &[Passage], page: &Document) -> Document {
+    let added = page.with_text(for_page(outline, passages, &page.path));
+    let first_line = match (&page.fragments[..], added.fragments.first()) {
+        ([title], Some(first)) if is_heading(first) && first.text.trim_start_matches(['#', ' ']) == title.title() => {
+            first.lines.end
+        }
+        _ => 0,
+    };
+    let text = added.source(first_line..added.line_count()).trim_start_matches(['\r', '\n']);
+    let end = page.line_count();
+    page.splice(end..end, &format!("\n{text}"))
+}
+
 /// The passages under copies of the headings that stay, with links that lead where they led before.
-pub fn for_page(outline: &Outline, passages: &[Passage], page: &WorkspacePath) -> String {
+fn for_page(outline: &Outline, passages: &[Passage], page: &WorkspacePath) -> String {
     let document = outline.document;
     let way_back = page.way_to_folder_of(&document.path);
     let home = format!("{way_back}{}", document.path.name());

@@ -1,6 +1,6 @@
 //! What tells two lines apart although they have the same words.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::text::terms::{Terms, content, words};
 use crate::text::{Cue, fold, is_stop, is_vague, reading_length, stem, without_cues};
@@ -25,6 +25,25 @@ fn swap_sides(a: &str, b: &str, turn: Cue) -> bool {
     let Some((a_before, a_after)) = sides(a) else { return false };
     let Some((b_before, b_after)) = sides(b) else { return false };
     !a_after.is_disjoint(&b_before) && !b_after.is_disjoint(&a_before)
+}
+
+/// Whether two words change places around a third, as in "Ada cooks, Bo cleans" and "Bo cooks, Ada cleans". A phrase
+/// that only moves to the other end does not.
+pub fn words_trade_places(a: &Fragment, b: &Fragment) -> bool {
+    let in_b: HashMap<String, usize> = stems_in_order(b).into_iter().zip(0..).collect();
+    let places: Vec<usize> = stems_in_order(a).iter().filter_map(|word| in_b.get(word).copied()).collect();
+    let is_a_pivot = |at: usize| {
+        places[..at].iter().any(|before| *before > places[at]) && places[at..].iter().any(|after| *after < places[at])
+    };
+    (0..places.len()).any(is_a_pivot)
+}
+
+/// Each once, where it first stands.
+fn stems_in_order(entry: &Fragment) -> Vec<String> {
+    let folded = fold(&entry.plain);
+    let mut seen = Terms::new();
+    let telling = words(&folded).into_iter().filter(|word| !is_stop(word.text)).map(|word| stem(word.text));
+    telling.filter(|term| seen.insert(term.clone())).collect()
 }
 
 /// With those inside names, such as the 3 of `run_3.md`, and without a tag's.

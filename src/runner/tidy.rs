@@ -82,7 +82,9 @@ fn plan_with(site: &Site, engine: Engine, listing: &Listing, files: &[Document],
         let tidier =
             Tidier { earlier: earlier.all().collect(), ..site.tidier(listing, language_for(Some(file)), opinions) };
         let tidied = tidier.tidy(file);
-        if tidied.overview.after.is_over(limit) {
+        if Outline::of(file).ends_in_open_fence() {
+            site.warnings.add(format!("nothing can leave {} until its last code fence is closed", file.path));
+        } else if tidied.overview.after.is_over(limit) {
             let why = "what is left is rules, is marked to stay, or was kept by a rejection";
             site.warnings
                 .add(format!("{} would still be over the load limit, as {why}; shorten it by hand", file.path));

@@ -41,7 +41,25 @@ pub fn relative_dates(text: &str) -> Vec<RelativeDate> {
     );
     let read =
         |found: regex::Match| Some(RelativeDate { place: found.range(), offset: offset_of(&fold(found.as_str()))? });
-    ANY.find_iter(text).filter_map(read).collect()
+    ANY.find_iter(text).filter(|found| !is_part_of_other_words(text, found.range())).filter_map(read).collect()
+}
+
+/// As in "tomorrow.io" and "USA Today", or in 目前天气 and 线上周会, where its ends belong to their neighbours.
+fn is_part_of_other_words(text: &str, place: Range<usize>) -> bool {
+    pattern!(
+        JOINS_BEFORE = r"(?x) (?: (?-u:\w[-.@] | [\#$]) [A-Za-z] | [A-Za-z]\ [A-Z] | [\d.,~到至几幾-] \d
+            | [目当當之以提眼面先此向事]前 | [之以然最随隨落前先背此事稍][后後] | [说說证證声聲表聪聰透发發文注註指写寫标標]明
+            | [线線以马馬晚早网網加路手向身云雲会會]上 | [一以线線如剩留余餘私眼手地按写寫记記停]下
+            | [版脚腳文基成根样樣副日剧劇资資原]本 ) $"
+    );
+    pattern!(
+        JOINS_AFTER = r"(?x) ^ (?: [A-Za-z] [-.@] (?-u:\w) | 天[气氣线線使津猫貓然赋賦] | [周週月][报報刊榜边邊围圍度]
+            | 一[起些定直般样樣共] | [一二三四五六][次个個天] | 日[志誌报報程常记記] )"
+    );
+    let words = &text[place.clone()];
+    let first_length = words.chars().next().map_or(0, char::len_utf8);
+    let last_length = words.chars().next_back().map_or(0, char::len_utf8);
+    JOINS_BEFORE.is_match(&text[..place.start + first_length]) || JOINS_AFTER.is_match(&text[place.end - last_length..])
 }
 
 /// There is none for words that only look like a date, as "the last week" and "本周期" do.
@@ -144,6 +162,16 @@ mod tests {
             ("上上周的事", None),
             ("in the last week of May", None),
             ("本周期", None),
+            ("done yesterday.", Some("on 2026-03-03")),
+            ("from tomorrow.io", None),
+            ("the theme is dark-tomorrow", None),
+            ("she reads USA Today", None),
+            ("paid 2-3 days ago", None),
+            ("目前天气接口", None),
+            ("线上周会", None),
+            ("写一下周报", None),
+            ("说明天气来源", None),
+            ("下周一起吃饭", None),
         ] {
             let spelled = relative_dates(text).first().and_then(|date| date.spelled_out(text, wednesday));
             assert_eq!(spelled.as_deref(), expected, "{text}");

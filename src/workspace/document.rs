@@ -91,14 +91,6 @@ impl Document {
         self.fragments.iter().filter(|fragment| fragment.is_prose())
     }
 
-    /// A warning that gives the places of its secrets, and never a value.
-    pub fn secrets_warning(&self) -> Option<String> {
-        let holders = self.fragments.iter().filter(|line| line.has_secret());
-        let places: Vec<String> = holders.map(|line| format!("{}:{}", self.path, line.line())).collect();
-        let risk = "the agent sends that file to its model provider in every conversation";
-        (!places.is_empty()).then(|| format!("{} may hold a secret, and {risk}", places.join(", ")))
-    }
-
     pub fn line_count(&self) -> usize {
         self.starts.len() - 1
     }
@@ -165,12 +157,15 @@ impl Document {
     pub fn source_with(&self, lines: Range<usize>, change: impl Fn(&str) -> String) -> String {
         let mut text = String::new();
         let mut next = lines.start;
-        for part in self.fragments_in(&lines).iter().filter(|part| part.shape != Shape::Code) {
-            text += self.source(next..part.lines.start);
-            text += &change(self.source(part.lines.clone()));
+        // Between the fragments stand the headers of tables, among other things.
+        let between = |gap: Range<usize>| gap.map(|at| change(self.source(at..at + 1))).collect::<String>();
+        for part in self.fragments_in(&lines) {
+            let source = self.source(part.lines.clone());
+            text += &between(next..part.lines.start);
+            text += &if part.shape == Shape::Code { source.to_owned() } else { change(source) };
             next = part.lines.end;
         }
-        text + self.source(next..lines.end.max(next))
+        text + &between(next..lines.end)
     }
 
     /// A fragment and those inside it.

@@ -36,15 +36,26 @@ impl Document {
     }
 
     fn refers_to_definitions_in(&self, lines: &Range<usize>) -> bool {
-        pattern!(DEFINITION = r"(?m)^ {0,3}(\[[^\[\]\r\n]+\]):[ \t]");
-        let mut labels =
-            DEFINITION.captures_iter(self.source(lines.clone())).map(|found| found[1].to_lowercase()).peekable();
-        if labels.peek().is_none() {
+        let labels = labels_defined_in(self.source(lines.clone()));
+        if labels.is_empty() {
             return false;
         }
         let rest = [self.source(0..lines.start), self.source(lines.end..self.line_count())].concat().to_lowercase();
-        labels.any(|label| rest.contains(&label))
+        labels.iter().any(|label| rest.contains(label))
     }
+
+    /// Those of its links and footnotes that some other line uses, in lower case and with their brackets.
+    pub fn defined_labels(&self) -> Vec<String> {
+        let text = self.text.to_lowercase();
+        let mut labels = labels_defined_in(&text);
+        labels.retain(|label| text.matches(label.as_str()).count() > text.matches(&format!("{label}:")).count());
+        labels
+    }
+}
+
+fn labels_defined_in(text: &str) -> Vec<String> {
+    pattern!(DEFINITION = r"(?m)^ {0,3}(\[[^\[\]\r\n]+\]):[ \t]");
+    DEFINITION.captures_iter(text).map(|found| found[1].to_lowercase()).collect()
 }
 
 /// Whether each comment, block element and pair of marker comments that opens in a text also closes in it.

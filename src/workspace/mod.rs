@@ -2,8 +2,10 @@
 
 mod cutting;
 mod document;
+mod exposure;
 mod fragment;
 mod framing;
+mod keep_marks;
 mod limits;
 mod listing;
 mod outline;

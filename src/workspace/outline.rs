@@ -6,16 +6,17 @@ use super::document::Document;
 use super::fragment::{Fragment, Shape};
 use super::skeleton::{self, LineKind};
 use crate::ids::PieceKey;
-use crate::text::{key_of, pattern};
+use crate::layout::is_file_title;
+use crate::text::{Cue, fold, key_of, pattern};
 
 /// The level of a line such as "Servers:", which heads the list after it. Bold lines have the level before.
 const LEAD_IN_LEVEL: u8 = 8;
 
 /// A top-level item with all that it holds, a paragraph, a table, a block of code or a comment.
 pub struct Piece<'d> {
-    /// From its headings and its wording. Copies share it.
+    /// From the headings and labels over it, and its wording. Copies share it.
     pub key: PieceKey,
-    /// Its text without the targets of links, which a move changes.
+    /// Its text without the parts of links' targets that a move changes.
     pub wording: String,
     pub lines: Range<usize>,
     pub fragments: &'d [Fragment],
@@ -40,6 +41,8 @@ pub struct Outline<'d> {
     pub pieces: Vec<Piece<'d>>,
     /// For each line, whether it is a blank or a rule between the pieces.
     pub(super) is_filler: Vec<bool>,
+    /// The first heading, if it names the whole file.
+    title: Option<&'d Fragment>,
 }
 
 impl<'d> Piece<'d> {
@@ -71,7 +74,7 @@ impl<'d> Outline<'d> {
         let lines: Vec<&str> = (0..document.line_count()).map(|at| document.line(at)).collect();
         let reader = Reader { document, kinds: skeleton::classify(&lines, |_, _| ()) };
         let is_filler = vec![false; lines.len()];
-        let mut outline = Self { document, sections: Vec::new(), pieces: Vec::new(), is_filler };
+        let mut outline = Self { document, sections: Vec::new(), pieces: Vec::new(), is_filler, title: None };
         let mut open: Vec<usize> = Vec::new();
         let mut at = skeleton::front_matter(&lines);
         while at < lines.len() {
@@ -97,8 +100,10 @@ impl<'d> Outline<'d> {
         if let Some(level) = level
             && let Some(heading) = fragments.first()
         {
-            let is_title = level == 1 && heading.id == self.document.fragments[0].id;
-            if !is_title {
+            let opens_file = level == 1 && heading.id == self.document.fragments[0].id;
+            if opens_file && !heads_only_rules(heading) {
+                self.title = Some(heading);
+            } else {
                 open.retain(|section| self.sections[*section].level < level);
                 let pieces = self.pieces.len()..self.pieces.len();
                 self.sections.push(Section { heading, level, lines, pieces, outer: open.last().copied() });
@@ -110,10 +115,17 @@ impl<'d> Outline<'d> {
             open.retain(|section| self.sections[*section].level < LEAD_IN_LEVEL);
         }
         let wording = wording_of(self.document.source(lines.clone()));
-        let sections = open.iter().map(|section| &self.sections[*section]);
-        let headings = sections.filter(|section| section.has_heading()).map(|section| section.heading.plain.as_str());
-        let key = key_of(headings.chain([wording.as_str()])).into();
+        let key = self.key_under(open, &wording);
         self.pieces.push(Piece { key, wording, lines, fragments, sections: open.clone() });
+    }
+
+    /// A heading becomes the title once all that was before it has left, and the keys under it must outlast that.
+    fn key_under(&self, open: &[usize], wording: &str) -> PieceKey {
+        let is_under_title = open.first().is_none_or(|outermost| self.sections[*outermost].level > 1);
+        let title = self.title.filter(|_| is_under_title);
+        let headings = title.into_iter().chain(open.iter().map(|section| self.sections[*section].heading));
+        let names = headings.map(|heading| heading.plain.as_str()).filter(|name| !is_file_title(name));
+        key_of(names.chain([wording])).into()
     }
 
     /// Outermost first.
@@ -127,14 +139,27 @@ impl<'d> Outline<'d> {
         headed.or(piece.sections.first()).copied()
     }
 
+    /// Whether the file ends inside a block of code, which may then hold anything.
+    pub fn ends_in_open_fence(&self) -> bool {
+        let Some(last) = self.pieces.last() else { return false };
+        let mut lines = self.source(last).lines();
+        let is_code = last.fragments.first().is_some_and(|line| line.shape == Shape::Code);
+        is_code && lines.next().is_some_and(skeleton::has_fence) && !lines.any(skeleton::has_fence)
+    }
+
     pub fn source(&self, piece: &Piece) -> &'d str {
         self.document.source(piece.lines.clone())
     }
 }
 
+/// "Ground rules" names a section even at the top of a file, and "USER.md - About you" does not.
+fn heads_only_rules(heading: &Fragment) -> bool {
+    !heading.plain.contains(".md") && Cue::any_in(&[Cue::IdentityTitle, Cue::OrderTitle], &fold(&heading.plain))
+}
+
 fn wording_of(source: &str) -> String {
-    pattern!(TARGET = r"\]\([^)]*\)");
-    TARGET.replace_all(source, "]").split_whitespace().collect::<Vec<_>>().join(" ")
+    pattern!(WAY_TO_TARGET = r"\]\(<?(?:[^):#]*#|(?:\.\./)*)");
+    WAY_TO_TARGET.replace_all(source, "](").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Finds where the blocks of a file end.
@@ -152,6 +177,20 @@ impl Reader<'_> {
 
     /// The line after the block that starts at a line.
     fn end_of_block(&self, start: usize) -> usize {
+        self.end_of_details(start).unwrap_or_else(|| self.end_of_markdown_block(start))
+    }
+
+    /// A `<details>` element is one block with all that it holds.
+    fn end_of_details(&self, start: usize) -> Option<usize> {
+        if !self.document.line(start).starts_with("<details") {
+            return None;
+        }
+        let closes = |at: &usize| self.kinds[*at] == LineKind::Text && self.document.line(*at).contains("</details>");
+        let closing = (start..self.kinds.len()).find(closes)?;
+        Some(self.document.fragment_at(closing).map_or(closing + 1, |last| last.extent.end))
+    }
+
+    fn end_of_markdown_block(&self, start: usize) -> usize {
         let count = self.kinds.len();
         let end_of_run =
             |from: usize, kind: LineKind| (from..count).find(|at| self.kinds[*at] != kind).unwrap_or(count);
@@ -162,6 +201,7 @@ impl Reader<'_> {
                 let is_underlined = !self.document.line(start).trim_start().starts_with('#');
                 (start + 1 + usize::from(is_underlined)).min(count)
             }
+            LineKind::Divider if !skeleton::has_fence(self.document.line(start)) => start + 1,
             LineKind::Divider => {
                 (start + 1..count).find(|at| self.kinds[*at] == LineKind::Divider).map_or(count, |fence| fence + 1)
             }

@@ -62,6 +62,11 @@ pub fn front_matter(lines: &[&str]) -> usize {
     lines.iter().skip(1).position(|line| matches!(line.trim_end(), "---" | "...")).map_or(0, |at| at + 2)
 }
 
+/// Tells a fence from the other dividers.
+pub fn has_fence(line: &str) -> bool {
+    line.contains("```") || line.contains("~~~")
+}
+
 const DREAM_MARK: &str = "<!-- openclaw:dreaming:";
 
 pub fn opens_generated(text: &str) -> bool {

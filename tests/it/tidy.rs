@@ -88,6 +88,7 @@ fn links_follow_every_move_and_a_restore() {
     let home = crowded();
     let memory = tidied(&home);
     assert_has(&memory, "[the birds](reference/birds.md#birds)");
+    assert!(home.read("reference/birds.md").starts_with("# Birds\n\n- Birds has item number 0\n"));
     assert_has(&memory, "- [Birds](reference/birds.md): open it");
     assert_has(home.read("reference/birds.md"), "[a list](../notes/list.md) and [rules](../MEMORY.md#rules)");
     assert_has(home.read("memory/archive/MEMORY-2026-03.md"), "[the list](../../notes/list.md)");
@@ -154,6 +155,14 @@ fn the_fullest_of_some_repeats_stays() {
             "- Ask before installing any package.\n- Always ask the user before installing a package.\n",
             "- Always ask the user before installing a package.\n",
         ),
+        (
+            "- The team board is [here](https://a.org)\n- The team board is [here](https://a.org)\n- The team board is [here](https://b.org)\n",
+            "- The team board is [here](https://a.org)\n- The team board is [here](https://b.org)\n",
+        ),
+        (
+            "**Staging**\n- Restart nginx nightly\n- Restart nginx nightly\n\n**Production**\n- Restart nginx nightly\n",
+            "**Staging**\n- Restart nginx nightly\n\n**Production**\n- Restart nginx nightly\n",
+        ),
         ("- 安装软件前先询问\n- 安装软件前一定要先询问用户\n", "- 安装软件前一定要先询问用户\n"),
         (
             "## Box\n- Port: 80\n```\nup\n```\n\n## Cat\n- Tom\n\n## Box\n- Port: 80\n```\nup\n```\n",
@@ -176,6 +185,8 @@ fn near_twins_are_no_repeats() {
         "- Read [the guide](https://a.example)\n- Read [the guide](https://b.example)\n",
         "## Staging\n- Restart nginx after renewals\n## Production\n- Restart nginx after renewals\n",
         "1. Run the whole test suite\n2. Deploy\n3. Run the whole test suite\n",
+        "- Web runs on port 80, admin on port 8080\n- Web runs on port 8080, admin on port 80\n",
+        "- Ada approves refunds, Bo approves invoices\n- Bo approves refunds, Ada approves invoices\n",
         "- 周报发给小王审核\n- 周报发给小李审核\n",
     ] {
         assert_eq!(after_tidy(memory), memory);
@@ -251,4 +262,65 @@ fn init_and_reflect_point_to_tidy() {
     home.job("tidy");
     assert_lacks(home.text(&["review"]), "--run-once tidy");
     assert!(home.reflect("upkeep").is_empty());
+}
+
+#[test]
+fn odd_markup_takes_no_rule_away() {
+    let rules = "## Ground rules\n- Ask before sending mail\n";
+    let log = "## 2026-01-05\nWe moved the whole billing system over and wrote up how it all went\n===\n- Fine\n\n";
+    assert_eq!(after_tidy(&format!("{log}{rules}")), rules);
+
+    let first_rules = section("Ground rules", 110).replacen("##", "#", 1);
+    let memory = after_tidy(&(first_rules + &section("Birds", 110).replacen("##", "#", 1)));
+    assert_eq!(memory.matches("Ground rules has").count(), 110);
+    assert_lacks(memory, "Birds has");
+}
+
+#[test]
+fn a_heading_that_becomes_the_title_voids_no_move() {
+    let memory = after_tidy(&format!("## 2026-01-05\n- Fixed the gate\n\n{}", &section("Birds", 220)[1..]));
+    assert_lacks(memory, "Birds has");
+}
+
+#[test]
+fn an_open_fence_holds_everything_back_and_is_named() {
+    let memory = format!("## 2026-01-05\n```\nls\n\n{}", section("Rules", 220));
+    let home = Home::new(&[("MEMORY.md", &memory)]);
+    let outcome = home.job("tidy");
+    assert_eq!(outcome["suggestions"], json!([]));
+    assert_has(&outcome["warnings"], "until its last code fence is closed");
+}
+
+#[test]
+fn a_keep_mark_counts_though_it_comes_after_the_suggestion() {
+    let home = Home::new(&[("MEMORY.md", "## 2026-01-05\n- Fixed the gate\n\n## 2026-01-06\n- Fed the cat\n")]);
+    home.job("tidy");
+    home.edit("MEMORY.md", "01-05", "01-05 <!-- memsleep: keep -->");
+    home.json(&["accept", "--all", "--yes"]);
+    assert_eq!(home.read("MEMORY.md"), "## 2026-01-05 <!-- memsleep: keep -->\n- Fixed the gate\n");
+}
+
+#[test]
+fn a_move_keeps_markup_whole() {
+    let details = "<details>\n<summary>Owls</summary>\n\n- They hoot\n\n</details>\n";
+    let table = "| [Kinds](kinds.md) |\n|---|\n| wren |\n";
+    let cited = "- See [the atlas][a]\n\n[a]: https://atlas.example\n";
+    let memory = format!("{}{details}\n{table}\n{cited}", section("Birds", 220)).replace('\n', "\r\n");
+    let home = Home::new(&[("MEMORY.md", &memory), ("kinds.md", "# Kinds\n")]);
+    assert_has(tidied(&home), &cited.replace('\n', "\r\n"));
+    let page = home.read("reference/birds.md");
+    assert_has(&page, details);
+    assert_has(&page, "[Kinds](../kinds.md)");
+    assert_lacks(page, "\r");
+}
+
+#[test]
+fn secrets_in_comments_and_front_matter_are_found_and_not_shown() {
+    let memory = "---\npassword:\n  Zebra7pond\n---\n## Passwords\n<!-- nas: Tiger4lily9 -->\n\n## 2026-01-05\n- Fixed the gate\n";
+    let home = Home::new(&[("MEMORY.md", memory)]);
+    let warnings = text(&home.job("reflect")["warnings"]);
+    assert_has(warnings, "MEMORY.md:3, MEMORY.md:6 may hold a secret");
+    home.job("tidy");
+    let preview = home.read("suggestions/preview.md");
+    assert_has(&preview, "  [secret]\n---\n## Passwords\n<!-- nas: [secret] -->");
 }

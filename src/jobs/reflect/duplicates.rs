@@ -5,7 +5,9 @@ use std::collections::HashMap;
 
 use super::snapshot::Snapshot;
 use crate::config::Job;
-use crate::jobs::twins::{are_opposed, is_short_label, lifetime_of, numbers, stands_alone, subject_of};
+use crate::jobs::twins::{
+    are_opposed, is_short_label, lifetime_of, numbers, stands_alone, subject_of, words_trade_places,
+};
 use crate::judge::says_the_same;
 use crate::layout::Place;
 use crate::suggestions::{Destination, EntryRef, Evidence, Phrase, Step, Suggestion, SuggestionKind};
@@ -85,6 +87,7 @@ fn is_duplicate(kept: &Candidate, other: &Candidate) -> bool {
         && one_has_all_terms()
         && have_one_subject(kept, other)
         && !are_opposed(kept.entry, other.entry)
+        && !words_trade_places(kept.entry, other.entry)
         && says_the_same(&kept.entry.plain, &other.entry.plain)
         && numbers(&other.entry.text).is_subset(&numbers(&kept.entry.text))
 }

@@ -57,9 +57,9 @@ pub fn faults_in(tidier: &Tidier, document: &Document) -> Vec<Fault> {
             &format!("past the load limit of {limit}: the agent may not see the last {rest}"),
         ));
     }
-    for line in document.fragments.iter().filter(|line| line.has_secret()) {
+    for line in document.lines_with_secrets() {
         faults.push(fault(
-            line.line(),
+            line,
             FaultKind::Secret,
             "may hold a secret, which goes to the model provider in every conversation",
         ));

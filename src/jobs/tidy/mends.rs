@@ -11,6 +11,7 @@ impl Tidier<'_> {
     pub(super) fn dead_references(&self, line: &Fragment) -> Vec<Reference> {
         let mut references = references_in(line);
         references.retain(|reference| reference.leads_nowhere(self.workspace, self.listing));
+        references.retain(|reference| !line.secrets().iter().any(|secret| secret.contains(&reference.name)));
         references
     }
 

@@ -16,6 +16,6 @@ mod titles;
 mod worth;
 
 pub use asking::{opinions_after, questions_on};
-pub use check::{Fault, faults_in, unindexed_topics};
+pub use check::{Fault, FaultKind, faults_in, unindexed_topics};
 pub use overview::Overview;
 pub use tidier::Tidier;

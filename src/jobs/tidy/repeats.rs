@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use super::nature::{Nature, Reading};
-use crate::jobs::twins::{are_opposed, is_short_label, lifetime_of, numbers, stands_alone};
+use crate::jobs::twins::{are_opposed, is_short_label, lifetime_of, numbers, stands_alone, words_trade_places};
 use crate::markdown::Inline;
 use crate::text::terms::{Terms, words};
 use crate::text::{Cue, fold, is_stop, pattern, reading_length, relative_dates, stem, without_cues};
@@ -111,6 +111,7 @@ impl<'r> Line<'r> {
             && lifetime_of(self.fragment) >= lifetime_of(fuller.fragment)
             && self.is_covered_in_its_place_by(fuller)
             && !are_opposed(self.fragment, fuller.fragment)
+            && !words_trade_places(self.fragment, fuller.fragment)
             && values_in(&self.fragment.text).is_subset(&values_in(&fuller.fragment.text))
             && (self.words == fuller.words || !Cue::Condition.is_in(&fold(&fuller.fragment.plain)))
     }

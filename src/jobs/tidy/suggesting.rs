@@ -15,6 +15,8 @@ use crate::workspace::{Document, Fragment, Outline, Piece, Size};
 
 /// With the other kinds, that makes at most 13 for a file.
 const MAX_SUGGESTIONS_OF_PAGES: usize = 6;
+/// Each mend parses the file again. The others wait for the next tidy.
+const MAX_MENDS: usize = 100;
 const MAX_QUOTE_CHARS: usize = 200;
 
 pub struct Tidied {
@@ -144,7 +146,7 @@ impl Suggesting<'_> {
     }
 
     fn mends(&self) -> Option<Suggestion> {
-        let steps: Vec<Step> = self.lasting_lines().filter_map(|line| self.tidier.mend(line)).collect();
+        let steps: Vec<Step> = self.lasting_lines().filter_map(|line| self.tidier.mend(line)).take(MAX_MENDS).collect();
         let reason = Phrase::new("why-mends", &[&self.document().path, &steps.len()]);
         (!steps.is_empty()).then(|| self.suggestion(SuggestionKind::Upkeep, "mends", reason, steps))
     }

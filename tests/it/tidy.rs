@@ -324,3 +324,9 @@ fn secrets_in_comments_and_front_matter_are_found_and_not_shown() {
     let preview = home.read("suggestions/preview.md");
     assert_has(&preview, "  [secret]\n---\n## Passwords\n<!-- nas: [secret] -->");
 }
+
+#[test]
+fn a_second_title_names_no_page() {
+    let memory = after_tidy(&format!("# Memory\n- Tom is a cat\n\n# MEMORY.md\n\n{}", section("Birds", 220)));
+    assert_has(memory, "- [Birds](reference/birds.md)");
+}

@@ -3,7 +3,7 @@
 use super::nature::Reading;
 use super::pins::is_pointer;
 use super::tidier::Tidier;
-use crate::layout::{Place, WorkspacePath};
+use crate::layout::{Place, WorkspacePath, is_file_title};
 use crate::markdown::{self, escape, link_target};
 use crate::secrets;
 use crate::suggestions::{Step, phrase};
@@ -47,10 +47,9 @@ impl Tidier<'_> {
 
     /// The names of the sections at one depth over some pieces, once each.
     fn names_at_depth(&self, reading: &Reading, pieces: &[usize], depth: usize) -> Vec<String> {
-        let outline = &reading.outline;
         let mut names: Vec<String> = Vec::new();
-        for section in pieces.iter().filter_map(|at| outline.sections_over(&outline.pieces[*at]).nth(depth)) {
-            let name = name_of(section.heading);
+        for section in pieces.iter().filter_map(|at| topics_over(reading, *at).nth(depth)) {
+            let name = name_of(reading.outline.sections[section].heading);
             if !name.is_empty() && !names.contains(&name) {
                 names.push(name);
             }
@@ -112,12 +111,19 @@ impl TopicPage {
     }
 }
 
+/// The positions of the sections over a piece, without a second title such as "# MEMORY.md" further down the file.
+fn topics_over<'r>(reading: &'r Reading, piece: usize) -> impl Iterator<Item = usize> + 'r {
+    let outline = &reading.outline;
+    let sections = outline.pieces[piece].sections.iter().copied();
+    sections.filter(|section| !is_file_title(&outline.sections[*section].heading.plain))
+}
+
 /// The pieces of each top-level section. The smallest sections share a group, and so do small neighbours where the
 /// groups are too many.
 fn groups_of(reading: &Reading, leaving: &[usize]) -> Vec<Vec<usize>> {
     let pieces = &reading.outline.pieces;
     let length_of = |group: &[usize]| group.iter().map(|at| reading_length(&pieces[*at].wording)).sum::<usize>();
-    let sections = leaving.chunk_by(|a, b| pieces[*a].sections.first() == pieces[*b].sections.first());
+    let sections = leaving.chunk_by(|a, b| topics_over(reading, *a).next() == topics_over(reading, *b).next());
     let (small, large): (Vec<&[usize]>, Vec<&[usize]>) = sections.partition(|group| length_of(group) < MIN_PAGE_CHARS);
     let mut groups: Vec<Vec<usize>> = large.into_iter().map(<[usize]>::to_vec).collect();
     groups.extend((!small.is_empty()).then(|| small.concat()));

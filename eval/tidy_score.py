@@ -31,7 +31,7 @@ def numbers_in(ranges: list[list[int]]) -> set[int]:
 
 
 def count_lines(old: str, new: str, labels: dict[str, Any]) -> Counter[str]:
-    """The letters in core and in clutter lines, and in those that stayed or left. Of equal lines, clutter goes first."""
+    """The letters in core and clutter lines, and in those that stayed or left. Of equal lines, clutter goes first."""
     lines = dict(enumerate(map(letters_of, old.split("\n")), start=1))
     remaining = Counter(map(letters_of, new.split("\n")))
     missing = Counter(lines.values()) - remaining

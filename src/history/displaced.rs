@@ -3,6 +3,8 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::thread::sleep;
+use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -15,6 +17,9 @@ use crate::store::{DisplacedFile, Store};
 use crate::text::sha256;
 
 const MINUTE_MS: i64 = 60_000;
+/// How long a program may take from reading a file to saving it.
+const TIME_TO_SAVE: Duration = Duration::from_millis(100);
+const APPEND_ATTEMPTS: usize = 3;
 
 /// Watches a spare file, if there is one. `known` is the hash of the part that needs no rescue.
 pub fn watch(store: &Store, spare: &str, path: &WorkspacePath, known: Option<&TextHash>) -> Result<()> {
@@ -76,8 +81,9 @@ fn rescue(history: History, file: &DisplacedFile, bytes: &[u8]) -> Result<bool> 
     if known.starts_with(bytes) {
         return Ok(false);
     }
-    if let Some(tail) = bytes.strip_prefix(known.as_slice()) {
-        disk::append(&workspace.resolve(path)?, tail)?;
+    if let Some(tail) = bytes.strip_prefix(known.as_slice())
+        && append_for_good(&workspace.resolve(path)?, tail, || sleep(TIME_TO_SAVE))?
+    {
         return Ok(true);
     }
     let copy = workspace.layout.recovered_file(&sha256(bytes)[..8]);
@@ -86,4 +92,33 @@ fn rescue(history: History, file: &DisplacedFile, bytes: &[u8]) -> Result<bool> 
     disk::write_whole(&place, bytes)?;
     warnings.add(format!("another program rewrote {path} while memsleep replaced it; its version is in {copy}"));
     Ok(true)
+}
+
+/// A program that read the file just before would save it without the tail. So this waits, looks again, and says
+/// whether the tail stayed.
+fn append_for_good(place: &Path, tail: &[u8], mut wait: impl FnMut()) -> Result<bool> {
+    for _ in 0..APPEND_ATTEMPTS {
+        disk::append(place, tail)?;
+        wait();
+        if disk::read(place)?.is_some_and(|now| now.windows(tail.len()).any(|part| part == tail)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rescued_line_outlasts_a_save_from_an_earlier_reading() {
+        let folder = tempfile::tempdir().unwrap();
+        let place = folder.path().join("MEMORY.md");
+        let mut saves = ["- a\n- c\n"].into_iter();
+        let save_once = || saves.next().into_iter().for_each(|text| std::fs::write(&place, text).unwrap());
+        assert!(append_for_good(&place, b"- b\n", save_once).unwrap());
+        assert_eq!(std::fs::read_to_string(&place).unwrap(), "- a\n- c\n- b\n");
+        assert!(!append_for_good(&place, b"- d\n", || std::fs::write(&place, "").unwrap()).unwrap());
+    }
 }

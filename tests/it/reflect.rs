@@ -231,7 +231,8 @@ fn without_models_it_falls_back_and_says_so() {
     home.configure("engine: local\nmodels:\n  download: false");
     let result = home.json(&["index"]);
     assert_eq!(result["engine"], "rules");
-    assert_has(&result["warnings"], "Downloads are off");
+    let cause = if cfg!(feature = "local-models") { "Downloads are off" } else { "this build has no local models" };
+    assert_has(&result["warnings"], cause);
 }
 
 #[test]

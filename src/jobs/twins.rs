@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::text::terms::{Terms, content, words};
-use crate::text::{Cue, fold, is_stop, is_vague, reading_length, stem, without_cues};
+use crate::text::terms::{Terms, content, stems};
+use crate::text::{Cue, fold, is_vague, reading_length, without_cues};
 use crate::workspace::Fragment;
 use crate::workspace::tags::{self, Priority};
 
@@ -42,8 +42,7 @@ pub fn words_trade_places(a: &Fragment, b: &Fragment) -> bool {
 fn stems_in_order(entry: &Fragment) -> Vec<String> {
     let folded = fold(&entry.plain);
     let mut seen = Terms::new();
-    let telling = words(&folded).into_iter().filter(|word| !is_stop(word.text)).map(|word| stem(word.text));
-    telling.filter(|term| seen.insert(term.clone())).collect()
+    stems(&folded).filter(|term| seen.insert(term.clone())).collect()
 }
 
 /// With those inside names, such as the 3 of `run_3.md`, and without a tag's.
@@ -70,6 +69,5 @@ pub fn is_short_label(entry: &Fragment) -> bool {
 /// The words by which a heading names one thing, as "Staging" does. A kind of entry, such as "Preferences", has none.
 pub fn subject_of(heading: &str, kinds: &[Cue]) -> Terms {
     let folded = without_cues(&fold(heading), kinds);
-    let telling = words(&folded).into_iter().filter(|word| !is_stop(word.text)).map(|word| stem(word.text));
-    telling.filter(|term| !is_vague(term)).collect()
+    stems(&folded).filter(|term| !is_vague(term)).collect()
 }

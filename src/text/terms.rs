@@ -54,6 +54,11 @@ pub fn words(folded: &str) -> Vec<Word<'_>> {
     found
 }
 
+/// The stems and single Chinese characters of folded text, in order and without function words.
+pub fn stems(folded: &str) -> impl Iterator<Item = String> {
+    words(folded).into_iter().filter(|word| !is_stop(word.text)).map(|word| stem(word.text))
+}
+
 /// Calls `emit` with every term of folded text, in order.
 pub fn for_each_term(folded: &str, mut emit: impl FnMut(&str, TermKind)) {
     let words = words(folded);

@@ -6,8 +6,8 @@ use std::collections::{BTreeSet, HashMap};
 use super::nature::{Nature, Reading};
 use crate::jobs::twins::{are_opposed, is_short_label, lifetime_of, numbers, stands_alone, words_trade_places};
 use crate::markdown::Inline;
-use crate::text::terms::{Terms, words};
-use crate::text::{Cue, fold, is_stop, pattern, reading_length, relative_dates, stem, without_cues};
+use crate::text::terms::{Terms, stems};
+use crate::text::{Cue, fold, pattern, reading_length, relative_dates, without_cues};
 use crate::workspace::{Fragment, Piece, Section};
 
 /// The share of the fuller line's words that its repeat must have.
@@ -130,7 +130,7 @@ impl<'r> Line<'r> {
 pub fn telling_words(text: &str) -> Terms {
     let stress = [Cue::Standing, Cue::Stress, Cue::Owner];
     let folded = stress.into_iter().fold(fold(text), |text, cue| without_cues(&text, &[cue]));
-    words(&folded).into_iter().filter(|word| !is_stop(word.text)).map(|word| stem(word.text)).collect()
+    stems(&folded).collect()
 }
 
 /// What must be the same to the letter: numbers, code, the targets of links, and the signs and small words that

@@ -3,7 +3,9 @@
 # A relative path starts at this file's folder. An empty key takes its default.
 
 workspace:    # The folder with MEMORY.md. Else the current folder if it looks like one, else ~/.openclaw/workspace.
-state_dir:    # The history and the index. Default: .memsleep in the workspace. One folder serves one workspace.
+workspaces: []  # More such folders, which the same daemon looks after. `memsleep init --all` fills this in.
+layout: auto  # openclaw, claude-code, hermes, nanobot or plain. What auto finds in a workspace is kept.
+state_dir:    # The history and the index. Default: .memsleep in the workspace. Each of `workspaces` gets a folder inside it.
 follow_links: []  # Symlinks that may lead outside the workspace, such as reference. MEMORY.md and memory always may.
 roles: {}     # Patterns and the role of their files, such as {"notes/**": record}. `memsleep doctor --json` lists each role.
 timezone:     # An IANA name such as Asia/Taipei, for schedules and dates. Default: the system's.
@@ -44,7 +46,8 @@ reflect:
   explicit_days: 3  # or once a stated change has stood for this many.
   stale_days: 90    # A version that no note confirms for this long is stale.
   max_lines: 200    # MEMORY.md's budget in lines,
-  max_chars: 20000  # and in characters.
+  max_chars: 20000  # and in characters. While this is 20000, the agent's own limit counts.
+  max_user_chars:   # USER.md's budget in characters. Default: the agent's own limit.
 
 dream:
   fragments: 8  # How many lines are drawn.

@@ -1,6 +1,7 @@
 //! memsleep: a sleep cycle for an AI agent's Markdown memory. docs/architecture.md is the map.
 
 mod actions;
+mod agents;
 mod ask;
 mod claims;
 mod cli;
@@ -24,6 +25,7 @@ mod progress;
 mod recall;
 mod review;
 mod runner;
+mod said;
 mod secrets;
 mod site;
 mod store;

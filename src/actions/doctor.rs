@@ -6,7 +6,7 @@ use anyhow::Result;
 use rustix::fs::{Access, access};
 use serde::Serialize;
 
-use super::{status, ways};
+use super::{dreaming, status, ways};
 use crate::ask::estimate_tokens;
 use crate::config::{Engine, Job};
 use crate::history::verify;
@@ -83,7 +83,9 @@ pub fn doctor(site: &Site) -> Vec<Check> {
     if listing.files.is_empty() {
         faults.add("there is no MEMORY.md and no note");
     }
-    let root = writable(&workspace.root).map(|root| format!("{root}, {}", count(listing.files.len(), "memory file")));
+    let layout = workspace.layout.name();
+    let root = writable(&workspace.root)
+        .map(|root| format!("{root}, {}, {layout} layout", count(listing.files.len(), "memory file")));
 
     let mut checks = vec![Check::of("workspace", Level::Error, root)];
     for fault in faults.take() {
@@ -95,6 +97,7 @@ pub fn doctor(site: &Site) -> Vec<Check> {
     checks.extend(Job::ALL.map(|job| Check::of("schedule", Level::Error, next_run(site, job))));
     checks.extend(Job::ALL.into_iter().filter_map(|job| failed_run(site, job)));
     checks.push(running_daemon(&workspace.state_dir));
+    checks.extend(other_dreaming(site));
     checks.push(working_engine(site));
     checks.extend(ways::advice(site).into_iter().map(|way| Check::passed("at hand", way)));
     checks.extend(room_for_core(site, &documents));
@@ -121,6 +124,11 @@ fn running_daemon(state_dir: &Path) -> Check {
     } else {
         Check::warning("daemon", "not running, so no job runs by itself", "Run `memsleep service install`.")
     }
+}
+
+fn other_dreaming(site: &Site) -> Option<Check> {
+    let detail = "OpenClaw's own dreaming is on, and rewrites MEMORY.md each night without asking";
+    dreaming::is_on(site).then(|| Check { remedy: Some(dreaming::choice(site)), ..Check::passed("dreaming", detail) })
 }
 
 fn working_engine(site: &Site) -> Check {

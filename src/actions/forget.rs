@@ -21,13 +21,13 @@ struct Matches {
 
 impl Matches {
     /// Other tools cite the line numbers of notes, so there each line leaves a blank one behind.
-    fn edit(&self) -> Edit {
+    fn edit(&self, workspace: &Workspace) -> Edit {
         let blanks_for =
             |line: &Fragment| if line.place.is_long_term() { String::new() } else { "\n".repeat(line.extent.len()) };
         let blanks: Vec<String> = self.lines.iter().map(blanks_for).collect();
         let cuts: Vec<_> =
             self.lines.iter().zip(&blanks).map(|(line, blank)| (line.extent.clone(), blank.as_str())).collect();
-        Edit::between(&self.document, &self.document.splice_all(&cuts))
+        Edit::between(&self.document, &workspace.in_form(self.document.splice_all(&cuts)))
     }
 }
 
@@ -58,7 +58,7 @@ fn retiring_edits(workspace: &Workspace, found: &[Matches], occasion: &Occasion)
     for Matches { document, lines } in found {
         leaving.extend(lines.iter().map(|line| Leaving::new(line, document.source(line.extent.clone()), occasion)));
     }
-    let mut edits: Vec<Edit> = found.iter().map(Matches::edit).collect();
+    let mut edits: Vec<Edit> = found.iter().map(|matches| matches.edit(workspace)).collect();
     edits.push(archive::add(workspace, &workspace.layout.retired_entries(occasion.date), &leaving)?);
     Ok(edits)
 }
@@ -102,7 +102,7 @@ fn has_all(line: &Fragment, words: &[&str]) -> bool {
 fn citations_of(found: &[Matches]) -> Vec<Citation> {
     let mut citations = Vec::new();
     for Matches { document, lines } in found {
-        citations.extend(lines.iter().flat_map(|line| document.with_inside(line)).map(Fragment::citation));
+        citations.extend(lines.iter().flat_map(|line| document.fragments_in(&line.extent)).map(Fragment::citation));
     }
     citations
 }

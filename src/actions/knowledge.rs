@@ -30,7 +30,7 @@ pub fn edges(site: &Site, name: Option<&str>) -> Result<Vec<Edge>> {
 
 pub fn stats(site: &Site) -> Result<Stats> {
     let Site { workspace, clock, config, .. } = site;
-    site.with_index(|index| Stats::of(workspace, index, clock.today(), config.load_limit(), &config.expire))
+    site.with_index(|index| Stats::of(workspace, index, clock.today(), &config.expire))
 }
 
 /// There is no record for a correction that is in force already.

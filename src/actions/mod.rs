@@ -1,8 +1,10 @@
 //! What the command line, the daemon and the MCP server share. Each action returns a value and prints nothing.
 
 pub mod back;
+pub mod capture;
 pub mod context;
 pub mod doctor;
+mod dreaming;
 pub mod forget;
 pub mod knowledge;
 pub mod purge;

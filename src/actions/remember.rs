@@ -1,18 +1,21 @@
-//! Appends one bullet to today's note.
+//! Adds one entry where the agent looks for new ones: to today's note, as a topic file, or to a short core file.
 
 use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
 use super::context::without_injected;
+use crate::edits::Draft;
 use crate::history::{Edit, Operation};
+use crate::jobs::placing::addition_to_core;
+use crate::layout::CoreForm;
 use crate::problem::{refused, usage};
 use crate::recall::{Query, Searcher};
 use crate::site::Site;
 use crate::store::OperationKind;
 use crate::store::index::Line;
 use crate::text::terms::{content, likeness};
-use crate::text::{fold, one_line, reading_length};
+use crate::text::{Language, fold, one_line, reading_length};
 use crate::workspace::tags::Priority;
 use crate::workspace::{Citation, Fragment, Labels, MAX_LINE_BYTES, Shape, Workspace};
 use crate::{markdown, secrets};
@@ -61,12 +64,40 @@ pub fn remember(site: &Site, request: &Remembering) -> Result<Remembered> {
     }
     let mut citation = None;
     site.writer()?.commit(|_| {
-        let Appended { edit, line } = append_to_note(&site.workspace, today, &bullet)?;
+        let Added { edits, line } = match as_long_term_entry(site, request, &bullet)? {
+            Some(added) => added,
+            None => append_to_note(&site.workspace, today, &bullet)?,
+        };
         let summary = format!("remembered {}:{}", line.path, line.line);
         citation = Some(line);
-        Ok(Operation::new(OperationKind::Remember, summary, vec![edit]))
+        Ok(Operation::new(OperationKind::Remember, summary, edits))
     })?;
     Ok(Remembered { citation, skipped: None })
+}
+
+/// An agent that keeps no daily notes would never see one. A task, and what is meant to expire, go to a note even so.
+fn as_long_term_entry(site: &Site, request: &Remembering, bullet: &str) -> Result<Option<Added>> {
+    let workspace = &site.workspace;
+    let form = workspace.layout.core_form();
+    let is_passing = bullet.starts_with("- [ ]") || request.priority.is_some_and(|priority| priority != Priority::P0);
+    if form == CoreForm::Sections || is_passing {
+        return Ok(None);
+    }
+    // An unreadable core file is an error, and no reason to write elsewhere.
+    workspace.document(&workspace.core_path())?;
+    let text = markdown::body(bullet);
+    let revisions = Draft::preview(workspace, &[addition_to_core(workspace, Vec::new(), text.to_owned())]);
+    let is_the_entry = |line: &&Fragment| line.text == markdown::before_comments(text);
+    let Some(entry) = revisions.iter().find_map(|file| file.new.prose().find(is_the_entry)) else { return Ok(None) };
+    if let Some(warning) = revisions.iter().find_map(|file| file.overflow_warning(workspace)) {
+        if form == CoreForm::Separated {
+            site.warnings.add(format!("{} is full, so this went to a note that only `recall` reads", entry.path));
+            return Ok(None);
+        }
+        site.warnings.add(warning.as_text(Language::English));
+    }
+    let edits = revisions.iter().map(|file| Edit::between(&file.old, &file.new)).collect();
+    Ok(Some(Added { edits, line: entry.citation() }))
 }
 
 fn skip_if_needless(site: &Site, request: &Remembering, text: &str) -> Result<Option<Remembered>> {
@@ -88,7 +119,7 @@ fn skip_if_needless(site: &Site, request: &Remembering, text: &str) -> Result<Op
     Ok(repeated_line(site, text, &request.labels)?.and_then(|known| skip(why, Some(known))))
 }
 
-fn bullet_of(request: &Remembering, text: &str, today: Date) -> String {
+pub(super) fn bullet_of(request: &Remembering, text: &str, today: Date) -> String {
     let body = text.strip_prefix("- ").unwrap_or(text).replace("<!--", "<\\!--");
     // A task's box has to come first.
     let words = body.strip_prefix("[ ] ");
@@ -104,7 +135,7 @@ fn bullet_of(request: &Remembering, text: &str, today: Date) -> String {
 }
 
 /// The line that says this already, unless a later one has said otherwise since.
-fn repeated_line(site: &Site, text: &str, labels: &Labels) -> Result<Option<Citation>> {
+pub(super) fn repeated_line(site: &Site, text: &str, labels: &Labels) -> Result<Option<Citation>> {
     let masked = secrets::mask(text);
     let query = Query { text: &masked, limit: 50, scope: labels.scope.as_deref(), ..Query::default() };
     let hits = site.with_index(|index| Searcher::default().search(index, &query))?;
@@ -122,13 +153,13 @@ fn repeated_line(site: &Site, text: &str, labels: &Labels) -> Result<Option<Cita
     Ok(latest.filter(is_same).map(|line| line.citation))
 }
 
-struct Appended {
-    edit: Edit,
-    line: Citation,
+pub(super) struct Added {
+    pub edits: Vec<Edit>,
+    pub line: Citation,
 }
 
 /// If a line at the end of today's note would not be read, a second note for the day takes it.
-fn append_to_note(workspace: &Workspace, today: Date, bullet: &str) -> Result<Appended> {
+pub(super) fn append_to_note(workspace: &Workspace, today: Date, bullet: &str) -> Result<Added> {
     let mut error =
         refused("that text would not be read back as a line of a note", "Reword it without markup at its start.");
     for path in workspace.layout.notes_of(today) {
@@ -139,7 +170,7 @@ fn append_to_note(workspace: &Workspace, today: Date, bullet: &str) -> Result<Ap
                 let new = old.append(&[&title, bullet, old.newline()].concat());
                 let is_the_bullet = |last: &&Fragment| last.lines.end == new.line_count() && last.shape == Shape::Item;
                 if let Some(added) = new.fragments.last().filter(is_the_bullet) {
-                    return Ok(Appended { edit: Edit::between(&old, &new), line: added.citation() });
+                    return Ok(Added { edits: vec![Edit::between(&old, &new)], line: added.citation() });
                 }
             }
             Err(cause) => error = cause,

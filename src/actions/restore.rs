@@ -8,6 +8,7 @@ use crate::history::archive::{self, Origin};
 use crate::history::audit::{self, MovedNote};
 use crate::history::{Edit, Operation, Record};
 use crate::layout::WorkspacePath;
+use crate::layout::{CoreForm, Place};
 use crate::markdown;
 use crate::problem::{nearest_hint, refused};
 use crate::site::Site;
@@ -85,7 +86,7 @@ fn restore_entries(workspace: &Workspace, path: &WorkspacePath, line: Option<usi
         for entry in chosen.iter().filter(|entry| entry.origin.source == *home) {
             let way_back = entry.origin.way_back.as_deref().unwrap_or_default();
             let text = file.source_with(entry.lines.clone(), |text| markdown::with_links_back(text, way_back));
-            new = put_back(&new, &entry.origin, &text)?;
+            new = put_back(workspace, &new, &entry.origin, &text)?;
         }
         edits.push(Edit::between(&old, &new));
     }
@@ -96,7 +97,7 @@ fn restore_entries(workspace: &Workspace, path: &WorkspacePath, line: Option<usi
     Ok(edits)
 }
 
-fn put_back(home: &Document, origin: &Origin, text: &str) -> Result<Document> {
+fn put_back(workspace: &Workspace, home: &Document, origin: &Origin, text: &str) -> Result<Document> {
     let lines = |text: &str| format!("\n{}\n", text.replace('\r', "").trim_end());
     if lines(&home.text).contains(&lines(text)) {
         return Err(refused(format!("{} has that entry already", home.path), "Nothing was changed."));
@@ -105,8 +106,9 @@ fn put_back(home: &Document, origin: &Origin, text: &str) -> Result<Document> {
     let parent = siblings().find(|line| origin.parent.as_ref() == Some(&line.plain));
     let last_row = siblings().rfind(|line| line.columns.is_some() && text.starts_with('|'));
     Ok(match parent.or(last_row) {
+        _ if workspace.form_of(&home.path) == CoreForm::Separated => home.with_entry(text),
         // Other tools cite a note's line numbers, so nothing is inserted above its end.
-        _ if home.place.day().is_some() || !home.exists => home.append(text),
+        _ if home.place.day().is_some() || home.place == Place::Journal || !home.exists => home.append(text),
         Some(above) => home.splice(above.extent.end..above.extent.end, text),
         None => home.with_block(&origin.headings, text),
     })

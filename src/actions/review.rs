@@ -3,13 +3,18 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use serde::Serialize;
 
-use crate::edits::Draft;
+use crate::edits::{Draft, diff_of};
 use crate::history::Record;
 use crate::ids::SuggestionId;
 use crate::problem::refused;
 use crate::site::Site;
 use crate::suggestions::{Risk, Suggestion, SuggestionKind, SuggestionView};
+use crate::text::shorten;
+
+const CHAT_DIFF_LINES: usize = 10;
+const CHAT_LINE_CHARS: usize = 300;
 
 #[derive(Clone, Copy)]
 pub enum Answer<'a> {
@@ -41,6 +46,33 @@ pub fn open_suggestions(site: &Site, kind: Option<SuggestionKind>) -> Result<Vec
 pub fn views(site: &Site, suggestions: &[Suggestion]) -> Result<Vec<SuggestionView>> {
     let language = site.report_language()?;
     Ok(suggestions.iter().map(|suggestion| suggestion.view(language)).collect())
+}
+
+/// A suggestion with all that a person needs to answer it from a chat.
+#[derive(Serialize)]
+pub struct ChatView {
+    #[serde(flatten)]
+    view: SuggestionView,
+    /// The first lines that accepting would remove and add, masked.
+    diff: Vec<String>,
+    /// Whether the `accept` and `reject` tools would take it.
+    answerable_here: bool,
+}
+
+pub fn for_a_chat(site: &Site, suggestions: &[Suggestion]) -> Result<Vec<ChatView>> {
+    let workspace = &site.workspace;
+    let with_diff = |(item, view): (&Suggestion, SuggestionView)| {
+        let revisions = if item.works_in_bulk() { Vec::new() } else { Draft::preview(workspace, &item.steps) };
+        let is_guarded = item.risk == Risk::High || item.edits_instructions(workspace);
+        let diff =
+            revisions.iter().flat_map(|file| diff_of(&file.old, &file.new)).map(|line| shorten(&line, CHAT_LINE_CHARS));
+        ChatView {
+            view,
+            diff: diff.take(CHAT_DIFF_LINES).collect(),
+            answerable_here: site.config.mcp.allow_changes && !is_guarded,
+        }
+    };
+    Ok(suggestions.iter().zip(views(site, suggestions)?).map(with_diff).collect())
 }
 
 pub fn answer(site: &Site, id: &str, answer: Answer) -> Result<Record> {

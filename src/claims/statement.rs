@@ -7,9 +7,9 @@ use super::clauses::{self, Clause};
 use super::tokens::{self, Token};
 use super::words::{Mentions, Term, Words};
 use super::{markup, measured, named, stages};
-use crate::layout::Role;
+use crate::layout::{ClaudeCode, Place, Role, WorkspacePath};
 use crate::text::{Cue, Cues};
-use crate::workspace::{Document, Fragment, Shape};
+use crate::workspace::{Document, Fragment, IndexLine, Shape};
 
 pub struct Statement<'a> {
     pub fragment: &'a Fragment,
@@ -40,6 +40,10 @@ pub struct Statement<'a> {
     pub is_record: bool,
     /// The mode that its headings and parents give it.
     pub setting: Mode,
+    /// For a line of an index, the topic file beside it that it stands for.
+    pub sums_up: Option<WorkspacePath>,
+    /// In a file with separators, how many stand above it.
+    pub separated_entry: usize,
 }
 
 /// What a heading or an item passes on to the lines that it holds.
@@ -61,13 +65,15 @@ impl<'a> Statement<'a> {
     pub fn each_of(document: &'a Document, role: Role) -> impl Iterator<Item = Self> {
         let page = Setting::of_page(document, role);
         let mut settings: Vec<Option<Setting>> = Vec::with_capacity(document.fragments.len());
+        let separators = document.separators();
         document.fragments.iter().filter_map(move |fragment| {
             if fragment.shape == Shape::Code {
                 settings.push(None);
                 return None;
             }
             let above = fragment.holder.and_then(|holder| settings[holder].as_ref()).unwrap_or(&page);
-            let statement = Self::read(fragment, document.inside(fragment), role, above);
+            let mut statement = Self::read(fragment, document.inside(fragment), role, above);
+            statement.separated_entry = separators.partition_point(|at| *at < fragment.lines.start);
             settings.push((!statement.children.is_empty()).then(|| statement.setting_below(above)));
             (!statement.clauses.is_empty()).then_some(statement)
         })
@@ -83,13 +89,18 @@ impl<'a> Statement<'a> {
         claims.extend(named::claims(&tokens, &clauses));
         claims.extend(stages::claims(fragment, &tokens, &clauses, above.stage));
         let mentions = Mentions::of(&tokens);
+        let index_line = (fragment.place == Place::Core).then(|| IndexLine::of(fragment)).flatten();
+        let sums_up = index_line.map(|line| line.topic).filter(|topic| !topic.contains('/'));
+        let topic_name = Mentions::of(&sums_up.as_ref().map(name_of_page).unwrap_or_default());
         Self {
+            sums_up,
+            separated_entry: 0,
             fragment,
             children,
             role,
             words: Words::of(&tokens),
             cues: tokens.iter().map(|token| token.cues).collect(),
-            reach: mentions.with(&above.reach).with(&Words::joined(&columns).as_mentions()),
+            reach: mentions.with(&above.reach).with(&topic_name).with(&Words::joined(&columns).as_mentions()),
             mentions,
             umbrella: above.umbrella.clone(),
             leans_on_umbrella: above.is_particular,
@@ -199,8 +210,9 @@ impl<'a> Statement<'a> {
 
 impl Setting {
     fn of_page(document: &Document, role: Role) -> Self {
-        let name = if role == Role::Page { document.path.stem().replace(['-', '_'], " ") } else { String::new() };
-        let tokens = tokens::read(&name);
+        // The name of a file with one of the user's wishes is a caption, and no thing that its lines belong to.
+        let is_a_wish = document.front_matter().is_some() && ClaudeCode::is_standing(&document.path);
+        let tokens = if role == Role::Page && !is_a_wish { name_of_page(&document.path) } else { Vec::new() };
         Self {
             reach: Mentions::of(&tokens),
             umbrella: Words::of(&tokens).telling(),
@@ -213,4 +225,8 @@ impl Setting {
             stage: None,
         }
     }
+}
+
+fn name_of_page(path: &WorkspacePath) -> Vec<Token> {
+    tokens::read(&path.stem().replace(['-', '_'], " "))
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::agents::Agent;
 use crate::config::Engine;
 use crate::layout::EntityType;
 use crate::store::Tier;
@@ -12,13 +13,14 @@ use crate::suggestions::SuggestionKind;
 use crate::workspace::tags::Priority;
 
 const EXAMPLES: &str = "Examples:
-  memsleep init                       Find or make a workspace, and write a configuration
+  memsleep init                       Find your agent's memory, and write a first report
+  memsleep connect openclaw           Give the agent recall, the tools and the skills
   memsleep --run-once tidy            Make MEMORY.md fit what the agent loads
   memsleep --run-once reflect         Look for contradictions now
   memsleep review                     Answer the suggestions
   memsleep undo                       Take the last change back
   memsleep recall \"backup schedule\"   Search memory and the archive
-  memsleep service install            Run the daemon at every login
+  memsleep service install --start    Run the daemon at every login
 
 Exit codes: 0 done, 1 failed or refused, 2 bad usage or configuration.";
 
@@ -39,6 +41,12 @@ pub struct Global {
     /// The folder that holds MEMORY.md and memory/
     #[arg(short, long, global = true, value_name = "DIR")]
     pub workspace: Option<PathBuf>,
+    /// Work on this agent's own memory; for Claude Code, that of the current project
+    #[arg(long, global = true)]
+    pub agent: Option<Agent>,
+    /// The folder that a hook's JSON gives as the current one.
+    #[arg(skip)]
+    pub hook_folder: Option<PathBuf>,
     /// The configuration [default: $XDG_CONFIG_HOME/memsleep/config.yaml]
     #[arg(short, long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -51,6 +59,12 @@ pub struct Global {
     /// Set the clock for this command. A future time is for reads and dry runs only
     #[arg(long, global = true, value_name = "RFC3339")]
     pub now: Option<jiff::Timestamp>,
+}
+
+impl Global {
+    pub fn names_a_workspace(&self) -> bool {
+        self.workspace.is_some() || self.agent.is_some()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -167,7 +181,7 @@ pub enum Command {
         #[arg(value_name = "PATH[:LINE]")]
         target: String,
     },
-    /// Add a line to today's note
+    /// Add a line to today's note, or where the agent keeps new memories
     #[command(after_help = "Example: memsleep remember \"Mira prefers calls to email\" --entity Mira --priority P0")]
     Remember(Remember),
     /// Search memory and the archive
@@ -181,6 +195,15 @@ pub enum Command {
         #[arg(allow_hyphen_values = true)]
         message: Option<String>,
     },
+    /// Save the lasting corrections, preferences and decisions in a turn of the user's, for a hook
+    Capture {
+        /// Without it, standard input: plain text, or a hook's JSON with a `prompt` or a `transcript_path`
+        #[arg(allow_hyphen_values = true)]
+        message: Option<String>,
+        /// Show what would be saved, and write nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
     /// Retire every line that has all the words of a query
     Forget {
         #[arg(allow_hyphen_values = true)]
@@ -192,7 +215,14 @@ pub enum Command {
     /// Bring the search index up to date, embeddings included
     Index,
     /// Serve the MCP tools on standard input and output
-    Mcp,
+    Mcp {
+        /// Serve this workspace too. Each call must then name its own, as the OpenClaw plugin has it do
+        #[arg(long, value_name = "DIR")]
+        also: Vec<PathBuf>,
+    },
+    /// Install the recall hook, the MCP server and the skills in an agent
+    #[command(after_help = "Example: memsleep connect claude-code --capture")]
+    Connect(Connect),
     /// Write or show the page of a person, project or concept
     #[command(subcommand)]
     Entity(EntityCommand),
@@ -212,8 +242,13 @@ pub enum Command {
         #[command(subcommand)]
         correction: Option<TaskCommand>,
     },
-    /// Find or make a workspace, write a configuration, and preview the first expire
-    Init { dir: Option<PathBuf> },
+    /// Find or make a workspace, and write a configuration and a first report
+    Init {
+        dir: Option<PathBuf>,
+        /// Look after every workspace that is found
+        #[arg(long)]
+        all: bool,
+    },
     /// Show the daemon, and each job's last and next run
     Status,
     /// List the faults in MEMORY.md and USER.md, and exit 1 if there are any; it stores nothing
@@ -226,11 +261,29 @@ pub enum Command {
         /// Default: launchd on macOS, else systemd
         #[arg(long)]
         manager: Option<Manager>,
+        /// With install, also start it now
+        #[arg(long)]
+        start: bool,
     },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     DaemonStep,
+}
+
+#[derive(Args)]
+pub struct Connect {
+    #[arg(id = "to", value_name = "AGENT")]
+    pub agent: Agent,
+    /// Also save your own corrections, preferences and decisions after each turn
+    #[arg(long, conflicts_with = "remove")]
+    pub capture: bool,
+    /// List the files that would change, and change none
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Take all of it out again
+    #[arg(long)]
+    pub remove: bool,
 }
 
 #[derive(Args)]

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::{Output, lines};
-use crate::jobs::tidy::{Fault, FaultKind, faults_in, unindexed_topics};
+use crate::jobs::tidy::{Fault, FaultKind, faults_in, unindexed_faults};
 use crate::layout::Place;
 use crate::problem::refused;
 use crate::site::Site;
@@ -15,16 +15,16 @@ pub fn check(site: &Site, out: Output) -> Result<()> {
     let listing = site.workspace.list();
     site.warnings.extend(&listing.warnings);
     let no_opinions = Opinions::default();
-    let tidier = site.tidier(&listing, Language::English, &no_opinions);
     let mut faults: Vec<Fault> = Vec::new();
     // A file that cannot be read must not pass.
     for file in listing.files.iter().filter(|file| site.workspace.role_of_path(&file.path) == crate::layout::Role::Core)
     {
         let document = site.workspace.document(&file.path)?;
         site.warnings.extend(&document.warnings);
+        let tidier = site.tidier(&file.path, &listing, Language::English, &no_opinions);
         faults.extend(faults_in(&tidier, &document));
         if document.place == Place::Core {
-            faults.extend(unindexed_topics(&tidier, &document));
+            faults.extend(unindexed_faults(&tidier, &document));
         }
     }
     if !listing.files.iter().any(|file| file.place == Place::Core) {

@@ -8,19 +8,22 @@ use clap::{CommandFactory, Parser};
 use super::args::{Cli, Command, Global};
 use super::output::{self, Output};
 use super::{
-    check, environment, history, init, knowledge, memory, progress, purge, questions, review, run, service, stats,
-    status,
+    check, connect, environment, history, hooks, init, knowledge, memory, progress, purge, questions, review, run,
+    service, serving, stats, status,
 };
 use crate::actions::review::Answer;
-use crate::daemon::{WorkOrder, perform, run_daemon};
+use crate::daemon::{WorkOrder, perform};
 use crate::history::Channel;
-use crate::mcp::serve_mcp;
 use crate::problem::usage;
 use crate::site::Site;
 
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
+        Err(error) if error.use_stderr() && hooks::is_called_as_one() => {
+            error.print().ok();
+            return ExitCode::SUCCESS;
+        }
         Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
             let text = error.to_string();
             let message = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
@@ -41,7 +44,7 @@ fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
         (None, None) if global.now.is_some() => {
             Err(usage("the daemon runs on the real clock", "Leave --now out, or add --run-once."))
         }
-        (None, None) => run_daemon(environment::site(&global, Channel::Daemon)?, || environment::config(&global)),
+        (None, None) => serving::daemon(&global),
     }
 }
 
@@ -70,7 +73,8 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         Command::Restore { target } => history::restore(&site()?, out, &target),
         Command::Remember(args) => memory::remember(&site()?, out, args),
         Command::Recall(args) => memory::recall(&site()?, out, &args),
-        Command::Context { message } => memory::context(&site()?, out, message),
+        Command::Context { message } => hooks::context(global, out, message),
+        Command::Capture { message, dry_run } => hooks::capture(global, out, message, dry_run),
         Command::Forget { query, yes } => memory::forget(&site_up_to_date()?, out, &query, yes),
         Command::Purge { yes } => purge::purge(&site()?, out, yes),
         Command::Index => memory::index(&site_up_to_date()?, out),
@@ -83,9 +87,10 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         Command::Status => status::status(&site()?, out),
         Command::Check => check::check(&site_to_inspect()?, out),
         Command::Doctor => status::doctor(&site_to_inspect()?, out),
-        Command::Service { action, manager } => service::service(&site()?, global, out, action, manager),
-        Command::Init { dir } => init::init(global, out, dir),
-        Command::Mcp => serve_mcp(environment::site(global, Channel::Mcp)?),
+        Command::Service { action, manager, start } => service::service(global, out, action, manager, start),
+        Command::Init { dir, all } => init::init(global, out, dir, all),
+        Command::Connect(args) => connect::connect(global, out, &args),
+        Command::Mcp { also } => serving::mcp(global, &also),
         Command::Completions { shell } => print_completions(shell),
         Command::DaemonStep => work_for_the_daemon(global),
     }

@@ -5,17 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::args::Global;
+use super::choosing::{self, Choice};
 use super::progress;
+use crate::agents::Machine;
 use crate::config::Config;
 use crate::history::Channel;
-use crate::layout::{Layout, OpenClaw};
 use crate::models::Host;
-use crate::problem::usage;
+use crate::problem::{refused, usage};
 use crate::site::{Environment, Site};
 use crate::workspace::Workspace;
-
-/// The layout of every workspace.
-pub const LAYOUT: &dyn Layout = &OpenClaw;
 
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
@@ -44,15 +42,10 @@ pub fn config(global: &Global) -> Result<Config> {
     Ok(Config { engine: global.engine.or(config.engine), ..config })
 }
 
-/// The workspace that the flags, the configuration or the usual places give.
-pub fn find_workspace(global: &Global, config: &Config) -> Option<PathBuf> {
-    let usual = || Some(LAYOUT.usual_root(&home()?)).filter(|folder| folder.exists());
-    global.workspace.clone().or_else(|| config.workspace.clone()).or_else(workspace_here).or_else(usual)
-}
-
-/// The current folder, if it is a workspace.
-pub fn workspace_here() -> Option<PathBuf> {
-    std::env::current_dir().ok().filter(|here| LAYOUT.is_used_in(here))
+pub fn machine(global: &Global) -> Machine {
+    let set = Machine::VARIABLES.into_iter().filter_map(|name| Some((name, variable(name)?)));
+    let here = global.hook_folder.clone().or_else(|| std::env::current_dir().ok());
+    Machine { home: home().unwrap_or_default(), here: here.unwrap_or_default(), variables: set.collect() }
 }
 
 /// Where Hugging Face's own clients keep models.
@@ -67,15 +60,16 @@ pub fn site(global: &Global, channel: Channel) -> Result<Site> {
 }
 
 pub fn site_with(global: &Global, config: Config, channel: Channel) -> Result<Site> {
-    let root = find_workspace(global, &config).ok_or_else(|| {
-        let core = LAYOUT.core_name();
-        let notes = LAYOUT.notes_folder();
-        let usual = LAYOUT.usual_root("~".as_ref());
+    let choice = choosing::workspace(global, &config, &machine(global)).ok_or_else(|| {
         usage(
-            format!("found no workspace: this folder has no {core} or {notes}/, and {} is missing", usual.display()),
+            "found no workspace: this folder is none, and no agent keeps one in its usual place",
             "Pass one with -w, or run `memsleep init`.",
         )
     })?;
+    site_at(&choice, global, config, channel)
+}
+
+pub fn site_at(choice: &Choice, global: &Global, config: Config, channel: Channel) -> Result<Site> {
     let host = Host {
         cache_dir: xdg("XDG_CACHE_HOME", ".cache").map(|cache| cache.join("memsleep")),
         hub: variable("HF_ENDPOINT"),
@@ -85,15 +79,22 @@ pub fn site_with(global: &Global, config: Config, channel: Channel) -> Result<Si
     };
     let api_key = config.llm.key_variable().and_then(variable);
     let path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-    let environment = Environment { host, api_key, path, show_progress: progress::reporter() };
-    let mut site = Site::new(Workspace::open(&root, LAYOUT, &config)?, config, environment, channel);
+    let environment =
+        Environment { host, api_key, path, machine: machine(global), show_progress: progress::reporter() };
+    let mut site = Site::new(Workspace::open(&choice.root, choice.layout, &config)?, config, environment, channel);
     site.clock.fixed = global.now;
     // A little slack, for a time that a script rounded up.
     site.is_preview = global.now.is_some_and(|now| now.duration_since(jiff::Timestamp::now()).as_secs() > 5);
     Ok(site)
 }
 
-/// Whether a configuration names this workspace.
-pub fn names_workspace(config: &Config, root: &Path) -> bool {
-    config.workspace.as_ref().is_some_and(|named| named.canonicalize().is_ok_and(|named| named == root))
+/// A path as a service's file or an agent's settings can hold it.
+pub fn absolute_text(path: &Path) -> Result<String> {
+    match std::path::absolute(path)?.to_str() {
+        Some(text) if !text.contains(char::is_control) => Ok(text.to_owned()),
+        _ => {
+            let hint = "Rename it without control characters, in UTF-8.";
+            Err(refused(format!("a file of settings cannot hold the path {path:?}"), hint))
+        }
+    }
 }

@@ -1,90 +1,143 @@
-//! `init`: finds or makes a workspace, writes a configuration, and previews the first tidy and expire.
+//! `init`: finds or makes a workspace, writes a configuration and a first report, and previews tidy and expire.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 
 use super::args::Global;
-use super::environment::{self, LAYOUT};
+use super::choosing::{self, Choice};
 use super::output::{Output, lines};
-use super::run;
+use super::{config_file, environment, run};
 use crate::actions::ways;
-use crate::config::{Config, Job};
-use crate::history::{Channel, Edit, Operation, disk};
+use crate::agents::{Found, Machine, find_all};
+use crate::config::{Config, Engine, Job};
+use crate::history::{Channel, Edit, Operation};
 use crate::jobs::tidy::Overview;
-use crate::problem::usage;
-use crate::runner::{Options, run_job};
+use crate::layout::{CoreForm, LayoutName, WorkspacePath, is_a_workspace};
+use crate::problem::{explain, usage};
+use crate::runner::{Options, Outcome, run_job};
 use crate::site::Site;
-use crate::store::OperationKind;
+use crate::store::{LockName, OperationKind};
+use crate::text::{count, one_line};
 
-/// Claude Code's memory for the current project, or else the one that it wrote to last.
-fn claude_memory() -> Option<PathBuf> {
-    let projects = environment::xdg("CLAUDE_CONFIG_DIR", ".claude")?.join("projects");
-    let here = std::env::current_dir().ok()?;
-    let project_name = |folder: &Path| folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let mut own = here.ancestors().map(|folder| projects.join(project_name(folder)).join("memory"));
-    if let Some(memory) = own.find(|memory| memory.is_dir()) {
-        return Some(memory);
-    }
-    let written_at =
-        |memory: &PathBuf| memory.join(LAYOUT.core_name()).metadata().and_then(|file| file.modified()).ok();
-    let all = projects.read_dir().ok()?.flatten().map(|project| project.path().join("memory"));
-    all.filter(|memory| written_at(memory).is_some()).max_by_key(written_at)
-}
-
-/// Writes a configuration that names a workspace, unless the file exists. Says whether it wrote.
-pub fn write_config(file: &Path, root: &Path) -> Result<bool> {
-    if file.symlink_metadata().is_ok() {
-        return Ok(false);
-    }
-    let named = format!("\nworkspace: {}  #", serde_json::to_string(&root.to_string_lossy())?);
-    let text = include_str!("../../config.example.yaml").replacen("\nworkspace:    #", &named, 1);
-    disk::create(&std::path::absolute(file)?, text.as_bytes(), None)
-        .with_context(|| format!("cannot write {}", file.display()))?;
-    Ok(true)
-}
-
-pub fn init(global: &Global, out: Output, dir: Option<PathBuf>) -> Result<()> {
+pub fn init(global: &Global, out: Output, dir: Option<PathBuf>, takes_all: bool) -> Result<()> {
     let no_home = || usage("there is no home folder", "Set HOME, or pass -w and -c.");
     let file = environment::config_file(global).ok_or_else(no_home)?;
-    let config = if file.exists() { environment::config(global)? } else { Config::default() };
-    let root = dir.or_else(|| choose_root(global, &config)).ok_or_else(no_home)?;
-    let is_new = !LAYOUT.is_used_in(&root);
-    std::fs::create_dir_all(&root).map_err(|error| {
-        usage(format!("cannot make the folder {}: {error}", root.display()), "Give a folder that you may write to.")
+    let config = if file.exists() {
+        environment::config(global)?
+    } else {
+        Config { engine: global.engine, ..Config::default() }
+    };
+    let machine = environment::machine(global);
+    let found = find_all(&machine);
+    let choice = dir.map(Choice::at).or_else(|| choose(global, &config, &machine, &found)).ok_or_else(no_home)?;
+    let is_new = !is_a_workspace(&choice.root);
+    std::fs::create_dir_all(&choice.root).map_err(|error| {
+        let message = format!("cannot make the folder {}: {error}", choice.root.display());
+        usage(message, "Give a folder that you may write to.")
     })?;
-    let mut site = environment::site_with(&Global { workspace: Some(root), ..global.clone() }, config, Channel::Cli)?;
+    let mut site = environment::site_at(&choice, global, config, Channel::Cli)?;
     let root = site.workspace.root.clone();
+    let has_written = config_file::write(&file, &root)?;
+    if takes_all {
+        site = take_all(global, &file, choice, &found, &site)?;
+    }
     start_history(&site, is_new)?;
-    let has_written = write_config(&file, &root)?;
-    if !has_written && !environment::names_workspace(&site.config, &root) {
-        let remedy = "pass -w, or run `memsleep init -c FILE` for a second configuration";
+    if !has_written && !site.config.names_workspace(&root) {
+        let remedy = "pass -w, or run `memsleep init --all` to add it";
         site.warnings.add(format!("{} does not name this workspace; {remedy}", file.display()));
     }
+    let reflect = first_report(&site)?;
     site.is_preview = true;
     let tidy = run_job(&site, Job::Tidy, Options { is_offline: true, ..Options::default() }, None)?;
-    let preview = run_job(&site, Job::Expire, Options::default(), None)?;
-    site.warnings.extend(tidy.warnings.iter().chain(&preview.warnings));
+    let expire = run_job(&site, Job::Expire, Options::default(), None)?;
+    site.warnings.extend(reflect.iter().chain([&tidy, &expire]).flat_map(|outcome| &outcome.warnings));
 
+    let layout = site.workspace.layout.name();
     let value = json!({
-        "workspace": root.to_string_lossy(), "created": is_new,
-        "config": file.to_string_lossy(), "config_written": has_written, "tidy": tidy, "expire": preview,
-        "ways": ways::ways(&site),
+        "workspace": root.to_string_lossy(), "layout": layout, "created": is_new, "found": found,
+        "config": file.to_string_lossy(), "config_written": has_written,
+        "reflect": reflect, "tidy": tidy, "expire": expire, "ways": ways::ways(&site),
     });
     let on_workspace = if is_new { "Made a workspace" } else { "Found a workspace" };
     let on_config = if has_written { "Wrote its configuration" } else { "Kept the configuration that was there" };
-    let mut text = format!("{on_workspace}: {}\n{on_config}: {}\n\n", root.display(), file.display());
+    let mut text = format!("{on_workspace}: {} ({layout})\n{on_config}: {}\n", root.display(), file.display());
+    text += &others_found(&site, &found);
+    text += &lines(&reflect, |outcome| format!("\n{}", run::summary(&site, outcome).trim_end()));
+    text += "\n";
     text += &lines(tidy.files.iter().flatten().filter(|file| file.before != file.after), what_tidy_would_do);
-    text += &format!("What the first expire would move:\n{}\n", run::summary(&site, &preview));
-    let advice = ways::advice(&site);
-    if !advice.is_empty() {
-        text += "No note leaves this machine now. A strong model finds far more, for up to 25,000 tokens a night.\n";
-        text += "To use one without an API key, put one of these in the configuration:\n";
-        text += &format!("{}\n", lines(&advice, |way| format!("  {way}")));
-    }
-    text += "Next: `memsleep --run-once reflect` for a first report, then `memsleep service install` for one every night.\n";
+    text += &format!("What the first expire would move:\n{}\n", run::summary(&site, &expire));
+    text += &on_strong_models(&site);
+    text += &next_steps(&site, &found);
     out.show(&site, value, || text)
+}
+
+/// Unlike for other commands, the current folder comes before the configured one. The last choice is a new folder.
+fn choose(global: &Global, config: &Config, machine: &Machine, found: &[Found]) -> Option<Choice> {
+    let new_folder = || Some(environment::xdg("XDG_DATA_HOME", ".local/share")?.join("memsleep/workspace"));
+    choosing::by_flags(global, machine)
+        .or_else(|| choosing::here(machine))
+        .or_else(|| choosing::workspace(global, config, machine))
+        .or_else(|| found.first().cloned().map(Choice::from))
+        .or_else(|| new_folder().map(Choice::at))
+}
+
+/// Adds the chosen workspace and all that were found to the configuration, and opens the chosen one anew.
+fn take_all(global: &Global, file: &Path, choice: Choice, found: &[Found], site: &Site) -> Result<Site> {
+    let config = environment::config(global)?;
+    let mut roots = vec![site.workspace.root.clone()];
+    roots.extend(found.iter().map(|other| other.root.clone()).filter(|root| *root != site.workspace.root));
+    roots.retain(|root| !config.names_workspace(root));
+    if !roots.is_empty() {
+        config_file::add_workspaces(file, &roots)?;
+    }
+    let config = environment::config(global)?;
+    let chosen = environment::site_at(&choice, global, config.clone(), Channel::Cli)?;
+    for other in found.iter().filter(|other| other.root != chosen.workspace.root) {
+        let site = environment::site_at(&other.clone().into(), global, config.clone(), Channel::Cli);
+        if let Err(error) = site.and_then(|site| start_history(&site, false)) {
+            chosen.warnings.add(format!("{}: {}", other.root.display(), explain(&error)));
+        }
+    }
+    Ok(chosen)
+}
+
+/// Records the files as they are. A new and empty workspace gets its main file and a folder for notes, unless it is for
+/// an agent that makes its own.
+fn start_history(site: &Site, is_new: bool) -> Result<()> {
+    let writer = site.writer()?;
+    let layout = site.workspace.layout;
+    if is_new && site.workspace.list().files.is_empty() && layout.core_form() == CoreForm::Sections {
+        let path = WorkspacePath::from(layout.core_name());
+        let core = Edit::new(path.clone(), None, Some(format!("# {}\n", path.name()).into_bytes()));
+        writer.commit(|_| Ok(Operation::new(OperationKind::Init, format!("made {path}"), vec![core.clone()])))?;
+        std::fs::create_dir_all(site.workspace.root.join(layout.notes_folder()))?;
+    }
+    Ok(())
+}
+
+/// reflect's first run, unless it would spend a model's allowance.
+fn first_report(site: &Site) -> Result<Option<Outcome>> {
+    let is_offline = matches!(site.config.engine(), Engine::Rules | Engine::Local);
+    if !is_offline || site.store()?.last_run(Job::Reflect)?.is_some() {
+        return Ok(None);
+    }
+    run_job(site, Job::Reflect, Options::default(), Some(&site.lock(LockName::Job)?)).map(Some)
+}
+
+fn others_found(site: &Site, found: &[Found]) -> String {
+    let others: Vec<&Found> = found.iter().filter(|other| other.root != site.workspace.root).collect();
+    if others.is_empty() {
+        return String::new();
+    }
+    let listed = lines(&others, |other| format!("  {} ({})", one_line(&other.root.to_string_lossy()), other.layout));
+    let advice = if others.iter().all(|other| site.config.names_workspace(&other.root)) {
+        "One daemon looks after all of them, once `memsleep service install` has been run with them listed."
+    } else {
+        "`memsleep init --all` has one daemon look after all of them."
+    };
+    format!("Also found {}:\n{listed}{advice}\n", count(others.len(), "other workspace"))
 }
 
 fn what_tidy_would_do(Overview { path, before, after, unseen_lines, .. }: &Overview) -> String {
@@ -92,24 +145,29 @@ fn what_tidy_would_do(Overview { path, before, after, unseen_lines, .. }: &Overv
         0 => format!("{path} has {} lines, and fits what the agent loads.", before.lines),
         _ => format!("Your agent may never see the last {unseen_lines} of the {} lines of {path}.", before.lines),
     };
-    format!("{state}\n`memsleep --run-once tidy` offers to bring it to {} lines, and loses none.\n", after.lines)
+    let offer = if after.lines < before.lines {
+        format!("to {} lines", after.lines)
+    } else {
+        format!("from {} characters to {}", before.chars, after.chars)
+    };
+    format!("{state}\n`memsleep --run-once tidy` offers to bring it {offer}, and loses none.\n")
 }
 
-/// Unlike for other commands, the current folder comes before the configured one. The last choice is a new folder.
-fn choose_root(global: &Global, config: &Config) -> Option<PathBuf> {
-    let named = global.workspace.clone().or_else(environment::workspace_here);
-    let found = named.or_else(|| environment::find_workspace(global, config)).or_else(claude_memory);
-    found.or_else(|| Some(environment::xdg("XDG_DATA_HOME", ".local/share")?.join("memsleep/workspace")))
-}
-
-/// Records the files as they are. A new and empty workspace gets its main file and a folder for notes.
-fn start_history(site: &Site, is_new: bool) -> Result<()> {
-    let writer = site.writer()?;
-    if is_new && site.workspace.list().files.is_empty() {
-        let name = LAYOUT.core_name();
-        let core = Edit::new(name.into(), None, Some(format!("# {name}\n").into_bytes()));
-        writer.commit(|_| Ok(Operation::new(OperationKind::Init, format!("made {name}"), vec![core.clone()])))?;
-        std::fs::create_dir_all(site.workspace.root.join(LAYOUT.notes_folder()))?;
+fn on_strong_models(site: &Site) -> String {
+    let advice = ways::advice(site);
+    if advice.is_empty() {
+        return String::new();
     }
-    Ok(())
+    let offer = "No note leaves this machine now. A strong model finds far more, for up to 25,000 tokens a night.\n\
+                 To use one without an API key, put one of these in the configuration:";
+    format!("{offer}\n{}\n", lines(&advice, |way| format!("  {way}")))
+}
+
+fn next_steps(site: &Site, found: &[Found]) -> String {
+    let owner = found.iter().find(|own| own.root == site.workspace.root).map(|own| own.layout);
+    let connect = match owner {
+        Some(agent @ (LayoutName::Openclaw | LayoutName::ClaudeCode)) => format!("`memsleep connect {agent}`, then "),
+        _ => String::new(),
+    };
+    format!("Next: {connect}`memsleep service install --start` for a report every night.\n")
 }

@@ -1,17 +1,16 @@
-//! `remember`, `recall`, `context`, `forget` and `index`.
+//! `remember`, `recall`, `forget` and `index`.
 
-use std::io::{BufRead, IsTerminal, Read};
+use std::io::BufRead;
 
 use anyhow::Result;
 use console::style;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::args::{Recall, Remember};
 use super::output::{self, Output, lines};
+use crate::actions::forget;
 use crate::actions::remember::{self, Remembering, Skipped};
 use crate::actions::search::{self, Past};
-use crate::actions::{context, forget};
-use crate::problem::usage;
 use crate::recall::{Hit, Query, Searcher};
 use crate::site::Site;
 use crate::text::{count, one_line, shorten};
@@ -60,23 +59,6 @@ pub fn recall(site: &Site, out: Output, args: &Recall) -> Result<()> {
         answer(String::from_utf8_lossy(&line?).trim(), Output { is_json: true })?;
     }
     Ok(())
-}
-
-/// Plain text, or the `prompt` in a hook's JSON.
-fn message_on_stdin() -> Result<String> {
-    if std::io::stdin().is_terminal() {
-        return Err(usage("there is no message", "Give it in quotes, or on standard input."));
-    }
-    let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes)?;
-    let hook: Value = serde_json::from_slice(&bytes).unwrap_or_default();
-    Ok(hook["prompt"].as_str().map_or_else(|| String::from_utf8_lossy(&bytes).into_owned(), str::to_owned))
-}
-
-pub fn context(site: &Site, out: Output, message: Option<String>) -> Result<()> {
-    let message = message.filter(|message| message != "-").map_or_else(message_on_stdin, Ok)?;
-    let found = context::context(site, &mut Searcher::default(), &message)?;
-    out.show(site, &found, || found.context.clone())
 }
 
 pub fn forget(site: &Site, out: Output, query: &str, has_yes_flag: bool) -> Result<()> {

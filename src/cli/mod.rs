@@ -2,9 +2,14 @@
 
 mod args;
 mod check;
+mod choosing;
+mod config_file;
+mod connect;
 mod dispatch;
 mod environment;
 mod history;
+mod hook_input;
+mod hooks;
 mod init;
 mod knowledge;
 mod memory;
@@ -16,6 +21,7 @@ mod review;
 mod run;
 mod service;
 mod service_file;
+mod serving;
 mod stats;
 mod status;
 

@@ -1,16 +1,24 @@
 //! `service`: installs, prints or removes a systemd user unit or a launchd agent.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::args::{Global, Manager, ServiceAction};
+use super::choosing::Choice;
 use super::output::{Output, lines};
 use super::service_file::Service;
-use super::{environment, init};
-use crate::history::disk;
+use super::{config_file, environment};
+use crate::history::{Channel, disk};
+use crate::problem::refused;
+use crate::programs;
 use crate::site::Site;
+use crate::text::one_line;
+
+const START_LIMIT: Duration = Duration::from_secs(30);
 
 /// A service as one manager takes it.
 struct Installation {
@@ -19,6 +27,9 @@ struct Installation {
     /// The commands that the user runs.
     start: Vec<String>,
     stop: Vec<String>,
+    /// What `--start` runs, and what it tells the user afterwards.
+    starting: Vec<Vec<String>>,
+    after_start: &'static str,
 }
 
 impl Installation {
@@ -32,14 +43,22 @@ impl Installation {
             text: service.systemd_unit(),
             start: vec![reload.clone(), format!("systemctl --user enable --now {name}"), linger],
             stop: vec![format!("systemctl --user stop {name}"), reload],
+            starting: [&["daemon-reload"][..], &["enable", name], &["restart", name]]
+                .map(|words| ["systemctl", "--user"].iter().chain(words).map(|word| word.to_string()).collect())
+                .into(),
+            after_start: "On a server, `loginctl enable-linger` keeps it running while you are logged out.",
         }
     }
 
     fn for_launchd(service: &Service) -> Result<Self> {
         let name = &service.name;
         let home = environment::home().unwrap_or_default();
+        let file = home.join(format!("Library/LaunchAgents/{name}.plist"));
+        let domain = format!("gui/{}", rustix::process::getuid().as_raw());
         Ok(Self {
-            file: home.join(format!("Library/LaunchAgents/{name}.plist")),
+            starting: vec![vec!["launchctl".into(), "bootstrap".into(), domain, environment::absolute_text(&file)?]],
+            after_start: "It starts again at every login.",
+            file,
             text: service.launchd_agent(&home)?,
             start: vec![format!("launchctl bootstrap gui/$(id -u) ~/Library/LaunchAgents/{name}.plist")],
             stop: vec![format!("launchctl bootout gui/$(id -u)/{name}")],
@@ -47,12 +66,34 @@ impl Installation {
     }
 
     /// Returns what to tell the user.
-    fn install(&self, service: &Service, root: &Path) -> Result<String> {
-        init::write_config(&service.config, root)?;
+    fn install(&self, service: &Service, root: &Path, starts: bool) -> Result<String> {
+        config_file::write(&service.config, root)?;
         let file = self.file.display();
         disk::write_whole(&self.file, self.text.as_bytes()).with_context(|| format!("cannot write {file}"))?;
         let reads = format!("It reads {}, and an API key from {}.", service.config.display(), service.environment_file);
-        Ok(format!("Wrote {file}\n{reads}\nStart it with:\n{}", indented(&self.start)))
+        if !starts {
+            return Ok(format!("Wrote {file}\n{reads}\nStart it with:\n{}", indented(&self.start)));
+        }
+        self.start_now().map_err(|error| {
+            refused(
+                format!("wrote {file}, but could not start it: {}", one_line(&format!("{error:#}"))),
+                format!(
+                    "In a login session, run: {}. Or run `memsleep` under any other supervisor.",
+                    self.start.join("; ")
+                ),
+            )
+        })?;
+        Ok(format!("Wrote {file}\n{reads}\nStarted it. {}\n", self.after_start))
+    }
+
+    fn start_now(&self) -> Result<()> {
+        for words in &self.starting {
+            let mut command = Command::new(&words[0]);
+            command.args(&words[1..]);
+            let ended = programs::run(command, "", START_LIMIT)?;
+            anyhow::ensure!(ended.status.success(), "{}: {}", words[0], ended.stderr);
+        }
+        Ok(())
     }
 
     fn uninstall(&self, service: &Service) -> Result<String> {
@@ -70,13 +111,24 @@ fn indented(commands: &[String]) -> String {
     lines(commands, |command| format!("  {command}"))
 }
 
+/// A service for several workspaces is named after the first, in whichever folder the command is run.
+fn site_of_service(global: &Global) -> Result<Site> {
+    let config = environment::config(global)?;
+    let first = config.all_workspaces().next().filter(|_| !global.names_a_workspace()).map(Choice::at);
+    match first {
+        Some(first) => environment::site_at(&first, global, config, Channel::Cli),
+        None => environment::site_with(global, config, Channel::Cli),
+    }
+}
+
 pub fn service(
-    site: &Site,
     global: &Global,
     out: Output,
     action: ServiceAction,
     manager: Option<Manager>,
+    starts: bool,
 ) -> Result<()> {
+    let site = &site_of_service(global)?;
     let service = Service::of(site, global)?;
     let usual_manager = if cfg!(target_os = "macos") { Manager::Launchd } else { Manager::Systemd };
     let installation = match manager.unwrap_or(usual_manager) {
@@ -85,7 +137,7 @@ pub fn service(
     };
     let message = match action {
         ServiceAction::Print => installation.text.clone(),
-        ServiceAction::Install => installation.install(&service, &site.workspace.root)?,
+        ServiceAction::Install => installation.install(&service, &site.workspace.root, starts)?,
         ServiceAction::Uninstall => installation.uninstall(&service)?,
     };
     let value = json!({

@@ -1,4 +1,4 @@
-//! What the daemon's service for one workspace runs, as a systemd unit and as a launchd agent.
+//! What the daemon's service runs, as a systemd unit and as a launchd agent.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::args::Global;
-use super::environment;
+use super::environment::{self, absolute_text};
 use super::output::lines;
-use crate::problem::{refused, usage};
+use crate::problem::usage;
 use crate::site::Site;
-use crate::text::{key_of, short_id};
+use crate::workspace::short_name_of;
 
 /// A service starts with next to no environment, so it gets these from the shell that installs it. None is a key.
 const CARRIED_VARIABLES: &str = "PATH XDG_CACHE_HOME SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS
@@ -30,29 +30,12 @@ fn no_home() -> anyhow::Error {
     usage("there is no home folder", "Set HOME.")
 }
 
-fn text_of(path: &Path) -> Result<String> {
-    match std::path::absolute(path)?.to_str() {
-        Some(text) if !text.contains(char::is_control) => Ok(text.to_owned()),
-        _ => {
-            let hint = "Rename it without control characters, in UTF-8.";
-            Err(refused(format!("a service file cannot hold the path {path:?}"), hint))
-        }
-    }
-}
-
-/// A name that differs for each workspace, and that a person can tell from the others.
-fn name_for(root: &str) -> String {
-    let folder = root.rsplit('/').next().unwrap_or_default();
-    let readable: String = folder.chars().filter(char::is_ascii_alphanumeric).take(24).collect();
-    ["memsleep", &readable, &short_id(key_of([root]), 6)].join("-").replace("--", "-")
-}
-
 /// The usual configuration may belong to another workspace. The service then gets one of its own.
 fn config_file_for(site: &Site, global: &Global, name: &str) -> Result<PathBuf> {
     let usual = environment::config_file(global).ok_or_else(no_home)?;
     let own = usual.with_file_name(format!("{name}.yaml"));
     let is_for_another =
-        site.config.workspace.is_some() && !environment::names_workspace(&site.config, &site.workspace.root);
+        site.config.all_workspaces().next().is_some() && !site.config.names_workspace(&site.workspace.root);
     Ok(if global.config.is_none() && (is_for_another || own.exists()) { own } else { usual })
 }
 
@@ -73,15 +56,18 @@ fn carried_variables(site: &Site, environment_file: &str) -> BTreeMap<&'static s
 
 impl Service {
     pub fn of(site: &Site, global: &Global) -> Result<Self> {
-        let root = text_of(&site.workspace.root)?;
-        let name = name_for(&root);
+        let name = format!("memsleep-{}", short_name_of(&site.workspace.root));
         let config = config_file_for(site, global, &name)?;
-        let program = text_of(&std::env::current_exe()?)?;
-        let mut command = vec![program, "--workspace".into(), root, "--config".into(), text_of(&config)?];
+        let program = absolute_text(&std::env::current_exe()?)?;
+        let mut command = vec![program];
+        if site.config.workspaces.is_empty() || global.names_a_workspace() {
+            command.extend(["--workspace".into(), absolute_text(&site.workspace.root)?]);
+        }
+        command.extend(["--config".into(), absolute_text(&config)?]);
         if let Some(engine) = global.engine {
             command.extend(["--engine".into(), engine.to_string()]);
         }
-        let environment_file = text_of(&config.with_file_name("env"))?;
+        let environment_file = absolute_text(&config.with_file_name("env"))?;
         Ok(Self { name, command, config, variables: carried_variables(site, &environment_file), environment_file })
     }
 
@@ -107,7 +93,7 @@ impl Service {
         let string = |text: &String| {
             format!("<string>{}</string>", text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"))
         };
-        let log = text_of(&home.join(format!("Library/Logs/{}.log", self.name)))?;
+        let log = absolute_text(&home.join(format!("Library/Logs/{}.log", self.name)))?;
         let template = include_str!("../../launchd/memsleep.plist").lines().filter(|line| !line.starts_with("<!--"));
         Ok(lines(template, |line| match line.trim().trim_start_matches("<string>").trim_end_matches("</string>") {
             "memsleep" => format!("  {}", string(&self.name)),

@@ -4,7 +4,6 @@ use anyhow::Result;
 use console::{Alignment, pad_str, style};
 use serde_json::json;
 
-use super::environment::LAYOUT;
 use super::output::{Output, lines};
 use crate::actions::knowledge;
 use crate::knowledge::stats::{Stats, count_tags};
@@ -45,9 +44,11 @@ fn stats_text(stats: &Stats) -> String {
     };
     section("Lines a day, last 30 days", trend_chart(stats));
     let size = &stats.memory;
-    let fill =
-        format!("  {} of {} lines, {} of {} characters\n", size.lines, size.max_lines, size.chars, size.max_chars);
-    section(LAYOUT.core_name(), fill);
+    let length = match size.max_bytes {
+        Some(max_bytes) => format!("{} of {max_bytes} bytes", size.bytes),
+        None => format!("{} of {} characters", size.chars, size.max_chars),
+    };
+    section(&size.path, format!("  {} of {} lines, {length}\n", size.lines, size.max_lines));
     section("Its entries", bars(stats.priorities.clone()));
     let expiring =
         lines(&stats.expiring, |entry| format!("  {}  {}", entry.last_day, shorten(&entry.citation.to_string(), 90)));

@@ -27,7 +27,7 @@ impl Config {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => folder.join(path),
         };
-        for path in paths.into_iter().flatten() {
+        for path in paths.into_iter().flatten().chain(&mut config.workspaces) {
             *path = resolved(path);
         }
         // A bare name is looked for in PATH.
@@ -89,7 +89,7 @@ fn read_as_meant(given: &mut Value, known: &Value, key: &str) {
         Value::Number(_) => text.parse::<u64>().ok().map(Value::from),
         Value::Bool(_) if ["true", "yes", "on"].contains(&text.as_str()) => Some(true.into()),
         Value::Bool(_) if ["false", "no", "off"].contains(&text.as_str()) => Some(false.into()),
-        _ if ["engine.", "roles.", "language.", "llm.via."].contains(&key) => Some(text.into()),
+        _ if ["engine.", "layout.", "roles.", "language.", "llm.via."].contains(&key) => Some(text.into()),
         _ => None,
     };
     if let Some(meant) = meant {

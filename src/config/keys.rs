@@ -1,11 +1,11 @@
 //! Every key of the configuration, with its default.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::layout::Role;
+use crate::layout::{LayoutName, Role};
 use crate::text::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
@@ -59,6 +59,8 @@ macro_rules! keys {
 // config.example.yaml explains each key, and a test holds it to these defaults.
 keys!(Config {
     workspace: Option<PathBuf> = None,
+    workspaces: Vec<PathBuf> = Vec::new(),
+    layout: LayoutName = LayoutName::Auto,
     state_dir: Option<PathBuf> = None,
     follow_links: Vec<String> = Vec::new(),
     roles: BTreeMap<String, Role> = BTreeMap::new(),
@@ -111,6 +113,7 @@ keys!(Reflect {
     stale_days: u16 = 90,
     max_lines: u32 = 200,
     max_chars: u32 = 20_000,
+    max_user_chars: Option<u32> = None,
 });
 keys!(Dream { fragments: u16 = 8, insights: u16 = 3 });
 keys!(Expire {
@@ -148,20 +151,19 @@ impl Llm {
 }
 
 impl Config {
+    /// `workspace`, and then `workspaces`.
+    pub fn all_workspaces(&self) -> impl Iterator<Item = &PathBuf> {
+        self.workspace.iter().chain(&self.workspaces)
+    }
+
+    pub fn names_workspace(&self, folder: &Path) -> bool {
+        let Ok(real) = folder.canonicalize() else { return false };
+        self.all_workspaces().any(|named| named.canonicalize().is_ok_and(|named| named == real))
+    }
+
     /// The engine asked for, or the default that follows from the other keys.
     pub fn engine(&self) -> Engine {
         let has_model = self.llm.base_url.is_some() || self.llm.model.is_some() || self.llm.uses_a_command();
         self.engine.unwrap_or(if has_model { Engine::Llm } else { Engine::Local })
     }
-
-    pub fn load_limit(&self) -> LoadLimit {
-        LoadLimit { max_lines: self.reflect.max_lines as usize, max_chars: self.reflect.max_chars as usize }
-    }
-}
-
-/// How much of MEMORY.md the agent loads.
-#[derive(Clone, Copy, Debug)]
-pub struct LoadLimit {
-    pub max_lines: usize,
-    pub max_chars: usize,
 }

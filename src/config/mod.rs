@@ -5,6 +5,4 @@ mod file;
 mod keys;
 mod schedule;
 
-pub use keys::{
-    Alert, Config, Engine, Entities, Expire, Job, Llm, LoadLimit, Models, Reflect, Review, Schedule, Tasks, Via,
-};
+pub use keys::{Alert, Config, Engine, Entities, Expire, Job, Llm, Models, Reflect, Review, Schedule, Tasks, Via};

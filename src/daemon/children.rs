@@ -2,18 +2,19 @@
 
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::AsyncWriteExt;
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio::sync::mpsc::UnboundedSender;
 
 use super::work::{Reply, Work, WorkOrder};
 use crate::site::Site;
 
 pub struct Ended {
+    /// The workspace that it worked on.
+    pub root: PathBuf,
     pub work: Work,
     pub start: Timestamp,
     /// `None` if the child was killed, or never started.
@@ -61,6 +62,7 @@ impl Children {
         let pid = child.as_ref().ok().and_then(|child| Pid::from_raw(child.id()?.try_into().ok()?));
         self.running.push(Running { work, pid });
         let ended = self.ended.clone();
+        let root = site.workspace.root.clone();
         let start = site.clock.now();
         let output = async move {
             let mut child = child?;
@@ -73,7 +75,7 @@ impl Children {
             let output = output.await;
             let reply = output.as_ref().ok().and_then(|output| serde_json::from_slice(&output.stdout).ok());
             let status = output.map_or_else(|error| error.to_string(), |output| output.status.to_string());
-            ended.send(Ended { work, start, reply, status }).ok();
+            ended.send(Ended { root, work, start, reply, status }).ok();
         });
     }
 
@@ -87,14 +89,11 @@ impl Children {
         pids.any(|pid| kill_process(pid, Signal::TERM).is_ok())
     }
 
-    pub async fn stop_all(&mut self, ended: &mut UnboundedReceiver<Ended>) {
+    /// Asks all to end, and says how many have yet to be heard of.
+    pub fn stop_all(&self) -> usize {
         for child in &self.running {
             self.stop(child.work);
         }
-        while !self.running.is_empty()
-            && let Ok(Some(child)) = tokio::time::timeout(Duration::from_secs(5), ended.recv()).await
-        {
-            self.forget(child.work);
-        }
+        self.running.len()
     }
 }

@@ -8,13 +8,13 @@ use tokio::sync::Notify;
 use tokio::time::sleep_until;
 use tokio_cron_scheduler::JobScheduler;
 
-use super::children::{Children, Ended};
-use super::state::Daemon;
-use super::watcher::Watcher;
-use crate::config::Config;
+use super::children::Ended;
+use super::household::Household;
 use crate::problem::explain;
 use crate::site::Site;
-use crate::store::{Lock, LockName};
+
+/// Reads the configuration, and opens each workspace that it names.
+type OpenSites<'a> = &'a dyn Fn() -> Result<Vec<Result<Site>>>;
 
 enum Event {
     Tick,
@@ -24,13 +24,12 @@ enum Event {
     Stop,
 }
 
-/// Runs until SIGTERM or SIGINT. `reload` reads the configuration again.
-pub fn run_daemon(site: Site, reload: impl Fn() -> Result<Config>) -> Result<()> {
-    let lock = site.lock(LockName::Daemon)?;
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve(site, lock, reload))
+/// Runs until SIGTERM or SIGINT. SIGHUP opens the sites again.
+pub fn run_daemon(open_sites: OpenSites) -> Result<()> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve(open_sites))
 }
 
-async fn serve(site: Site, lock: Lock, reload: impl Fn() -> Result<Config>) -> Result<()> {
+async fn serve(open_sites: OpenSites<'_>) -> Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut hangup = signal(SignalKind::hangup())?;
@@ -38,10 +37,10 @@ async fn serve(site: Site, lock: Lock, reload: impl Fn() -> Result<Config>) -> R
     let _scheduler = tick_every_second(tick.clone()).await?;
     let changed = Arc::new(Notify::new());
     let (sender, mut ended) = tokio::sync::mpsc::unbounded_channel();
-    let mut daemon = Daemon::start(site, lock, Children::new(sender)?, Watcher::new(changed.clone()))?;
+    let mut daemon = Household::start(open_sites()?, sender, changed.clone())?;
     loop {
         if let Err(error) = daemon.take_turn() {
-            daemon.children.stop_all(&mut ended).await;
+            daemon.stop_children(&mut ended).await;
             return Err(error);
         }
         let event = tokio::select! {
@@ -55,19 +54,17 @@ async fn serve(site: Site, lock: Lock, reload: impl Fn() -> Result<Config>) -> R
         };
         match event {
             Event::Tick => {}
-            Event::Changed => daemon.sync_when_quiet(),
+            Event::Changed => daemon.note_changes(),
             Event::Ended(child) => daemon.note_end(&child),
-            Event::Reload => {
-                if let Err(error) = reload().and_then(|config| daemon.reconfigure(config)) {
-                    tracing::error!("kept the old configuration: {}", explain(&error));
-                }
-            }
+            Event::Reload => match open_sites() {
+                Ok(sites) => daemon.reconfigure(sites),
+                Err(error) => tracing::error!("kept the old configuration: {}", explain(&error)),
+            },
             Event::Stop => break,
         }
     }
-    daemon.children.stop_all(&mut ended).await;
-    // A child that was stopped in mid-write is taken back here, so that the files are whole.
-    daemon.site.record_outside_edits();
+    daemon.stop_children(&mut ended).await;
+    daemon.leave_files_whole();
     tracing::info!("stopped");
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod children;
 mod event_loop;
+mod household;
 mod state;
 mod watcher;
 mod work;

@@ -1,4 +1,4 @@
-//! What the daemon knows between events, and which work it starts next.
+//! What the daemon knows of one workspace between events, and which work it starts next there.
 
 use std::time::Duration;
 
@@ -36,7 +36,15 @@ impl ScheduledJob {
     }
 }
 
-pub struct Daemon {
+/// The kinds of work that the other workspaces leave room for.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub for_sync: bool,
+    pub for_job: bool,
+    pub for_embedding: bool,
+}
+
+pub struct Keeper {
     pub site: Site,
     pub children: Children,
     lock: Lock,
@@ -49,8 +57,9 @@ pub struct Daemon {
     embed_after: Instant,
 }
 
-impl Daemon {
-    pub fn start(site: Site, lock: Lock, children: Children, watcher: Watcher) -> Result<Self> {
+impl Keeper {
+    pub fn start(site: Site, children: Children, watcher: Watcher) -> Result<Self> {
+        let lock = site.lock(LockName::Daemon)?;
         tracing::info!("watching {} with the {} engine", site.workspace.root.display(), site.config.engine());
         let now = Instant::now();
         Ok(Self {
@@ -68,7 +77,7 @@ impl Daemon {
 
     /// Catches up with a folder that was swapped or emptied and with a clock that was set back, and starts what is
     /// due. It fails if another daemon has taken the new folder.
-    pub fn take_turn(&mut self) -> Result<()> {
+    pub fn take_turn(&mut self, room: Room) -> Result<()> {
         if self.lock.is_lost() {
             // Making the state folder now would get in the way of a tool that is about to move the workspace back.
             let Ok(site) = self.site.reopened(self.site.config.clone()) else { return Ok(()) };
@@ -78,9 +87,11 @@ impl Daemon {
             tracing::warn!("the clock was set back, so the schedule starts from now");
             self.jobs = load_jobs(&self.site)?;
         }
-        self.start_sync_if_due();
-        if !self.children.runs_a_job() {
-            self.start_job_or_embedding();
+        if room.for_sync {
+            self.start_sync_if_due();
+        }
+        if room.for_job {
+            self.start_job_or_embedding(room);
         }
         Ok(())
     }
@@ -108,9 +119,11 @@ impl Daemon {
 
     pub fn reconfigure(&mut self, mut config: Config) -> Result<()> {
         let old = &self.site.config;
-        if config.workspace != old.workspace || config.state_dir != old.state_dir {
-            tracing::warn!("a new `workspace` or `state_dir` takes effect at the next start");
+        if self.site.reopened(config.clone())?.workspace.state_dir != self.site.workspace.state_dir {
+            tracing::warn!("a new `state_dir` takes effect at the next start");
             config.state_dir.clone_from(&old.state_dir);
+            config.workspace.clone_from(&old.workspace);
+            config.workspaces.clone_from(&old.workspaces);
         }
         self.site = self.site.reopened(config)?;
         tracing::info!("reloaded the configuration");
@@ -120,7 +133,18 @@ impl Daemon {
         Ok(())
     }
 
-    pub fn sync_when_quiet(&mut self) {
+    pub fn note_changes(&mut self) {
+        if self.watcher.take_change() {
+            self.sync_when_quiet();
+        }
+    }
+
+    /// Embedding takes up where it stopped.
+    pub fn pause_embedding(&mut self) {
+        self.wants_embed |= self.children.stop(Work::Embed);
+    }
+
+    fn sync_when_quiet(&mut self) {
         let now = Instant::now();
         let quiet = Duration::from_millis(self.site.config.watch.debounce_ms.into());
         let at_the_latest = *self.changed_at.get_or_insert(now) + LONGEST_DEBOUNCE.max(quiet);
@@ -136,17 +160,15 @@ impl Daemon {
         }
     }
 
-    fn start_job_or_embedding(&mut self) {
+    fn start_job_or_embedding(&mut self, room: Room) {
         let site = &self.site;
         let now = site.clock.now();
         let due = self.jobs.iter_mut().filter(|job| job.place_in_queue(now).is_some());
         if let Some(ScheduledJob { timetable, .. }) = due.min_by_key(|job| job.place_in_queue(now)) {
-            // One model in memory at a time. Embedding takes up where it stopped.
-            self.wants_embed |= self.children.stop(Work::Embed);
-            tracing::info!("{} starts", timetable.job);
+            tracing::info!("{} starts in {}", timetable.job, site.workspace.root.display());
             let calls_spent = timetable.begin(&site.config.schedule, &site.clock);
             self.children.start(site, Work::Job { job: timetable.job, calls_spent });
-        } else if self.wants_embed && self.embed_after <= Instant::now() && !self.children.runs(Work::Embed) {
+        } else if self.wants_embed && self.embed_after <= Instant::now() && room.for_embedding {
             self.wants_embed = false;
             self.children.start(site, Work::Embed);
         }

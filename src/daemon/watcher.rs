@@ -3,6 +3,7 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
@@ -30,19 +31,26 @@ impl Watch {
 }
 
 pub struct Watcher {
+    /// It wakes the loop for any workspace, and the flag says that this is one of them.
     changed: Arc<Notify>,
+    has_changed: Arc<AtomicBool>,
     watched: Vec<Watch>,
     inner: Option<RecommendedWatcher>,
 }
 
 fn matters(path: &Path) -> bool {
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    !is_hidden && (path.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("md")) || path.is_dir())
+    let is_text = path.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("md") || ending == "jsonl");
+    !is_hidden && (is_text || path.is_dir())
 }
 
 impl Watcher {
     pub fn new(changed: Arc<Notify>) -> Self {
-        Self { changed, watched: Vec::new(), inner: None }
+        Self { changed, has_changed: Arc::default(), watched: Vec::new(), inner: None }
+    }
+
+    pub fn take_change(&self) -> bool {
+        self.has_changed.swap(false, Ordering::SeqCst)
     }
 
     /// Watches the folders that the workspace has now. The rest of it may be huge, and is left alone.
@@ -58,9 +66,11 @@ impl Watcher {
 
     fn start(&self, state_dir: PathBuf) -> notify::Result<RecommendedWatcher> {
         let changed = self.changed.clone();
+        let has_changed = self.has_changed.clone();
         let handle = move |event: notify::Result<notify::Event>| {
             let is_ours = |path: &PathBuf| path.starts_with(&state_dir) || !matters(path);
             if !event.is_ok_and(|event| !event.need_rescan() && event.paths.iter().all(is_ours)) {
+                has_changed.store(true, Ordering::SeqCst);
                 changed.notify_one();
             }
         };

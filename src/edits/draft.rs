@@ -8,15 +8,14 @@ use anyhow::Result;
 use jiff::civil::Date;
 
 use super::dating::dated;
-use super::moving;
-use crate::config::LoadLimit;
+use super::{indexing, moving};
 use crate::history::Edit;
 use crate::history::archive::{self, Leaving, Occasion};
-use crate::layout::{Place, WorkspacePath};
+use crate::layout::{CoreForm, Place, Role, WorkspacePath};
 use crate::markdown;
 use crate::problem::refused;
 use crate::suggestions::{Destination, EntryRef, Phrase, Repeat, Step, Suggestion, hash_of_lines};
-use crate::workspace::{Document, Fragment, Outline, Workspace};
+use crate::workspace::{Document, Fragment, IndexLine, Observed, Outline, Shape, Workspace};
 
 /// What a suggestion would edit is no longer as it was.
 #[derive(Debug)]
@@ -38,12 +37,15 @@ pub struct Revision {
 }
 
 impl Revision {
-    /// A warning if it makes MEMORY.md grow past what agents load.
-    pub fn overflow_warning(&self, limit: LoadLimit) -> Option<Phrase> {
-        let lines = self.new.line_count();
-        let grows = self.new.place == Place::Core && lines > self.old.line_count();
-        (grows && self.new.is_over(limit))
-            .then(|| Phrase::new("over-budget", &[&lines, &self.new.char_count(), &limit.max_lines, &limit.max_chars]))
+    /// A warning if it makes a core file grow past what the agent loads.
+    pub fn overflow_warning(&self, workspace: &Workspace) -> Option<Phrase> {
+        let path = &self.new.path;
+        let size = self.new.size();
+        let limit = workspace.load_limit(path);
+        let grows = workspace.role_of_path(path) == Role::Core && size.lines > self.old.line_count();
+        let values: [&dyn std::fmt::Display; 5] =
+            [path, &size.lines, &size.length(limit.unit), &limit.max_lines, &limit.max_length];
+        (grows && size.is_over(limit)).then(|| Phrase::in_unit("over-budget", limit.unit, &values))
     }
 }
 
@@ -120,10 +122,7 @@ impl<'a> Draft<'a> {
                 Step::Remove { entry, .. } => self.remove(&entry.path, run)?,
                 Step::Rewrite { entry, text, date } => self.rewrite(entry, text, *date)?,
                 Step::Start { path, title } => self.start(path, title)?,
-                Step::Add { path, title, headings, text } => {
-                    self.start(path, title)?;
-                    self.add(path, headings, text)?;
-                }
+                Step::Add { path, title, headings, text } => self.add(path, title, headings, text)?,
                 Step::Retire { path, hash } => self.retire_page(path, hash)?,
                 Step::Move { path, pieces, to } => {
                     self.take_out(path, to, |file| moving::named_pieces(file, pieces))?
@@ -135,6 +134,9 @@ impl<'a> Draft<'a> {
                     *file = Outline::of(file).tightened();
                 }
             }
+        }
+        for Revision { new, .. } in self.files.values_mut().filter(|file| file.old.text != file.new.text) {
+            *new = self.workspace.in_form(new.clone());
         }
         Ok(())
     }
@@ -167,6 +169,7 @@ impl<'a> Draft<'a> {
             return Err(Outdated(path.clone()).into());
         }
         *self.file(path)? = document.without(cuts);
+        self.retire_topic_if_empty(path)?;
         for_pages.into_iter().try_for_each(|(page, text)| self.append(page, &text))
     }
 
@@ -215,29 +218,108 @@ impl<'a> Draft<'a> {
     fn rewrite(&mut self, entry: &EntryRef, text: &str, date: Option<Date>) -> Result<()> {
         let document = self.file(&entry.path)?.clone();
         let old = document.locate(entry.id, &entry.text).ok_or_else(|| Outdated(entry.path.clone()))?;
-        let text = date.map_or_else(|| text.to_owned(), |date| dated(old, text, date));
+        // Only a correction has a date.
+        if date.is_some() {
+            self.carry_correction(old, text)?;
+        }
+        let document = self.file(&entry.path)?.clone();
+        let mark = Observed::of(document.line(old.extent.start));
+        let text = date.filter(|_| mark.is_none()).map_or_else(|| text.to_owned(), |date| dated(old, text, date));
         if text == old.text {
             return Ok(());
         }
         let old_lines: Vec<&str> = old.lines.clone().map(|at| document.line(at)).collect();
         let new_lines = old_lines.join("\n").replacen(&old.text, &text, 1);
-        *self.file(&entry.path)? = document.splice(old.lines.clone(), &new_lines);
+        let mut new = document.splice(old.lines.clone(), &new_lines);
+        if let Some((mark, date)) = mark.zip(date) {
+            let at = old.extent.start;
+            let mut line = document.line(at).to_owned();
+            line.replace_range(mark.day_place, &date.to_string());
+            new = new.splice(at..at + 1, &line);
+        }
+        *self.file(&entry.path)? = new;
         self.retire(old, document.source(old.lines.clone()), Some(text));
         Ok(())
     }
 
-    fn start(&mut self, path: &WorkspacePath, title: &str) -> Result<()> {
-        let file = self.file(path)?;
-        if !file.exists {
-            *file = file.with_text(format!("# {title}\n"));
+    /// Has a topic file's description and its line in the index follow a correction of it.
+    fn carry_correction(&mut self, old: &Fragment, new_text: &str) -> Result<()> {
+        if !self.workspace.has_an_index() {
+            return Ok(());
+        }
+        let correction = indexing::Correction { old: &old.text, new: new_text };
+        let index = self.workspace.core_path();
+        let topic = match IndexLine::of(old).filter(|_| old.path == index) {
+            Some(line) => line.topic,
+            None if old.place == Place::Topic => {
+                let index = self.file(&index)?;
+                *index = correction.in_index(index, &old.path);
+                old.path.clone()
+            }
+            None => return Ok(()),
+        };
+        if self.workspace.holds_memory(&topic) {
+            let topic = self.file(&topic)?;
+            *topic = correction.in_description(topic);
         }
         Ok(())
     }
 
-    fn add(&mut self, path: &WorkspacePath, headings: &[String], text: &str) -> Result<()> {
+    /// A topic file that has lost its last entry would go on saying it in its description and in the index.
+    fn retire_topic_if_empty(&mut self, path: &WorkspacePath) -> Result<()> {
+        let Revision { old, new } = self.files[path].clone();
+        let is_empty = new.fragments.iter().all(|line| matches!(line.shape, Shape::Heading(_)));
+        let is_topic = self.workspace.has_an_index() && new.place == Place::Topic && new.front_matter().is_some();
+        let Some(first) = old.fragments.first().filter(|_| is_topic && is_empty) else { return Ok(()) };
+        self.retire(first, &new.text, None);
+        self.file(path)?.exists = false;
+        let index = self.file(&self.workspace.core_path())?.clone();
+        let own_lines = index.index_lines().filter(|line| line.topic == *path && line.is_for_one_topic(&index));
+        let steps: Vec<Step> = own_lines.map(|line| Step::remove(&index, line.line, Destination::Retired)).collect();
+        if steps.is_empty() { Ok(()) } else { self.remove(&index.path, &steps) }
+    }
+
+    fn start(&mut self, path: &WorkspacePath, title: &str) -> Result<()> {
+        let opening = indexing::opening_of(self.workspace, path, title);
         let file = self.file(path)?;
-        if !file.prose().any(|known| known.text == text) {
-            *file = file.with_item(headings, text);
+        if !file.exists {
+            *file = file.with_text(opening);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, path: &WorkspacePath, title: &str, headings: &[String], text: &str) -> Result<()> {
+        self.start(path, title)?;
+        let form = self.workspace.form_of(path);
+        let file = self.file(path)?;
+        if file.prose().any(|known| known.text == text) {
+            return Ok(());
+        }
+        match form {
+            CoreForm::Sections => *file = file.with_item(headings, text),
+            CoreForm::Separated => *file = file.with_entry(text),
+            CoreForm::Index if indexing::is_index_line(file, text) => {
+                *file = indexing::with_index_line(file, headings, text)
+            }
+            CoreForm::Index => return self.add_topic(path, headings, text),
+        }
+        Ok(())
+    }
+
+    /// A new file for the text, and a line for it in the index.
+    fn add_topic(&mut self, index: &WorkspacePath, headings: &[String], text: &str) -> Result<()> {
+        let new = indexing::NewTopic::of(text);
+        for path in new.paths(self.workspace.layout) {
+            let file = self.file(&path)?;
+            if file.prose().any(|known| markdown::before_comments(text) == known.text) {
+                break;
+            }
+            if !file.exists {
+                *file = file.with_text(new.file_text(&path));
+                let index = self.file(index)?;
+                *index = indexing::with_index_line(index, headings, &new.index_line(&path));
+                break;
+            }
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod dating;
 mod diff;
 mod draft;
+mod indexing;
 mod moving;
 mod rewording;
 

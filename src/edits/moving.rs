@@ -77,6 +77,9 @@ fn for_page(outline: &Outline, passages: &[Passage], page: &WorkspacePath) -> St
     let home = format!("{way_back}{}", document.path.name());
     let moved = anchors_in(document, passages);
     let relinked = |text: &str| {
+        if markdown::is_entry_separator(text) {
+            return document.newline().to_owned();
+        }
         markdown::with_anchors_in(&markdown::with_links_from(text, &way_back), &home, |anchor| !moved.contains(anchor))
     };
     let mut blocks: Vec<String> = Vec::new();

@@ -22,6 +22,7 @@ mod writer;
 
 pub use context::History;
 pub use operation::{Channel, Detail, Edit, Operation, Record};
+pub use outside::BY_DREAMING;
 pub use point::Point;
 pub use rollback::{for_each_file_at, plan_rollback};
 pub use sightings::Sightings;

@@ -13,7 +13,10 @@ use crate::ids::TextHash;
 use crate::layout::{Place, WorkspacePath};
 use crate::store::{LastScan, OperationKind, Sighting, Store};
 use crate::text::{count, encoding};
-use crate::workspace::{Listed, Listing};
+use crate::workspace::{Listed, Listing, PROMOTION_MARK};
+
+/// How the summary of such an edit ends.
+pub const BY_DREAMING: &str = ", by OpenClaw's dreaming";
 
 /// Records outside edits, and returns the files and folders that had to be left out.
 pub fn scan_and_record(history: History) -> Result<BTreeSet<WorkspacePath>> {
@@ -101,8 +104,9 @@ impl Scan<'_> {
     /// Whether a file without a record is older than that. It is not new then, so going back must not remove it.
     fn has_come_into_view(&self, file: &Listed) -> bool {
         let was_skipped = self.last.skipped.iter().any(|path| file.path.is_under(path));
-        let was_unlisted =
-            !file.path.contains('/') && self.last.listed_at.is_some_and(|listed_at| file.made < listed_at);
+        let is_always_listed = self.history.workspace.layout.folders().iter().any(|folder| file.path.is_under(folder));
+        let may_be_newly_read = !is_always_listed || file.place == Place::Journal;
+        let was_unlisted = may_be_newly_read && self.last.listed_at.is_some_and(|listed_at| file.made < listed_at);
         was_skipped || was_unlisted || file.place == Place::Instructions
     }
 
@@ -126,7 +130,22 @@ pub fn record_change(history: History, at: Timestamp, change: Change) -> Result<
         (_, None) => "removed",
         _ => "edited",
     };
-    append_row(history.store, at, OperationKind::Outside, &format!("{verb} {}", change.path), &[change])
+    let author = if is_by_dreaming(history, &change) { BY_DREAMING } else { "" };
+    append_row(history.store, at, OperationKind::Outside, &format!("{verb} {}{author}", change.path), &[change])
+}
+
+/// Whether the main file has gained one of the marks that OpenClaw's dreaming puts on its entries.
+fn is_by_dreaming(history: History, change: &Change) -> bool {
+    let marks_in = |hash: &Option<TextHash>| -> BTreeSet<String> {
+        let bytes = texts::get_file(history.store, hash.as_ref()).unwrap_or_default().unwrap_or_default();
+        String::from_utf8_lossy(&bytes)
+            .lines()
+            .filter(|line| line.contains(PROMOTION_MARK))
+            .map(str::to_owned)
+            .collect()
+    };
+    history.workspace.place_of(&change.path) == Place::Core
+        && !marks_in(&change.after).is_subset(&marks_in(&change.before))
 }
 
 fn append_row(store: &Store, at: Timestamp, kind: OperationKind, summary: &str, changes: &[Change]) -> Result<()> {

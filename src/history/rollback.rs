@@ -53,7 +53,11 @@ pub fn plan_rollback(writer: &Writer, point: &Record, folder: &str) -> Result<Op
         let now = workspace.read(&path)?;
         let then = texts::get_file(store, hash.as_ref())?;
         let must_stay = workspace.place_of(&path) == Place::Instructions && (now.is_none() || then.is_none());
-        if now != then && !must_stay {
+        // A project's own instructions follow its branches, so they go back only where they are named.
+        let is_unnamed_guest = folder.is_empty() && workspace.place_of_guest(&path).is_some();
+        if now != then && is_unnamed_guest {
+            warnings.add(format!("left the project's {path} alone; `--path {path}` takes it back too"));
+        } else if now != then && !must_stay {
             edits.push(Edit::new(path, now, then));
         }
     }

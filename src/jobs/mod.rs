@@ -2,7 +2,7 @@
 
 pub mod dream;
 pub mod expire;
-mod placing;
+pub mod placing;
 mod plan;
 mod references;
 pub mod reflect;

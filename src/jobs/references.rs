@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::layout::WorkspacePath;
+use crate::layout::{Role, WorkspacePath};
 use crate::markdown::{self, Inline, Link};
 use crate::text::{blanked, fold, pattern};
-use crate::workspace::{Fragment, Listing, Workspace};
+use crate::workspace::{Document, Fragment, Listed, Listing, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -19,7 +19,7 @@ pub struct Reference {
     pub form: Form,
     pub name: String,
     /// Where the name stands in the line's text.
-    place: Range<usize>,
+    pub place: Range<usize>,
     /// The file that has the line.
     from: WorkspacePath,
 }
@@ -70,9 +70,17 @@ impl Reference {
             Form::Link => self.from.follow(&self.name).is_some(),
             Form::Path => self.readings().any(|path| workspace.layout.folders().iter().any(|own| path.is_under(own))),
             Form::Wikilink => {
-                let name = fold(self.file_name().trim_end_matches(".md"));
-                let is_listed = listing.files.iter().any(|file| fold(file.path.stem()) == name);
-                !is_listed && !self.readings().any(|path| workspace.exists(&format!("{path}.md")))
+                let name = loosely(self.file_name().trim_end_matches(".md"));
+                // Claude Code links by the `name` in the front matter, which may lack the kind that opens a file's name.
+                let is_named = |file: &Listed| {
+                    let own_name = || workspace.document(&file.path).ok()?.front_matter_value("name");
+                    workspace.has_an_index()
+                        && (loosely(file.path.stem()).ends_with(&format!(" {name}"))
+                            || own_name().is_some_and(|own| loosely(&own) == name))
+                };
+                !listing.files.iter().any(|file| loosely(file.path.stem()) == name)
+                    && !self.readings().any(|path| workspace.exists(&format!("{path}.md")))
+                    && !listing.files.iter().any(is_named)
             }
         }
     }
@@ -95,6 +103,30 @@ impl Reference {
         };
         (self.place.clone(), name)
     }
+}
+
+fn loosely(name: &str) -> String {
+    fold(name).replace(['-', '_'], " ")
+}
+
+/// The topic files beside the main one that the agent does not know of: neither the main file names them, nor a
+/// further index that it links.
+pub fn unindexed_topics<'l>(workspace: &Workspace, listing: &'l Listing, core: &Document) -> Vec<&'l WorkspacePath> {
+    let is_topic = |file: &&Listed| {
+        let is_beside_core = !file.path.contains('/') && !core.path.contains('/');
+        is_beside_core && file.place.is_page() && workspace.role_of_path(&file.path) != Role::Core
+    };
+    let is_named = |path: &&WorkspacePath| {
+        let names = [path.to_string(), markdown::link_target(path), format!("[[{}", path.stem())];
+        names.iter().any(|name| core.text.contains(name))
+    };
+    let topics = listing.files.iter().filter(is_topic).map(|file| &file.path);
+    let (named, mut others): (Vec<&WorkspacePath>, Vec<&WorkspacePath>) = topics.partition(is_named);
+    for page in named.into_iter().filter_map(|path| workspace.document(path).ok()) {
+        let listed: Vec<WorkspacePath> = page.index_lines().map(|line| line.topic).collect();
+        others.retain(|path| !listed.contains(path));
+    }
+    others
 }
 
 /// A text with other words at some places. Of two places that overlap, only the later one changes.

@@ -63,6 +63,8 @@ pub fn is_superseded(pair: &Pair, contested: &Range<usize>) -> bool {
         && is_a_value
         && pair.entry.role.is_kept_memory()
         && pair.entry.children.is_empty()
+        && pair.entry.sums_up.is_none()
+        && pair.note.sums_up.is_none()
         && pair.entry.fragment.shape != Shape::Row
         && (pair.entry.fragment.path == pair.note.fragment.path || pair.note.role == Role::Core)
         && rest.all(|token| pair.note.tokens.iter().any(|other| other.text == token.text))

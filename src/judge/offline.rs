@@ -73,7 +73,9 @@ fn between_entries<'s>(memory: &Memory<'s>, evidence: &[&'s Statement<'s>]) -> V
             // With no dates to go by, only the core files are held against each other. Pages are full of variants.
             let may_speak = note.role == Role::Core && entry.role == Role::Core;
             let order = memory.order(note, entry);
-            if are_related(entry, note) || (matches!(order, Order::Unknown) && !may_speak) {
+            // A line of an index only repeats its topic file, which speaks to the others itself.
+            let is_hearsay = note.sums_up.as_ref().is_some_and(|topic| *topic != entry.fragment.path);
+            if is_hearsay || are_related(entry, note) || (matches!(order, Order::Unknown) && !may_speak) {
                 continue;
             }
             conflicts.extend(rules::first_conflict(&Pair { entry, note, memory }, order));
@@ -92,5 +94,6 @@ fn are_related(a: &Statement, b: &Statement) -> bool {
     let is_one_section =
         a.fragment.headings == b.fragment.headings || (is_of_one_day && a.stages().all(|(_, stage)| !stage.is_open()));
     let are_dated_apart = a.fragment.date.zip(b.fragment.date).is_some_and(|(a, b)| a != b);
-    a.fragment.path == b.fragment.path && (holds(a, b) || holds(b, a) || (is_one_section && !are_dated_apart))
+    let is_one_entry = a.fragment.path == b.fragment.path && a.separated_entry == b.separated_entry;
+    is_one_entry && (holds(a, b) || holds(b, a) || (is_one_section && !are_dated_apart))
 }

@@ -1,15 +1,30 @@
 //! Which files an agent keeps, what each is for, and where new text goes. No other code names a path.
 
+mod choosing;
+mod claude_code;
 mod contract;
+mod hermes;
+mod limit;
+mod name;
+mod nanobot;
 mod openclaw;
 mod path;
 mod place;
+mod plain;
 mod role;
+mod usual;
 
+pub use choosing::is_a_workspace;
+pub use claude_code::ClaudeCode;
 pub use contract::{
-    Layout, POLICY_FILE, PREVIEW_FILE, REPORTS_FOLDER, REPORTS_INDEX, STATE_FOLDER, is_file_title, is_markdown,
+    CoreForm, Layout, POLICY_FILE, PREVIEW_FILE, REPORTS_FOLDER, REPORTS_INDEX, STATE_FOLDER, is_file_title,
+    is_markdown,
 };
+pub use limit::{LoadLimit, Unit};
+pub use name::LayoutName;
+#[cfg(test)]
 pub use openclaw::OpenClaw;
 pub use path::WorkspacePath;
 pub use place::{EntityType, Place};
 pub use role::{Role, RoleOverrides};
+pub use usual::{houses_an_agent, is_user_file};

@@ -37,6 +37,8 @@ pub enum Place {
     /// The list of those pages.
     EntityIndex,
     Daily(Date),
+    /// The notes of all days in one file, which its agent keeps short itself.
+    Journal,
     /// An expired note, with its day, or a file of expired entries.
     Archived(Option<Date>),
     /// Superseded and forgotten entries.

@@ -99,3 +99,10 @@ pub fn changed_cell(row: &str, other: &str) -> Option<Range<usize>> {
     let mut pairs = cells(row).into_iter().zip(cells(other));
     pairs.find(|(own, others)| row[own.clone()] != other[others.clone()]).map(|(own, _)| own)
 }
+
+/// Hermes puts this on a line between two entries.
+pub const ENTRY_SEPARATOR: &str = "§";
+
+pub fn is_entry_separator(line: &str) -> bool {
+    line.trim() == ENTRY_SEPARATOR
+}

@@ -13,7 +13,7 @@ use super::session::Session;
 use crate::actions::knowledge::profile;
 use crate::actions::questions::Questions;
 use crate::actions::remember::{self, Remembering};
-use crate::actions::review::{open_suggestions, views};
+use crate::actions::review::{for_a_chat, open_suggestions};
 use crate::actions::search::{self, Past};
 use crate::actions::{back, context, status};
 use crate::recall::Query;
@@ -25,7 +25,7 @@ const TOKENS_IN_A_RESULT: usize = 20_000;
 
 #[tool_router(router = harmless_tools, vis = "pub")]
 impl Session {
-    /// Add one line to today's note.
+    /// Add one line to memory.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn remember(&self, Parameters(given): Parameters<RememberArguments>) -> CallToolResult {
         let request = Remembering {
@@ -65,7 +65,7 @@ impl Session {
         self.call(|site, _| {
             let open = open_suggestions(site, given.kind)?;
             let first = &open[..open.len().min(given.limit.unwrap_or(20))];
-            Ok(json!({"suggestions": views(site, first)?, "total": open.len()}))
+            Ok(json!({"suggestions": for_a_chat(site, first)?, "total": open.len()}))
         })
     }
 

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use crate::layout::WorkspacePath;
-use crate::secrets;
 use crate::suggestions::Suggestion;
 use crate::workspace::{Citation, Document, Fragment, Workspace};
+use crate::{said, secrets};
 
 /// The cited files, each read once. `None` is a file that cannot be read, whose lines are taken to be there.
 pub struct CitedFiles<'a> {
@@ -59,5 +59,6 @@ fn line_of(document: &Document, cited: &Citation) -> Option<usize> {
     let at = document.fragments.partition_point(|line| line.line() < cited.line);
     let unmoved = document.fragments.get(at).filter(|line| line.line() == cited.line).filter(is_cited);
     let nearest = || document.fragments.iter().filter(is_cited).min_by_key(|line| line.line().abs_diff(cited.line));
-    unmoved.or_else(nearest).map(Fragment::line)
+    let in_a_turn = || said::lasting_lines_of(document).iter().find(is_cited).map(Fragment::line);
+    unmoved.or_else(nearest).map(Fragment::line).or_else(in_a_turn)
 }

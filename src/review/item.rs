@@ -1,7 +1,7 @@
 //! One suggestion as Markdown. Text from notes is escaped or fenced, so that it stays text.
 
 use super::marks::{ANSWER_START, ITEM_END, ITEM_START};
-use crate::config::{Expire, Job, LoadLimit, Review};
+use crate::config::{Expire, Job, Review};
 use crate::edits::{Draft, Revision, diff_of};
 use crate::markdown::{escape, fenced, link_target};
 use crate::suggestions::{Phrase, Repeat, Risk, Status, Step, Suggestion, SuggestionKind, phrase};
@@ -52,7 +52,6 @@ pub struct Renderer<'a> {
     pub language: Language,
     pub review: &'a Review,
     pub expire: &'a Expire,
-    pub load_limit: LoadLimit,
 }
 
 impl Renderer<'_> {
@@ -130,7 +129,7 @@ impl Renderer<'_> {
             let last_days = item.steps.iter().filter_map(|step| tag_after(step)?.last_day(self.expire));
             sentences.extend(last_days.map(|day| phrase(self.language, "expires-on", &[&day])));
         }
-        let overflows = revisions.iter().filter_map(|revision| revision.overflow_warning(self.load_limit));
+        let overflows = revisions.iter().filter_map(|revision| revision.overflow_warning(self.workspace));
         // Tidy has made room for what it adds, in its other suggestions.
         let overflows = overflows.filter(|_| item.job != Job::Tidy);
         sentences.extend(overflows.map(|warning| warning.as_markdown(self.language)));

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::following::CitedFiles;
 use super::learning;
-use crate::config::{Job, LoadLimit};
+use crate::config::Job;
 use crate::edits::{Draft, Outdated, steps_with_words};
 use crate::history::archive::Occasion;
 use crate::history::{Channel, Detail, History, Operation, Record, Writer};
@@ -29,7 +29,6 @@ pub struct Settler<'a> {
     pub writer: &'a Writer<'a>,
     /// How the answer reached us.
     pub channel: Channel,
-    pub load_limit: LoadLimit,
     pub learn_after: u16,
 }
 
@@ -45,7 +44,7 @@ impl Settler<'_> {
         };
         // Tidy has made room for what it adds, in its other suggestions.
         for revision in Draft::preview(workspace, &steps).iter().filter(|_| item.job != Job::Tidy) {
-            if let Some(warning) = revision.overflow_warning(self.load_limit) {
+            if let Some(warning) = revision.overflow_warning(self.writer.history.workspace) {
                 warnings.add(warning.as_text(Language::English).replace("Warning: ", ""));
             }
         }

@@ -6,8 +6,8 @@ use jiff::civil::Date;
 use crate::ask::{Answer, StrongModel};
 use crate::config::Engine;
 use crate::jobs::reflect::{
-    Judging, Portion, Progress, Snapshot, find_broken_links, find_duplicates, find_overflow, find_stale_entries,
-    first_day_of_first_run,
+    Judging, Portion, Progress, Snapshot, find_broken_links, find_duplicates, find_index_upkeep, find_overflow,
+    find_stale_entries, first_day_of_first_run,
 };
 use crate::jobs::tidy::Tidier;
 use crate::jobs::{Plan, language_of};
@@ -84,7 +84,7 @@ impl<'a> Agent<'a> {
 
 fn progress_of(site: &Site, judge: &dyn Judge, listing: &Listing, since: Option<Date>) -> Result<Progress> {
     let today = site.clock.today();
-    let first_run = first_day_of_first_run(&site.workspace, listing, today, site.config.reflect.first_days);
+    let first_run = first_day_of_first_run(&site.workspace, listing, &site.clock, site.config.reflect.first_days);
     Progress::load(site.store()?, judge, today, first_run, since)
 }
 
@@ -124,9 +124,10 @@ impl<'a> Input<'a> {
         let mut found = find_stale_entries(snapshot, site.config.reflect.stale_days);
         found.extend(find_duplicates(snapshot));
         found.extend(find_broken_links(snapshot));
+        found.extend(find_index_upkeep(snapshot));
         let no_opinions = Opinions::default();
-        let tidier =
-            Tidier { earlier: earlier.all().collect(), ..site.tidier(&snapshot.listing, *language, &no_opinions) };
+        let tidier = site.tidier(&site.workspace.core_path(), &snapshot.listing, *language, &no_opinions);
+        let tidier = Tidier { earlier: earlier.all().collect(), ..tidier };
         found.extend(snapshot.core().and_then(|core| find_overflow(core, &tidier)));
         let proposer = Proposer {
             workspace: &site.workspace,

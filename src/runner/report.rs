@@ -33,7 +33,7 @@ pub fn text_of(site: &Site, job: Job, plan: &Plan, suggestions: &Suggestions, us
     let overviews = plan.overviews.as_deref().unwrap_or_default();
     for (at, overview) in overviews.iter().enumerate() {
         if at == 0 || overview.before != overview.after {
-            report.paragraph(&tidy_report::opening(overview, site.config.load_limit(), language));
+            report.paragraph(&tidy_report::opening(overview, site.workspace.load_limit(&overview.path), language));
         }
     }
     let mute_rules = learning::proposed_mutes(store, &suggestions.open_of(job), site.config.review.learn_after)?;

@@ -74,17 +74,18 @@ fn about_present_pieces(mut opinions: Opinions, files: &[Document]) -> Opinions 
 
 fn plan_with(site: &Site, engine: Engine, listing: &Listing, files: &[Document], opinions: &Opinions) -> Result<Plan> {
     let earlier = site.stored_suggestions()?;
-    let limit = site.config.load_limit();
     let language_for = |file: Option<&Document>| site.config.language.unwrap_or_else(|| language_of(file));
     let mut findings = Vec::new();
     let mut overviews = Vec::new();
     for file in files {
-        let tidier =
-            Tidier { earlier: earlier.all().collect(), ..site.tidier(listing, language_for(Some(file)), opinions) };
+        let tidier = Tidier {
+            earlier: earlier.all().collect(),
+            ..site.tidier(&file.path, listing, language_for(Some(file)), opinions)
+        };
         let tidied = tidier.tidy(file);
-        if Outline::of(file).ends_in_open_fence() {
+        if Outline::of(file).ends_in_open_fence {
             site.warnings.add(format!("nothing can leave {} until its last code fence is closed", file.path));
-        } else if tidied.overview.after.is_over(limit) {
+        } else if tidied.overview.after.is_over(tidier.limit) {
             let why = "what is left is rules, is marked to stay, or was kept by a rejection";
             site.warnings
                 .add(format!("{} would still be over the load limit, as {why}; shorten it by hand", file.path));

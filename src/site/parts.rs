@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::agents::Machine;
 use crate::ask::StrongModel;
 use crate::clock::Clock;
 use crate::config::Config;
 use crate::history::{Channel, History, Sightings, Writer};
+use crate::layout::LayoutName;
 use crate::models::{Host, ModelSupply};
 use crate::problem::usage;
 use crate::progress::ShowProgress;
@@ -23,6 +25,7 @@ pub struct Environment {
     pub api_key: Option<String>,
     /// The folders of PATH.
     pub path: Vec<PathBuf>,
+    pub machine: Machine,
     pub show_progress: ShowProgress,
 }
 
@@ -54,7 +57,7 @@ impl Site {
 
     /// The same workspace opened anew, with another configuration.
     pub fn reopened(&self, config: Config) -> Result<Self> {
-        let workspace = Workspace::open(&self.workspace.root, self.workspace.layout, &config)?;
+        let workspace = Workspace::open(&self.workspace.root, self.workspace.layout.name(), &config)?;
         Ok(Self::new(workspace, config, self.environment.clone(), self.channel))
     }
 
@@ -67,6 +70,10 @@ impl Site {
         let store = if self.is_preview { Store::open_unchanged(dir) } else { Store::open(dir) }?;
         if self.config.state_dir.is_some() {
             self.claim(&store)?;
+        }
+        if !self.is_preview && self.config.layout == LayoutName::Auto {
+            // On a full disk it is found anew the next time.
+            self.workspace.keep_layout().ok();
         }
         Ok(self.store.get_or_init(|| store))
     }
@@ -149,9 +156,15 @@ mod samples {
                 std::fs::write(place, text).unwrap();
             }
             let config = Config::parse("engine: rules\ntimezone: UTC").unwrap();
-            let workspace = Workspace::open(dir.path(), &crate::layout::OpenClaw, &config).unwrap();
+            let workspace = Workspace::open(dir.path(), LayoutName::Auto, &config).unwrap();
             let show_progress: ShowProgress = std::sync::Arc::new(|_, _, _| ());
-            let environment = Environment { host: Host::default(), api_key: None, path: Vec::new(), show_progress };
+            let environment = Environment {
+                host: Host::default(),
+                api_key: None,
+                path: Vec::new(),
+                machine: Machine::default(),
+                show_progress,
+            };
             (dir, Self::new(workspace, config, environment, Channel::Cli))
         }
     }

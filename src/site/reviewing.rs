@@ -36,7 +36,7 @@ impl Site {
 
     pub fn settler<'a>(&self, writer: &'a Writer<'a>) -> Settler<'a> {
         let learn_after = self.config.review.learn_after;
-        Settler { writer, channel: self.channel, load_limit: self.config.load_limit(), learn_after }
+        Settler { writer, channel: self.channel, learn_after }
     }
 
     pub fn renderer(&self) -> Result<Renderer<'_>> {
@@ -45,7 +45,6 @@ impl Site {
             language: self.report_language()?,
             review: &self.config.review,
             expire: &self.config.expire,
-            load_limit: self.config.load_limit(),
         })
     }
 

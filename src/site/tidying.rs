@@ -2,7 +2,7 @@
 
 use super::parts::Site;
 use crate::jobs::tidy::Tidier;
-use crate::layout::{Place, Role};
+use crate::layout::{Place, Role, WorkspacePath};
 use crate::store::Opinions;
 use crate::text::Language;
 use crate::workspace::{Document, Listed, Listing};
@@ -16,13 +16,19 @@ impl Site {
         files
     }
 
-    /// One that knows of no earlier suggestion.
-    pub fn tidier<'a>(&'a self, listing: &'a Listing, language: Language, opinions: &'a Opinions) -> Tidier<'a> {
+    /// One for a core file, that knows of no earlier suggestion.
+    pub fn tidier<'a>(
+        &'a self,
+        path: &WorkspacePath,
+        listing: &'a Listing,
+        language: Language,
+        opinions: &'a Opinions,
+    ) -> Tidier<'a> {
         Tidier {
             workspace: &self.workspace,
             listing,
             today: self.clock.today(),
-            limit: self.config.load_limit(),
+            limit: self.workspace.load_limit(path),
             lifetimes: &self.config.expire,
             language,
             earlier: Vec::new(),

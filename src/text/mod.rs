@@ -20,4 +20,4 @@ pub use macros::compile;
 pub(crate) use macros::{display_as_serialized, pattern};
 pub use relative::{RelativeDate, relative_dates};
 pub use script::{is_cjk, reading_length};
-pub use showing::{count, in_reading_order, one_line, shorten};
+pub use showing::{count, file_stem_of, in_reading_order, one_line, opening_words, shorten};

@@ -1,11 +1,41 @@
 //! Gets text ready for a person to read.
 
+use super::script::{is_cjk, reading_length};
+
+const MAX_STEM_CHARS: usize = 40;
+
 /// At most `limit` whole characters, with an ellipsis where it cut.
 pub fn shorten(text: &str, limit: usize) -> String {
     if text.chars().nth(limit).is_none() {
         return text.to_owned();
     }
     text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// As many whole words as take no longer to read than `limit` letters, with an ellipsis where it cut.
+pub fn opening_words(text: &str, limit: usize) -> String {
+    if reading_length(text) <= limit {
+        return text.to_owned();
+    }
+    let breaks = text.char_indices().filter(|(_, c)| *c == ' ' || is_cjk(*c)).map(|(at, _)| at);
+    match breaks.take_while(|at| reading_length(&text[..*at]) < limit).last() {
+        Some(end @ 1..) => format!("{}…", text[..end].trim_end_matches([' ', ',', ';', '，', '；', '、'])),
+        _ => shorten(text, limit),
+    }
+}
+
+/// The first words of a title as a file's name.
+pub fn file_stem_of(title: &str) -> String {
+    let lower = title.to_lowercase();
+    let mut words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut stem: String = words.next().unwrap_or_default().chars().take(MAX_STEM_CHARS).collect();
+    for word in words {
+        if stem.chars().count() + word.chars().count() >= MAX_STEM_CHARS {
+            break;
+        }
+        stem = format!("{stem}-{word}");
+    }
+    stem
 }
 
 /// The text on one line, without characters that a terminal would act on.

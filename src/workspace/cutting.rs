@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::document::Document;
 use super::outline::{Outline, Section};
+use crate::markdown::is_entry_separator;
 
 /// Neighbouring lines that leave together.
 pub struct Passage {
@@ -64,6 +65,9 @@ impl Outline<'_> {
         let opens_gap = |at: &usize| self.is_filler[*at] && (*at == 0 || !self.is_filler[at - 1]);
         let mut edits: Vec<(Range<usize>, &str)> = Vec::new();
         for gap in (0..count).filter(opens_gap).map(|at| self.filler_after(at)) {
+            if gap.clone().any(|at| is_entry_separator(document.line(at))) {
+                continue;
+            }
             let is_needless = gap.start == 0 || gap.end == count || self.is_hash_heading(gap.start - 1);
             edits.push((gap, if is_needless { "" } else { "\n" }));
         }

@@ -1,13 +1,14 @@
 //! One Markdown file, parsed, with the means to splice lines while every other byte stays.
 
-use std::ops::Range;
+use std::collections::HashMap;
+use std::ops::{Range, RangeInclusive};
 
 use anyhow::Result;
+use jiff::civil::Date;
 
 use super::fragment::{Fragment, Shape};
 use super::limits::MAX_LINES;
-use super::{parse, skeleton};
-use crate::config::LoadLimit;
+use super::{journal, parse, skeleton};
 use crate::ids::FragmentId;
 use crate::layout::{Place, WorkspacePath};
 use crate::markdown::{self, split_lines, without_ending};
@@ -56,7 +57,10 @@ impl Document {
         }
         let lines: Vec<&str> = split_lines(&text).take(MAX_LINES).map(without_ending).collect();
         let mut warnings = Vec::new();
-        let fragments = parse::fragments(path, place, &lines, &mut warnings);
+        let fragments = match place {
+            Place::Journal => journal::fragments(path, &lines, &mut warnings),
+            _ => parse::fragments(path, place, &lines, &mut warnings),
+        };
         if starts.len() > MAX_LINES + 1 {
             warnings.push(format!("skipped the end of {path}: it is over the limit of 250,000 lines; split it"));
         }
@@ -73,22 +77,24 @@ impl Document {
         self.exists.then(|| self.encoding.encode(&self.text))
     }
 
-    /// Whether the agent would not load all of it.
-    pub fn is_over(&self, limit: LoadLimit) -> bool {
-        self.line_count() > limit.max_lines || self.char_count() > limit.max_chars
-    }
-
-    pub fn char_count(&self) -> usize {
-        self.text.chars().count()
-    }
-
-    /// Chat transcripts are searched and expired, but they are not evidence.
-    pub fn is_transcript(&self) -> bool {
-        self.text.trim_start().starts_with("# Session:")
-    }
-
     pub fn prose(&self) -> impl Iterator<Item = &Fragment> + Clone {
         self.fragments.iter().filter(|fragment| fragment.is_prose())
+    }
+
+    /// Leaves only the fragments of some days, for a reader that needs no more of a long journal.
+    pub fn keep_days(&mut self, days: RangeInclusive<Date>) {
+        let mut kept: Vec<Fragment> = Vec::new();
+        let mut new_positions: HashMap<usize, usize> = HashMap::new();
+        for (at, fragment) in std::mem::take(&mut self.fragments).into_iter().enumerate() {
+            if fragment.date.is_some_and(|day| days.contains(&day)) {
+                new_positions.insert(at, kept.len());
+                kept.push(Fragment {
+                    holder: fragment.holder.and_then(|at| new_positions.get(&at).copied()),
+                    ..fragment
+                });
+            }
+        }
+        self.fragments = kept;
     }
 
     pub fn line_count(&self) -> usize {

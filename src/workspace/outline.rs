@@ -41,6 +41,8 @@ pub struct Outline<'d> {
     pub pieces: Vec<Piece<'d>>,
     /// For each line, whether it is a blank or a rule between the pieces.
     pub(super) is_filler: Vec<bool>,
+    /// Whether the file ends inside a block of code, which may then hold anything.
+    pub ends_in_open_fence: bool,
     /// The first heading, if it names the whole file.
     title: Option<&'d Fragment>,
 }
@@ -72,9 +74,12 @@ impl Section<'_> {
 impl<'d> Outline<'d> {
     pub fn of(document: &'d Document) -> Self {
         let lines: Vec<&str> = (0..document.line_count()).map(|at| document.line(at)).collect();
-        let reader = Reader { document, kinds: skeleton::classify(&lines, |_, _| ()) };
+        let reader =
+            Reader { document, kinds: skeleton::classify(&lines, |_, _| ()), separators: document.separators() };
         let is_filler = vec![false; lines.len()];
-        let mut outline = Self { document, sections: Vec::new(), pieces: Vec::new(), is_filler, title: None };
+        let ends_in_open_fence = skeleton::ends_in_open_fence(&reader.kinds);
+        let mut outline =
+            Self { document, sections: Vec::new(), pieces: Vec::new(), is_filler, ends_in_open_fence, title: None };
         let mut open: Vec<usize> = Vec::new();
         let mut at = skeleton::front_matter(&lines);
         while at < lines.len() {
@@ -139,14 +144,6 @@ impl<'d> Outline<'d> {
         headed.or(piece.sections.first()).copied()
     }
 
-    /// Whether the file ends inside a block of code, which may then hold anything.
-    pub fn ends_in_open_fence(&self) -> bool {
-        let Some(last) = self.pieces.last() else { return false };
-        let mut lines = self.source(last).lines();
-        let is_code = last.fragments.first().is_some_and(|line| line.shape == Shape::Code);
-        is_code && lines.next().is_some_and(skeleton::has_fence) && !lines.any(skeleton::has_fence)
-    }
-
     pub fn source(&self, piece: &Piece) -> &'d str {
         self.document.source(piece.lines.clone())
     }
@@ -166,6 +163,7 @@ fn wording_of(source: &str) -> String {
 struct Reader<'d> {
     document: &'d Document,
     kinds: Vec<LineKind>,
+    separators: Vec<usize>,
 }
 
 impl Reader<'_> {
@@ -177,7 +175,14 @@ impl Reader<'_> {
 
     /// The line after the block that starts at a line.
     fn end_of_block(&self, start: usize) -> usize {
-        self.end_of_details(start).unwrap_or_else(|| self.end_of_markdown_block(start))
+        let whole = self.end_of_separated_entry(start).or_else(|| self.end_of_details(start));
+        whole.unwrap_or_else(|| self.end_of_markdown_block(start))
+    }
+
+    /// All between two separators is one block.
+    fn end_of_separated_entry(&self, start: usize) -> Option<usize> {
+        self.separators.first()?;
+        Some(self.separators.iter().copied().find(|at| *at > start).unwrap_or(self.kinds.len()))
     }
 
     /// A `<details>` element is one block with all that it holds.

@@ -8,6 +8,7 @@ use jiff::civil::Date;
 
 use super::fragment::{Fragment, Labels, Shape};
 use super::limits::MAX_NESTING;
+use super::observed::Observed;
 use super::skeleton::{self, LineKind};
 use super::tags::{self, Tag};
 use super::wrapping;
@@ -16,6 +17,8 @@ use crate::layout::{Place, WorkspacePath};
 use crate::markdown;
 use crate::text::{dates, key_of, reading_length, shorten};
 
+/// In the comment over each entry that OpenClaw's dreaming adds.
+pub const PROMOTION_MARK: &str = "openclaw-memory-promotion:";
 const BOLD_LEVEL: u8 = 7;
 const MAX_WRAPPED_LINES: usize = 100;
 
@@ -200,7 +203,9 @@ impl Parser<'_> {
         let lead_in = self.lead_in_of_next().filter(|_| !matches!(shape, Shape::Heading(_)));
         let holder = self.items.last().or(self.sections.last()).map(|open| open.fragment);
         let above = holder.map(|holder| &self.fragments[holder]);
-        let inherited_date = above.and_then(|above| above.date);
+        let start = self.start_with_comments(lines.start);
+        let observed = Observed::of(self.lines[start]).and_then(|mark| mark.day);
+        let inherited_date = observed.or(above.and_then(|above| above.date));
         let mut labels: Labels = markdown::read_comment("memsleep", self.lines[lines.end - 1]).unwrap_or_default();
         if shape != Shape::Code {
             labels.tags.extend(markdown::hashtags(&plain).into_iter().map(str::to_owned));
@@ -210,7 +215,7 @@ impl Parser<'_> {
             path: self.path.clone(),
             place: self.place,
             shape,
-            extent: lines.start - self.comments_before(lines.start)..lines.end,
+            extent: start..lines.end,
             lines,
             text: text.to_owned(),
             headings: self.headings.clone(),
@@ -245,11 +250,15 @@ impl Parser<'_> {
         FragmentId::from(key ^ copy)
     }
 
-    /// How many comment lines right above a line belong to it.
-    fn comments_before(&self, line: usize) -> usize {
+    /// The first of the comment lines above a line that belong to it, or else that line.
+    fn start_with_comments(&self, line: usize) -> usize {
         let taken = self.fragments.last().map_or(0, |last| last.extent.end.min(line));
-        let is_own_comment = |at: &usize| self.kinds[*at] == LineKind::Comment && is_entry_comment(self.lines[*at]);
-        (taken..line).rev().take_while(is_own_comment).count()
+        let is_comment = |at: usize| self.kinds[at] == LineKind::Comment;
+        let above = (taken..line).rev();
+        let start = above.take_while(|at| is_comment(*at) && is_entry_comment(self.lines[*at])).last().unwrap_or(line);
+        // An observed mark may have a blank line under it.
+        let nearest = (taken..start).rfind(|at| self.kinds[*at] != LineKind::Blank);
+        nearest.filter(|at| is_comment(*at) && Observed::of(self.lines[*at]).is_some()).unwrap_or(start)
     }
 }
 
@@ -264,11 +273,11 @@ fn own_date(shape: Shape, plain: &str, tag: Option<&Tag>, inherited: Option<Date
 }
 
 fn leads_entry(comment: &str) -> bool {
-    comment.contains("openclaw-memory-promotion:") || !is_entry_comment(comment) && !comment.starts_with([' ', '\t'])
+    comment.contains(PROMOTION_MARK) || !is_entry_comment(comment) && !comment.starts_with([' ', '\t'])
 }
 
 /// The comments that agents attach to single entries.
 fn is_entry_comment(comment: &str) -> bool {
     let inner = comment.trim_start().trim_start_matches("<!--").trim_start();
-    ["openclaw-memory-promotion:", "trigger:", "importance:"].iter().any(|name| inner.starts_with(name))
+    [PROMOTION_MARK, "trigger:", "importance:"].iter().any(|name| inner.starts_with(name))
 }

@@ -3,13 +3,28 @@
 use super::document::Document;
 use super::fragment::{Fragment, Shape};
 use super::root::Workspace;
-use crate::layout::{Role, WorkspacePath};
+use crate::layout::{CoreForm, Role, WorkspacePath};
 use crate::text::{Cue, dates, fold, pattern};
 
 impl Workspace {
     /// The role that a path alone gives. A page may still turn out to be a record by its title.
     pub fn role_of_path(&self, path: &WorkspacePath) -> Role {
         self.role_overrides.of(path).unwrap_or_else(|| self.layout.role(path))
+    }
+
+    /// How a file holds its entries. Only the core files have a form of their agent's own.
+    pub fn form_of(&self, path: &WorkspacePath) -> CoreForm {
+        if self.layout.role(path) == Role::Core { self.layout.core_form() } else { CoreForm::Sections }
+    }
+
+    pub fn has_an_index(&self) -> bool {
+        self.layout.core_form() == CoreForm::Index
+    }
+
+    /// An edited file as its agent needs it.
+    pub fn in_form(&self, edited: Document) -> Document {
+        let is_separated = edited.exists && self.form_of(&edited.path) == CoreForm::Separated;
+        if is_separated { edited.separated_anew() } else { edited }
     }
 
     pub fn role_of(&self, document: &Document) -> Role {
@@ -76,7 +91,8 @@ mod tests {
 
     #[test]
     fn a_dated_title_makes_a_page_a_record() {
-        let workspace = Workspace::open(".".as_ref(), &crate::layout::OpenClaw, &Default::default()).unwrap();
+        let workspace =
+            Workspace::open(".".as_ref(), crate::layout::LayoutName::Openclaw, &Default::default()).unwrap();
         let role = |path, text| workspace.role_of(&Document::sample(path, text));
         assert_eq!(role("reference/disks.md", "# Disks"), Role::Page);
         assert_eq!(role("reference/disks.md", "# Disks on 2 March"), Role::Record);

@@ -4,9 +4,15 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::config::Config;
-use crate::layout::{Layout, Place, RoleOverrides, STATE_FOLDER, WorkspacePath};
+use crate::config::{Config, Reflect};
+use crate::layout::{
+    Layout, LayoutName, LoadLimit, Place, RoleOverrides, STATE_FOLDER, Unit, WorkspacePath, is_user_file,
+};
 use crate::problem::{refused, usage};
+use crate::text::{key_of, short_id};
+
+/// In the state folder: the name of the layout that `auto` found.
+const KEPT_LAYOUT: &str = "layout";
 
 #[derive(Clone, Debug)]
 pub struct Workspace {
@@ -17,10 +23,37 @@ pub struct Workspace {
     pub(super) role_overrides: RoleOverrides,
     /// Paths that may be symlinks to somewhere outside the root.
     named_links: Vec<String>,
+    /// A file outside the root that is read as if it were in it, and where it is.
+    pub(super) guest: Option<(WorkspacePath, PathBuf)>,
+    budgets: Reflect,
+}
+
+/// A name that differs for each workspace, and that a person can tell from the others.
+pub fn short_name_of(root: &Path) -> String {
+    let folder = root.file_name().unwrap_or_default().to_string_lossy();
+    let readable: String = folder.chars().filter(char::is_ascii_alphanumeric).take(24).collect();
+    format!("{readable}-{}", short_id(key_of([&*root.to_string_lossy()]), 6)).trim_start_matches('-').to_owned()
+}
+
+/// A configured state folder is that of `workspace`. Each of `workspaces` has its own inside it.
+fn state_dir_of(root: &Path, config: &Config) -> PathBuf {
+    let is_root = |named: &PathBuf| named.canonicalize().is_ok_and(|named| named == root);
+    match &config.state_dir {
+        None => root.join(STATE_FOLDER),
+        Some(shared) if config.workspaces.iter().any(is_root) && !config.workspace.iter().any(is_root) => {
+            shared.join("workspaces").join(short_name_of(root))
+        }
+        Some(own) => own.clone(),
+    }
+}
+
+fn kept_layout(state_dir: &Path) -> Option<LayoutName> {
+    serde_yaml::from_slice(&std::fs::read(state_dir.join(KEPT_LAYOUT)).ok()?).ok()
 }
 
 impl Workspace {
-    pub fn open(root: &Path, layout: &'static dyn Layout, config: &Config) -> Result<Self> {
+    /// The layout is the configured one, else the one that was kept, else `expected`, which may be `auto` too.
+    pub fn open(root: &Path, expected: LayoutName, config: &Config) -> Result<Self> {
         let hint = "Pass the folder that holds MEMORY.md with -w, or make one with `memsleep init`.";
         let root = root
             .canonicalize()
@@ -28,15 +61,42 @@ impl Workspace {
         if !root.is_dir() {
             return Err(usage(format!("the workspace {} is not a folder", root.display()), hint));
         }
+        let state_dir = state_dir_of(&root, config);
+        let layout = match config.layout {
+            LayoutName::Auto => kept_layout(&state_dir).unwrap_or(expected).layout_of(&root),
+            configured => configured.layout_of(&root),
+        };
         let mut named_links: Vec<String> = layout.trusted_links().iter().map(|path| path.to_string()).collect();
         named_links.extend(config.follow_links.iter().map(|path| path.trim_end_matches('/').to_owned()));
         Ok(Self {
-            state_dir: config.state_dir.clone().unwrap_or_else(|| root.join(STATE_FOLDER)),
+            state_dir,
+            guest: layout.instructions_elsewhere(&root),
             root,
             layout,
             role_overrides: RoleOverrides::new(&config.roles)?,
             named_links,
+            budgets: config.reflect.clone(),
         })
+    }
+
+    /// Keeps the layout once there is a main file to tell it by, so that a new file or folder cannot change it.
+    pub fn keep_layout(&self) -> std::io::Result<()> {
+        if kept_layout(&self.state_dir).is_some() || !self.exists(&self.core_path()) {
+            return Ok(());
+        }
+        std::fs::write(self.state_dir.join(KEPT_LAYOUT), format!("{}\n", self.layout.name()))
+    }
+
+    /// The agent's limit for a core file, or the budget that the configuration gives it instead.
+    pub fn load_limit(&self, path: &WorkspacePath) -> LoadLimit {
+        let Reflect { max_lines, max_chars, max_user_chars, .. } = self.budgets;
+        let own = LoadLimit { max_lines: max_lines as usize, ..self.layout.load_limit(path) };
+        // `init` spells the default out in every configuration, so that value is no choice of the user's.
+        let chosen = Some(max_chars).filter(|chars| *chars != Reflect::default().max_chars);
+        match if is_user_file(path) { max_user_chars } else { chosen } {
+            Some(chars) => LoadLimit { max_length: chars as usize, unit: Unit::Characters, ..own },
+            None => own,
+        }
     }
 
     pub fn place_of(&self, path: &WorkspacePath) -> Place {
@@ -45,15 +105,22 @@ impl Workspace {
 
     /// MEMORY.md, spelled as this workspace spells it.
     pub fn core_path(&self) -> WorkspacePath {
-        let usual = self.layout.core_name();
-        let entries = std::fs::read_dir(&self.root).into_iter().flatten().flatten();
+        let usual = WorkspacePath::from(self.layout.core_name());
+        let folder = usual.strip_suffix(usual.name()).unwrap_or_default();
+        let entries = std::fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
         let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-        names.filter(|name| name.eq_ignore_ascii_case(usual)).min().map_or(usual.into(), Into::into)
+        let spelled = names.filter(|name| name.eq_ignore_ascii_case(usual.name())).min();
+        spelled.map_or_else(|| usual.clone(), |name| format!("{folder}{name}").into())
+    }
+
+    /// Where a path is if it names the guest.
+    pub fn place_of_guest(&self, path: &str) -> Option<&Path> {
+        self.guest.as_ref().filter(|(name, _)| **name == *path).map(|(_, place)| place.as_path())
     }
 
     /// Whether a path leads to something.
     pub fn exists(&self, path: &str) -> bool {
-        self.root.join(path).exists()
+        self.place_of_guest(path).is_some() || self.root.join(path).exists()
     }
 
     /// Whether a name is taken, if only by a broken symlink.
@@ -79,6 +146,9 @@ impl Workspace {
                 "If that symlink is yours, list it under `follow_links` in the configuration.",
             )
         };
+        if let Some(place) = self.place_of_guest(path) {
+            return Ok(place.to_owned());
+        }
         let mut real = self.root.clone();
         for part in Path::new(path).components() {
             let Component::Normal(name) = part else { return Err(outside()) };

@@ -12,6 +12,7 @@ use super::limits::{MAX_FILE_BYTES, MAX_NESTING};
 use super::listing::{Listed, Listing};
 use super::root::Workspace;
 use crate::layout::{Place, REPORTS_FOLDER, STATE_FOLDER, WorkspacePath, is_markdown};
+use crate::markdown;
 use crate::text::{dates, encoding};
 
 /// A folder whose changes matter.
@@ -34,6 +35,9 @@ impl Workspace {
                 scan.walk(&place, &name);
             }
         }
+        if let Some((name, place)) = &self.guest {
+            scan.walk(place, name);
+        }
         while let Some(link) = scan.links.pop() {
             scan.follow(link.into());
         }
@@ -45,19 +49,20 @@ impl Workspace {
     /// Whether a file at this path is, or would be, read as memory that memsleep may add to.
     pub fn holds_memory(&self, path: &WorkspacePath) -> bool {
         let is_hidden = path.split('/').any(|part| part.starts_with('.'));
-        if !is_markdown(path) || is_hidden || self.layout.is_dreamt(path) {
+        let is_text = is_markdown(path) || self.place_of(path) == Place::Journal;
+        if !is_text || is_hidden || self.layout.is_dreamt(path) {
             return false;
         }
         match self.place_of(path) {
             Place::Core => true,
             Place::Instructions => false,
-            _ if self.layout.folders().iter().any(|folder| path.is_under(folder)) => true,
+            _ if self.folders().iter().any(|folder| path.is_under(folder)) => true,
             _ => self.memory_names_in_root().is_ok_and(|names| names.contains(&path.to_string())),
         }
     }
 
     pub fn watched_folders(&self) -> Vec<WatchedFolder> {
-        let names = self.layout.folders().iter().chain(&[REPORTS_FOLDER]);
+        let names = self.folders().into_iter().chain([REPORTS_FOLDER.to_owned()]);
         let mut trees: Vec<PathBuf> =
             names.map(|name| self.root.join(name)).filter(|path| !path.is_symlink()).collect();
         trees.extend(self.linked_places());
@@ -65,6 +70,7 @@ impl Workspace {
 
         let mut files = self.linked_places();
         files.extend(self.resolve(&self.core_path()));
+        files.extend(self.guest.iter().map(|(_, place)| place.clone()));
         files.retain(|path| path.is_file());
         let beside_files = files.iter().filter_map(|file| file.parent()).chain([self.root.as_path()]);
 
@@ -74,6 +80,23 @@ impl Workspace {
         all.sort_by(|a, b| a.path.cmp(&b.path));
         all.dedup_by(|a, b| a.path == b.path);
         all
+    }
+
+    fn text_of(&self, path: &str) -> Option<String> {
+        Some(encoding::decode(&self.read(path).ok()??).ok()?.text)
+    }
+
+    /// The layout's folders, and those in which an index has topic files.
+    fn folders(&self) -> Vec<String> {
+        let mut folders: Vec<String> = self.layout.folders().iter().map(|name| name.to_string()).collect();
+        if self.has_an_index() {
+            let core = self.core_path();
+            let links = markdown::linked_files(&self.text_of(&core).unwrap_or_default());
+            let topics = links.iter().filter_map(|link| core.follow(link)).filter(|path| is_markdown(path));
+            folders.extend(topics.filter_map(|path| Some(path.split_once('/')?.0.to_owned())));
+            folders.retain(|name| name != REPORTS_FOLDER && !self.is_ignored(name));
+        }
+        folders
     }
 
     fn is_ignored(&self, path: &str) -> bool {
@@ -88,13 +111,15 @@ impl Workspace {
 
     fn memory_names_in_root(&self) -> std::io::Result<Vec<String>> {
         let core = self.core_path();
-        let text_of = |path: &str| Some(encoding::decode(&self.read(path).ok()??).ok()?.text);
+        let folders = self.folders();
+        let text_of = |path: &str| self.text_of(path);
         let is_memory = |name: &String| {
             // A file system that minds case may hold it in two spellings.
             if name.eq_ignore_ascii_case(&core) {
                 return **name == *core;
             }
-            self.is_memory_by_name(name)
+            folders.contains(name)
+                || self.is_memory_by_name(name)
                 || (is_markdown(name) && self.layout.is_topic_in_root(&self.root, name, &core, &text_of))
         };
         let entries = std::fs::read_dir(&self.root)?.flatten();
@@ -179,7 +204,8 @@ impl Scan<'_> {
 
     fn visit(&mut self, entry: &walkdir::DirEntry, path: String) {
         let is_link = entry.file_type().is_symlink();
-        let may_be_memory = is_markdown(&path) || (is_link && entry.path().is_dir());
+        let is_journal = || self.workspace.place_of(&path.as_str().into()) == Place::Journal;
+        let may_be_memory = is_markdown(&path) || (is_link && entry.path().is_dir()) || is_journal();
         if !may_be_memory || self.workspace.is_ignored(&path) {
             return;
         }

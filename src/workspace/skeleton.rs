@@ -6,13 +6,15 @@
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use super::limits::{MAX_LINE_BYTES, MAX_NESTING};
+use super::observed::Observed;
 use crate::markdown;
 use crate::text::reading_length;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineKind {
+    /// Or the line between two of Hermes's entries.
     Blank,
-    /// Front matter, a generated block, or a line over a limit.
+    /// Front matter, a generated block, a superseded entry, or a line over a limit.
     Hidden,
     Comment,
     /// A rule, a fence, or the line under a heading or a table's header.
@@ -29,8 +31,9 @@ pub const CONTEXT_OPEN: &str = "<memsleep-context>";
 pub const CONTEXT_CLOSE: &str = "</memsleep-context>";
 
 pub fn classify(lines: &[&str], mut warn: impl FnMut(usize, &str)) -> Vec<LineKind> {
+    let is_blank = |line: &str| line.trim().is_empty() || markdown::is_entry_separator(line);
     let mut kinds: Vec<LineKind> =
-        lines.iter().map(|line| if line.trim().is_empty() { LineKind::Blank } else { LineKind::Text }).collect();
+        lines.iter().map(|line| if is_blank(line) { LineKind::Blank } else { LineKind::Text }).collect();
     kinds[..front_matter(lines)].fill(LineKind::Hidden);
     hide_generated(lines, &mut kinds);
     for (at, line) in lines.iter().enumerate() {
@@ -45,11 +48,17 @@ pub fn classify(lines: &[&str], mut warn: impl FnMut(usize, &str)) -> Vec<LineKi
     }
     mark_comments(lines, &mut kinds);
     mark_blocks(lines, &mut kinds);
-    if kinds.iter().rfind(|kind| **kind != LineKind::Blank) == Some(&LineKind::Code) {
+    hide_superseded(lines, &mut kinds);
+    if ends_in_open_fence(&kinds) {
         let fence = kinds.iter().rposition(|kind| *kind == LineKind::Divider).unwrap_or(0);
         warn(fence, "its code fence never closes, so the rest of the file is read as code");
     }
     kinds
+}
+
+/// Whether a file ends inside a block of code, which may then hold anything.
+pub fn ends_in_open_fence(kinds: &[LineKind]) -> bool {
+    kinds.iter().rfind(|kind| !matches!(kind, LineKind::Blank | LineKind::Hidden)) == Some(&LineKind::Code)
 }
 
 /// How many lines the front matter takes.
@@ -89,6 +98,24 @@ fn hide_generated(lines: &[&str], kinds: &mut [LineKind]) {
                 kinds[start..=at].fill(LineKind::Hidden);
             }
         }
+    }
+}
+
+/// Hides each superseded mark together with the one entry under it.
+fn hide_superseded(lines: &[&str], kinds: &mut [LineKind]) {
+    for mark in 0..lines.len() {
+        if kinds[mark] != LineKind::Comment || !Observed::of(lines[mark]).is_some_and(|mark| mark.is_superseded) {
+            continue;
+        }
+        let next = (mark + 1..lines.len()).find(|at| kinds[*at] != LineKind::Blank);
+        let Some(entry) = next.filter(|at| kinds[*at] == LineKind::Text) else { continue };
+        let is_part = |at: &usize| {
+            let opening = markdown::opening(lines[*at]);
+            kinds[*at] == LineKind::Text
+                && (!opening.is_item || opening.indent > markdown::opening(lines[entry]).indent)
+        };
+        let last = (entry + 1..lines.len()).take_while(is_part).last().unwrap_or(entry);
+        kinds[mark..=last].fill(LineKind::Hidden);
     }
 }
 
@@ -155,7 +182,7 @@ fn mark_blocks(lines: &[&str], kinds: &mut [LineKind]) {
                     *kind = LineKind::Code;
                 }
                 kinds[first] = LineKind::Divider;
-                if lines[last].trim().chars().all(|c| matches!(c, '`' | '~')) {
+                if has_fence(lines[last]) && lines[last].trim().chars().all(|c| matches!(c, '`' | '~')) {
                     kinds[last] = LineKind::Divider;
                 }
             }

@@ -284,11 +284,12 @@ fn a_heading_that_becomes_the_title_voids_no_move() {
 
 #[test]
 fn an_open_fence_holds_everything_back_and_is_named() {
-    let memory = format!("## 2026-01-05\n```\nls\n\n{}", section("Rules", 220));
-    let home = Home::new(&[("MEMORY.md", &memory)]);
-    let outcome = home.job("tidy");
-    assert_eq!(outcome["suggestions"], json!([]));
-    assert_has(&outcome["warnings"], "until its last code fence is closed");
+    for opening in ["```\nls", "- Ran this:\n  ```\n  ls"] {
+        let home = Home::new(&[("MEMORY.md", &format!("## 2026-01-05\n{opening}\n\n{}", section("Rules", 220)))]);
+        let outcome = home.job("tidy");
+        assert_eq!(outcome["suggestions"], json!([]));
+        assert_has(&outcome["warnings"], "until its last code fence is closed");
+    }
 }
 
 #[test]

@@ -28,6 +28,9 @@ pub struct Chronology<'r> {
 /// What is known of when an entry was written.
 #[derive(Clone, Copy, Default)]
 struct Dating {
+    /// The last change of its topic file, or of the one that it sums up in an index.
+    topic_changed: Option<Timestamp>,
+    is_index_line: bool,
     stated: Option<Date>,
     seen_written: Option<Timestamp>,
 }
@@ -37,6 +40,8 @@ impl<'r> Chronology<'r> {
         let notes = snapshot.listing.files.iter().filter(|file| snapshot.is_note(&file.path));
         let today = snapshot.clock.today();
         let dating = |entry: &Statement| Dating {
+            topic_changed: snapshot.time_of_topic(entry.sums_up.as_ref().unwrap_or(&entry.fragment.path)),
+            is_index_line: entry.sums_up.is_some(),
             stated: stated_date(entry, today),
             seen_written: snapshot.sightings.written(entry.fragment.key()),
         };
@@ -80,9 +85,18 @@ fn stated_date(entry: &Statement, today: Date) -> Option<Date> {
 fn order_of_entries(line: Dating, entry: Dating) -> Order {
     let by_dates = line.stated.zip(entry.stated).map_or(Ordering::Equal, |(a, b)| a.cmp(&b));
     // What the history saw being written is later than what it only found.
-    match by_dates.then(line.seen_written.cmp(&entry.seen_written)) {
+    match by_dates.then(line.seen_written.cmp(&entry.seen_written)).then_with(|| order_of_topics(line, entry)) {
         Ordering::Greater => Order::Later,
         Ordering::Equal => Order::Unknown,
         Ordering::Less => Order::Earlier,
+    }
+}
+
+/// The topic file that changed last has the last word, and any has it over its own line in the index.
+fn order_of_topics(line: Dating, entry: Dating) -> Ordering {
+    match line.topic_changed.zip(entry.topic_changed) {
+        Some((a, b)) if a == b => entry.is_index_line.cmp(&line.is_index_line),
+        Some((a, b)) if a.duration_since(b).abs() > MARGIN => a.cmp(&b),
+        _ => Ordering::Equal,
     }
 }

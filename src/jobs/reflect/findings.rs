@@ -51,6 +51,12 @@ impl<'r> Findings<'r> {
             Some(Change { entry: conflict.entry, contested, note: conflict.evidence, new_value: new.clone() })
         };
         conflicts.extend(later::changes_again(conflicts.iter().filter_map(change).collect(), self.later));
+        // A line of an index follows its topic file, so one finding is enough for both.
+        let hit: HashSet<(FragmentId, &WorkspacePath)> =
+            conflicts.iter().map(|found| (found.evidence.fragment.id, &found.entry.fragment.path)).collect();
+        conflicts.retain(|found| {
+            !found.entry.sums_up.as_ref().is_some_and(|topic| hit.contains(&(found.evidence.fragment.id, topic)))
+        });
         let contested = |conflict: &Conflict<'r>| Contested { entry: conflict.entry, span: conflict.contested.clone() };
         let confirmations = later::last_confirmations(&conflicts.iter().map(contested).collect::<Vec<_>>(), self.later);
         let stands = |(conflict, confirmation): &(Conflict, Option<&Fragment>)| {

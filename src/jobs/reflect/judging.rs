@@ -149,6 +149,8 @@ impl Judging<'_> {
         let files: BTreeSet<&str> = lines.iter().map(|line| &*line.path).collect();
         if !lines.is_empty() {
             Phrase::new("did-reflect", &[&lines.len(), &files.len(), &entries])
+        } else if self.snapshot.workspace.has_an_index() {
+            Phrase::new("did-topics", &[&entries])
         } else if self.snapshot.has_no_notes() {
             Phrase::new("did-no-notes", &[&entries])
         } else {

@@ -4,6 +4,7 @@ mod broken_links;
 mod chronology;
 mod duplicates;
 mod findings;
+mod index_upkeep;
 mod judging;
 mod overflow;
 mod portion;
@@ -13,6 +14,7 @@ mod staleness;
 
 pub use broken_links::find_broken_links;
 pub use duplicates::find_duplicates;
+pub use index_upkeep::find_index_upkeep;
 pub use judging::Judging;
 pub use overflow::{find_overflow, is_overflow};
 pub use portion::Portion;

@@ -10,15 +10,17 @@ const KEY: &str = "too long";
 /// Points to tidy, and offers all that it would do as one suggestion. There is none while tidy's own are open.
 pub fn find_overflow(core: &Document, tidier: &Tidier) -> Option<Suggestion> {
     let limit = tidier.limit;
-    if !core.is_over(limit) || tidier.earlier.iter().any(|item| item.job == Job::Tidy && item.is_open()) {
+    let size = core.size();
+    if !size.is_over(limit) || tidier.earlier.iter().any(|item| item.job == Job::Tidy && item.is_open()) {
         return None;
     }
     let tidied = tidier.tidy(core);
     let steps: Vec<Step> = tidied.findings.into_iter().flat_map(|finding| finding.steps).collect();
     let lines_after = tidied.overview.after.lines;
-    let reason = Phrase::new(
+    let reason = Phrase::in_unit(
         "why-needs-tidy",
-        &[&core.line_count(), &core.char_count(), &limit.max_lines, &limit.max_chars, &lines_after],
+        limit.unit,
+        &[&size.lines, &size.length(limit.unit), &limit.max_lines, &limit.max_length, &lines_after],
     );
     let target = Some(EntryRef::of(core.fragments.first().filter(|_| !steps.is_empty())?));
     let suggestion = Suggestion::new(Job::Reflect, SuggestionKind::Upkeep, KEY, reason, steps);

@@ -9,13 +9,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use anyhow::Result;
 use jiff::civil::Date;
 
+use crate::clock::Clock;
 use crate::config::Engine;
 use crate::ids::{Fingerprint, FragmentId, JudgedMark};
 use crate::judge::{Judge, Unjudged};
-use crate::layout::Role;
+use crate::layout::{Place, Role};
 use crate::store::Store;
 use crate::text::{dates, key_of};
-use crate::workspace::{Fragment, Listing, Workspace};
+use crate::workspace::{Document, Fragment, Listing, Workspace};
 
 /// How far back a changed note is still looked at, once all before it is judged.
 const REVISIT_DAYS: i64 = 60;
@@ -46,11 +47,22 @@ pub fn mark_of_note(note: &Fragment) -> JudgedMark {
     key_of([day.as_str(), note.heading(), note.parent.as_deref().unwrap_or_default(), &note.text]).into()
 }
 
-/// A first run reads the last `first_days` days that have notes.
-pub fn first_day_of_first_run(workspace: &Workspace, listing: &Listing, today: Date, first_days: u16) -> Date {
-    let notes = listing.files.iter().filter(|file| workspace.role_of_path(&file.path) == Role::Note);
-    let days: BTreeSet<Date> = notes.filter_map(|file| file.place.day()).filter(|day| *day <= today).collect();
-    days.into_iter().rev().take(first_days.into()).min().unwrap_or(today)
+/// A first run reads the last `first_days` days that have notes, or on which a topic file of an index changed.
+pub fn first_day_of_first_run(workspace: &Workspace, listing: &Listing, clock: &Clock, first_days: u16) -> Date {
+    let mut days: BTreeSet<Date> = BTreeSet::new();
+    for file in &listing.files {
+        match workspace.role_of_path(&file.path) {
+            Role::Note if file.place == Place::Journal => {
+                days.extend(
+                    workspace.document(&file.path).iter().flat_map(Document::prose).filter_map(|line| line.date),
+                );
+            }
+            Role::Note => days.extend(file.place.day()),
+            Role::Page if workspace.has_an_index() => days.extend([clock.day_of(file.modified)]),
+            _ => {}
+        }
+    }
+    days.range(..=clock.today()).rev().take(first_days.into()).min().copied().unwrap_or(clock.today())
 }
 
 impl Progress {

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::progress::{Progress, mark_of_note};
@@ -11,6 +12,7 @@ use crate::history::Sightings;
 use crate::knowledge::entities::Page;
 use crate::layout::{Place, Role, WorkspacePath};
 use crate::review::Suggestions;
+use crate::said;
 use crate::suggestions::{Suggestion, SuggestionKind};
 use crate::text::dates;
 use crate::warnings::Warnings;
@@ -28,8 +30,11 @@ pub struct Snapshot<'a> {
     /// The core files and the pages, core first.
     pub long_term: Vec<Document>,
     instructions: Vec<Document>,
-    /// Oldest first, without transcripts. Archived ones confirm and name things, but are no evidence.
+    /// Oldest first. A transcript has only the lasting things that the user said. Archived ones confirm and name things,
+    /// but are no evidence.
     pub notes: Vec<Document>,
+    /// Where the main file is an index: when each topic file last changed.
+    topic_times: HashMap<WorkspacePath, Timestamp>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -56,7 +61,13 @@ impl<'a> Snapshot<'a> {
         for exposure in loaded.filter_map(Document::secrets_warning) {
             warnings.add(format!("{exposure}; `memsleep purge` removes it"));
         }
-        Self { workspace, clock, listing, sightings, long_term, instructions, notes: Vec::new() }
+        let topics = long_term.iter().filter(|page| workspace.has_an_index() && page.place == Place::Topic);
+        let time_of = |page: &Document| {
+            let modified = || Some(listing.files.iter().find(|file| file.path == page.path)?.modified);
+            Some((page.path.clone(), page.noted_change().or_else(modified)?))
+        };
+        let topic_times = topics.filter_map(time_of).collect();
+        Self { workspace, clock, listing, sightings, long_term, instructions, notes: Vec::new(), topic_times }
     }
 
     /// Reads the notes from a day up to today, and any older one that has just appeared. `note_days` is the age at
@@ -73,9 +84,11 @@ impl<'a> Snapshot<'a> {
                 .is_some_and(|day| *day <= today && (*day >= first_day || self.sightings.is_new_note(&file.path)))
         };
         let mut notes = self.workspace.documents(&self.listing, is_wanted, warnings);
-        notes.retain(|note| !note.is_transcript());
+        for transcript in notes.iter_mut().filter(|note| note.is_transcript()) {
+            transcript.fragments = said::lasting_lines_of(transcript);
+        }
         notes.sort_by_key(|note| days[&note.path]);
-        for note in &mut notes {
+        for note in notes.iter_mut().filter(|note| note.place != Place::Journal) {
             let day = days[&note.path];
             for line in &mut note.fragments {
                 line.date = Some(day);
@@ -84,12 +97,16 @@ impl<'a> Snapshot<'a> {
                 warnings.add(format!("{} is new, but its name is old; check its date", note.path));
             }
         }
+        for journal in notes.iter_mut().filter(|note| note.place == Place::Journal) {
+            journal.keep_days(first_day..=today);
+        }
         self.notes = notes;
     }
 
     /// A file that only the configuration makes a note is of the day in its name, or else of its last change.
     fn day_of_note(&self, file: &Listed) -> Option<Date> {
         match self.workspace.role_of_path(&file.path) {
+            Role::Note if file.place == Place::Journal => Some(self.clock.today()),
             Role::Note => dates::of_path(&file.path).or(Some(self.clock.day_of(file.modified))),
             Role::Archive => file.place.day(),
             _ => None,
@@ -108,9 +125,13 @@ impl<'a> Snapshot<'a> {
         progress.is_new_note(line, self.sightings.is_new_note(&line.path))
     }
 
-    /// The day on which the history saw somebody write an entry.
+    /// The day on which the history saw somebody write an entry, or else on which its topic file last changed.
     pub fn day_written(&self, entry: &Fragment) -> Option<Date> {
-        self.sightings.written(entry.key()).map(|time| self.clock.day_of(time))
+        self.sightings.written(entry.key()).or(self.time_of_topic(&entry.path)).map(|time| self.clock.day_of(time))
+    }
+
+    pub fn time_of_topic(&self, path: &WorkspacePath) -> Option<Timestamp> {
+        self.topic_times.get(path).copied()
     }
 
     pub fn core(&self) -> Option<&Document> {
@@ -162,12 +183,17 @@ impl<'a> Snapshot<'a> {
         let needed = notes[..first].iter().filter(|note| cited.contains(&note.path)).chain(&notes[first..]);
         let statements = needed.flat_map(|note| Statement::each_of(note, Role::Note));
         let mut seen = HashSet::new();
-        statements.filter(|line| seen.insert(mark_of_note(line.fragment))).collect()
+        let mut statements: Vec<Statement> =
+            statements.filter(|line| seen.insert(mark_of_note(line.fragment))).collect();
+        // A journal's days lie among those of the other notes.
+        statements.sort_by_key(|line| line.fragment.date);
+        statements
     }
 
     /// The latest lines of the notes that were read, oldest first.
     pub fn recent(&self) -> Vec<&Fragment> {
         let mut lines: Vec<&Fragment> = self.notes.iter().flat_map(Document::prose).collect();
+        lines.sort_by_key(|line| line.date);
         lines.split_off(lines.len().saturating_sub(MAX_RECENT_LINES))
     }
 

@@ -5,12 +5,11 @@ use serde::Serialize;
 use super::mends::drifting_dates;
 use super::repeats::repeats_in;
 use super::tidier::Tidier;
-use crate::jobs::references::Form;
-use crate::layout::{Role, WorkspacePath};
-use crate::markdown::link_target;
+use crate::jobs::references::{Form, unindexed_topics};
+use crate::layout::WorkspacePath;
 use crate::secrets::{self, Masked};
 use crate::text::{count, one_line};
-use crate::workspace::{Document, Fragment, Listed, Outline};
+use crate::workspace::{Document, Fragment, Outline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,7 +48,7 @@ pub fn faults_in(tidier: &Tidier, document: &Document) -> Vec<Fault> {
     let mut faults: Vec<Fault> = Vec::new();
     let loaded = document.lines_within(tidier.limit);
     if loaded < document.line_count() {
-        let limit = format!("{} lines or {} characters", tidier.limit.max_lines, tidier.limit.max_chars);
+        let limit = format!("{} lines or {} {}", tidier.limit.max_lines, tidier.limit.max_length, tidier.limit.unit);
         let rest = count(document.line_count() - loaded, "line");
         faults.push(fault(
             loaded + 1,
@@ -92,14 +91,8 @@ fn faults_in_line(tidier: &Tidier, line: &Fragment) -> Vec<Fault> {
     faults
 }
 
-/// The topic files beside the main one that it does not name, so that the agent does not know of them.
-pub fn unindexed_topics(tidier: &Tidier, core: &Document) -> Vec<Fault> {
-    let is_unindexed = |file: &&Listed| {
-        let is_topic = file.place.is_page() && tidier.workspace.role_of_path(&file.path) != Role::Core;
-        let names = [file.path.to_string(), link_target(&file.path), format!("[[{}", file.path.stem())];
-        is_topic && !file.path.contains('/') && !names.iter().any(|name| core.text.contains(name))
-    };
+pub fn unindexed_faults(tidier: &Tidier, core: &Document) -> Vec<Fault> {
     let message = format!("{} does not link this topic file", core.path);
-    let unindexed = tidier.listing.files.iter().filter(is_unindexed);
-    unindexed.map(|file| Fault::new(&file.path, 1, FaultKind::Unindexed, &message)).collect()
+    let unindexed = unindexed_topics(tidier.workspace, tidier.listing, core).into_iter();
+    unindexed.map(|path| Fault::new(path, 1, FaultKind::Unindexed, &message)).collect()
 }

@@ -1,11 +1,13 @@
 //! Decides what becomes of each piece: the least that has to leave for the file to fit.
 
 use super::asking::WordedTwins;
+use super::hooks::ShortHook;
 use super::nature::{Nature, Reading};
 use super::pages::TopicPage;
 use super::repeats::{Twins, repeats_in};
 use super::tidier::Tidier;
 use super::worth::Unit;
+use crate::layout::CoreForm;
 use crate::suggestions::Step;
 use crate::workspace::{Outline, Size};
 
@@ -14,7 +16,7 @@ const GOAL: f32 = 0.8;
 /// The share that it is brought to when that takes what every conversation needs.
 const LAST_RESORT: f32 = 0.92;
 /// A new section takes its heading and the blank lines around that.
-const NEW_SECTION: Size = Size { lines: 3, chars: 30 };
+const NEW_SECTION: Size = Size { lines: 3, chars: 30, bytes: 30 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -38,11 +40,17 @@ pub struct Choice {
     pub lessons: Vec<Step>,
     pub tightens: bool,
     pub pages: Vec<TopicPage>,
+    /// The lines of an index that get shorter, unless they leave.
+    short_hooks: Vec<ShortHook>,
 }
 
 impl Choice {
     pub fn pieces_with(&self, fate: Fate) -> Vec<usize> {
         (0..self.fates.len()).filter(|at| self.fates[*at] == fate).collect()
+    }
+
+    pub fn short_hooks(&self) -> impl Iterator<Item = &ShortHook> {
+        self.short_hooks.iter().filter(|hook| self.fates[hook.piece] == Fate::Stays)
     }
 
     fn is_archived(&self, piece: usize) -> bool {
@@ -65,14 +73,36 @@ impl Tidier<'_> {
             let is_reworded = worded.iter().any(|twins| twins.kept == *at);
             choice.fates[*at] == Fate::Stays && reading.natures[*at] != Nature::Standing && !is_reworded
         };
-        let units = self.units_of(reading, (0..choice.fates.len()).filter(can_move));
-        let spare = units.partition_point(|unit| !unit.is_needed());
+        let is_index_line = |at: &usize| self.index_line_of(reading, &reading.outline.pieces[*at]).is_some();
+        let (index_lines, text): (Vec<usize>, Vec<usize>) =
+            (0..choice.fates.len()).filter(can_move).partition(is_index_line);
+        let mut spare = self.units_of(reading, text.into_iter());
+        // Hermes keeps its files nearly full on purpose, and reads no page by itself.
+        let has_no_spare = self.form_of(reading) == CoreForm::Separated;
+        let mut needed = spare.split_off(spare.partition_point(|unit| !unit.is_needed() && !has_no_spare));
+        needed.extend(self.units_of(reading, index_lines.iter().copied()));
         choice.tightens = self.is_worth_tightening(reading, &choice);
-        self.move_until(GOAL, &units[..spare], reading, &mut choice);
+        self.move_until(GOAL, &spare, reading, &mut choice);
+        self.shorten_hooks(&index_lines, reading, &mut choice);
         if self.share_after(reading, &choice) > 1.0 {
-            self.move_until(LAST_RESORT, &units[spare..], reading, &mut choice);
+            self.move_until(LAST_RESORT, &needed, reading, &mut choice);
         }
         choice
+    }
+
+    /// Shortens as few lines of an index as bring its length to the goal, the longest first.
+    fn shorten_hooks(&self, index_lines: &[usize], reading: &Reading, choice: &mut Choice) {
+        let unit = self.limit.unit;
+        let goal = (self.limit.max_length as f32 * GOAL) as usize;
+        let mut length = self.size_after(reading, choice).length(unit);
+        let is_twin = |at: &usize| choice.repeats.iter().any(|twins| twins.kept == *at);
+        let mut hooks: Vec<ShortHook> =
+            index_lines.iter().filter(|at| !is_twin(at)).filter_map(|at| self.short_hook(reading, *at)).collect();
+        hooks.sort_by_key(|hook| hook.saved.length(unit));
+        while let Some(hook) = hooks.pop().filter(|_| length > goal) {
+            length -= hook.saved.length(unit);
+            choice.short_hooks.push(hook);
+        }
     }
 
     /// Debris, repeats and old logs, and with `takes_all_logs` the other logs too.
@@ -125,6 +155,10 @@ impl Tidier<'_> {
 
     /// The share of the limit that the file would take.
     fn share_after(&self, reading: &Reading, choice: &Choice) -> f32 {
+        self.size_after(reading, choice).share_of(self.limit)
+    }
+
+    fn size_after(&self, reading: &Reading, choice: &Choice) -> Size {
         let rest = rest_of(reading, choice);
         let mut size = if choice.tightens { Outline::of(&rest).tightened().size() } else { rest.size() };
         let lessons = choice.lessons.iter().filter_map(|step| match step {
@@ -135,7 +169,7 @@ impl Tidier<'_> {
         for added in [lessons.collect::<Vec<_>>(), pointers.collect()].iter().filter(|lines| !lines.is_empty()) {
             size = size.plus(NEW_SECTION).plus(Size::of(&format!("- {}\n", added.join("\n- "))));
         }
-        size.share_of(self.limit)
+        choice.short_hooks().map(|hook| hook.saved).fold(size, Size::minus)
     }
 }
 

@@ -4,7 +4,7 @@ use super::nature::Reading;
 use super::tidier::Tidier;
 use crate::claims::Statement;
 use crate::judge::{Memory, lessons_in};
-use crate::layout::Role;
+use crate::layout::{CoreForm, Role};
 use crate::markdown;
 use crate::suggestions::{Step, phrase};
 
@@ -37,7 +37,8 @@ impl Tidier<'_> {
 
         let title = phrase(self.language, "section-kept-lessons", &[]);
         let has_section = outline.sections.iter().find(|section| section.heading.plain == title);
-        let room = MAX_IN_CORE.saturating_sub(has_section.map_or(0, |section| section.pieces.len()));
+        let most = if self.form_of(reading) == CoreForm::Sections { MAX_IN_CORE } else { 0 };
+        let room = most.saturating_sub(has_section.map_or(0, |section| section.pieces.len()));
         let rest = lessons.split_off(lessons.len().min(room));
         let add_to_core = |text: String| Step::Copy { path: core.clone(), heading: title.clone(), text };
         let mut steps: Vec<Step> = lessons.into_iter().map(|lesson| add_to_core(lesson.text)).collect();

@@ -3,6 +3,7 @@
 mod asking;
 mod check;
 mod choosing;
+mod hooks;
 mod lessons;
 mod mends;
 mod nature;
@@ -16,6 +17,6 @@ mod titles;
 mod worth;
 
 pub use asking::{opinions_after, questions_on};
-pub use check::{Fault, FaultKind, faults_in, unindexed_topics};
+pub use check::{Fault, FaultKind, faults_in, unindexed_faults};
 pub use overview::Overview;
 pub use tidier::Tidier;

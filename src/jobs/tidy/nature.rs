@@ -6,10 +6,10 @@ use jiff::civil::Date;
 
 use super::tidier::Tidier;
 use super::titles::Title;
-use crate::layout::Place;
+use crate::layout::{ClaudeCode, CoreForm, Place};
 use crate::store::PieceClass;
 use crate::text::{Cue, dates, fold};
-use crate::workspace::{Fragment, Outline, Piece, Section};
+use crate::workspace::{Fragment, IndexLine, Observed, Outline, Piece, Section};
 
 /// So many like headings with dates make a diary.
 const SERIES: usize = 3;
@@ -68,6 +68,15 @@ impl Tidier<'_> {
         reading
     }
 
+    pub(super) fn form_of(&self, reading: &Reading) -> CoreForm {
+        self.workspace.form_of(&reading.outline.document.path)
+    }
+
+    /// The line for a topic file that a piece of an index opens with.
+    pub(super) fn index_line_of<'d>(&self, reading: &Reading, piece: &Piece<'d>) -> Option<IndexLine<'d>> {
+        IndexLine::of(piece.fragments.first().filter(|_| self.form_of(reading) == CoreForm::Index)?)
+    }
+
     fn natures_of_sections(&self, reading: &Reading) -> Vec<Nature> {
         let mut series: HashMap<String, usize> = HashMap::new();
         for title in reading.titles.iter().filter(|title| title.day.is_some()) {
@@ -105,6 +114,13 @@ impl Tidier<'_> {
     fn nature_of_piece(&self, reading: &Reading, piece: &Piece, inherited: Nature) -> Nature {
         if piece.is_generated() || piece.prose().next().is_some_and(Fragment::is_copied_by_a_dream) {
             return Nature::Debris;
+        }
+        // In the archive, the agent would lose the way to the file.
+        if let Some(line) = self.index_line_of(reading, piece) {
+            return if ClaudeCode::is_standing(&line.topic) { Nature::Rule } else { Nature::Detail };
+        }
+        if Observed::of(reading.outline.document.line(piece.lines.start)).is_some_and(|mark| mark.is_superseded) {
+            return Nature::Log(None);
         }
         let own = match inherited {
             Nature::Detail => self.as_a_log(reading, piece).unwrap_or(inherited),

@@ -3,11 +3,11 @@
 use super::nature::Reading;
 use super::pins::is_pointer;
 use super::tidier::Tidier;
-use crate::layout::{Place, WorkspacePath, is_file_title};
+use crate::layout::{CoreForm, Place, WorkspacePath, is_file_title, is_user_file};
 use crate::markdown::{self, escape, link_target};
 use crate::secrets;
 use crate::suggestions::{Step, phrase};
-use crate::text::{Language, blanked, dates, pattern, reading_length, shorten};
+use crate::text::{Language, blanked, dates, file_stem_of, opening_words, pattern, reading_length, shorten};
 use crate::workspace::Fragment;
 
 /// Each page costs a line of the core file.
@@ -16,7 +16,7 @@ const MAX_PAGES: usize = 12;
 const MIN_PAGE_CHARS: usize = 300;
 /// A shorter name, such as "L2", needs what follows its dash.
 const MIN_NAME_LETTERS: usize = 6;
-const MAX_NAME_CHARS: usize = 40;
+const MAX_OPENING_CHARS: usize = 25;
 const MAX_SUBJECT_CHARS: usize = 60;
 const MAX_SUBJECTS_CHARS: usize = 140;
 
@@ -36,6 +36,10 @@ impl Tidier<'_> {
             let tops = self.names_at_depth(reading, &group, 0);
             let title = self.title_of(&tops);
             let subjects = if tops.len() > 2 { tops } else { self.names_at_depth(reading, &group, 1) };
+            let is_under_no_heading = group.iter().all(|at| reading.outline.pieces[*at].sections.is_empty());
+            let is_agents_own_form = self.form_of(reading) != CoreForm::Sections;
+            let subjects =
+                if is_under_no_heading && is_agents_own_form { openings_of(reading, &group) } else { subjects };
             let page = self.page_named(reading, title, &subjects);
             match pages.iter_mut().find(|earlier| earlier.path == page.path) {
                 Some(earlier) => earlier.pieces.extend(group),
@@ -74,9 +78,10 @@ impl Tidier<'_> {
         let ours: Vec<WorkspacePath> = linked.filter_map(|link| core.follow(&link)).collect();
         let layout = self.workspace.layout;
         let is_free = |path: &WorkspacePath| {
-            !self.workspace.is_taken(path) && layout.place(path) == Place::Topic && *path != layout.priorities()
+            let is_page = layout.place(path) == Place::Topic && !is_user_file(path);
+            !self.workspace.is_taken(path) && is_page && *path != layout.priorities()
         };
-        let stem = stem_of(&title);
+        let stem = file_stem_of(&title);
         let mut path = layout.topic_page(&stem);
         let mut number = 1;
         while !ours.contains(&path) && !is_free(&path) {
@@ -118,6 +123,14 @@ fn topics_over<'r>(reading: &'r Reading, piece: usize) -> impl Iterator<Item = u
     sections.filter(|section| !is_file_title(&outline.sections[*section].heading.plain))
 }
 
+/// The first words of each piece.
+fn openings_of(reading: &Reading, pieces: &[usize]) -> Vec<String> {
+    let lines = pieces.iter().filter_map(|at| reading.outline.pieces[*at].prose().next());
+    lines
+        .map(|line| opening_words(&secrets::mask_under(&line.secret_labels(), &line.plain), MAX_OPENING_CHARS))
+        .collect()
+}
+
 /// The pieces of each top-level section. The smallest sections share a group, and so do small neighbours where the
 /// groups are too many.
 fn groups_of(reading: &Reading, leaving: &[usize]) -> Vec<Vec<usize>> {
@@ -147,17 +160,4 @@ fn name_of(heading: &Fragment) -> String {
     let dashes = [" — ", " – ", " - "].into_iter().filter_map(|dash| name.find(dash));
     let end = dashes.filter(|at| reading_length(&name[..*at]) >= MIN_NAME_LETTERS).min();
     shorten(&name[..end.unwrap_or(name.len())], MAX_SUBJECT_CHARS)
-}
-
-fn stem_of(title: &str) -> String {
-    let lower = title.to_lowercase();
-    let mut words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let mut stem: String = words.next().unwrap_or_default().chars().take(MAX_NAME_CHARS).collect();
-    for word in words {
-        if stem.chars().count() + word.chars().count() >= MAX_NAME_CHARS {
-            break;
-        }
-        stem = format!("{stem}-{word}");
-    }
-    stem
 }

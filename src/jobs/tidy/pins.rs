@@ -7,13 +7,13 @@ use crate::ids::PieceKey;
 use crate::suggestions::{Step, phrase};
 use crate::text::Language;
 use crate::workspace::tags::Priority;
-use crate::workspace::{Fragment, Outline, Piece};
+use crate::workspace::{Fragment, Outline, Piece, Shape};
 
 impl Tidier<'_> {
     /// A flag for each piece: it is P0, is under a keep mark, was added by an earlier tidy, is tied to the rest of
     /// the file, or the owner has refused its move. All stay while a fence is open, as it hides what they are.
     pub(super) fn pinned(&self, outline: &Outline) -> Vec<bool> {
-        if outline.ends_in_open_fence() {
+        if outline.ends_in_open_fence {
             return vec![true; outline.pieces.len()];
         }
         let refused: HashSet<PieceKey> = self.rejected().flat_map(|item| &item.steps).flat_map(Step::pieces).collect();
@@ -38,7 +38,9 @@ impl Tidier<'_> {
 /// Whether it is one of the lines by which an earlier tidy points to its pages.
 pub fn is_pointer(piece: &Piece) -> bool {
     let Some(line) = piece.only_line().filter(|line| line.text.contains("](")) else { return false };
-    is_under_our_heading(line, "section-pages")
+    // Where entries have no bullets and no headings, it is a paragraph that opens with its link.
+    let is_bare = line.shape == Shape::Paragraph && line.headings.is_empty() && line.text.starts_with('[');
+    is_bare || is_under_our_heading(line, "section-pages")
 }
 
 /// Whether an earlier tidy saved it from a log.

@@ -13,7 +13,7 @@ use crate::secrets::{self, Masked};
 use crate::suggestions::{Destination, Evidence, Phrase, Repeat, Step, Suggestion, SuggestionKind};
 use crate::workspace::{Document, Fragment, Outline, Piece, Size};
 
-/// With the other kinds, that makes at most 13 for a file.
+/// With the other kinds, that makes at most 14 for a file.
 const MAX_SUGGESTIONS_OF_PAGES: usize = 6;
 /// Each mend parses the file again. The others wait for the next tidy.
 const MAX_MENDS: usize = 100;
@@ -37,6 +37,7 @@ impl Tidier<'_> {
         findings.extend(file.to_archive(Fate::Log, SuggestionKind::Expiry, "why-logs", Destination::Expired));
         let pages_each = choice.pages.len().div_ceil(MAX_SUGGESTIONS_OF_PAGES).max(1);
         findings.extend(choice.pages.chunks(pages_each).map(|pages| file.to_pages(pages)));
+        findings.extend(file.short_hooks());
         findings.extend(file.mends());
         findings.extend(file.tightening());
         // A report shows those of one kind by their scores.
@@ -137,10 +138,18 @@ impl Suggesting<'_> {
         Some(self.suggestion(SuggestionKind::Upkeep, "lessons", Phrase::new("why-kept-lessons", &[]), steps))
     }
 
-    /// The lines that stay and are no log. A twin is left as it is, since its repeat knows it by its wording.
+    fn short_hooks(&self) -> Option<Suggestion> {
+        let count = Some(self.choice.short_hooks().count()).filter(|count| *count > 0)?;
+        let steps = self.choice.short_hooks().flat_map(|hook| hook.steps.clone()).collect();
+        let reason = Phrase::new("why-short-hooks", &[&self.document().path, &count]);
+        Some(self.suggestion(SuggestionKind::Upkeep, "hooks", reason, steps))
+    }
+
+    /// The lines that stay as they are, and are no log. A twin is left out, since its repeat knows it by its wording.
     fn lasting_lines(&self) -> impl Iterator<Item = &Fragment> {
         let is_twin = |at: usize| self.choice.repeats.iter().any(|twins| twins.kept == at);
         let staying = self.choice.pieces_with(Fate::Stays).into_iter();
+        let staying = staying.filter(|at| !self.choice.short_hooks().any(|hook| hook.piece == *at));
         let lasting = staying.filter(move |at| !is_twin(*at) && !self.reading.natures[*at].is_log());
         lasting.flat_map(|at| self.piece(at).prose())
     }

@@ -2,7 +2,8 @@
 
 use jiff::civil::Date;
 
-use crate::config::{Expire, Job, LoadLimit};
+use crate::config::{Expire, Job};
+use crate::layout::LoadLimit;
 use crate::store::Opinions;
 use crate::suggestions::{Status, Suggestion};
 use crate::text::{Language, dates};

@@ -9,9 +9,9 @@ use serde::Serialize;
 
 use super::tag_counts::{RECENT_DAYS, TagCount, count_tags};
 use super::topics::{Topic, entropy_of, topics_of};
-use crate::config::{Expire, LoadLimit};
+use crate::config::Expire;
 use crate::knowledge::entities::{Page, read_pages};
-use crate::layout::{EntityType, Place};
+use crate::layout::{EntityType, Place, Unit, WorkspacePath};
 use crate::store::index::{Index, Line};
 use crate::text::terms::find_word;
 use crate::text::{dates, fold};
@@ -54,10 +54,14 @@ pub struct EntityCount {
 
 #[derive(Serialize)]
 pub struct CoreSize {
+    pub path: WorkspacePath,
     pub lines: usize,
     pub max_lines: usize,
     pub chars: usize,
     pub max_chars: usize,
+    pub bytes: usize,
+    /// Where the agent counts bytes.
+    pub max_bytes: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -75,12 +79,13 @@ pub struct WeekTheme {
 }
 
 impl Stats {
-    pub fn of(workspace: &Workspace, index: &Index, today: Date, limit: LoadLimit, expire: &Expire) -> Result<Self> {
+    pub fn of(workspace: &Workspace, index: &Index, today: Date, expire: &Expire) -> Result<Self> {
         let mut recent = index.prose_between(dates::plus(today, -RECENT_DAYS), today)?;
         recent.retain(|line| line.place.day().is_some());
         let core_path = workspace.core_path();
         let core = workspace.document(&core_path).unwrap_or_else(|_| Document::missing(&core_path, Place::Core));
         let size = index.size()?;
+        let limit = workspace.load_limit(&core_path);
         Ok(Self {
             files: size.files,
             lines: size.lines,
@@ -90,10 +95,13 @@ impl Stats {
             priorities: entries_by_priority(&core),
             topic_entropy: entropy_of(&topics_of(&recent)),
             memory: CoreSize {
+                path: core_path,
                 lines: core.line_count(),
                 max_lines: limit.max_lines,
-                chars: core.char_count(),
-                max_chars: limit.max_chars,
+                chars: core.size().chars,
+                max_chars: limit.max_length,
+                bytes: core.size().bytes,
+                max_bytes: (limit.unit == Unit::Bytes).then_some(limit.max_length),
             },
             expiring: next_to_expire(&core, expire),
             themes: themes_of_week(&recent, today),

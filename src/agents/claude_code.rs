@@ -1,0 +1,109 @@
+//! Claude Code's own folder. It loads a plugin from among its skills there, so none of its settings has to change.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::connection::{Agent, Connecting, FileChange};
+use super::machine::{Machine, entries_of};
+use super::plugin;
+use super::settings::Settings;
+use crate::layout::ClaudeCode;
+
+pub struct ClaudeCodeHome<'m> {
+    machine: &'m Machine,
+    pub folder: PathBuf,
+}
+
+impl<'m> ClaudeCodeHome<'m> {
+    pub fn of(machine: &'m Machine) -> Self {
+        Self { machine, folder: machine.path_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| machine.home.join(".claude")) }
+    }
+
+    /// The folder in which the conversation began.
+    fn project(&self) -> PathBuf {
+        self.machine.path_in("CLAUDE_PROJECT_DIR").unwrap_or_else(|| self.machine.here.clone())
+    }
+
+    fn settings_file(&self) -> PathBuf {
+        self.folder.join("settings.json")
+    }
+
+    /// The value in the first of some files of the project that has it, or else the user's own.
+    fn setting(&self, key: &str, in_project: &[&str]) -> Option<Value> {
+        let files =
+            in_project.iter().map(|name| self.project().join(".claude").join(name)).chain([self.settings_file()]);
+        files
+            .filter_map(|file| Settings::read(&file).ok())
+            .map(|settings| settings.get(&[key]))
+            .find(|value| !value.is_null())
+    }
+
+    /// The current project's memory, which need not exist yet. A repository's shared settings cannot move it.
+    pub fn memory_here(&self) -> PathBuf {
+        match self.setting("autoMemoryDirectory", &["settings.local.json"]) {
+            Some(Value::String(folder)) => self.machine.expanded(&folder),
+            _ => ClaudeCode::memory_of(&repository_of(&self.project()), &self.folder.join("projects")),
+        }
+    }
+
+    pub fn withholds_memory(&self) -> bool {
+        match self.machine.variables.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") {
+            Some(value) => !["0", "false"].contains(&value.to_lowercase().as_str()),
+            None => self.setting("autoMemoryEnabled", &["settings.local.json", "settings.json"]) == Some(false.into()),
+        }
+    }
+
+    /// The memory of every project, the latest to be written to first.
+    pub(super) fn memories(&self) -> Vec<PathBuf> {
+        let projects = entries_of(&self.folder.join("projects"), "");
+        let mut memories: Vec<PathBuf> = projects.iter().map(|project| ClaudeCode::memory_in(project)).collect();
+        memories.sort_by_key(|memory| std::cmp::Reverse(ClaudeCode::last_written(memory)));
+        memories
+    }
+
+    fn plugin_folder(&self) -> PathBuf {
+        self.folder.join("skills").join(plugin::NAME)
+    }
+
+    pub fn connecting(&self, request: &Connecting) -> Result<Vec<FileChange>> {
+        // The settings may move the memory, so the hooks depend on them.
+        Settings::read(&self.settings_file())?;
+        let mut command = request.command.clone();
+        command.extend(["--agent".into(), Agent::ClaudeCode.to_string()]);
+        command.extend(request.workspace.iter().flat_map(|root| ["--workspace".into(), root.clone()]));
+
+        let [manifest, (hooks_file, hooks), (server_file, _)] = plugin::FOR_CLAUDE_CODE;
+        let hooks = hooks_with(hooks, &command, request.captures)?;
+        let arguments = [&command[1..], &["mcp".to_owned()]].concat();
+        let server =
+            format!("{:#}\n", json!({"mcpServers": {plugin::NAME: {"command": command[0], "args": arguments}}}));
+        Ok(plugin::installing(&self.plugin_folder(), &[(hooks_file, &hooks), (server_file, &server), manifest]))
+    }
+
+    pub fn disconnecting(&self) -> Vec<FileChange> {
+        plugin::removing(&self.plugin_folder(), &plugin::FOR_CLAUDE_CODE)
+    }
+}
+
+/// The plugin's hooks, run by this command. `|| true` covers a binary that has gone or is too old for a flag.
+fn hooks_with(shipped: &str, command: &[String], captures: bool) -> Result<String> {
+    let mut file: Value = serde_json::from_str(shipped)?;
+    let program = shlex::try_join(command.iter().map(String::as_str))?;
+    let shipped_hook = file["hooks"]["UserPromptSubmit"].clone();
+    for (event, action) in [("UserPromptSubmit", "context")].into_iter().chain(captures.then_some(("Stop", "capture")))
+    {
+        file["hooks"][event] = shipped_hook.clone();
+        file["hooks"][event][0]["hooks"][0]["command"] = format!("{program} {action} || true").into();
+    }
+    Ok(format!("{file:#}\n"))
+}
+
+/// All folders and worktrees of a repository share one memory.
+fn repository_of(folder: &Path) -> PathBuf {
+    let Some(top) = folder.ancestors().find(|folder| folder.join(".git").exists()) else { return folder.to_owned() };
+    let pointer = std::fs::read_to_string(top.join(".git")).unwrap_or_default();
+    let main = pointer.strip_prefix("gitdir: ").and_then(|git_dir| git_dir.split_once("/.git/worktrees/"));
+    main.and_then(|(main, _)| top.join(main).canonicalize().ok()).unwrap_or_else(|| top.to_owned())
+}

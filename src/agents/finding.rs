@@ -1,0 +1,53 @@
+//! Finds the memory of every agent on the machine.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::claude_code::ClaudeCodeHome;
+use super::machine::{Machine, entries_of};
+use super::openclaw::OpenClawHome;
+use super::settings::Settings;
+use crate::layout::{ClaudeCode, LayoutName};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Found {
+    /// Absolute, with no symlink in it.
+    #[serde(rename = "workspace")]
+    pub root: PathBuf,
+    pub layout: LayoutName,
+}
+
+/// The likeliest to be meant comes first: OpenClaw's, then Claude Code's for the current project.
+pub fn find_all(machine: &Machine) -> Vec<Found> {
+    let claude = ClaudeCodeHome::of(machine);
+    let of_other_projects = claude.memories().into_iter().filter(|memory| ClaudeCode::last_written(memory).is_some());
+    let candidates = [
+        (LayoutName::Openclaw, OpenClawHome::all(machine).iter().flat_map(OpenClawHome::workspaces).collect()),
+        (LayoutName::ClaudeCode, [claude.memory_here()].into_iter().chain(of_other_projects).collect()),
+        (LayoutName::Hermes, of_hermes(machine)),
+        (LayoutName::Nanobot, of_nanobot(machine)),
+    ];
+    let mut found: Vec<Found> = Vec::new();
+    for (layout, roots) in candidates {
+        for root in roots.iter().filter_map(|root| root.canonicalize().ok()) {
+            // The configuration is text, so it could not name any other.
+            if root.is_dir() && root.to_str().is_some() && !found.iter().any(|earlier| earlier.root == root) {
+                found.push(Found { root, layout });
+            }
+        }
+    }
+    found
+}
+
+fn of_hermes(machine: &Machine) -> Vec<PathBuf> {
+    let home = machine.path_in("HERMES_HOME").unwrap_or_else(|| machine.home.join(".hermes"));
+    let profiles = entries_of(&home.join("profiles"), "");
+    [home].iter().chain(&profiles).map(|home| home.join("memories")).collect()
+}
+
+fn of_nanobot(machine: &Machine) -> Vec<PathBuf> {
+    let home = machine.home.join(".nanobot");
+    let setting = Settings::read(&home.join("config.json")).map(|file| file.get(&["agents", "defaults", "workspace"]));
+    vec![setting.unwrap_or_default().as_str().map_or_else(|| home.join("workspace"), |path| machine.expanded(path))]
+}

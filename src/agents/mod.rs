@@ -1,0 +1,16 @@
+//! The agent programs on this machine: where they keep their memory, and connecting memsleep to them.
+
+mod claude_code;
+mod connection;
+mod finding;
+mod machine;
+mod openclaw;
+mod openclaw_settings;
+mod plugin;
+mod settings;
+
+pub use claude_code::ClaudeCodeHome;
+pub use connection::{Agent, Connecting, FileChange};
+pub use finding::{Found, find_all};
+pub use machine::Machine;
+pub use openclaw::OpenClawHome;

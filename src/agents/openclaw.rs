@@ -1,0 +1,171 @@
+//! The folder of one OpenClaw profile: its agents' workspaces, its dreaming, and its plugins.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::connection::{Connecting, FileChange};
+use super::machine::{Machine, entries_of};
+use super::openclaw_settings::{self, OurSettings};
+use super::plugin;
+use super::settings::Settings;
+use crate::layout::{houses_an_agent, is_a_workspace};
+use crate::problem::refused;
+
+const SETTINGS: &str = "openclaw.json";
+
+pub struct OpenClawHome<'m> {
+    machine: &'m Machine,
+    pub folder: PathBuf,
+    /// With symlinks followed, so that an edit reaches the real file.
+    settings_file: PathBuf,
+    /// The workspace that the environment gives in place of the usual one.
+    moved_workspace: Option<PathBuf>,
+}
+
+impl<'m> OpenClawHome<'m> {
+    /// The profile that `openclaw` would use in this environment.
+    pub fn active(machine: &'m Machine) -> Self {
+        let profile = machine.variables.get("OPENCLAW_PROFILE").filter(|name| *name != "default");
+        let name = profile.map_or_else(|| ".openclaw".to_owned(), |profile| format!(".openclaw-{profile}"));
+        let folder = machine.path_in("OPENCLAW_STATE_DIR").unwrap_or_else(|| user_home(machine).join(name));
+        let file = machine.path_in("OPENCLAW_CONFIG_PATH").unwrap_or_else(|| folder.join(SETTINGS));
+        Self { moved_workspace: machine.path_in("OPENCLAW_WORKSPACE_DIR"), ..Self::at(machine, folder, file) }
+    }
+
+    /// Every profile, the active one first.
+    pub fn all(machine: &'m Machine) -> Vec<Self> {
+        let active = Self::active(machine);
+        let mut others = entries_of(&user_home(machine), ".openclaw");
+        others.retain(|folder| *folder != active.folder && (folder.ends_with(".openclaw") || is_a_profile(folder)));
+        let others = others.into_iter().map(|folder| Self::at(machine, folder.clone(), folder.join(SETTINGS)));
+        [active].into_iter().chain(others).collect()
+    }
+
+    fn at(machine: &'m Machine, folder: PathBuf, file: PathBuf) -> Self {
+        Self { machine, folder, settings_file: file.canonicalize().unwrap_or(file), moved_workspace: None }
+    }
+
+    /// Null if the file cannot be parsed, as the usual places are worth a look even then.
+    fn setting(&self, keys: &[&str]) -> Value {
+        Settings::read(&self.settings_file).map(|settings| settings.get(keys)).unwrap_or_default()
+    }
+
+    /// Those of its agents' workspaces that exist, the main one first.
+    pub fn workspaces(&self) -> Vec<PathBuf> {
+        let agents = self.setting(&["agents"]);
+        let named_by = |agent: &Value| agent["workspace"].as_str().map(|path| self.machine.expanded(path));
+        let shared = named_by(&agents["defaults"]).or(self.moved_workspace.clone());
+        // Earlier versions have a list in place of the entries.
+        let listed = agents["list"].as_array().into_iter().flatten().map(|agent| (agent["id"].as_str(), agent));
+        let entries = agents["entries"].as_object().into_iter().flatten().map(|(id, agent)| (Some(id.as_str()), agent));
+
+        let mut roots: Vec<PathBuf> = Vec::from_iter(named_by(&agents["entries"]["main"]));
+        roots.push(shared.clone().unwrap_or_else(|| self.folder.join("workspace")));
+        for (id, agent) in entries.chain(listed) {
+            roots.extend(named_by(agent).or_else(|| Some(shared.as_ref()?.join(id?))));
+        }
+        roots.extend(
+            entries_of(&self.folder, "workspace-")
+                .into_iter()
+                .filter(|root| is_a_workspace(root) || houses_an_agent(root)),
+        );
+        existing_once_each(roots)
+    }
+
+    /// It need not exist yet.
+    pub fn main_workspace(&self) -> PathBuf {
+        self.workspaces().into_iter().next().unwrap_or_else(|| self.folder.join("workspace"))
+    }
+
+    pub fn has_settings(&self) -> bool {
+        self.settings_file.exists()
+    }
+
+    /// Its dreaming is on unless a setting turns it off, or gives memory to another plugin.
+    pub fn dreams(&self) -> bool {
+        let plugins = self.setting(&["plugins"]);
+        let core = &plugins["entries"]["memory-core"];
+        let switches = [&plugins["enabled"], &core["enabled"], &core["config"]["dreaming"]["enabled"]];
+        switches.iter().all(|switch| **switch != false)
+            && plugins["slots"]["memory"].as_str().is_none_or(|owner| owner == "memory-core")
+    }
+
+    fn plugin_folder(&self) -> PathBuf {
+        self.folder.join("extensions").join(plugin::NAME)
+    }
+
+    /// The settings as they were without memsleep. It is empty if there were none.
+    fn backup_file(&self) -> PathBuf {
+        self.folder.join(format!("{SETTINGS}.before-memsleep"))
+    }
+
+    fn settings_without_ours(&self) -> Result<Settings> {
+        openclaw_settings::without_ours(Settings::read(&self.settings_file)?, &self.backup_file())
+    }
+
+    /// The settings change last, so that the gateway finds the plugin when it reloads them.
+    pub fn connecting(&self, request: &Connecting) -> Result<Vec<FileChange>> {
+        let settings = self.settings_without_ours()?;
+        if openclaw_settings::bars_the_plugin(&settings) {
+            return Err(refused(
+                format!(
+                    "{} does not let the plugin load, which keeps memory out of groups",
+                    self.settings_file.display()
+                ),
+                "Nothing was changed. Turn `plugins.enabled` on, and take memsleep out of `plugins.deny`.",
+            ));
+        }
+        let mut changes = plugin::installing(&self.plugin_folder(), &plugin::FOR_OPENCLAW);
+        let like = Some(self.settings_file.clone());
+        changes.push(FileChange { like, ..FileChange::new(self.backup_file(), Some(settings.text())) });
+        self.our_settings(request).add_to(&settings)?;
+        changes.push(FileChange::new(self.settings_file.clone(), Some(settings.text())));
+        Ok(changes)
+    }
+
+    fn our_settings(&self, request: &Connecting) -> OurSettings {
+        let text_of = |root: &PathBuf| root.to_string_lossy().into_owned();
+        let mut arguments = request.command[1..].to_vec();
+        let main = request.workspace.clone().unwrap_or_else(|| text_of(&self.main_workspace()));
+        arguments.extend(["--workspace".into(), main, "mcp".into()]);
+        if request.workspace.is_none() {
+            arguments.extend(self.workspaces().iter().skip(1).flat_map(|root| ["--also".into(), text_of(root)]));
+        }
+        let mut config = json!({"command": request.command, "capture": request.captures});
+        if let Some(named) = &request.workspace {
+            config["workspace"] = named.as_str().into();
+        }
+        OurSettings {
+            plugin: json!({"enabled": true, "hooks": {"allowConversationAccess": true}, "config": config}),
+            server: json!({"command": request.command[0], "args": arguments}),
+        }
+    }
+
+    pub fn disconnecting(&self) -> Result<Vec<FileChange>> {
+        let text = Some(self.settings_without_ours()?.text()).filter(|text| !text.is_empty());
+        let mut changes =
+            vec![FileChange::new(self.settings_file.clone(), text), FileChange::new(self.backup_file(), None)];
+        changes.extend(plugin::removing(&self.plugin_folder(), &plugin::FOR_OPENCLAW));
+        Ok(changes)
+    }
+}
+
+fn user_home(machine: &Machine) -> PathBuf {
+    machine.path_in("OPENCLAW_HOME").unwrap_or_else(|| machine.home.clone())
+}
+
+fn is_a_profile(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".openclaw-"))
+}
+
+fn existing_once_each(roots: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut existing: Vec<PathBuf> = Vec::new();
+    for root in roots.into_iter().filter_map(|root| root.canonicalize().ok()) {
+        if !existing.contains(&root) {
+            existing.push(root);
+        }
+    }
+    existing
+}

@@ -1,0 +1,64 @@
+//! The settings that memsleep adds to openclaw.json, and taking them out again.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::plugin::NAME;
+use super::settings::Settings;
+
+const PLUGIN: [&str; 3] = ["plugins", "entries", NAME];
+const SERVER: [&str; 3] = ["mcp", "servers", NAME];
+
+pub struct OurSettings {
+    pub plugin: Value,
+    pub server: Value,
+}
+
+impl OurSettings {
+    pub fn add_to(&self, settings: &Settings) -> Result<()> {
+        settings.set(&PLUGIN, &self.plugin)?;
+        settings.set(&SERVER, &self.server)?;
+        // An empty list allows every plugin, and one name in it would shut all the others out.
+        if settings.get(&["plugins", "allow"]) != json!([]) {
+            settings.set_listed(&["plugins"], "allow", NAME, true);
+        }
+        Ok(())
+    }
+}
+
+fn lists_us(settings: &Settings, list: &str) -> bool {
+    settings.get(&["plugins", list]).as_array().is_some_and(|names| names.contains(&NAME.into()))
+}
+
+pub fn bars_the_plugin(settings: &Settings) -> bool {
+    settings.get(&["plugins", "enabled"]) == false || lists_us(settings, "deny")
+}
+
+/// If nothing else has changed since the backup, that is the answer, byte for byte. Otherwise each setting of ours goes
+/// back to what the backup has, and all later changes stay.
+pub fn without_ours(settings: Settings, backup: &Path) -> Result<Settings> {
+    let ours = OurSettings { plugin: settings.get(&PLUGIN), server: settings.get(&SERVER) };
+    if ours.plugin.is_null() && !backup.exists() {
+        return Ok(settings);
+    }
+    let before = Settings::read(backup)?;
+    let replayed = Settings::parse(&before.text())?;
+    if ours.add_to(&replayed).is_ok() && replayed.text() == settings.text() {
+        return Ok(before);
+    }
+    settings.set_listed(&["plugins"], "allow", NAME, lists_us(&before, "allow") && lists_us(&settings, "allow"));
+    for keys in [PLUGIN, SERVER] {
+        match before.get(&keys) {
+            Value::Null => settings.remove(&keys),
+            earlier => settings.set(&keys, &earlier)?,
+        }
+        for group in [&keys[..2], &keys[..1]] {
+            if settings.get(group) == json!({}) && before.get(group).is_null() {
+                settings.remove(group);
+            }
+        }
+    }
+    Ok(settings)
+}

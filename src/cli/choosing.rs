@@ -1,0 +1,68 @@
+//! Which workspace a command is meant for.
+
+use std::path::{Path, PathBuf};
+
+use super::args::Global;
+use crate::agents::{Agent, ClaudeCodeHome, Found, Machine, OpenClawHome, find_all};
+use crate::config::Config;
+use crate::layout::{LayoutName, is_a_workspace};
+
+#[derive(Clone)]
+pub struct Choice {
+    pub root: PathBuf,
+    /// `auto`, unless it is known whose memory it is.
+    pub layout: LayoutName,
+}
+
+impl Choice {
+    pub fn at(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into(), layout: LayoutName::Auto }
+    }
+}
+
+impl From<Found> for Choice {
+    fn from(found: Found) -> Self {
+        Self { root: found.root, layout: found.layout }
+    }
+}
+
+/// The first of: the flags, the one of `workspaces` that the current folder belongs to, the configured one, the current
+/// folder, and the agents' own.
+pub fn workspace(global: &Global, config: &Config, machine: &Machine) -> Option<Choice> {
+    by_flags(global, machine)
+        .or_else(|| listed_here(config, machine))
+        .or_else(|| config.all_workspaces().next().map(Choice::at))
+        .or_else(|| here(machine))
+        .or_else(|| of_an_agent(machine))
+}
+
+pub fn by_flags(global: &Global, machine: &Machine) -> Option<Choice> {
+    match (&global.workspace, global.agent) {
+        (Some(root), _) => Some(Choice::at(root)),
+        (None, Some(Agent::ClaudeCode)) => {
+            Some(Choice { root: ClaudeCodeHome::of(machine).memory_here(), layout: LayoutName::ClaudeCode })
+        }
+        (None, Some(Agent::Openclaw)) => {
+            Some(Choice { root: OpenClawHome::active(machine).main_workspace(), layout: LayoutName::Openclaw })
+        }
+        (None, None) => None,
+    }
+}
+
+pub fn here(machine: &Machine) -> Option<Choice> {
+    is_a_workspace(&machine.here).then(|| Choice::at(&machine.here))
+}
+
+fn listed_here(config: &Config, machine: &Machine) -> Option<Choice> {
+    config.workspaces.first()?;
+    let memory = ClaudeCodeHome::of(machine).memory_here();
+    let mut candidates = machine.here.ancestors().chain([memory.as_path()]);
+    candidates.find(|folder: &&Path| config.names_workspace(folder)).map(Choice::at)
+}
+
+/// Claude Code's memory of some other project is never what was meant.
+fn of_an_agent(machine: &Machine) -> Option<Choice> {
+    let memory = ClaudeCodeHome::of(machine).memory_here().canonicalize().ok();
+    let is_meant = |found: &Found| found.layout != LayoutName::ClaudeCode || Some(&found.root) == memory.as_ref();
+    find_all(machine).into_iter().find(is_meant).map(Choice::from)
+}

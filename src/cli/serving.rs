@@ -1,0 +1,42 @@
+//! Opens the workspaces for the two commands that may serve several: the daemon and `mcp`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::args::Global;
+use super::choosing::{self, Choice};
+use super::environment;
+use crate::agents::Agent;
+use crate::daemon::run_daemon;
+use crate::history::Channel;
+use crate::mcp::serve_mcp;
+use crate::site::Site;
+
+pub fn daemon(global: &Global) -> Result<()> {
+    run_daemon(&|| sites_for_the_daemon(global))
+}
+
+/// All that the configuration names, unless a flag names one. A workspace that cannot be opened fails by itself.
+fn sites_for_the_daemon(global: &Global) -> Result<Vec<Result<Site>>> {
+    let config = environment::config(global)?;
+    if config.workspaces.is_empty() || global.names_a_workspace() {
+        return Ok(vec![environment::site_with(global, config, Channel::Daemon)]);
+    }
+    let open = |root: &PathBuf| environment::site_at(&Choice::at(root), global, config.clone(), Channel::Daemon);
+    Ok(config.all_workspaces().map(open).collect())
+}
+
+pub fn mcp(global: &Global, also: &[PathBuf]) -> Result<()> {
+    // Claude Code makes a new project's memory folder too, but may start its servers first.
+    if global.agent == Some(Agent::ClaudeCode)
+        && let Some(choice) = choosing::by_flags(global, &environment::machine(global))
+    {
+        std::fs::create_dir_all(choice.root)?;
+    }
+    let first = environment::site(global, Channel::Mcp)?;
+    let open = |root: &PathBuf| environment::site_at(&Choice::at(root), global, first.config.clone(), Channel::Mcp);
+    // The workspace of an agent that has been removed must not take the tools from the others.
+    let others: Vec<Site> = also.iter().filter(|root| root.exists()).map(open).collect::<Result<_>>()?;
+    serve_mcp(first, others)
+}

@@ -1,0 +1,42 @@
+//! nanobot's workspace: MEMORY.md and a journal of past conversations in memory/, and instructions beside that.
+
+use std::path::Path;
+
+use super::contract::Layout;
+use super::name::LayoutName;
+use super::path::WorkspacePath;
+use super::place::Place;
+use super::usual;
+
+const CORE: &str = "memory/MEMORY.md";
+/// Today's, and that of earlier versions.
+const JOURNALS: [&str; 2] = ["memory/history.jsonl", "memory/HISTORY.md"];
+
+#[derive(Debug)]
+pub struct Nanobot;
+
+impl Nanobot {
+    pub(super) fn is_used_in(root: &Path) -> bool {
+        let has = |path: &&str| root.join(path).exists();
+        !has(&usual::CORE) && (has(&JOURNALS[0]) || (has(&CORE) && (has(&JOURNALS[1]) || usual::houses_an_agent(root))))
+    }
+}
+
+impl Layout for Nanobot {
+    fn name(&self) -> LayoutName {
+        LayoutName::Nanobot
+    }
+
+    fn core_name(&self) -> &'static str {
+        CORE
+    }
+
+    fn place(&self, path: &WorkspacePath) -> Place {
+        match usual::place(path) {
+            _ if path.eq_ignore_ascii_case(CORE) => Place::Core,
+            _ if JOURNALS.contains(&&**path) => Place::Journal,
+            Place::Core => Place::Topic,
+            place => place,
+        }
+    }
+}

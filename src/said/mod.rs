@@ -1,0 +1,7 @@
+//! The lasting things that the user says in a turn of a conversation: corrections, preferences and decisions.
+
+mod own_words;
+mod signs;
+mod turn;
+
+pub use turn::{lasting_lines_of, lasting_sentences};

@@ -1,0 +1,66 @@
+//! Reads a journal, which has the notes of all days in one file. Each fragment gets the day of its entry.
+
+use jiff::civil::Date;
+use serde::Deserialize;
+
+use super::fragment::Fragment;
+use super::parse;
+use crate::ids::FragmentId;
+use crate::layout::{Place, WorkspacePath, is_markdown};
+use crate::text::key_of;
+
+/// nanobot opens an entry with this where it could not sum a conversation up, and kept its tool output instead.
+const RAW_MARK: &str = "[RAW]";
+
+#[derive(Deserialize)]
+struct Entry {
+    timestamp: String,
+    content: String,
+}
+
+pub fn fragments(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String>) -> Vec<Fragment> {
+    if is_markdown(path) { in_markdown(path, lines, warnings) } else { in_json_lines(path, lines, warnings) }
+}
+
+fn day_of(timestamp: &str) -> Option<Date> {
+    timestamp.get(..10)?.parse().ok()
+}
+
+/// An entry opens with its time in square brackets.
+fn in_markdown(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String>) -> Vec<Fragment> {
+    let mut fragments = parse::fragments(path, Place::Journal, lines, warnings);
+    let mut day: Option<Date> = None;
+    for fragment in &mut fragments {
+        day = fragment.text.strip_prefix('[').and_then(day_of).or(day);
+        fragment.date = day;
+    }
+    fragments
+}
+
+/// An entry is one line of JSON with Markdown in it, so all of its fragments stand on that line.
+fn in_json_lines(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String>) -> Vec<Fragment> {
+    let mut all: Vec<Fragment> = Vec::new();
+    let mut first_unread: Option<usize> = None;
+    for (at, line) in lines.iter().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+        let Ok(Entry { timestamp, content }) = serde_json::from_str(line) else {
+            first_unread.get_or_insert(at + 1);
+            continue;
+        };
+        if content.starts_with(RAW_MARK) {
+            continue;
+        }
+        let start = all.len();
+        let inner = parse::fragments(path, Place::Journal, &content.lines().collect::<Vec<_>>(), &mut Vec::new());
+        all.extend(inner.into_iter().map(|fragment| Fragment {
+            id: FragmentId::from(key_of([&*timestamp, &fragment.id.to_string()])),
+            lines: at..at + 1,
+            extent: at..at + 1,
+            holder: fragment.holder.map(|holder| start + holder),
+            date: day_of(&timestamp),
+            ..fragment
+        }));
+    }
+    let why = "it is not JSON with a `timestamp` and a `content`";
+    warnings.extend(first_unread.map(|line| format!("skipped {path}:{line} and any line like it: {why}")));
+    all
+}

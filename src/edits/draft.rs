@@ -218,10 +218,7 @@ impl<'a> Draft<'a> {
     fn rewrite(&mut self, entry: &EntryRef, text: &str, date: Option<Date>) -> Result<()> {
         let document = self.file(&entry.path)?.clone();
         let old = document.locate(entry.id, &entry.text).ok_or_else(|| Outdated(entry.path.clone()))?;
-        // Only a correction has a date.
-        if date.is_some() {
-            self.carry_correction(old, text)?;
-        }
+        self.carry_correction(old, text)?;
         let document = self.file(&entry.path)?.clone();
         let mark = Observed::of(document.line(old.extent.start));
         let text = date.filter(|_| mark.is_none()).map_or_else(|| text.to_owned(), |date| dated(old, text, date));
@@ -244,7 +241,8 @@ impl<'a> Draft<'a> {
 
     /// Has a topic file's description and its line in the index follow a correction of it.
     fn carry_correction(&mut self, old: &Fragment, new_text: &str) -> Result<()> {
-        if !self.workspace.has_an_index() {
+        let is_only_shortened = new_text.ends_with('…') && !old.text.ends_with('…');
+        if !self.workspace.has_an_index() || is_only_shortened {
             return Ok(());
         }
         let correction = indexing::Correction { old: &old.text, new: new_text };

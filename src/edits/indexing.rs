@@ -55,8 +55,10 @@ impl<'t> NewTopic<'t> {
         let words = markdown::before_comments(text);
         let untagged = tags::of_entry(words).map_or(words, |tag| &words[tag.place.end..]);
         let description = opening_words(&secrets::mask(&one_line(&markdown::plain(untagged))), MAX_DESCRIPTION_CHARS);
-        let is_feedback =
-            Cue::any_in(&[Cue::Rule, Cue::Preference, Cue::Lesson, Cue::Commandment], &fold(&description));
+        let is_feedback = Cue::any_in(
+            &[Cue::Rule, Cue::Preference, Cue::Prefers, Cue::Lesson, Cue::Commandment],
+            &fold(&description),
+        );
         Self {
             text,
             title: opening_words(&description, MAX_TITLE_CHARS),

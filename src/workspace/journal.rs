@@ -7,10 +7,7 @@ use super::fragment::Fragment;
 use super::parse;
 use crate::ids::FragmentId;
 use crate::layout::{Place, WorkspacePath, is_markdown};
-use crate::text::key_of;
-
-/// nanobot opens an entry with this where it could not sum a conversation up, and kept its tool output instead.
-const RAW_MARK: &str = "[RAW]";
+use crate::text::{key_of, pattern};
 
 #[derive(Deserialize)]
 struct Entry {
@@ -22,16 +19,22 @@ pub fn fragments(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String
     if is_markdown(path) { in_markdown(path, lines, warnings) } else { in_json_lines(path, lines, warnings) }
 }
 
+/// Where nanobot could not sum a conversation up, it kept all of it, with what its tools returned.
+fn is_raw(text: &str) -> bool {
+    pattern!(RAW = r"\[RAW\]|\d\] (?:USER|ASSISTANT|TOOL)\b");
+    RAW.is_match(text)
+}
+
 fn day_of(timestamp: &str) -> Option<Date> {
     timestamp.get(..10)?.parse().ok()
 }
 
-/// An entry opens with its time in square brackets.
+/// An entry opens with its time in square brackets. A raw one gets no day, and so is no evidence.
 fn in_markdown(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String>) -> Vec<Fragment> {
     let mut fragments = parse::fragments(path, Place::Journal, lines, warnings);
     let mut day: Option<Date> = None;
     for fragment in &mut fragments {
-        day = fragment.text.strip_prefix('[').and_then(day_of).or(day);
+        day = fragment.text.strip_prefix('[').and_then(day_of).or(day).filter(|_| !is_raw(&fragment.text));
         fragment.date = day;
     }
     fragments
@@ -46,7 +49,7 @@ fn in_json_lines(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String
             first_unread.get_or_insert(at + 1);
             continue;
         };
-        if content.starts_with(RAW_MARK) {
+        if is_raw(&content) {
             continue;
         }
         let start = all.len();

@@ -11,6 +11,7 @@ mod files;
 mod harness;
 mod history;
 mod knowledge;
+mod layouts;
 mod llm;
 mod markup;
 mod mcp;

@@ -2,7 +2,7 @@
 
 use super::snapshot::Snapshot;
 use crate::config::Job;
-use crate::layout::WorkspacePath;
+use crate::layout::{WorkspacePath, is_markdown};
 use crate::markdown::{self, Inline, Link};
 use crate::suggestions::{EntryRef, Phrase, Step, Suggestion, SuggestionKind};
 use crate::workspace::{Document, Fragment, Listed, Workspace};
@@ -17,7 +17,11 @@ pub fn find_broken_links(snapshot: &Snapshot) -> Vec<Suggestion> {
 
 /// The link is pointed at the only file of that name, or else gives way to its label.
 fn mend_first_broken_link(snapshot: &Snapshot, entry: &Fragment) -> Option<Suggestion> {
-    let is_broken = |link: &Link| link.file().is_some_and(|file| leads_nowhere(snapshot.workspace, &entry.path, &file));
+    // Claude Code's topic files also link the files of their project, which lies elsewhere.
+    let is_ours = |file: &String| !snapshot.workspace.has_an_index() || (is_markdown(file) && !file.contains('/'));
+    let is_broken = |link: &Link| {
+        link.file().filter(is_ours).is_some_and(|file| leads_nowhere(snapshot.workspace, &entry.path, &file))
+    };
     let link = Inline::of(&entry.text).links.into_iter().find(is_broken)?;
     let file = link.file()?;
     let name = file.rsplit('/').next()?;

@@ -31,6 +31,8 @@ struct Dating {
     /// The last change of its topic file, or of the one that it sums up in an index.
     topic_changed: Option<Timestamp>,
     is_index_line: bool,
+    /// Its position among the entries of a file with separators, where new ones go to the end.
+    position: usize,
     stated: Option<Date>,
     seen_written: Option<Timestamp>,
 }
@@ -41,6 +43,7 @@ impl<'r> Chronology<'r> {
         let today = snapshot.clock.today();
         let dating = |entry: &Statement| Dating {
             topic_changed: snapshot.time_of_topic(entry.sums_up.as_ref().unwrap_or(&entry.fragment.path)),
+            position: entry.separated_entry,
             is_index_line: entry.sums_up.is_some(),
             stated: stated_date(entry, today),
             seen_written: snapshot.sightings.written(entry.fragment.key()),
@@ -54,9 +57,10 @@ impl<'r> Chronology<'r> {
 
     /// When a line of a note or of long-term memory was written, beside an entry.
     pub fn order(&self, line: &Fragment, entry: &Fragment) -> Order {
+        let is_one_file = line.path == entry.path;
         let entry = self.entries.get(&entry.id).copied().unwrap_or_default();
         match self.entries.get(&line.id) {
-            Some(line) => order_of_entries(*line, entry),
+            Some(line) => order_of_entries(*line, entry, is_one_file),
             None if self.is_after_note(entry, line) => Order::Earlier,
             None => Order::Later,
         }
@@ -82,10 +86,15 @@ fn stated_date(entry: &Statement, today: Date) -> Option<Date> {
     remarked.chain(entry.fragment.date).filter(|date| *date <= today).max()
 }
 
-fn order_of_entries(line: Dating, entry: Dating) -> Order {
+fn order_of_entries(line: Dating, entry: Dating, is_one_file: bool) -> Order {
     let by_dates = line.stated.zip(entry.stated).map_or(Ordering::Equal, |(a, b)| a.cmp(&b));
+    let by_position = if is_one_file { line.position.cmp(&entry.position) } else { Ordering::Equal };
     // What the history saw being written is later than what it only found.
-    match by_dates.then(line.seen_written.cmp(&entry.seen_written)).then_with(|| order_of_topics(line, entry)) {
+    match by_dates
+        .then(line.seen_written.cmp(&entry.seen_written))
+        .then_with(|| order_of_topics(line, entry))
+        .then(by_position)
+    {
         Ordering::Greater => Order::Later,
         Ordering::Equal => Order::Unknown,
         Ordering::Less => Order::Earlier,

@@ -10,6 +10,7 @@ use crate::jobs::twins::{
 };
 use crate::judge::says_the_same;
 use crate::layout::Place;
+use crate::markdown::{cells, linked_files};
 use crate::suggestions::{Destination, EntryRef, Evidence, Phrase, Step, Suggestion, SuggestionKind};
 use crate::text::Cue;
 use crate::text::terms::{Terms, content, likeness};
@@ -54,7 +55,9 @@ pub fn find_duplicates(snapshot: &Snapshot) -> Vec<Suggestion> {
 
 /// Of two twins, the one to keep comes first: it says more, or lives longer.
 fn candidates_in<'d>(snapshot: &'d Snapshot) -> Vec<Candidate<'d>> {
-    let entries = snapshot.standing_entries().filter(|entry| stands_alone(entry));
+    // A topic file is read only when its subject comes up, so a repeat in it costs nothing.
+    let is_worth_it = |entry: &Fragment| entry.place == Place::Core || !snapshot.workspace.has_an_index();
+    let entries = snapshot.standing_entries().filter(|entry| is_worth_it(entry) && stands_alone(entry));
     let mut candidates: Vec<Candidate> =
         entries.map(|entry| Candidate { entry, terms: content(&entry.plain) }).collect();
     candidates.retain(|candidate| candidate.terms.len() >= 2);
@@ -90,6 +93,13 @@ fn is_duplicate(kept: &Candidate, other: &Candidate) -> bool {
         && !words_trade_places(kept.entry, other.entry)
         && says_the_same(&kept.entry.plain, &other.entry.plain)
         && numbers(&other.entry.text).is_subset(&numbers(&kept.entry.text))
+        && linked_files(&other.entry.text).iter().all(|file| linked_files(&kept.entry.text).contains(file))
+        && name_of_row(kept.entry) == name_of_row(other.entry)
+}
+
+fn name_of_row(entry: &Fragment) -> Option<&str> {
+    let first = cells(&entry.text).into_iter().next().filter(|_| entry.shape == Shape::Row)?;
+    Some(&entry.text[first])
 }
 
 /// Under two subjects, the same words are two facts. A page may repeat what MEMORY.md sums up, and a log has the same

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::snapshot::Snapshot;
+use super::topics;
 use crate::claims::Statement;
 use crate::config::Job;
 use crate::ids::{FragmentId, SuggestionId};
@@ -51,12 +52,9 @@ impl<'r> Findings<'r> {
             Some(Change { entry: conflict.entry, contested, note: conflict.evidence, new_value: new.clone() })
         };
         conflicts.extend(later::changes_again(conflicts.iter().filter_map(change).collect(), self.later));
-        // A line of an index follows its topic file, so one finding is enough for both.
-        let hit: HashSet<(FragmentId, &WorkspacePath)> =
-            conflicts.iter().map(|found| (found.evidence.fragment.id, &found.entry.fragment.path)).collect();
-        conflicts.retain(|found| {
-            !found.entry.sums_up.as_ref().is_some_and(|topic| hit.contains(&(found.evidence.fragment.id, topic)))
-        });
+        if self.snapshot.workspace.has_an_index() {
+            topics::keep_credible(&mut conflicts, self.snapshot);
+        }
         let contested = |conflict: &Conflict<'r>| Contested { entry: conflict.entry, span: conflict.contested.clone() };
         let confirmations = later::last_confirmations(&conflicts.iter().map(contested).collect::<Vec<_>>(), self.later);
         let stands = |(conflict, confirmation): &(Conflict, Option<&Fragment>)| {

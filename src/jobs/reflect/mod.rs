@@ -11,6 +11,7 @@ mod portion;
 mod progress;
 mod snapshot;
 mod staleness;
+mod topics;
 
 pub use broken_links::find_broken_links;
 pub use duplicates::find_duplicates;

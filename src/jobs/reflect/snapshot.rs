@@ -33,7 +33,7 @@ pub struct Snapshot<'a> {
     /// Oldest first. A transcript has only the lasting things that the user said. Archived ones confirm and name things,
     /// but are no evidence.
     pub notes: Vec<Document>,
-    /// Where the main file is an index: when each topic file last changed.
+    /// Where the main file is an index: when each topic file last changed, and each file of instructions.
     topic_times: HashMap<WorkspacePath, Timestamp>,
 }
 
@@ -61,7 +61,11 @@ impl<'a> Snapshot<'a> {
         for exposure in loaded.filter_map(Document::secrets_warning) {
             warnings.add(format!("{exposure}; `memsleep purge` removes it"));
         }
-        let topics = long_term.iter().filter(|page| workspace.has_an_index() && page.place == Place::Topic);
+        let topics = long_term
+            .iter()
+            .filter(|page| page.place == Place::Topic)
+            .chain(&instructions)
+            .filter(|_| workspace.has_an_index());
         let time_of = |page: &Document| {
             let modified = || Some(listing.files.iter().find(|file| file.path == page.path)?.modified);
             Some((page.path.clone(), page.noted_change().or_else(modified)?))

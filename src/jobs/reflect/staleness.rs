@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use super::snapshot::Snapshot;
 use crate::claims::measures::versions_in;
 use crate::config::Job;
+use crate::layout::CoreForm;
 use crate::suggestions::{Destination, Phrase, Step, Suggestion, SuggestionKind};
 use crate::text::terms::content;
 use crate::text::{Cue, dates, fold};
@@ -20,6 +21,8 @@ pub fn find_stale_entries(snapshot: &Snapshot, stale_days: u16) -> Vec<Suggestio
     let is_old = |day: Date| dates::days(day, today) > stale_days.into();
     let mut notes = snapshot.recent();
     notes.retain(|note| note.date.is_some_and(|day| !is_old(day)) && note.plain.contains(|c: char| c.is_ascii_digit()));
+    // Where the agent keeps no notes, nothing would ever confirm a version.
+    let keeps_notes = snapshot.workspace.layout.core_form() == CoreForm::Sections;
     let mut found = Vec::new();
     for document in snapshot.underived() {
         for entry in document.standing_prose() {
@@ -30,7 +33,8 @@ pub fn find_stale_entries(snapshot: &Snapshot, stale_days: u16) -> Vec<Suggestio
             let since = entry.date.or(snapshot.sightings.first_seen(entry)).unwrap_or(today);
             let reason = if let Some(day) = passed_deadline(entry, since, today) {
                 Phrase::new("why-deadline", &[&day])
-            } else if is_old(since)
+            } else if keeps_notes
+                && is_old(since)
                 && let Some(version) = unconfirmed_version(entry, &notes)
             {
                 Phrase::new("why-version", &[&version, &since])

@@ -12,12 +12,21 @@ pub fn own_sentences(turn: &str) -> Vec<String> {
         return Vec::new();
     }
     let mut sentences: Vec<String> = Vec::new();
-    for line in typed.lines().take_while(|line| !opens_a_document(line)).filter(|line| !is_quoted_or_logged(line)) {
+    let mut lines = typed.lines().take_while(|line| !opens_a_document(line)).peekable();
+    while let Some(line) = lines.next() {
+        if is_quoted_or_logged(line) {
+            continue;
+        }
         for sentence in sentences_of(markdown::body(line)) {
             if hands_text_over(&fold(sentence)) {
                 return sentences;
             }
             sentences.push(one_line(without_lead_in(sentence)));
+        }
+        // A request, a blank line and more text is how people paste.
+        let ends_paragraph = !line.trim().is_empty() && lines.peek().is_some_and(|next| next.trim().is_empty());
+        if ends_paragraph && !announces_rules(&fold(line)) {
+            break;
         }
     }
     sentences
@@ -60,21 +69,25 @@ fn is_quoted_or_logged(line: &str) -> bool {
 /// Whether what follows a sentence is somebody else's text, or text to be worked on.
 fn hands_text_over(folded: &str) -> bool {
     pattern!(
-        WORK_ON_TEXT = r"^\W*(?:(?:can|could) you |please |pls )?(?:translate|rewrite|rephrase|reword|proofread|polish|summari[sz]e|sum (?:this|it) up|tl;?dr|pretend|role-?play|imagine)\b|翻译|翻成|润色|改写|总结[一下]|摘要一下|扮演|假装"
+        WORK_ON_TEXT = r"^\W*(?:(?:can|could) you |please |pls )?(?:translate|rewrite|rephrase|reword|proofread|polish|summari[sz]e|sum (?:this|it) up|(?:put|say) (?:it|this) in(?:to)?|tl;?dr|pretend|role-?play|imagine)\b|\b(?:sent|wrote|posted) (?:me )?this\b|翻译|翻成|润色|改写|总结[一下]|摘要一下|扮演|假装"
     );
     pattern!(
-        POINTS_AT_TEXT = r"\b(?:(?:found|got|saw|read|received|check|pasting|forwarding|fix|shorten|edit|explain|review|of|at|to) (?:this|these|the following)|here(?:'?s| is| are)|this (?:is from|came|just came)|what does this|below|readme|from (?:the|their|his|her|my|our|an?) \w+ ?\w*:)|以下|如下|下面这|这段|这篇|这封|转发|收到|发来|贴给"
+        POINTS_AT_TEXT = r"\b(?:(?:found|got|saw|received|check|pasting|forwarding|fix|shorten|edit|explain|review|of|at|to) (?:this|these|the following)|here(?:'?s| is| are)|this (?:is from|came|just came)|what does this|below|readme|from (?:the|their|his|her|my|our|an?) \w+ ?\w*:)|以下|如下|下面这|这段|这篇|这封|转发|收到|发来|贴给"
     );
-    pattern!(
-        ANNOUNCES_RULES = r"\b(?:my|our|some|few|ground|house|two|three) (?:rules|preferences|conventions)\b|规矩|我的(?:规则|偏好|习惯)"
-    );
-    pattern!(
-        INTRODUCES_SPEECH = r"(?:\b(?:says?|said|wrote|writes|reads|sent|texted|asks?|message|e-?mail|mail|post|draft|reply|text)|说|写道|通知|公告|原文|邮件|消息|内容|文案) ?:"
-    );
-    let is_introduction = folded.contains(':') || reading_length(folded) < 80;
+    // The colon of a time or an address introduces nothing.
+    pattern!(LABEL = r"^[^:]{2,}(?::(?: |$)|[^\x00-\x7F]:|:[^\x00-\x7F])");
+    let label = LABEL.find(folded).map(|label| label.as_str());
     WORK_ON_TEXT.is_match(folded)
-        || INTRODUCES_SPEECH.is_match(folded)
-        || (is_introduction && POINTS_AT_TEXT.is_match(folded) && !ANNOUNCES_RULES.is_match(folded))
+        || label.is_some_and(|label| !announces_rules(label))
+        || (reading_length(folded) < 80 && POINTS_AT_TEXT.is_match(folded) && !announces_rules(folded))
+}
+
+/// Whether the words before a colon or a list say that the user's own rules follow.
+fn announces_rules(folded: &str) -> bool {
+    pattern!(
+        OWN_RULES = r"^\W*(?:rules?|remember|note|important|fyi|btw|also|correction|(?:final )?decision)\b|\b(?:(?:my|our|some|few|ground|house|standing|general|two|three) (?:rules?|preferences?|conventions?)|from now on|going forward|for future reference|more thing|always|never)\b|规矩|记住|^(?:以后|今后)|固定|我的(?:规则|偏好|习惯)"
+    );
+    OWN_RULES.is_match(folded)
 }
 
 /// A stop inside quotation marks ends nothing.

@@ -116,6 +116,11 @@ impl Document {
         (count > 0).then(|| self.source(1..count - 1))
     }
 
+    /// The text from its first fragment on, which leaves out the front matter.
+    pub fn body(&self) -> &str {
+        self.source(self.fragments.first().map_or(0, |first| first.lines.start)..self.line_count())
+    }
+
     /// The line ending that the file uses.
     pub fn newline(&self) -> &'static str {
         match split_lines(&self.text).next() {

@@ -138,6 +138,19 @@ impl Home {
         child.wait_with_output().unwrap()
     }
 
+    /// Writes a file of the home that is outside the workspace.
+    pub fn write_beside(&self, path: &str, text: &str) -> PathBuf {
+        let file = self.dir.path().join(path);
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(&file, text).unwrap();
+        file
+    }
+
+    /// Runs a command that is given no workspace.
+    pub fn unaided(&self, args: &[&str]) -> String {
+        succeeded(self.bare().args(args).output().unwrap())
+    }
+
     /// The ids of the questions that wait for the agent.
     pub fn questions(&self) -> Vec<String> {
         each(&self.json(&["questions"])["questions"], "id")

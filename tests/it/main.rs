@@ -2,8 +2,10 @@
 
 mod agent;
 mod architecture;
+mod capture;
 mod check;
 mod command;
+mod connect;
 mod daemon;
 mod dream;
 mod expire;
@@ -31,4 +33,5 @@ mod tidy;
 mod tidy_model;
 mod transcripts;
 mod verdicts;
+mod workspaces;
 mod world;

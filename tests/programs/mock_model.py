@@ -1,19 +1,39 @@
 """A model on loopback that speaks the three streaming protocols of the agent programs."""
 
 import json
+import re
 import threading
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class ToolCall:
+    """A reply that calls the tool whose name ends so, and says "Done." once it has the result."""
+
+    name: str
+    arguments: str
+
+    def as_offered_in(self, request):
+        """The tool's name and arguments, or None. OpenClaw offers MCP tools through one of its own."""
+        if re.search(r'"tool_result"|"role": "tool"', json.dumps(request["messages"][-2:])):
+            return None
+        names = [tool.get("function", tool)["name"] for tool in request.get("tools", [])]
+        if "tool_call" in names:
+            return "tool_call", json.dumps({"id": self.name, "args": json.loads(self.arguments)})
+        return next(((name, self.arguments) for name in names if name.endswith(self.name)), None)
 
 
 def anthropic_events(request, reply):
     usage = {"input_tokens": 700, "output_tokens": 1}
     message = {"id": "m", "type": "message", "role": "assistant", "model": request["model"], "content": []}
-    has_answered = "tool_result" in json.dumps(request["messages"])
-    if has_answered:
-        block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}, "end_turn"
+    call = reply if isinstance(reply, ToolCall) else ToolCall("StructuredOutput", reply)
+    if offered := call.as_offered_in(request):
+        name, arguments = offered
+        block = {"type": "tool_use", "id": "toolu_1", "name": name, "input": {}}
+        delta, stop = {"type": "input_json_delta", "partial_json": arguments}, "tool_use"
     else:
-        block = {"type": "tool_use", "id": "toolu_1", "name": "StructuredOutput", "input": {}}
-        delta, stop = {"type": "input_json_delta", "partial_json": reply}, "tool_use"
+        block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}, "end_turn"
     return [
         {"type": "message_start", "message": {**message, "usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block},
@@ -34,8 +54,12 @@ def responses_events(_, reply):
     ]
 
 
-def chat_events(_, reply):
-    choices = [{"delta": {"role": "assistant", "content": reply}}, {"delta": {}, "finish_reason": "stop"}]
+def chat_events(request, reply):
+    delta, stop = {"content": reply if isinstance(reply, str) else "Done."}, "stop"
+    if isinstance(reply, ToolCall) and (offered := reply.as_offered_in(request)):
+        function = dict(zip(["name", "arguments"], offered, strict=True))
+        delta, stop = {"tool_calls": [{"index": 0, "id": "call1", "type": "function", "function": function}]}, "tool_calls"
+    choices = [{"delta": {"role": "assistant", **delta}}, {"delta": {}, "finish_reason": stop}]
     return [{"id": "c", "object": "chat.completion.chunk", "choices": [{"index": 0, **choice}]} for choice in choices]
 
 

@@ -11,8 +11,8 @@ use crate::ids::FragmentId;
 use crate::judge::{Conflict, Reason};
 use crate::layout::{Role, WorkspacePath};
 use crate::suggestions::BY_MODEL;
-use crate::text::Cue;
-use crate::workspace::{Fragment, IndexLine, Shape};
+use crate::text::{Cue, dates, pattern};
+use crate::workspace::{IndexLine, Shape};
 
 /// The share of the shorter line's words that the other must have, and the share of the longer one's.
 const OF_SHORTER: f32 = 0.75;
@@ -20,7 +20,7 @@ const OF_LONGER: f32 = 0.45;
 /// The share of an entry's words that a line must have which says that it changed.
 const OF_CHANGED: f32 = 0.6;
 /// How specific the shared words must be. Rows of two tables often share just a name.
-const LEAST_SHARED: f32 = 1.5;
+const LEAST_SHARED: f32 = 2.0;
 const LEAST_SHARED_BY_ROWS: f32 = 4.0;
 
 pub fn keep_credible(conflicts: &mut Vec<Conflict>, snapshot: &Snapshot) {
@@ -40,18 +40,22 @@ fn is_figure_missing(found: &Conflict, snapshot: &Snapshot) -> Option<bool> {
     let is_own_topic = found.entry.sums_up.as_ref() == Some(&found.evidence.fragment.path);
     let topic =
         snapshot.document_of(found.evidence.fragment).filter(|_| is_own_topic && old.contains(char::is_numeric))?;
-    let is_whole = |text: &str, at: usize| {
-        !text[..at].ends_with(char::is_numeric) && !text[at + old.len()..].starts_with(char::is_numeric)
-    };
-    let has_it = |line: &Fragment| line.text.match_indices(old.as_str()).any(|(at, _)| is_whole(&line.text, at));
+    pattern!(DIGITS = r"\d+");
+    let in_topic: HashSet<&str> = DIGITS.find_iter(topic.body()).map(|digits| digits.as_str()).collect();
+    let has_it = DIGITS.find_iter(old).all(|digits| in_topic.contains(digits.as_str()));
     // A single digit may be spelled out there, or count the items of a list.
-    (!found.is_explicit).then(|| old.len() > 1 && !topic.fragments.iter().any(has_it))
+    (!found.is_explicit).then(|| old.len() > 1 && !has_it)
 }
 
 fn are_twins(found: &Conflict) -> bool {
     let both = [found.entry, found.evidence];
     if matches!(found.reason, Reason::Opposite) && both.iter().all(|line| line.cues.has_any(&[Cue::Negation, Cue::Off]))
     {
+        return false;
+    }
+    // Each tells of its own day.
+    let has_a_date = |line: &&Statement| !dates::find(&line.fragment.plain).is_empty();
+    if matches!(found.reason, Reason::Value { .. }) && !found.is_explicit && both.iter().all(has_a_date) {
         return false;
     }
     let (of_entry, of_evidence) = (own_words(found.entry), own_words(found.evidence));

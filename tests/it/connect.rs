@@ -1,0 +1,103 @@
+//! `connect` on an agent's files. tests/programs runs the agents themselves.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+const SETTINGS: &str = ".openclaw/openclaw.json";
+const MINE: &str = "// Mine.\r\n{ gateway: { port: 1, },\r\n  plugins: { allow: ['other'] } /* so far */ }";
+
+fn settings_of(home: &Home) -> Value {
+    let text = std::fs::read_to_string(home.dir.path().join(SETTINGS)).unwrap();
+    jsonc_parser::parse_to_serde_value(&text, &Default::default()).unwrap()
+}
+
+#[test]
+fn connecting_twice_and_removing_leaves_every_byte_as_it_was() {
+    for (agent, file) in [("openclaw", SETTINGS), ("claude-code", ".claude/settings.json")] {
+        for text in [None, Some("{}"), Some(MINE)] {
+            let home = Home::new(&[]);
+            text.map(|text| home.write_beside(file, text));
+            let before = tree(home.dir.path());
+            assert_has(home.unaided(&["connect", agent, "--dry-run"]), "Would write");
+            assert_eq!(tree(home.dir.path()), before);
+            home.unaided(&["connect", agent, "--capture"]);
+            home.unaided(&["connect", agent]);
+            assert_has(home.unaided(&["connect", agent]), "connected already");
+            home.unaided(&["connect", agent, "--remove"]);
+            assert_eq!(tree(home.dir.path()), before);
+            assert_has(home.unaided(&["connect", agent, "--remove"]), "is not connected");
+        }
+    }
+}
+
+#[test]
+fn removal_keeps_later_changes_and_brings_an_earlier_server_back() {
+    let home = Home::new(&[]);
+    let mine =
+        json!({"mcp": {"servers": {"memsleep": {"command": "old"}}}, "plugins": {"allow": ["other"]}, "port": 1});
+    let file = home.write_beside(SETTINGS, &mine.to_string());
+    home.unaided(&["connect", "openclaw"]);
+    let mut connected = settings_of(&home);
+    assert_eq!(connected["plugins"]["allow"], json!(["other", "memsleep"]));
+    assert_eq!(connected["mcp"]["servers"]["memsleep"]["command"], env!("CARGO_BIN_EXE_memsleep"));
+    connected["port"] = 2.into();
+    std::fs::write(file, connected.to_string()).unwrap();
+    home.unaided(&["connect", "openclaw", "--remove"]);
+    assert_eq!(settings_of(&home), json!({"mcp": mine["mcp"], "plugins": mine["plugins"], "port": 2}));
+}
+
+#[test]
+fn settings_keep_their_symlink_and_their_mode_and_an_empty_allow_list_stays_empty() {
+    let home = Home::new(&[]);
+    let real = home.write_beside("dotfiles/claw.json", "{plugins: {allow: []}}");
+    std::fs::set_permissions(&real, PermissionsExt::from_mode(0o600)).unwrap();
+    let link = home.write_beside(".openclaw/other", "").with_file_name("openclaw.json");
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    home.unaided(&["connect", "openclaw"]);
+    assert!(link.is_symlink());
+    for file in [real, link.with_extension("json.before-memsleep")] {
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+    assert_eq!(settings_of(&home)["plugins"]["allow"], json!([]));
+}
+
+#[test]
+fn settings_that_cannot_be_used_are_left_alone_and_named() {
+    for (agent, file, text, code, expected) in [
+        ("openclaw", SETTINGS, "{\n a: 1\n b: 2 }", 2, "openclaw.json: Expected comma on line 2"),
+        ("openclaw", SETTINGS, "[]", 2, "does not hold an object"),
+        ("openclaw", SETTINGS, "{mcp: 'off'}", 1, "`mcp` is not an object"),
+        ("openclaw", SETTINGS, "{plugins: {enabled: false}}", 1, "keeps memory out of groups"),
+        ("claude-code", ".claude/settings.json", "{\"a\": ", 2, "cannot parse"),
+    ] {
+        let home = Home::new(&[]);
+        home.write_beside(file, text);
+        let before = tree(home.dir.path());
+        assert_has(home.fails(code, &["connect", agent]), expected);
+        assert_eq!(tree(home.dir.path()), before);
+    }
+}
+
+#[test]
+fn doctor_gives_the_choice_on_dreaming_and_the_way_back_from_its_rewrite() {
+    let home = Home::new(&[("MEMORY.md", "- The cat is called Miso\n- The van is blue\n")]);
+    let settings = json!({"agents": {"defaults": {"workspace": home.path("")}}});
+    home.write_beside(SETTINGS, &settings.to_string());
+    home.job("reflect");
+    assert_has(home.text(&["doctor"]), "dreaming.enabled false");
+
+    let before = home.memory();
+    home.write("MEMORY.md", "- The cat is called Miso\n<!-- openclaw-memory-promotion:a1 -->\n- The van is red\n");
+    assert_has(home.at("2026-03-10").text(&["audit"]), "edited MEMORY.md, by OpenClaw's dreaming");
+    let advice = home.text(&["doctor"]);
+    let command = advice.split("`memsleep ").find(|part| part.starts_with("rollback")).unwrap();
+    home.json(&command.split('`').next().unwrap().split(' ').chain(["--yes"]).collect::<Vec<_>>());
+    assert_eq!(home.memory(), before);
+
+    let off = json!({"entries": {"memory-core": {"config": {"dreaming": {"enabled": false}}}}});
+    home.write_beside(SETTINGS, &json!({"agents": settings["agents"], "plugins": off}).to_string());
+    assert_lacks(home.text(&["doctor"]), "dreaming");
+}

@@ -1,0 +1,78 @@
+//! Several workspaces: finding them, and one daemon for all.
+
+use rustix::process::Signal;
+use serde_json::Value;
+
+use crate::harness::*;
+
+#[test]
+fn init_lists_every_agents_memory_and_takes_all_only_when_asked() {
+    let home = Home::new(&[]);
+    let agents = "{agents: {entries: {main: {}, work: {workspace: '~/work'}, gone: {workspace: '/nowhere'}}}}";
+    home.write_beside(".openclaw/openclaw.json", agents);
+    let expected = [
+        (".openclaw/workspace", "openclaw"),
+        ("work", "openclaw"),
+        (".openclaw/workspace-coder", "openclaw"),
+        (".openclaw-dev/workspace", "openclaw"),
+        (".claude/projects/-srv-shop/memory", "claude-code"),
+        (".hermes/memories", "hermes"),
+        (".nanobot/workspace", "nanobot"),
+    ];
+    for (root, layout) in expected {
+        let core = if layout == "nanobot" { "memory/MEMORY.md" } else { "MEMORY.md" };
+        home.write_beside(&format!("{root}/{core}"), &format!("- This is {root}\n"));
+    }
+    let config =
+        home.write_beside(".config/memsleep/config.yaml", "engine: rules # Mine.\r\nworkspaces:\r\n- ~/work\r\n");
+    let found = serde_json::from_str::<Value>(&home.unaided(&["--json", "init"])).unwrap()["found"].clone();
+    let listed: Vec<String> = each(&found, "workspace").iter().map(|root| home.anonymised(root)).collect();
+    assert_eq!(listed, expected.map(|(root, _)| format!("~/{root}")));
+    assert_eq!(each(&found, "layout"), expected.map(|(_, layout)| layout));
+    assert!(!home.dir.path().join(".hermes/memories/.memsleep").exists());
+
+    home.unaided(&["init", "--all"]);
+    home.unaided(&["init", "--all"]);
+    let text = std::fs::read_to_string(config).unwrap();
+    assert!(text.starts_with("engine: rules # Mine.\r\nworkspaces:\r\n- ~/work\r\n- \""), "{text}");
+    assert_eq!(text.lines().count(), 2 + expected.len());
+    assert_lacks(home.unaided(&["service", "print"]), "--workspace");
+    let in_nanobots = home.bare().current_dir(home.dir.path().join(".nanobot/workspace/memory")).arg("doctor").output();
+    assert_has(succeeded(in_nanobots.unwrap()), "nanobot layout");
+}
+
+#[test]
+fn one_daemon_serves_each_workspace_and_outlasts_a_missing_one() {
+    let home = Home::new(&[]);
+    for name in ["a", "b", "c"] {
+        home.write_beside(&format!("{name}/MEMORY.md"), "- Grafana listens on port 3000\n");
+    }
+    let configure = |names: &str| {
+        home.configure(&format!("workspaces: [{names}]\nstate_dir: ~/state\nschedule: {{reflect: '* * * * * *'}}"));
+    };
+    configure("~/a, ~/missing, ~/b");
+    let log = std::fs::File::create(home.dir.path().join("daemon.log")).unwrap();
+    let daemon = Daemon(home.bare().stderr(log).spawn().unwrap());
+    let is_served = |name: &str, port: &str| {
+        home.write_beside(&format!("{name}/memory/{}.md", today()), &format!("- Grafana listens on port {port}\n"));
+        let list = home.dir.path().join(name).join("suggestions/README.md");
+        eventually(name, || list.exists() && home.unaided(&["-w", name, "--json", "review"]).contains(port));
+    };
+    is_served("a", "3301");
+    is_served("b", "3302");
+    assert_has(home.log(), "left a workspace out: cannot open the workspace");
+    configure("~/a, ~/b, ~/c");
+    daemon.signal(Signal::HUP);
+    is_served("c", "3303");
+    assert_eq!(home.dir.path().join("state/workspaces").read_dir().unwrap().count(), 3);
+}
+
+#[test]
+fn a_service_is_started_on_request_and_a_failure_gives_the_commands() {
+    let home = Home::with_conflict();
+    home.program("systemctl", "echo \"$@\" >> \"$HOME/calls\"");
+    assert_has(home.text(&["service", "install", "--manager", "systemd", "--start"]), "Started it");
+    assert_has(std::fs::read_to_string(home.dir.path().join("calls")).unwrap(), "--user restart memsleep-space-");
+    home.program("systemctl", "echo 'No bus' >&2; exit 1");
+    assert_has(home.fails(1, &["service", "install", "--manager", "systemd", "--start"]), "No bus");
+}

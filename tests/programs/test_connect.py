@@ -1,0 +1,170 @@
+"""Connects the real agent programs, each with a scratch home, an empty environment and a mock model.
+
+MEMSLEEP_BIN names the binary, and AGENT_PATH has the folders with `node` and with the programs of package.json.
+"""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from mock_model import MockModel, ToolCall
+
+# It is in an old note or a topic file, which neither program loads by itself.
+RECALLED = "The spare key hangs behind the walrus painting"
+QUESTION = "Where is the spare key?"
+WISH = "From now on, send invoices as PDF"
+
+
+class EachAgent:
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.home = Path(scratch.name).resolve() / "o'neil 家"
+        self.here = self.home / "my.shop"
+        self.here.mkdir(parents=True)
+        self.model = MockModel("success", "Done.")
+        self.addCleanup(self.model.close)
+        self.environment = {"HOME": str(self.home), "PATH": os.environ["AGENT_PATH"] + ":/usr/bin:/bin"}
+        self.environment |= {"HTTP_PROXY": self.model.url, "HTTPS_PROXY": self.model.url, "NO_PROXY": "127.0.0.1"}
+        self.config = self.write(self.home / ".config/memsleep/config.yaml", "engine: rules\n")
+        self.set_up_agent()
+
+    def write(self, path, text):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def run_program(self, *command):
+        options = {"env": self.environment, "cwd": self.here, "stdin": subprocess.DEVNULL, "timeout": 300}
+        done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout
+
+    def memsleep(self, *words):
+        return self.run_program(os.environ["MEMSLEEP_BIN"], *words)
+
+    def say(self, message, reply="Done.", **where):
+        """Has one turn, and returns all that the model was sent in it."""
+        self.model.requests.clear()
+        self.model.reply = reply
+        self.run_program(*self.command_to_say(message, **where))
+        sent = json.dumps(self.model.requests, ensure_ascii=False)
+        self.assertIn(message, sent)
+        return sent
+
+    def notes(self):
+        return "".join(note.read_text() for note in self.memory.glob("memory/*.md"))
+
+    def test_the_model_gets_recalled_lines_and_the_skills_and_only_the_users_wish_is_saved(self):
+        self.memsleep("connect", self.name, "--capture")
+        sent = self.say(f"{WISH}. {QUESTION}", reply="Never trust a walrus with keys.")
+        for expected in [RECALLED, "memsleep-review", "memsleep-questions"]:
+            self.assertIn(expected, sent)
+        self.say(f"{WISH}.")
+        self.assertEqual(re.findall(r"- (.*) \(the user's words\)", self.notes()), [WISH])
+
+    def test_the_morning_is_reviewed_from_the_chat(self):
+        self.write(self.memory / "MEMORY.md", "- Grafana listens on port 3000\n")
+        self.write(self.memory / "memory/2026-03-09.md", "- Grafana moved from port 3000 to 3300\n")
+        found = json.loads(self.memsleep("--json", "init"))["reflect"]["suggestions"]
+        self.config.write_text("engine: rules\nmcp: {allow_changes: true}\n")
+        self.memsleep("connect", self.name)
+        self.assertIn("answerable_here", self.say("What did memsleep find?", ToolCall("memsleep__review", "{}")))
+        self.say("Accept the first", ToolCall("memsleep__accept", json.dumps({"id": found[0]["id"]})))
+        self.assertIn("port 3300", (self.memory / "MEMORY.md").read_text())
+
+    def test_a_broken_configuration_blocks_nothing(self):
+        self.memsleep("connect", self.name, "--capture")
+        self.config.write_text("engnie: [rules\n")
+        self.assertNotIn(RECALLED, self.say(f"{WISH}. {QUESTION}"))
+
+    def test_removal_leaves_the_settings_as_they_were(self):
+        before = self.settings.read_bytes()
+        self.memsleep("connect", self.name)
+        self.memsleep("connect", self.name, "--capture")
+        self.assertIn("memsleep", self.run_program(*self.command_to_list_plugins))
+        self.memsleep("connect", self.name, "--remove")
+        self.assertEqual(self.settings.read_bytes(), before)
+        self.assertNotRegex(self.say(QUESTION), "memsleep[-_](review|context|_recall)")
+
+
+class ClaudeCode(EachAgent, unittest.TestCase):
+    name = "claude-code"
+    command_to_list_plugins = ("claude", "plugin", "list")
+
+    def set_up_agent(self):
+        self.environment |= {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": "dummy"}
+        self.environment |= {"CLAUDE_CODE_MAX_RETRIES": "0", "ENABLE_TOOL_SEARCH": "false"}
+        allowed = {"permissions": {"allow": ["mcp__plugin_memsleep_memsleep"]}}
+        self.settings = self.write(self.home / ".claude/settings.json", json.dumps(allowed))
+        self.memory = self.home / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(self.here)) / "memory"
+        self.write(self.memory / "MEMORY.md", "- [Shop](shop.md) — about the shop\n")
+        self.write(self.memory / "shop.md", f"---\nname: shop\ntype: project\n---\n{RECALLED}\n")
+
+    def command_to_say(self, message):
+        return ["claude", "--print", message]
+
+    def test_both_find_the_same_memory_from_a_worktree(self):
+        git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com"]
+        self.run_program(*git, "init")
+        self.run_program(*git, "commit", "--allow-empty", "--message", "a")
+        self.run_program(*git, "worktree", "add", "../other")
+        self.here = self.home / "other"
+        self.memsleep("connect", self.name)
+        sent = self.say(QUESTION)
+        self.assertIn("about the shop", sent)
+        self.assertIn(RECALLED, sent)
+
+    def test_nothing_is_recalled_with_its_memory_turned_off(self):
+        self.memsleep("connect", self.name)
+        self.settings.write_text('{"autoMemoryEnabled": false}')
+        sent = self.say(QUESTION)
+        self.assertNotIn("about the shop", sent)
+        self.assertNotIn(RECALLED, sent)
+
+
+class OpenClaw(EachAgent, unittest.TestCase):
+    name = "openclaw"
+    command_to_list_plugins = ("openclaw", "plugins", "inspect", "memsleep", "--runtime", "--json")
+
+    def set_up_agent(self, **more):
+        provider = {"baseUrl": f"{self.model.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
+        settings = {
+            "agents": {"defaults": {"model": {"primary": "mock/m"}, "skipBootstrap": True}, **more},
+            "models": {"providers": {"mock": {**provider, "models": [{"id": "m", "name": "m"}]}}},
+        }
+        self.settings = self.write(self.home / ".openclaw/openclaw.json", f"// Mine.\n{json.dumps(settings)}\n")
+        self.memory = self.home / ".openclaw/workspace"
+        self.write(self.memory / "MEMORY.md", "- The cat is called Miso\n")
+        self.write(self.memory / "memory/2026-01-05.md", f"- {RECALLED}\n")
+
+    def command_to_say(self, message, session="agent:main:main"):
+        return ["openclaw", "agent", "--local", "--session-key", session, "--message", message]
+
+    def test_a_group_gets_no_memory_by_the_hook_or_by_a_tool_and_leaves_none(self):
+        self.memsleep("connect", self.name, "--capture")
+        search = ToolCall("memsleep__recall", '{"query": "spare key"}')
+        sent = self.say(f"{WISH}. {QUESTION}", search, session="agent:main:telegram:group:-100")
+        self.assertIn("only in a private conversation.", json.dumps(self.model.requests[-1]["messages"][1:]))
+        self.assertNotIn("Miso", sent)
+        self.assertNotIn("walrus", sent)
+        self.assertNotIn(WISH, self.notes())
+
+    def test_each_agent_gets_only_its_own_memory(self):
+        work = self.write(self.home / "work/memory/2026-01-05.md", "- The spare key is with the porter\n").parents[1]
+        entries = {"main": {"workspace": str(self.memory)}, "work": {"workspace": str(work)}}
+        self.set_up_agent(ownership="explicit", entries=entries)
+        self.memsleep("connect", self.name)
+        search = ToolCall("memsleep__recall", json.dumps({"query": "spare key"}))
+        sent = self.say(QUESTION, search, session="agent:work:main")
+        self.assertIn("with the porter", json.dumps(self.model.requests[0]))
+        self.assertIn("hits", json.dumps(self.model.requests[-1]["messages"][1:]))
+        self.assertNotIn("walrus", sent)
+
+
+if __name__ == "__main__":
+    unittest.main()

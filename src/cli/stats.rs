@@ -44,11 +44,9 @@ fn stats_text(stats: &Stats) -> String {
     };
     section("Lines a day, last 30 days", trend_chart(stats));
     let size = &stats.memory;
-    let length = match size.max_bytes {
-        Some(max_bytes) => format!("{} of {max_bytes} bytes", size.bytes),
-        None => format!("{} of {} characters", size.chars, size.max_chars),
-    };
-    section(&size.path, format!("  {} of {} lines, {length}\n", size.lines, size.max_lines));
+    let fill =
+        format!("  {} of {} lines, {} of {} characters\n", size.lines, size.max_lines, size.chars, size.max_chars);
+    section(&size.path, fill);
     section("Its entries", bars(stats.priorities.clone()));
     let expiring =
         lines(&stats.expiring, |entry| format!("  {}  {}", entry.last_day, shorten(&entry.citation.to_string(), 90)));

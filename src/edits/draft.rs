@@ -43,9 +43,8 @@ impl Revision {
         let size = self.new.size();
         let limit = workspace.load_limit(path);
         let grows = workspace.role_of_path(path) == Role::Core && size.lines > self.old.line_count();
-        let values: [&dyn std::fmt::Display; 5] =
-            [path, &size.lines, &size.length(limit.unit), &limit.max_lines, &limit.max_length];
-        (grows && size.is_over(limit)).then(|| Phrase::in_unit("over-budget", limit.unit, &values))
+        (grows && size.is_over(limit))
+            .then(|| Phrase::new("over-budget", &[path, &size.lines, &size.chars, &limit.max_lines, &limit.max_chars]))
     }
 }
 

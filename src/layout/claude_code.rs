@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::contract::{CoreForm, Layout, TextOf, is_markdown};
-use super::limit::{LoadLimit, Unit};
+use super::limit::LoadLimit;
 use super::name::LayoutName;
 use super::path::WorkspacePath;
 use super::place::Place;
@@ -55,8 +55,9 @@ impl Layout for ClaudeCode {
         CoreForm::Index
     }
 
+    /// Claude Code calls it 25 KB, but counts a Chinese character as one.
     fn load_limit(&self, _: &WorkspacePath) -> LoadLimit {
-        LoadLimit { max_lines: 200, max_length: 25_000, unit: Unit::Bytes }
+        LoadLimit::of_characters(25_000)
     }
 
     /// The project's CLAUDE.md, unless the memory folder has one of its own.

@@ -20,7 +20,7 @@ pub use contract::{
     CoreForm, Layout, POLICY_FILE, PREVIEW_FILE, REPORTS_FOLDER, REPORTS_INDEX, STATE_FOLDER, is_file_title,
     is_markdown,
 };
-pub use limit::{LoadLimit, Unit};
+pub use limit::LoadLimit;
 pub use name::LayoutName;
 #[cfg(test)]
 pub use openclaw::OpenClaw;

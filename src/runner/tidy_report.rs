@@ -4,7 +4,7 @@ use crate::edits::masked_line;
 use crate::jobs::tidy::Overview;
 use crate::layout::{LoadLimit, PREVIEW_FILE};
 use crate::markdown::{escape, fenced};
-use crate::suggestions::{key_in_unit, phrase};
+use crate::suggestions::phrase;
 use crate::text::Language;
 
 const BAR_WIDTH: f32 = 30.0;
@@ -19,8 +19,7 @@ pub fn opening(overview: &Overview, limit: LoadLimit, language: Language) -> Str
         phrase(language, "did-tidy", &[&path, &before.lines, &after.lines, &before.chars, &after.chars])
     }];
     if *unseen_lines > 0 {
-        let key = key_in_unit("unseen-lines", limit.unit);
-        sentences.push(phrase(language, &key, &[&limit.max_lines, &limit.max_length, unseen_lines]));
+        sentences.push(phrase(language, "unseen-lines", &[&limit.max_lines, &limit.max_chars, unseen_lines]));
     }
     if before != after {
         sentences.push(phrase(language, "see-preview", &[&PREVIEW_FILE]));

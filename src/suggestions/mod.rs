@@ -4,6 +4,6 @@ mod phrase;
 mod step;
 mod suggestion;
 
-pub use phrase::{Phrase, key_in_unit, phrase};
+pub use phrase::{Phrase, phrase};
 pub use step::{Destination, EntryRef, Repeat, Step, hash_of_lines};
 pub use suggestion::{BY_MODEL, Evidence, Risk, Status, Suggestion, SuggestionKind, SuggestionView};

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::layout::Unit;
 use crate::text::{Language, simplify};
 use crate::{markdown, secrets};
 
@@ -32,11 +31,6 @@ pub fn phrase(language: Language, key: &str, values: &[&dyn std::fmt::Display]) 
     sentence
 }
 
-/// The key of a phrase about a length, as it is worded for a unit.
-pub fn key_in_unit(key: &str, unit: Unit) -> String {
-    if unit == Unit::Bytes { format!("{key}-bytes") } else { key.to_owned() }
-}
-
 /// A sentence that is stored now and worded when it is shown.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Phrase {
@@ -45,10 +39,6 @@ pub struct Phrase {
 }
 
 impl Phrase {
-    pub fn in_unit(key: &str, unit: Unit, values: &[&dyn std::fmt::Display]) -> Self {
-        Self::new(&key_in_unit(key, unit), values)
-    }
-
     pub fn new(key: &str, values: &[&dyn std::fmt::Display]) -> Self {
         Self { key: key.to_owned(), values: values.iter().map(ToString::to_string).collect() }
     }

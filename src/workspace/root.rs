@@ -5,9 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 
 use crate::config::{Config, Reflect};
-use crate::layout::{
-    Layout, LayoutName, LoadLimit, Place, RoleOverrides, STATE_FOLDER, Unit, WorkspacePath, is_user_file,
-};
+use crate::layout::{Layout, LayoutName, LoadLimit, Place, RoleOverrides, STATE_FOLDER, WorkspacePath, is_user_file};
 use crate::problem::{refused, usage};
 use crate::text::{key_of, short_id};
 
@@ -94,7 +92,7 @@ impl Workspace {
         // `init` spells the default out in every configuration, so that value is no choice of the user's.
         let chosen = Some(max_chars).filter(|chars| *chars != Reflect::default().max_chars);
         match if is_user_file(path) { max_user_chars } else { chosen } {
-            Some(chars) => LoadLimit { max_length: chars as usize, unit: Unit::Characters, ..own },
+            Some(chars) => LoadLimit { max_chars: chars as usize, ..own },
             None => own,
         }
     }

@@ -3,45 +3,36 @@
 use serde::Serialize;
 
 use super::document::Document;
-use crate::layout::{LoadLimit, Unit};
+use crate::layout::LoadLimit;
 use crate::markdown::split_lines;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Size {
     pub lines: usize,
     pub chars: usize,
-    pub bytes: usize,
 }
 
 impl Size {
     pub fn of(text: &str) -> Self {
-        Self { lines: split_lines(text).count(), chars: text.chars().count(), bytes: text.len() }
+        Self { lines: split_lines(text).count(), chars: text.chars().count() }
     }
 
     pub fn plus(self, other: Self) -> Self {
-        Self { lines: self.lines + other.lines, chars: self.chars + other.chars, bytes: self.bytes + other.bytes }
+        Self { lines: self.lines + other.lines, chars: self.chars + other.chars }
     }
 
     pub fn minus(self, other: Self) -> Self {
-        Self {
-            lines: self.lines.saturating_sub(other.lines),
-            chars: self.chars.saturating_sub(other.chars),
-            bytes: self.bytes.saturating_sub(other.bytes),
-        }
-    }
-
-    pub fn length(self, unit: Unit) -> usize {
-        if unit == Unit::Bytes { self.bytes } else { self.chars }
+        Self { lines: self.lines.saturating_sub(other.lines), chars: self.chars.saturating_sub(other.chars) }
     }
 
     pub fn is_over(self, limit: LoadLimit) -> bool {
-        self.lines > limit.max_lines || self.length(limit.unit) > limit.max_length
+        self.lines > limit.max_lines || self.chars > limit.max_chars
     }
 
-    /// The share of the limit that it takes, by lines or by length, whichever is more.
+    /// The share of the limit that it takes, by lines or by characters, whichever is more.
     pub fn share_of(self, limit: LoadLimit) -> f32 {
         let share = |own: usize, most: usize| own as f32 / most.max(1) as f32;
-        share(self.lines, limit.max_lines).max(share(self.length(limit.unit), limit.max_length))
+        share(self.lines, limit.max_lines).max(share(self.chars, limit.max_chars))
     }
 }
 

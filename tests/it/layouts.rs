@@ -130,17 +130,16 @@ fn new_text_becomes_a_topic_file_with_one_index_line() {
 }
 
 #[test]
-fn an_index_is_measured_in_bytes_and_its_long_lines_go_to_their_topics() {
+fn the_long_lines_of_an_index_go_to_their_topics() {
     let hooks: Vec<String> =
-        (0..40).map(|at| format!("第{at}號機的設定。{}", "備份放在另一台機器上，".repeat(20))).collect();
+        (0..40).map(|at| format!("第{at}號機的設定。{}", "備份放在另一台機器上，".repeat(60))).collect();
     let names: Vec<String> = (0..40).map(|at| format!("project_{at}")).collect();
     let home = claude(&names.iter().zip(&hooks).map(|(name, hook)| (&**name, &**hook, "內容")).collect::<Vec<_>>());
-    assert!(home.read("MEMORY.md").chars().count() < 20_000);
-    assert_has(home.reflect("upkeep")[0]["reason"].clone(), "25000 字節");
+    assert_has(home.reflect("upkeep")[0]["reason"].clone(), "25000 字");
     home.job("tidy");
     home.json(&["accept", "--all", "--yes"]);
     let index = home.read("MEMORY.md");
-    assert!(index.len() <= 20_000, "{}", index.len());
+    assert!(index.chars().count() <= 20_000, "{index}");
     for (name, hook) in names.iter().zip(&hooks) {
         assert_has(&index, &format!("({name}.md)"));
         assert!(index.contains(hook) || home.read(&format!("{name}.md")).contains(&format!("- {hook}")));

@@ -58,7 +58,10 @@ def chat_events(request, reply):
     delta, stop = {"content": reply if isinstance(reply, str) else "Done."}, "stop"
     if isinstance(reply, ToolCall) and (offered := reply.as_offered_in(request)):
         function = dict(zip(["name", "arguments"], offered, strict=True))
-        delta, stop = {"tool_calls": [{"index": 0, "id": "call1", "type": "function", "function": function}]}, "tool_calls"
+        delta, stop = (
+            {"tool_calls": [{"index": 0, "id": "call1", "type": "function", "function": function}]},
+            "tool_calls",
+        )
     choices = [{"delta": {"role": "assistant", **delta}}, {"delta": {}, "finish_reason": stop}]
     return [{"id": "c", "object": "chat.completion.chunk", "choices": [{"index": 0, **choice}]} for choice in choices]
 

@@ -9,6 +9,7 @@ import re
 import subprocess
 import tempfile
 import unittest
+from datetime import date
 from pathlib import Path
 
 from mock_model import MockModel, ToolCall
@@ -119,6 +120,13 @@ class ClaudeCode(EachAgent, unittest.TestCase):
         self.assertIn("about the shop", sent)
         self.assertIn(RECALLED, sent)
 
+    def test_check_names_the_first_line_that_is_not_loaded(self):
+        self.write(self.memory / "MEMORY.md", "".join(f"- Line {at}: {'備' * 200}\n" for at in range(1, 151)))
+        last_loaded = max(map(int, re.findall(r"\\n\W*Line (\d+):", self.say(QUESTION))))
+        command = [os.environ["MEMSLEEP_BIN"], "-w", self.memory, "check"]
+        faults = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False).stdout
+        self.assertIn(f"MEMORY.md:{last_loaded + 1}: past the load limit", faults)
+
     def test_nothing_is_recalled_with_its_memory_turned_off(self):
         self.memsleep("connect", self.name)
         self.settings.write_text('{"autoMemoryEnabled": false}')
@@ -153,6 +161,18 @@ class OpenClaw(EachAgent, unittest.TestCase):
         self.assertNotIn("Miso", sent)
         self.assertNotIn("walrus", sent)
         self.assertNotIn(WISH, self.notes())
+
+    def test_its_dreaming_is_seen_and_its_promotion_is_rolled_back(self):
+        self.write(self.memory / f"memory/{date.today()}.md", "- The spare key to the shed hangs by the door\n")
+        before = (self.memory / "MEMORY.md").read_text()
+        self.memsleep("init")
+        self.run_program("openclaw", "memory", "search", "spare key shed")
+        thresholds = ["--min-score", "0", "--min-recall-count", "0", "--min-unique-queries", "0"]
+        self.run_program("openclaw", "memory", "promote", "--apply", *thresholds)
+        self.assertIn("MEMORY.md, by OpenClaw's dreaming", self.memsleep("audit"))
+        way_back = re.search(r"`memsleep (rollback [^`]+)`", self.memsleep("doctor"))[1]
+        self.memsleep(*way_back.split(), "--yes")
+        self.assertEqual((self.memory / "MEMORY.md").read_text(), before)
 
     def test_each_agent_gets_only_its_own_memory(self):
         work = self.write(self.home / "work/memory/2026-01-05.md", "- The spare key is with the porter\n").parents[1]

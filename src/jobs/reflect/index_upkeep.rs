@@ -1,9 +1,12 @@
 //! Where MEMORY.md is an index: topic files that it lacks, and wikilinks to topics that do not exist.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use super::snapshot::Snapshot;
 use crate::config::Job;
 use crate::jobs::placing::addition_to_core;
-use crate::jobs::references::{Form, references_in, unindexed_topics};
+use crate::jobs::references::{Form, Reference, references_in, unindexed_topics, with_replacements};
 use crate::layout::WorkspacePath;
 use crate::secrets;
 use crate::suggestions::{EntryRef, Phrase, Step, Suggestion, SuggestionKind};
@@ -18,8 +21,7 @@ const WIKILINK_SCORE: f32 = 0.2;
 pub fn find_index_upkeep(snapshot: &Snapshot) -> Vec<Suggestion> {
     let Some(index) = snapshot.core().filter(|_| snapshot.workspace.has_an_index()) else { return Vec::new() };
     let mut found = missing_lines(snapshot, index);
-    let linking = snapshot.long_term.iter().flat_map(Document::prose).filter(|entry| entry.text.contains("[["));
-    found.extend(linking.filter_map(|entry| unlink_first_dead_wikilink(snapshot, entry)).take(MAX_FOUND));
+    found.extend(dead_wikilinks(snapshot));
     found
 }
 
@@ -55,14 +57,30 @@ fn line_for(path: &WorkspacePath, topic: &Document, first: &Fragment) -> String 
     Topic { path, title: &secrets::mask(&title), description: &description, kind: TopicKind::Project }.index_line()
 }
 
-fn unlink_first_dead_wikilink(snapshot: &Snapshot, entry: &Fragment) -> Option<Suggestion> {
-    let mut wikilinks = references_in(entry).into_iter().filter(|reference| reference.form == Form::Wikilink);
-    let dead = wikilinks.find(|link| link.leads_nowhere(snapshot.workspace, &snapshot.listing))?;
-    let before = entry.text[..dead.place.start].strip_suffix("[[")?;
-    let after = entry.text[dead.place.end..].strip_prefix("]]")?;
-    let words = entry.text[dead.place].rsplit('|').next()?;
-    let step = Step::Rewrite { entry: EntryRef::of(entry), text: [before, words, after].concat(), date: None };
-    let reason = Phrase::new("why-dead-wikilink", &[&dead.name]);
-    let suggestion = Suggestion::standing(Job::Reflect, SuggestionKind::Upkeep, entry, reason, vec![step]);
-    Some(Suggestion { score: WIKILINK_SCORE, ..suggestion })
+/// Claude Code also writes such a link for a topic that it means to write. So all are one suggestion, and one rejection
+/// settles the matter.
+fn dead_wikilinks(snapshot: &Snapshot) -> Option<Suggestion> {
+    let linking = snapshot.long_term.iter().flat_map(Document::prose).filter(|entry| entry.text.contains("[["));
+    let mut names: BTreeSet<String> = BTreeSet::new();
+    let mut steps: Vec<Step> = Vec::new();
+    for entry in linking {
+        let mut dead = references_in(entry);
+        dead.retain(|link| link.form == Form::Wikilink && link.leads_nowhere(snapshot.workspace, &snapshot.listing));
+        let text = with_replacements(&entry.text, dead.iter().filter_map(|link| as_words(link, &entry.text)).collect());
+        if text != entry.text && steps.len() < MAX_FOUND {
+            names.extend(dead.into_iter().map(|link| link.name));
+            steps.push(Step::Rewrite { entry: EntryRef::of(entry), text, date: None });
+        }
+    }
+    steps.first()?;
+    let reason = Phrase::new("why-dead-wikilinks", &[&Vec::from_iter(names).join(", ")]);
+    let suggestion = Suggestion::new(Job::Reflect, SuggestionKind::Upkeep, "dead wikilinks", reason, steps);
+    Some(Suggestion { is_standing: true, score: WIKILINK_SCORE, ..suggestion })
+}
+
+/// The place of a wikilink with its brackets, and the words that it shows.
+fn as_words(link: &Reference, text: &str) -> Option<(Range<usize>, String)> {
+    let whole = link.place.start.checked_sub(2)?..link.place.end + 2;
+    let inside = text.get(whole.clone())?.strip_prefix("[[")?.strip_suffix("]]")?;
+    Some((whole, inside.rsplit('|').next()?.to_owned()))
 }

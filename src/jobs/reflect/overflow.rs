@@ -17,11 +17,8 @@ pub fn find_overflow(core: &Document, tidier: &Tidier) -> Option<Suggestion> {
     let tidied = tidier.tidy(core);
     let steps: Vec<Step> = tidied.findings.into_iter().flat_map(|finding| finding.steps).collect();
     let lines_after = tidied.overview.after.lines;
-    let reason = Phrase::in_unit(
-        "why-needs-tidy",
-        limit.unit,
-        &[&size.lines, &size.length(limit.unit), &limit.max_lines, &limit.max_length, &lines_after],
-    );
+    let reason =
+        Phrase::new("why-needs-tidy", &[&size.lines, &size.chars, &limit.max_lines, &limit.max_chars, &lines_after]);
     let target = Some(EntryRef::of(core.fragments.first().filter(|_| !steps.is_empty())?));
     let suggestion = Suggestion::new(Job::Reflect, SuggestionKind::Upkeep, KEY, reason, steps);
     Some(Suggestion { target, is_standing: true, score: 0.9, ..suggestion })

@@ -48,7 +48,7 @@ pub fn faults_in(tidier: &Tidier, document: &Document) -> Vec<Fault> {
     let mut faults: Vec<Fault> = Vec::new();
     let loaded = document.lines_within(tidier.limit);
     if loaded < document.line_count() {
-        let limit = format!("{} lines or {} {}", tidier.limit.max_lines, tidier.limit.max_length, tidier.limit.unit);
+        let limit = format!("{} lines or {} characters", tidier.limit.max_lines, tidier.limit.max_chars);
         let rest = count(document.line_count() - loaded, "line");
         faults.push(fault(
             loaded + 1,

@@ -16,7 +16,7 @@ const GOAL: f32 = 0.8;
 /// The share that it is brought to when that takes what every conversation needs.
 const LAST_RESORT: f32 = 0.92;
 /// A new section takes its heading and the blank lines around that.
-const NEW_SECTION: Size = Size { lines: 3, chars: 30, bytes: 30 };
+const NEW_SECTION: Size = Size { lines: 3, chars: 30 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -92,15 +92,14 @@ impl Tidier<'_> {
 
     /// Shortens as few lines of an index as bring its length to the goal, the longest first.
     fn shorten_hooks(&self, index_lines: &[usize], reading: &Reading, choice: &mut Choice) {
-        let unit = self.limit.unit;
-        let goal = (self.limit.max_length as f32 * GOAL) as usize;
-        let mut length = self.size_after(reading, choice).length(unit);
+        let goal = (self.limit.max_chars as f32 * GOAL) as usize;
+        let mut length = self.size_after(reading, choice).chars;
         let is_twin = |at: &usize| choice.repeats.iter().any(|twins| twins.kept == *at);
         let mut hooks: Vec<ShortHook> =
             index_lines.iter().filter(|at| !is_twin(at)).filter_map(|at| self.short_hook(reading, *at)).collect();
-        hooks.sort_by_key(|hook| hook.saved.length(unit));
+        hooks.sort_by_key(|hook| hook.saved.chars);
         while let Some(hook) = hooks.pop().filter(|_| length > goal) {
-            length -= hook.saved.length(unit);
+            length -= hook.saved.chars;
             choice.short_hooks.push(hook);
         }
     }

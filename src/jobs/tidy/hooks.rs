@@ -8,7 +8,7 @@ use crate::text::{opening_words, pattern, reading_length};
 use crate::workspace::{MAX_HOOK_CHARS, Size};
 
 /// A cut that saves less is not worth a change to two files.
-const MIN_SAVED_BYTES: usize = 40;
+const MIN_SAVED_CHARS: usize = 20;
 
 pub struct ShortHook {
     pub piece: usize,
@@ -33,7 +33,7 @@ impl Tidier<'_> {
         let headings = vec![phrase(self.language, "section-from-index", &[])];
         let keep = Step::Add { path: topic.clone(), title: String::new(), headings, text: hook.to_owned() };
         let steps = [keep, Step::Rewrite { entry: EntryRef::of(line), text, date: None }];
-        (saved.bytes >= MIN_SAVED_BYTES).then_some(ShortHook { piece, saved, steps })
+        (saved.chars >= MIN_SAVED_CHARS && !hook.ends_with('…')).then_some(ShortHook { piece, saved, steps })
     }
 }
 

@@ -115,9 +115,8 @@ impl Tidier<'_> {
         if piece.is_generated() || piece.prose().next().is_some_and(Fragment::is_copied_by_a_dream) {
             return Nature::Debris;
         }
-        // In the archive, the agent would lose the way to the file.
-        if let Some(line) = self.index_line_of(reading, piece) {
-            return if ClaudeCode::is_standing(&line.topic) { Nature::Rule } else { Nature::Detail };
+        if let Some(nature) = self.nature_in_an_index(reading, piece) {
+            return nature;
         }
         if Observed::of(reading.outline.document.line(piece.lines.start)).is_some_and(|mark| mark.is_superseded) {
             return Nature::Log(None);
@@ -135,6 +134,19 @@ impl Tidier<'_> {
         match nature {
             Nature::Log(day) if self.is_still_live(piece, day) => Nature::Detail,
             _ => nature,
+        }
+    }
+
+    /// What leads to a topic file is never a log, as the agent would lose the way to that file. A comment stays.
+    fn nature_in_an_index(&self, reading: &Reading, piece: &Piece) -> Option<Nature> {
+        if self.form_of(reading) != CoreForm::Index {
+            return None;
+        }
+        let source = reading.outline.source(piece);
+        match self.index_line_of(reading, piece) {
+            Some(line) if ClaudeCode::is_standing(&line.topic) => Some(Nature::Rule),
+            _ if piece.fragments.is_empty() => Some(Nature::Standing),
+            _ => (source.contains(".md") || source.contains("[[")).then_some(Nature::Detail),
         }
     }
 

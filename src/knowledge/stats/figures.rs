@@ -11,7 +11,7 @@ use super::tag_counts::{RECENT_DAYS, TagCount, count_tags};
 use super::topics::{Topic, entropy_of, topics_of};
 use crate::config::Expire;
 use crate::knowledge::entities::{Page, read_pages};
-use crate::layout::{EntityType, Place, Unit, WorkspacePath};
+use crate::layout::{EntityType, Place, WorkspacePath};
 use crate::store::index::{Index, Line};
 use crate::text::terms::find_word;
 use crate::text::{dates, fold};
@@ -59,9 +59,6 @@ pub struct CoreSize {
     pub max_lines: usize,
     pub chars: usize,
     pub max_chars: usize,
-    pub bytes: usize,
-    /// Where the agent counts bytes.
-    pub max_bytes: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -99,9 +96,7 @@ impl Stats {
                 lines: core.line_count(),
                 max_lines: limit.max_lines,
                 chars: core.size().chars,
-                max_chars: limit.max_length,
-                bytes: core.size().bytes,
-                max_bytes: (limit.unit == Unit::Bytes).then_some(limit.max_length),
+                max_chars: limit.max_chars,
             },
             expiring: next_to_expire(&core, expire),
             themes: themes_of_week(&recent, today),

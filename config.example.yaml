@@ -2,10 +2,10 @@
 # It is read from `-c FILE`, else from $XDG_CONFIG_HOME/memsleep/config.yaml, and never from the workspace.
 # A relative path starts at this file's folder. An empty key takes its default.
 
-workspace:    # The folder with MEMORY.md. Else the current folder if it looks like one, else ~/.openclaw/workspace.
+workspace:    # The folder with MEMORY.md. Else the current folder if it looks like one, else an agent's own.
 workspaces: []  # More such folders, which the same daemon looks after. `memsleep init --all` fills this in.
-layout: auto  # openclaw, claude-code, hermes, nanobot or plain. What auto finds in a workspace is kept.
-state_dir:    # The history and the index. Default: .memsleep in the workspace. Each of `workspaces` gets a folder inside it.
+layout: auto  # openclaw, claude-code, hermes, nanobot or plain. It counts for all workspaces. What auto finds in one is kept.
+state_dir:    # The history and the index. Default: .memsleep in the workspace. With several workspaces, the others get folders inside it.
 follow_links: []  # Symlinks that may lead outside the workspace, such as reference. MEMORY.md and memory always may.
 roles: {}     # Patterns and the role of their files, such as {"notes/**": record}. `memsleep doctor --json` lists each role.
 timezone:     # An IANA name such as Asia/Taipei, for schedules and dates. Default: the system's.

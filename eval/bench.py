@@ -31,6 +31,7 @@ def main() -> None:
         speed.fused,
         speed.history,
         speed.daemon,
+        speed.twenty_workspaces,
     ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--locomo", type=Path, help="the path of locomo10.json, which is not ours to ship")

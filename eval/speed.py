@@ -156,22 +156,36 @@ def history(scratch: Path) -> Iterator[str]:
     yield f"500 recorded appends to a 100 KB note: {(store.stat().st_size - before) / 1e6:.2f} MB"
 
 
+def resident(pid: int) -> str:
+    kib = int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0])
+    return f"{kib / 1024:.1f} MiB"
+
+
+def twenty_workspaces(scratch: Path) -> Iterator[str]:
+    folders = [make_workspace(scratch / f"w{number}", 30) for number in range(20)]
+    config = scratch / "twenty.yaml"
+    config.write_text(json.dumps({"workspaces": list(map(str, folders)), "schedule": {"reflect": "* * * * *"}}))
+    words = [command(scratch)[0], "--config", str(config), "--engine", "rules"]
+    with subprocess.Popen(words, stderr=subprocess.DEVNULL) as process:
+        while not all(list(folder.glob("suggestions/*-reflect.md")) for folder in folders):
+            time.sleep(0.5)
+        for event in range(10_000):
+            (folders[event % 20] / "memory/topic.md").write_text(f"- event {event}\n")
+        time.sleep(5)
+        yield f"daemon of 20 workspaces, after a job in each and 10,000 file events: {resident(process.pid)}"
+        process.terminate()
+
+
 def daemon(scratch: Path) -> Iterator[str]:
     folder, config = make_workspace(scratch / "daemon", 3), scratch / "daemon.yaml"
     config.write_text("schedule:\n  reflect: '*/5 * * * * *'\n")
     words = [str(config) if word == os.devnull else word for word in command(folder)]
     with subprocess.Popen(words, stderr=subprocess.DEVNULL) as process:
-
-        def resident() -> str:
-            return (
-                f"{int(Path(f'/proc/{process.pid}/status').read_text().split('VmRSS:')[1].split()[0]) / 1024:.1f} MiB"
-            )
-
         while not list(folder.glob("suggestions/*-reflect.md")):
             time.sleep(0.5)
-        after_job = resident()
+        after_job = resident(process.pid)
         for event in range(10_000):
             (folder / f"memory/topic-{event % 20}.md").write_text(f"- event {event}\n")
         time.sleep(5)
-        yield f"daemon: {after_job} after a job, {resident()} after 10,000 file events"
+        yield f"daemon: {after_job} after a job, {resident(process.pid)} after 10,000 file events"
         process.terminate()

@@ -26,7 +26,7 @@ pub struct Context {
 pub fn without_injected(text: &str) -> String {
     pattern!(
         INJECTED = format!(
-            r"(?ms){CONTEXT_OPEN}.*?{CONTEXT_CLOSE}|^(?:{CONTEXT_OPEN}|{CONTEXT_CLOSE}|{PREFACE})$|^- \[[^\]\n]+\.md:\d+\] [^\n]*"
+            r"(?ms){CONTEXT_OPEN}.*?{CONTEXT_CLOSE}|^(?:{CONTEXT_OPEN}|{CONTEXT_CLOSE}|{PREFACE})$|^- \[[^\]\n]+\.(?:md|jsonl):\d+\] [^\n]*"
         )
     );
     INJECTED.replace_all(text, "").into_owned()
@@ -50,7 +50,10 @@ struct Block {
 impl Block {
     /// Adds a memory if the block then has at most `room` characters, and says whether the block has it.
     fn add(&mut self, citation: &Citation, subject: &str, plain: &str, room: usize) -> bool {
-        if self.lines.contains(&format!("[{}:{}]", citation.path, citation.line)) {
+        // One line of a journal holds several memories.
+        if self.lines.contains(&format!("[{}:{}]", citation.path, citation.line))
+            && self.texts.contains(&citation.text.to_string())
+        {
             return true;
         }
         let line = block_line(citation, subject);

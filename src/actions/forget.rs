@@ -4,30 +4,41 @@ use anyhow::Result;
 
 use crate::history::archive::{self, Leaving, Occasion};
 use crate::history::{Edit, Operation, Record};
-use crate::layout::{Place, Role};
+use crate::layout::{Place, Role, WorkspacePath};
 use crate::problem::{refused, usage};
 use crate::site::Site;
 use crate::store::OperationKind;
 use crate::text::terms::{content, find_word};
 use crate::text::{count, fold};
 use crate::warnings::Warnings;
-use crate::workspace::{Citation, Document, Fragment, Shape, Workspace, skip_warning};
+use crate::workspace::{Citation, Document, Fragment, MAX_DESCRIPTION_CHARS, Shape, Workspace, skip_warning};
 
 /// A file, and the lines that would leave it.
 struct Matches {
     document: Document,
     lines: Vec<Fragment>,
+    /// It is a topic file of an index whose description has the words too.
+    is_described_so: bool,
 }
 
 impl Matches {
     /// Other tools cite the line numbers of notes, so there each line leaves a blank one behind.
-    fn edit(&self, workspace: &Workspace) -> Edit {
+    fn rest(&self, workspace: &Workspace) -> Document {
         let blanks_for =
             |line: &Fragment| if line.place.is_long_term() { String::new() } else { "\n".repeat(line.extent.len()) };
         let blanks: Vec<String> = self.lines.iter().map(blanks_for).collect();
         let cuts: Vec<_> =
             self.lines.iter().zip(&blanks).map(|(line, blank)| (line.extent.clone(), blank.as_str())).collect();
-        Edit::between(&self.document, &workspace.in_form(self.document.splice_all(&cuts)))
+        let mut rest = workspace.in_form(self.document.splice_all(&cuts));
+        // An emptied topic file goes whole, as its name and its description say what it said.
+        if workspace.has_an_index() && rest.is_an_empty_topic() {
+            rest.exists = false;
+        } else if self.is_described_so {
+            let first =
+                rest.prose().next().map(|line| line.citation().text.shortened(MAX_DESCRIPTION_CHARS).to_string());
+            rest = rest.with_description(&first.unwrap_or_default());
+        }
+        rest
     }
 }
 
@@ -55,10 +66,17 @@ pub fn forget(site: &Site, query: &str, previewed: &[Citation]) -> Result<Record
 
 fn retiring_edits(workspace: &Workspace, found: &[Matches], occasion: &Occasion) -> Result<Vec<Edit>> {
     let mut leaving = Vec::new();
-    for Matches { document, lines } in found {
-        leaving.extend(lines.iter().map(|line| Leaving::new(line, document.source(line.extent.clone()), occasion)));
+    let mut edits = Vec::new();
+    for matches in found {
+        let Matches { document, lines, .. } = matches;
+        let rest = matches.rest(workspace);
+        if rest.exists {
+            leaving.extend(lines.iter().map(|line| Leaving::new(line, document.source(line.extent.clone()), occasion)));
+        } else {
+            leaving.extend(document.fragments.first().map(|first| Leaving::new(first, &document.text, occasion)));
+        }
+        edits.push(Edit::between(document, &rest));
     }
-    let mut edits: Vec<Edit> = found.iter().map(|matches| matches.edit(workspace)).collect();
     edits.push(archive::add(workspace, &workspace.layout.retired_entries(occasion.date), &leaving)?);
     Ok(edits)
 }
@@ -82,10 +100,32 @@ fn find(workspace: &Workspace, query: &str, warnings: &Warnings) -> Result<Vec<M
             document.fragments.iter().filter(|line| has_all(line, &wanted)).cloned().collect();
         lines.dedup_by(|inner, outer| inner.lines.start < outer.extent.end);
         if !lines.is_empty() {
-            found.push(Matches { document, lines });
+            let description = document.front_matter_value("description").filter(|_| workspace.has_an_index());
+            let is_described_so = description.is_some_and(|description| has_words(&description, &wanted));
+            found.push(Matches { document, lines, is_described_so });
         }
     }
+    add_index_lines(workspace, &mut found)?;
     Ok(found)
+}
+
+/// A topic file that goes whole takes its line in the index with it.
+fn add_index_lines(workspace: &Workspace, found: &mut Vec<Matches>) -> Result<()> {
+    let emptied = found.iter().filter(|matches| !matches.rest(workspace).exists);
+    let topics: Vec<WorkspacePath> = emptied.map(|matches| matches.document.path.clone()).collect();
+    if topics.is_empty() {
+        return Ok(());
+    }
+    let document = workspace.document(&workspace.core_path())?;
+    let own = document.index_lines().filter(|line| topics.contains(&line.topic) && line.is_for_one_topic(&document));
+    let mut lines: Vec<Fragment> = own.map(|own| own.line.clone()).collect();
+    lines.extend(
+        found.extract_if(.., |matches| matches.document.path == document.path).flat_map(|matches| matches.lines),
+    );
+    lines.sort_by_key(|line| line.lines.start);
+    lines.dedup_by(|inner, outer| inner.lines.start < outer.extent.end);
+    found.extend((!lines.is_empty()).then_some(Matches { document, lines, is_described_so: false }));
+    Ok(())
 }
 
 /// Every word must be there as written, in the line or its subject. A loose match is right for recall, but not for
@@ -94,14 +134,17 @@ fn has_all(line: &Fragment, words: &[&str]) -> bool {
     let context = line.context();
     let subject = context.rsplit(" › ").next().unwrap_or_default();
     let entity = if line.place.is_derived() { line.path.stem() } else { "" };
-    let text = fold(&format!("{} {subject} {entity}", line.text));
-    let has = |word: &&str| find_word(&text, word).or_else(|| find_word(&text, &format!("{word}s"))).is_some();
-    !matches!(line.shape, Shape::Heading(_)) && words.iter().all(has)
+    !matches!(line.shape, Shape::Heading(_)) && has_words(&format!("{} {subject} {entity}", line.text), words)
+}
+
+fn has_words(text: &str, words: &[&str]) -> bool {
+    let text = fold(text);
+    words.iter().all(|word| find_word(&text, word).or_else(|| find_word(&text, &format!("{word}s"))).is_some())
 }
 
 fn citations_of(found: &[Matches]) -> Vec<Citation> {
     let mut citations = Vec::new();
-    for Matches { document, lines } in found {
+    for Matches { document, lines, .. } in found {
         citations.extend(lines.iter().flat_map(|line| document.fragments_in(&line.extent)).map(Fragment::citation));
     }
     citations

@@ -68,7 +68,10 @@ pub fn preview(site: &Site, secret: &Secret) -> Result<Places> {
         Holder { path: edit.path, lines: lines.collect() }
     };
     let files: Vec<Holder> = edits(workspace, secret)?.into_iter().map(holder).collect();
-    if workspace.list().files.iter().any(|file| secret.is_in(&file.path)) {
+    for place in files.iter().filter_map(|file| workspace.place_of_guest(&file.path)) {
+        site.warnings.add(format!("that includes the project's own {}", place.display()));
+    }
+    if workspace.list().files.iter().any(|file| secret.is_in_name(&file.path)) {
         site.warnings
             .add("a file has it in its name, which stays; rename the file, though the history keeps the old name");
     }

@@ -48,6 +48,12 @@ impl<'m> ClaudeCodeHome<'m> {
         }
     }
 
+    /// Whether a folder is the memory of one of its projects.
+    pub fn keeps(&self, folder: &Path) -> bool {
+        let real = |path: &Path| path.canonicalize().ok();
+        real(folder).zip(real(&self.folder.join("projects"))).is_some_and(|(folder, all)| folder.starts_with(all))
+    }
+
     pub fn withholds_memory(&self) -> bool {
         match self.machine.variables.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") {
             Some(value) => !["0", "false"].contains(&value.to_lowercase().as_str()),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::connection::{Connecting, FileChange};
+use super::connection::{Agent, Connecting, FileChange};
 use super::machine::{Machine, entries_of};
 use super::openclaw_settings::{self, OurSettings};
 use super::plugin;
@@ -54,6 +54,10 @@ impl<'m> OpenClawHome<'m> {
 
     /// Those of its agents' workspaces that exist, the main one first.
     pub fn workspaces(&self) -> Vec<PathBuf> {
+        existing_once_each(self.possible_workspaces())
+    }
+
+    fn possible_workspaces(&self) -> Vec<PathBuf> {
         let agents = self.setting(&["agents"]);
         let named_by = |agent: &Value| agent["workspace"].as_str().map(|path| self.machine.expanded(path));
         let shared = named_by(&agents["defaults"]).or(self.moved_workspace.clone());
@@ -71,12 +75,12 @@ impl<'m> OpenClawHome<'m> {
                 .into_iter()
                 .filter(|root| is_a_workspace(root) || houses_an_agent(root)),
         );
-        existing_once_each(roots)
+        roots
     }
 
     /// It need not exist yet.
     pub fn main_workspace(&self) -> PathBuf {
-        self.workspaces().into_iter().next().unwrap_or_else(|| self.folder.join("workspace"))
+        self.workspaces().into_iter().chain(self.possible_workspaces()).next().unwrap_or_default()
     }
 
     pub fn has_settings(&self) -> bool {
@@ -120,7 +124,7 @@ impl<'m> OpenClawHome<'m> {
         let mut changes = plugin::installing(&self.plugin_folder(), &plugin::FOR_OPENCLAW);
         let like = Some(self.settings_file.clone());
         changes.push(FileChange { like, ..FileChange::new(self.backup_file(), Some(settings.text())) });
-        self.our_settings(request).add_to(&settings)?;
+        self.our_settings(request).beside_additions_in(&Settings::read(&self.settings_file)?).add_to(&settings)?;
         changes.push(FileChange::new(self.settings_file.clone(), Some(settings.text())));
         Ok(changes)
     }
@@ -129,7 +133,7 @@ impl<'m> OpenClawHome<'m> {
         let text_of = |root: &PathBuf| root.to_string_lossy().into_owned();
         let mut arguments = request.command[1..].to_vec();
         let main = request.workspace.clone().unwrap_or_else(|| text_of(&self.main_workspace()));
-        arguments.extend(["--workspace".into(), main, "mcp".into()]);
+        arguments.extend(["--agent".into(), Agent::Openclaw.to_string(), "--workspace".into(), main, "mcp".into()]);
         if request.workspace.is_none() {
             arguments.extend(self.workspaces().iter().skip(1).flat_map(|root| ["--also".into(), text_of(root)]));
         }
@@ -144,7 +148,8 @@ impl<'m> OpenClawHome<'m> {
     }
 
     pub fn disconnecting(&self) -> Result<Vec<FileChange>> {
-        let text = Some(self.settings_without_ours()?.text()).filter(|text| !text.is_empty());
+        let had_none = |text: &String| text.is_empty() && (self.backup_file().exists() || !self.has_settings());
+        let text = Some(self.settings_without_ours()?.text()).filter(|text| !had_none(text));
         let mut changes =
             vec![FileChange::new(self.settings_file.clone(), text), FileChange::new(self.backup_file(), None)];
         changes.extend(plugin::removing(&self.plugin_folder(), &plugin::FOR_OPENCLAW));

@@ -17,6 +17,21 @@ pub struct OurSettings {
 }
 
 impl OurSettings {
+    /// With the keys that the user has added to an earlier connection's, such as the server's `env`.
+    pub fn beside_additions_in(mut self, settings: &Settings) -> Self {
+        if settings.get(&PLUGIN).is_null() {
+            return self;
+        }
+        for (ours, keys) in [(&mut self.plugin, PLUGIN), (&mut self.server, SERVER)] {
+            for (key, value) in settings.get(&keys).as_object().into_iter().flatten() {
+                if ours.get(key).is_none() {
+                    ours[key] = value.clone();
+                }
+            }
+        }
+        self
+    }
+
     pub fn add_to(&self, settings: &Settings) -> Result<()> {
         settings.set(&PLUGIN, &self.plugin)?;
         settings.set(&SERVER, &self.server)?;

@@ -31,9 +31,25 @@ impl From<Found> for Choice {
 pub fn workspace(global: &Global, config: &Config, machine: &Machine) -> Option<Choice> {
     by_flags(global, machine)
         .or_else(|| listed_here(config, machine))
-        .or_else(|| config.all_workspaces().next().map(Choice::at))
+        .or_else(|| configured(config).map(|choice| of_this_project(choice, machine)))
         .or_else(|| here(machine))
         .or_else(|| of_an_agent(machine))
+}
+
+/// The first that exists. If none does, the first is named in the error.
+pub fn configured(config: &Config) -> Option<Choice> {
+    config.all_workspaces().find(|root| root.exists()).or(config.all_workspaces().next()).map(Choice::at)
+}
+
+/// In a project that has a Claude Code memory, that of another project is never what was meant.
+fn of_this_project(choice: Choice, machine: &Machine) -> Choice {
+    let claude = ClaudeCodeHome::of(machine);
+    let own = claude.memory_here();
+    if claude.keeps(&choice.root) && own.is_dir() {
+        Choice { root: own, layout: LayoutName::ClaudeCode }
+    } else {
+        choice
+    }
 }
 
 pub fn by_flags(global: &Global, machine: &Machine) -> Option<Choice> {

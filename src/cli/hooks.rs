@@ -3,8 +3,9 @@
 use std::io::{IsTerminal, Read};
 
 use anyhow::Result;
+use clap::CommandFactory;
 
-use super::args::Global;
+use super::args::{Cli, Global};
 use super::hook_input::HookInput;
 use super::output::{Output, lines};
 use super::{choosing, environment};
@@ -38,8 +39,9 @@ pub fn capture(global: &Global, out: Output, message: Option<String>, is_dry_run
 /// Whether a command line that cannot be parsed is a hook's.
 pub fn is_called_as_one() -> bool {
     let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
-    let last_word = words.iter().rfind(|word| !word.starts_with('-'));
-    last_word.is_some_and(|word| ["context", "capture"].contains(&word.as_str()))
+    let program = Cli::command();
+    let command = words.iter().skip(1).find(|word| program.find_subcommand(word).is_some());
+    command.is_some_and(|word| ["context", "capture"].contains(&word.as_str()))
         && !words.contains(&"--json".to_owned())
         && !std::io::stdin().is_terminal()
 }

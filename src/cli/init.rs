@@ -41,6 +41,8 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>, takes_all: bool)
     let root = site.workspace.root.clone();
     let has_written = config_file::write(&file, &root)?;
     if takes_all {
+        // Its history must be tied to it before others are listed.
+        site.store()?;
         site = take_all(global, &file, choice, &found, &site)?;
     }
     start_history(&site, is_new)?;

@@ -8,10 +8,9 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::args::{Global, Manager, ServiceAction};
-use super::choosing::Choice;
 use super::output::{Output, lines};
 use super::service_file::Service;
-use super::{config_file, environment};
+use super::{choosing, config_file, environment};
 use crate::history::{Channel, disk};
 use crate::problem::refused;
 use crate::programs;
@@ -111,10 +110,10 @@ fn indented(commands: &[String]) -> String {
     lines(commands, |command| format!("  {command}"))
 }
 
-/// A service for several workspaces is named after the first, in whichever folder the command is run.
+/// A service is for the configured workspaces, in whichever folder the command is run.
 fn site_of_service(global: &Global) -> Result<Site> {
     let config = environment::config(global)?;
-    let first = config.all_workspaces().next().filter(|_| !global.names_a_workspace()).map(Choice::at);
+    let first = choosing::configured(&config).filter(|_| !global.names_a_workspace());
     match first {
         Some(first) => environment::site_at(&first, global, config, Channel::Cli),
         None => environment::site_with(global, config, Channel::Cli),

@@ -56,11 +56,14 @@ fn carried_variables(site: &Site, environment_file: &str) -> BTreeMap<&'static s
 
 impl Service {
     pub fn of(site: &Site, global: &Global) -> Result<Self> {
-        let name = format!("memsleep-{}", short_name_of(&site.workspace.root));
+        let serves_several = !site.config.workspaces.is_empty() && !global.names_a_workspace();
+        // It keeps its name though the first of several has gone.
+        let first = site.config.all_workspaces().next().filter(|_| serves_several).unwrap_or(&site.workspace.root);
+        let name = format!("memsleep-{}", short_name_of(&first.canonicalize().unwrap_or_else(|_| first.clone())));
         let config = config_file_for(site, global, &name)?;
         let program = absolute_text(&std::env::current_exe()?)?;
         let mut command = vec![program];
-        if site.config.workspaces.is_empty() || global.names_a_workspace() {
+        if !serves_several {
             command.extend(["--workspace".into(), absolute_text(&site.workspace.root)?]);
         }
         command.extend(["--config".into(), absolute_text(&config)?]);

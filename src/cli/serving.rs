@@ -28,8 +28,8 @@ fn sites_for_the_daemon(global: &Global) -> Result<Vec<Result<Site>>> {
 }
 
 pub fn mcp(global: &Global, also: &[PathBuf]) -> Result<()> {
-    // Claude Code makes a new project's memory folder too, but may start its servers first.
-    if global.agent == Some(Agent::ClaudeCode)
+    // An agent makes its memory folder too, but may start its servers first.
+    if global.agent.is_some()
         && let Some(choice) = choosing::by_flags(global, &environment::machine(global))
     {
         std::fs::create_dir_all(choice.root)?;
@@ -38,5 +38,5 @@ pub fn mcp(global: &Global, also: &[PathBuf]) -> Result<()> {
     let open = |root: &PathBuf| environment::site_at(&Choice::at(root), global, first.config.clone(), Channel::Mcp);
     // The workspace of an agent that has been removed must not take the tools from the others.
     let others: Vec<Site> = also.iter().filter(|root| root.exists()).map(open).collect::<Result<_>>()?;
-    serve_mcp(first, others)
+    serve_mcp(first, others, global.agent == Some(Agent::Openclaw) || !also.is_empty())
 }

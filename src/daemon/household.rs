@@ -8,7 +8,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::time::{Duration, Instant, timeout};
 
 use super::children::{Children, Ended};
-use super::state::{Keeper, Room};
+use super::keeper::{Keeper, Room};
 use super::watcher::Watcher;
 use super::work::Work;
 use crate::problem::explain;

@@ -3,7 +3,8 @@
 mod children;
 mod event_loop;
 mod household;
-mod state;
+mod keeper;
+
 mod watcher;
 mod work;
 

@@ -15,7 +15,7 @@ use crate::layout::{CoreForm, Place, Role, WorkspacePath};
 use crate::markdown;
 use crate::problem::refused;
 use crate::suggestions::{Destination, EntryRef, Phrase, Repeat, Step, Suggestion, hash_of_lines};
-use crate::workspace::{Document, Fragment, IndexLine, Observed, Outline, Shape, Workspace};
+use crate::workspace::{Document, Fragment, Observed, Outline, Workspace};
 
 /// What a suggestion would edit is no longer as it was.
 #[derive(Debug)]
@@ -50,7 +50,7 @@ impl Revision {
 
 #[derive(Clone)]
 pub struct Draft<'a> {
-    workspace: &'a Workspace,
+    pub(super) workspace: &'a Workspace,
     occasion: Occasion,
     files: BTreeMap<WorkspacePath, Revision>,
     /// What goes to each archive file.
@@ -101,7 +101,7 @@ impl<'a> Draft<'a> {
     }
 
     /// A file as the steps so far have left it.
-    fn file(&mut self, path: &WorkspacePath) -> Result<&mut Document> {
+    pub(super) fn file(&mut self, path: &WorkspacePath) -> Result<&mut Document> {
         let revision = match self.files.entry(path.clone()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unread) => {
@@ -140,7 +140,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn remove(&mut self, path: &WorkspacePath, steps: &[Step]) -> Result<()> {
+    pub(super) fn remove(&mut self, path: &WorkspacePath, steps: &[Step]) -> Result<()> {
         let document = self.file(path)?.clone();
         let mut cuts: Vec<Range<usize>> = Vec::new();
         let mut for_pages: BTreeMap<&WorkspacePath, String> = BTreeMap::new();
@@ -168,7 +168,7 @@ impl<'a> Draft<'a> {
             return Err(Outdated(path.clone()).into());
         }
         *self.file(path)? = document.without(cuts);
-        self.retire_topic_if_empty(path)?;
+        self.retire_topic_if_empty(&document)?;
         for_pages.into_iter().try_for_each(|(page, text)| self.append(page, &text))
     }
 
@@ -214,13 +214,11 @@ impl<'a> Draft<'a> {
         self.take_out(path, &Destination::Retired, |file| moving::repeated_pieces(file, repeats, &pages))
     }
 
-    fn rewrite(&mut self, entry: &EntryRef, text: &str, date: Option<Date>) -> Result<()> {
+    fn rewrite(&mut self, entry: &EntryRef, words: &str, date: Option<Date>) -> Result<()> {
         let document = self.file(&entry.path)?.clone();
         let old = document.locate(entry.id, &entry.text).ok_or_else(|| Outdated(entry.path.clone()))?;
-        self.carry_correction(old, text)?;
-        let document = self.file(&entry.path)?.clone();
         let mark = Observed::of(document.line(old.extent.start));
-        let text = date.filter(|_| mark.is_none()).map_or_else(|| text.to_owned(), |date| dated(old, text, date));
+        let text = date.filter(|_| mark.is_none()).map_or_else(|| words.to_owned(), |date| dated(old, words, date));
         if text == old.text {
             return Ok(());
         }
@@ -235,45 +233,7 @@ impl<'a> Draft<'a> {
         }
         *self.file(&entry.path)? = new;
         self.retire(old, document.source(old.lines.clone()), Some(text));
-        Ok(())
-    }
-
-    /// Has a topic file's description and its line in the index follow a correction of it.
-    fn carry_correction(&mut self, old: &Fragment, new_text: &str) -> Result<()> {
-        let is_only_shortened = new_text.ends_with('…') && !old.text.ends_with('…');
-        if !self.workspace.has_an_index() || is_only_shortened {
-            return Ok(());
-        }
-        let correction = indexing::Correction { old: &old.text, new: new_text };
-        let index = self.workspace.core_path();
-        let topic = match IndexLine::of(old).filter(|_| old.path == index) {
-            Some(line) => line.topic,
-            None if old.place == Place::Topic => {
-                let index = self.file(&index)?;
-                *index = correction.in_index(index, &old.path);
-                old.path.clone()
-            }
-            None => return Ok(()),
-        };
-        if self.workspace.holds_memory(&topic) {
-            let topic = self.file(&topic)?;
-            *topic = correction.in_description(topic);
-        }
-        Ok(())
-    }
-
-    /// A topic file that has lost its last entry would go on saying it in its description and in the index.
-    fn retire_topic_if_empty(&mut self, path: &WorkspacePath) -> Result<()> {
-        let Revision { old, new } = self.files[path].clone();
-        let is_empty = new.fragments.iter().all(|line| matches!(line.shape, Shape::Heading(_)));
-        let is_topic = self.workspace.has_an_index() && new.place == Place::Topic && new.front_matter().is_some();
-        let Some(first) = old.fragments.first().filter(|_| is_topic && is_empty) else { return Ok(()) };
-        self.retire(first, &new.text, None);
-        self.file(path)?.exists = false;
-        let index = self.file(&self.workspace.core_path())?.clone();
-        let own_lines = index.index_lines().filter(|line| line.topic == *path && line.is_for_one_topic(&index));
-        let steps: Vec<Step> = own_lines.map(|line| Step::remove(&index, line.line, Destination::Retired)).collect();
-        if steps.is_empty() { Ok(()) } else { self.remove(&index.path, &steps) }
+        self.carry_correction(&document, old, words)
     }
 
     fn start(&mut self, path: &WorkspacePath, title: &str) -> Result<()> {
@@ -303,24 +263,6 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// A new file for the text, and a line for it in the index.
-    fn add_topic(&mut self, index: &WorkspacePath, headings: &[String], text: &str) -> Result<()> {
-        let new = indexing::NewTopic::of(text);
-        for path in new.paths(self.workspace.layout) {
-            let file = self.file(&path)?;
-            if file.prose().any(|known| markdown::before_comments(text) == known.text) {
-                break;
-            }
-            if !file.exists {
-                *file = file.with_text(new.file_text(&path));
-                let index = self.file(index)?;
-                *index = indexing::with_index_line(index, headings, &new.index_line(&path));
-                break;
-            }
-        }
-        Ok(())
-    }
-
     fn copy(&mut self, path: &WorkspacePath, heading: &str, text: &str) -> Result<()> {
         let file = self.file(path)?;
         if !file.prose().any(|known| known.text == text && known.heading() == heading) {
@@ -338,7 +280,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn retire(&mut self, fragment: &Fragment, source: &str, superseded_by: Option<String>) {
+    pub(super) fn retire(&mut self, fragment: &Fragment, source: &str, superseded_by: Option<String>) {
         let mut leaving = Leaving::new(fragment, source, &self.occasion);
         leaving.origin.superseded_by = superseded_by;
         self.leaving.entry(self.workspace.layout.retired_entries(self.occasion.date)).or_default().push(leaving);

@@ -1,11 +1,13 @@
 //! Turns a suggestion's steps into edits of the files as they are now. Nothing here writes.
 
+mod correction;
 mod dating;
 mod diff;
 mod draft;
 mod indexing;
 mod moving;
 mod rewording;
+mod topic_steps;
 
 pub use diff::{diff_of, masked_line};
 pub use draft::{Draft, Outdated, Revision};

@@ -30,6 +30,12 @@ impl Secret {
         }
     }
 
+    /// A name that was made from a sentence has its words in lower case, with dashes between them.
+    pub fn is_in_name(&self, path: &str) -> bool {
+        let as_in_a_name = |spelling: &String| spelling.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-");
+        self.is_in(path) || (!self.is_number && self.spellings.iter().any(|own| path.contains(&as_in_a_name(own))))
+    }
+
     /// A PIN's digits inside a date, a longer number or a hash are not the PIN.
     fn places(&self, text: &str, spelling: &str) -> Vec<Range<usize>> {
         pattern!(JOINED_BEFORE = r"(?:[0-9a-f]|\d[-/.:])$");

@@ -37,12 +37,16 @@ impl ClaudeCode {
         ["feedback", "user"].iter().any(|kind| topic.name().to_lowercase().starts_with(kind))
     }
 
+    /// By its place, or by a topic file. Beside a folder of notes, that file must be in the index.
     pub(super) fn is_used_in(root: &Path) -> bool {
+        let index = usual::text_at(&root.join(usual::CORE)).unwrap_or_default();
         let files = root.read_dir().into_iter().flatten().flatten();
-        let markdown = files.filter(|file| is_markdown(&file.file_name().to_string_lossy()));
-        let mut texts = markdown.filter_map(|file| usual::text_at(&file.path()));
-        !usual::houses_an_agent(root)
-            && (project_name_in(root).is_some() || texts.any(|text| has_topic_front_matter(&text)))
+        let mut names = files.filter_map(|file| file.file_name().into_string().ok()).filter(|name| is_markdown(name));
+        let is_a_topic = |name: String| {
+            (!usual::keeps_notes(root) || index.contains(&format!("]({name})")))
+                && usual::text_at(&root.join(name)).is_some_and(|text| has_topic_front_matter(&text))
+        };
+        !usual::houses_an_agent(root) && (project_name_in(root).is_some() || names.any(is_a_topic))
     }
 }
 
@@ -66,8 +70,7 @@ impl Layout for ClaudeCode {
             return None;
         }
         let project = folder_named(Path::new("/"), project_name_in(root)?)?;
-        let places = [project.join(INSTRUCTIONS), project.join(".claude").join(INSTRUCTIONS)];
-        let real = places.iter().filter_map(|place| place.canonicalize().ok()).find(|real| real.is_file())?;
+        let real = project.join(INSTRUCTIONS).canonicalize().ok().filter(|real| real.is_file())?;
         // A repository is somebody else's text, and its symlink must not bring in a file from outside it.
         real.starts_with(project.canonicalize().ok()?).then(|| (INSTRUCTIONS.into(), real))
     }

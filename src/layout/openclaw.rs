@@ -35,7 +35,7 @@ impl Layout for OpenClaw {
         if text_of(name).is_some_and(|text| has_topic_front_matter(&text)) {
             return true;
         }
-        if usual::houses_an_agent(root) && root.join(self.notes_folder()).is_dir() {
+        if usual::houses_an_agent(root) && usual::keeps_notes(root) {
             return false;
         }
         let links = markdown::linked_files(&text_of(core).unwrap_or_default());

@@ -31,6 +31,10 @@ pub fn houses_an_agent(root: &Path) -> bool {
     ["AGENTS.md", "SOUL.md"].iter().any(|name| root.join(name).exists())
 }
 
+pub fn keeps_notes(root: &Path) -> bool {
+    root.join("memory").is_dir()
+}
+
 /// The text of a regular file, for telling one layout from another.
 pub fn text_at(place: &Path) -> Option<String> {
     let bytes = place.is_file().then(|| std::fs::read(place))?.ok()?;

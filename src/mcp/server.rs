@@ -23,18 +23,23 @@ const INSTRUCTIONS: &str = "Long-term memory in Markdown. Recall before you answ
 struct Server {
     /// One for each workspace.
     sessions: Vec<(PathBuf, Session)>,
+    /// Each call must name its workspace.
+    is_guarded: bool,
     tools: ToolRouter<Session>,
 }
 
 /// Serves until the client closes standard input.
-pub fn serve_mcp(site: Site, others: Vec<Site>) -> Result<()> {
+pub fn serve_mcp(site: Site, others: Vec<Site>, is_guarded: bool) -> Result<()> {
     let mut tools = Session::harmless_tools();
     if site.config.mcp.allow_changes {
         tools += Session::changing_tools();
     }
     let sites = [site].into_iter().chain(others);
-    let server =
-        Server { sessions: sites.map(|site| (site.workspace.root.clone(), Session::new(site))).collect(), tools };
+    let server = Server {
+        sessions: sites.map(|site| (site.workspace.root.clone(), Session::new(site))).collect(),
+        is_guarded,
+        tools,
+    };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
@@ -80,12 +85,16 @@ impl ServerHandler for Server {
 }
 
 impl Server {
-    /// The OpenClaw plugin names the calling agent's workspace in each call. No agent may get another's by default.
+    /// The OpenClaw plugin names the calling agent's workspace in each call that it lets through. So without the plugin, a
+    /// group gets nothing.
     fn session_for(&self, named: Option<&str>) -> Result<&Session> {
         let wanted = named.map(|root| Path::new(root).canonicalize().unwrap_or_default());
-        let is_meant = |root: &PathBuf| wanted.as_ref().map_or(self.sessions.len() == 1, |wanted| wanted == root);
+        let is_meant = |root: &PathBuf| wanted.as_ref().map_or(!self.is_guarded, |wanted| wanted == root);
         let (_, session) = self.sessions.iter().find(|(root, _)| is_meant(root)).ok_or_else(|| {
-            refused("this agent's workspace is not served", "The user can run `memsleep connect openclaw` again.")
+            refused(
+                "memsleep does not serve this agent",
+                "The user can check that its OpenClaw plugin is enabled, and run `memsleep connect openclaw` again.",
+            )
         })?;
         Ok(session)
     }

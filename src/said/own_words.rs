@@ -8,7 +8,7 @@ const MAX_TYPED: usize = 2000;
 
 pub fn own_sentences(turn: &str) -> Vec<String> {
     let typed = without_additions(turn);
-    if reading_length(&typed) > MAX_TYPED || is_from_a_program(typed.trim_start()) {
+    if reading_length(&typed) > MAX_TYPED || is_from_a_program(typed.trim_start()) || is_off_the_record(&fold(&typed)) {
         return Vec::new();
     }
     let mut sentences: Vec<String> = Vec::new();
@@ -40,6 +40,13 @@ fn without_additions(turn: &str) -> String {
     let text = TAGGED.replace_all(turn, "\n");
     let text = FENCED.replace_all(&text, "\n");
     ENVELOPE.replace_all(&text, "").into_owned()
+}
+
+fn is_off_the_record(folded: &str) -> bool {
+    pattern!(
+        PRIVATE = r"\b(?:off the record|between (?:us|you and me)|(?:don.?t|do not) (?:save|remember|record|note) (?:this|that))\b|(?:别|不要|不用)记[下录]?(?:这|来|$|\W)"
+    );
+    PRIVATE.is_match(folded)
 }
 
 /// Agents send their timers, commands and summaries to the model as turns of the user.

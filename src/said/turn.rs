@@ -47,6 +47,7 @@ mod tests {
             ("好。以後報價一律附上含稅價。先回這封信", Some("以後報價一律附上含稅價")),
             ("We decided to host the shop on anvil", Some("We decided to host the shop on anvil")),
             ("Never do that again", None),
+            ("Off the record. I prefer trains to flights", None),
             ("Should we always squash pull requests?", None),
             ("Always copy Ada, just for today", None),
             ("Kim says we should never deploy on Fridays", None),

@@ -70,6 +70,9 @@ impl Site {
         let store = if self.is_preview { Store::open_unchanged(dir) } else { Store::open(dir) }?;
         if self.config.state_dir.is_some() {
             self.claim(&store)?;
+            if !self.is_preview {
+                self.workspace.keep_state_dir()?;
+            }
         }
         if !self.is_preview && self.config.layout == LayoutName::Auto {
             // On a full disk it is found anew the next time.

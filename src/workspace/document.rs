@@ -1,6 +1,5 @@
 //! One Markdown file, parsed, with the means to splice lines while every other byte stays.
 
-use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
 use anyhow::Result;
@@ -83,18 +82,8 @@ impl Document {
 
     /// Leaves only the fragments of some days, for a reader that needs no more of a long journal.
     pub fn keep_days(&mut self, days: RangeInclusive<Date>) {
-        let mut kept: Vec<Fragment> = Vec::new();
-        let mut new_positions: HashMap<usize, usize> = HashMap::new();
-        for (at, fragment) in std::mem::take(&mut self.fragments).into_iter().enumerate() {
-            if fragment.date.is_some_and(|day| days.contains(&day)) {
-                new_positions.insert(at, kept.len());
-                kept.push(Fragment {
-                    holder: fragment.holder.and_then(|at| new_positions.get(&at).copied()),
-                    ..fragment
-                });
-            }
-        }
-        self.fragments = kept;
+        self.fragments =
+            journal::only(std::mem::take(&mut self.fragments), |day| day.is_some_and(|day| days.contains(&day)));
     }
 
     pub fn line_count(&self) -> usize {

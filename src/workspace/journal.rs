@@ -1,5 +1,7 @@
 //! Reads a journal, which has the notes of all days in one file. Each fragment gets the day of its entry.
 
+use std::collections::HashMap;
+
 use jiff::civil::Date;
 use serde::Deserialize;
 
@@ -29,7 +31,7 @@ fn day_of(timestamp: &str) -> Option<Date> {
     timestamp.get(..10)?.parse().ok()
 }
 
-/// An entry opens with its time in square brackets. A raw one gets no day, and so is no evidence.
+/// An entry opens with its time in square brackets. A raw one is left out.
 fn in_markdown(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String>) -> Vec<Fragment> {
     let mut fragments = parse::fragments(path, Place::Journal, lines, warnings);
     let mut day: Option<Date> = None;
@@ -37,7 +39,18 @@ fn in_markdown(path: &WorkspacePath, lines: &[&str], warnings: &mut Vec<String>)
         day = fragment.text.strip_prefix('[').and_then(day_of).or(day).filter(|_| !is_raw(&fragment.text));
         fragment.date = day;
     }
-    fragments
+    only(fragments, |day| day.is_some())
+}
+
+/// The fragments of the wanted days.
+pub fn only(fragments: Vec<Fragment>, is_wanted: impl Fn(Option<Date>) -> bool) -> Vec<Fragment> {
+    let mut kept: Vec<Fragment> = Vec::new();
+    let mut new_positions: HashMap<usize, usize> = HashMap::new();
+    for (at, fragment) in fragments.into_iter().enumerate().filter(|(_, fragment)| is_wanted(fragment.date)) {
+        new_positions.insert(at, kept.len());
+        kept.push(Fragment { holder: fragment.holder.and_then(|at| new_positions.get(&at).copied()), ..fragment });
+    }
+    kept
 }
 
 /// An entry is one line of JSON with Markdown in it, so all of its fragments stand on that line.

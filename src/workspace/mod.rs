@@ -38,7 +38,7 @@ pub use root::{Workspace, short_name_of};
 pub use scan::WatchedFolder;
 pub use size::Size;
 pub use skeleton::{CONTEXT_CLOSE, CONTEXT_OPEN};
-pub use topics::{IndexLine, MAX_HOOK_CHARS, Topic, TopicKind};
+pub use topics::{IndexLine, MAX_DESCRIPTION_CHARS, MAX_HOOK_CHARS, Topic, TopicKind};
 
 #[cfg(test)]
 mod tests;

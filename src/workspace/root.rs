@@ -11,6 +11,8 @@ use crate::text::{key_of, short_id};
 
 /// In the state folder: the name of the layout that `auto` found.
 const KEPT_LAYOUT: &str = "layout";
+/// In a configured state folder: the root of its workspace, for finding the folder before its store is open.
+const KEPT_OWNER: &str = "workspace";
 
 #[derive(Clone, Debug)]
 pub struct Workspace {
@@ -33,16 +35,14 @@ pub fn short_name_of(root: &Path) -> String {
     format!("{readable}-{}", short_id(key_of([&*root.to_string_lossy()]), 6)).trim_start_matches('-').to_owned()
 }
 
-/// A configured state folder is that of `workspace`. Each of `workspaces` has its own inside it.
+/// A configured state folder stays with the workspace that first used it. Each other of `workspaces` has its own inside it.
 fn state_dir_of(root: &Path, config: &Config) -> PathBuf {
+    let Some(shared) = &config.state_dir else { return root.join(STATE_FOLDER) };
     let is_root = |named: &PathBuf| named.canonicalize().is_ok_and(|named| named == root);
-    match &config.state_dir {
-        None => root.join(STATE_FOLDER),
-        Some(shared) if config.workspaces.iter().any(is_root) && !config.workspace.iter().any(is_root) => {
-            shared.join("workspaces").join(short_name_of(root))
-        }
-        Some(own) => own.clone(),
-    }
+    let kept = std::fs::read_to_string(shared.join(KEPT_OWNER)).ok().map(PathBuf::from);
+    let is_its_owner = kept.as_ref().or(config.all_workspaces().next()).is_some_and(is_root);
+    let own = shared.join("workspaces").join(short_name_of(root));
+    if own.exists() || (config.workspaces.iter().any(is_root) && !is_its_owner) { own } else { shared.clone() }
 }
 
 fn kept_layout(state_dir: &Path) -> Option<LayoutName> {
@@ -83,6 +83,12 @@ impl Workspace {
             return Ok(());
         }
         std::fs::write(self.state_dir.join(KEPT_LAYOUT), format!("{}\n", self.layout.name()))
+    }
+
+    pub fn keep_state_dir(&self) -> std::io::Result<()> {
+        let file = self.state_dir.join(KEPT_OWNER);
+        let root = self.root.as_os_str().as_encoded_bytes();
+        if std::fs::read(&file).is_ok_and(|kept| kept == root) { Ok(()) } else { std::fs::write(file, root) }
     }
 
     /// The agent's limit for a core file, or the budget that the configuration gives it instead.

@@ -8,12 +8,13 @@ use serde_yaml::Value;
 
 use super::document::Document;
 use super::fragment::{Fragment, Shape};
-use crate::layout::{WorkspacePath, is_markdown};
+use crate::layout::{Place, WorkspacePath, is_markdown};
 use crate::markdown::{Inline, escape, link_target};
 use crate::text::{one_line, opening_words};
 
 /// Claude Code asks for index lines of about 150 characters. This much of that is for the words after the link.
 pub const MAX_HOOK_CHARS: usize = 100;
+pub const MAX_DESCRIPTION_CHARS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -90,18 +91,27 @@ impl Document {
         self.fragments.iter().filter_map(IndexLine::of)
     }
 
-    /// The position of the line of the front matter that has a key, and its value. Agents write values that are no valid
-    /// YAML, so each line is read by itself, and such a value is taken as it stands.
-    fn front_matter_entry(&self, key: &str) -> Option<(usize, String)> {
-        let count = self.front_matter()?.lines().count();
-        let (at, written) =
-            (1..=count).find_map(|at| Some((at, self.line(at).trim().strip_prefix(key)?.strip_prefix(':')?)))?;
-        let is_quoted = written.trim().starts_with(['"', '\'']);
-        let value = match serde_yaml::from_str(written) {
-            Ok(Value::String(text)) if is_quoted || text.is_empty() => text,
-            _ => written.trim().to_owned(),
+    /// The lines of the front matter that give a key, and its value. Agents write values that are no valid YAML, so each
+    /// key is read by itself, and a value without quotes is taken as it stands.
+    fn front_matter_entry(&self, key: &str) -> Option<(Range<usize>, String)> {
+        let end = self.front_matter()?.lines().count() + 1;
+        let value_at = |at: usize| self.line(at).trim().strip_prefix(key)?.strip_prefix(':');
+        let (start, first) = (1..end).find_map(|at| Some((at, value_at(at)?.trim())))?;
+        let indent = |at: usize| self.line(at).len() - self.line(at).trim_start().len();
+        let goes_on = |at: &usize| indent(*at) > indent(start) || self.line(*at).is_empty();
+        let lines = start..(start + 1..end).find(|at| !goes_on(at)).unwrap_or(end);
+        let written = format!("{first}\n{}", self.source(start + 1..lines.end));
+        let value = match serde_yaml::from_str(&written) {
+            Ok(Value::String(text)) if first.starts_with(['"', '\'', '>', '|']) => text,
+            _ => written,
         };
-        Some((at, value)).filter(|(_, value)| !value.is_empty())
+        Some((lines, one_line(&value))).filter(|(_, value)| !value.is_empty())
+    }
+
+    /// Whether it is a topic file that has nothing left but its front matter and headings.
+    pub fn is_an_empty_topic(&self) -> bool {
+        let has_text = self.fragments.iter().any(|line| !matches!(line.shape, Shape::Heading(_)));
+        self.place == Place::Topic && self.front_matter().is_some() && !has_text
     }
 
     pub fn front_matter_value(&self, key: &str) -> Option<String> {
@@ -115,7 +125,7 @@ impl Document {
 
     pub fn with_description(&self, description: &str) -> Self {
         match self.front_matter_entry("description") {
-            Some((at, _)) => self.splice(at..at + 1, &format!("description: {}", scalar(description))),
+            Some((lines, _)) => self.splice(lines, &format!("description: {}", scalar(description))),
             None => self.clone(),
         }
     }

@@ -67,6 +67,7 @@ fn a_hook_exits_0_and_prints_nothing_whatever_is_wrong() {
         assert_eq!(succeeded(output), "");
     };
     is_harmless(&["capture"], r#"{"transcript_path": "/nowhere"}"#);
+    assert_eq!(home.with_input(&["forget", "--yse", "capture"], "").status.code(), Some(2));
     for hook in ["context", "capture"] {
         is_harmless(&["--engine", "typo", hook], "");
         home.configure("engnie: rules");

@@ -44,7 +44,10 @@ fn removal_keeps_later_changes_and_brings_an_earlier_server_back() {
     assert_eq!(connected["plugins"]["allow"], json!(["other", "memsleep"]));
     assert_eq!(connected["mcp"]["servers"]["memsleep"]["command"], env!("CARGO_BIN_EXE_memsleep"));
     connected["port"] = 2.into();
+    connected["mcp"]["servers"]["memsleep"]["env"] = json!({"TZ": "UTC"});
     std::fs::write(file, connected.to_string()).unwrap();
+    home.unaided(&["connect", "openclaw"]);
+    assert_eq!(settings_of(&home), connected);
     home.unaided(&["connect", "openclaw", "--remove"]);
     assert_eq!(settings_of(&home), json!({"mcp": mine["mcp"], "plugins": mine["plugins"], "port": 2}));
 }

@@ -87,6 +87,69 @@ fn an_accepted_change_reaches_the_description_and_the_index_and_undo_takes_all_b
 }
 
 #[test]
+fn a_summary_follows_only_the_line_that_it_is_about() {
+    let ports = "- The production Postgres listens on port 5432\n- The staging Postgres listens on port 5432";
+    for (summary, body, note) in [
+        ("production Postgres listens on 5432", ports, "The staging Postgres now listens on port 6543"),
+        ("Redis has 2 replicas; see the memory limit", "The memory limit is 2 GB", "The memory limit is now 8 GB"),
+    ] {
+        let home = claude(&[("feedback_setup", summary, body)]);
+        home.write(NOTE, format!("- {note}\n"));
+        let found = home.reflect("contradiction");
+        let in_topic = found.iter().find(|item| item["target"]["path"] == "feedback_setup.md").unwrap();
+        home.json(&["accept", &text(&in_topic["id"])]);
+        assert_has(home.read("MEMORY.md"), summary);
+        assert_has(home.read("feedback_setup.md"), summary);
+    }
+}
+
+#[test]
+fn a_description_of_several_lines_is_replaced_whole() {
+    for written in [
+        "\"The billing timeout is 30 seconds,\n  with retries\"",
+        ">-\n  The billing timeout is 30 seconds,\n  with retries",
+    ] {
+        let home = claude(&[("feedback_billing", "Billing", "")]);
+        home.write("feedback_billing.md", topic("b", written, "The billing timeout is 30 seconds"));
+        home.write(NOTE, "- The billing timeout is now 90 seconds\n");
+        home.accept("contradiction");
+        assert_has(
+            home.read("feedback_billing.md"),
+            "description: The billing timeout is 90 seconds, with retries\nmetadata:",
+        );
+    }
+}
+
+#[test]
+fn what_is_forgotten_leaves_the_index_and_the_description_too() {
+    let home = claude(&[("project_van", "Pettersson has the van", "- Pettersson has the van\n- It is blue")]);
+    let long = format!("Marta {}sees Pettersson", "often and gladly ".repeat(8));
+    home.json(&["remember", &long]);
+    let before = home.memory();
+    home.json(&["forget", "Pettersson", "--yes"]);
+    assert_eq!(
+        home.memory().into_keys().collect::<Vec<_>>(),
+        ["MEMORY.md", "archive/retired-2026-03.md", "project_van.md"]
+    );
+    assert_eq!(home.read("MEMORY.md"), "");
+    assert_eq!(home.read("project_van.md"), topic("project_van", "It is blue", "- It is blue"));
+    assert_has(home.read("archive/retired-2026-03.md"), &long);
+    home.json(&["undo"]);
+    assert_eq!(home.memory(), before);
+
+    home.json(&["remember", "The garage code word is Zebra_Falcon"]);
+    assert_has(home.piped(&["--json", "purge", "--yes"], "Zebra_Falcon"), "has it in its name");
+}
+
+#[test]
+fn a_folder_with_daily_notes_is_not_taken_for_another_agents() {
+    for (path, text) in [("ada.md", "---\nname: Ada\ntype: person\n---\nTall\n"), ("USER.md", "a\n§\nb\n")] {
+        let home = Home::new(&[("MEMORY.md", "- The van is blue\n"), (NOTE, "- Fed the cat\n"), (path, text)]);
+        assert_eq!(home.json(&["remember", "The awning is green"])["path"], NOTE);
+    }
+}
+
+#[test]
 fn a_topic_that_the_index_lacks_and_a_dead_wikilink_are_upkeep() {
     let home = claude(&[(
         "project_shop",
@@ -256,6 +319,11 @@ fn nanobots_journal_is_evidence_and_is_searched_and_never_expires() {
     assert_eq!(home.read("memory/history.jsonl"), journal);
     assert_eq!(each(&home.json(&["forget", "fed cat"])["matches"], "line"), ["2", "2"]);
     assert!(!home.path("MEMORY.md").exists());
+    home.write(
+        "memory/HISTORY.md",
+        "[2026-03-08 10:00] Oiled the gate\n\n[2026-03-08T11:00] TOOL: wire it\n\nto the gate\n",
+    );
+    assert_eq!(home.recall(&["gate"]), ["[2026-03-08 10:00] Oiled the gate"]);
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn one_daemon_serves_each_workspace_and_outlasts_a_missing_one() {
     configure("~/a, ~/b, ~/c");
     daemon.signal(Signal::HUP);
     is_served("c", "3303");
-    assert_eq!(home.dir.path().join("state/workspaces").read_dir().unwrap().count(), 3);
+    assert_eq!(home.dir.path().join("state/workspaces").read_dir().unwrap().count(), 2);
 }
 
 #[test]
@@ -75,4 +75,33 @@ fn a_service_is_started_on_request_and_a_failure_gives_the_commands() {
     assert_has(std::fs::read_to_string(home.dir.path().join("calls")).unwrap(), "--user restart memsleep-space-");
     home.program("systemctl", "echo 'No bus' >&2; exit 1");
     assert_has(home.fails(1, &["service", "install", "--manager", "systemd", "--start"]), "No bus");
+}
+
+#[test]
+fn a_history_stays_with_its_workspace_when_others_join_or_go() {
+    let home = Home::new(&[]);
+    home.configure("state_dir: ~/state");
+    home.write_beside(".openclaw/workspace/MEMORY.md", "- The van is blue\n");
+    home.write_beside(".hermes/memories/MEMORY.md", "The cat is called Miso");
+    home.unaided(&["remember", "The awning is green"]);
+    home.unaided(&["init", "--all"]);
+    assert_has(home.unaided(&["audit"]), "remembered");
+    home.configure("state_dir: ~/state\nworkspaces: [~/gone, ~/.openclaw/workspace]");
+    assert_has(home.unaided(&["audit"]), "remembered");
+}
+
+#[test]
+fn a_command_in_one_claude_code_project_never_writes_to_anothers_memory() {
+    let home = Home::new(&[]);
+    let run_in = |project: &str, args: &[&str]| {
+        let folder = home.write_beside(&format!("{project}/.git/HEAD"), "").ancestors().nth(2).unwrap().to_owned();
+        succeeded(home.bare().current_dir(folder).args(args).output().unwrap())
+    };
+    std::fs::remove_file(home.dir.path().join(".config/memsleep/config.yaml")).unwrap();
+    for project in ["a", "b"] {
+        run_in(project, &["--agent", "claude-code", "init"]);
+    }
+    run_in("b", &["remember", "The awning is green"]);
+    assert_eq!(run_in("a", &["recall", "awning"]), "");
+    assert_has(run_in("b", &["recall", "awning"]), "green");
 }

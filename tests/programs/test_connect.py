@@ -162,6 +162,13 @@ class OpenClaw(EachAgent, unittest.TestCase):
         self.assertNotIn("walrus", sent)
         self.assertNotIn(WISH, self.notes())
 
+    def test_the_tools_give_nothing_without_the_plugin(self):
+        self.memsleep("connect", self.name)
+        self.run_program("openclaw", "plugins", "disable", "memsleep")
+        sent = self.say(QUESTION, ToolCall("memsleep__recall", '{"query": "spare key"}'))
+        self.assertIn("does not serve this agent", sent)
+        self.assertNotIn("walrus", sent)
+
     def test_its_dreaming_is_seen_and_its_promotion_is_rolled_back(self):
         self.write(self.memory / f"memory/{date.today()}.md", "- The spare key to the shed hangs by the door\n")
         before = (self.memory / "MEMORY.md").read_text()

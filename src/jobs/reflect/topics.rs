@@ -44,7 +44,7 @@ fn is_figure_missing(found: &Conflict, snapshot: &Snapshot) -> Option<bool> {
     let in_topic: HashSet<&str> = DIGITS.find_iter(topic.body()).map(|digits| digits.as_str()).collect();
     let has_it = DIGITS.find_iter(old).all(|digits| in_topic.contains(digits.as_str()));
     // A single digit may be spelled out there, or count the items of a list.
-    (!found.is_explicit).then(|| old.len() > 1 && !has_it)
+    (!found.is_explicit).then_some(old.len() > 1 && !has_it)
 }
 
 fn are_twins(found: &Conflict) -> bool {

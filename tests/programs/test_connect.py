@@ -6,8 +6,10 @@ MEMSLEEP_BIN names the binary, and AGENT_PATH has the folders with `node` and wi
 import json
 import os
 import re
+import socket
 import subprocess
 import tempfile
+import time
 import unittest
 from datetime import date
 from pathlib import Path
@@ -161,6 +163,25 @@ class OpenClaw(EachAgent, unittest.TestCase):
         self.assertNotIn("Miso", sent)
         self.assertNotIn("walrus", sent)
         self.assertNotIn(WISH, self.notes())
+
+    def test_a_running_gateway_tells_an_idle_agent_of_its_questions(self):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            gateway = {"mode": "local", "port": free.getsockname()[1], "auth": {"mode": "token", "token": "dummy"}}
+        self.environment["OPENCLAW_DISABLE_BONJOUR"] = "1"
+        self.run_program("openclaw", "config", "set", "gateway", json.dumps(gateway))
+        self.run_program("openclaw", "config", "set", "agents.defaults.heartbeat", '{"every": "5s", "target": "none"}')
+        self.config.write_text("engine: agent\n")
+        self.memsleep("--run-once", "reflect")
+        self.memsleep("connect", self.name)
+        quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        process = subprocess.Popen(["openclaw", "gateway", "run"], env=self.environment, cwd=self.here, **quiet)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.terminate)
+        # The limit only ends a test that would hang.
+        deadline = time.monotonic() + 180
+        while "memsleep has questions" not in json.dumps(self.model.requests):
+            self.assertLess(time.monotonic(), deadline, f"not in any of {len(self.model.requests)} requests")
+            time.sleep(0.5)
 
     def test_the_tools_give_nothing_without_the_plugin(self):
         self.memsleep("connect", self.name)

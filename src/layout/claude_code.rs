@@ -10,6 +10,7 @@ use super::path::WorkspacePath;
 use super::place::Place;
 use super::role::Role;
 use super::usual;
+use crate::markdown::split_lines;
 use crate::text::dates;
 
 const INSTRUCTIONS: &str = "CLAUDE.md";
@@ -93,7 +94,7 @@ impl Layout for ClaudeCode {
 }
 
 pub(super) fn has_topic_front_matter(text: &str) -> bool {
-    let keys = text.lines().skip(1).take_while(|line| line.trim() != "---").map(str::trim_start);
+    let keys = split_lines(text).skip(1).take_while(|line| line.trim() != "---").map(str::trim_start);
     let has = |key: &str| keys.clone().any(|line| line.starts_with(key));
     text.starts_with("---") && has("type:") && has("name:")
 }

@@ -17,7 +17,8 @@ impl Hermes {
         let is_in_its_home = root.ends_with("memories") && root.iter().any(|folder| folder == ".hermes");
         let mut texts = [usual::CORE, "USER.md"].into_iter().filter_map(|name| usual::text_at(&root.join(name)));
         let is_only_its_files = !usual::houses_an_agent(root) && !usual::keeps_notes(root);
-        is_in_its_home || (is_only_its_files && texts.any(|text| text.lines().any(markdown::is_entry_separator)))
+        is_in_its_home
+            || (is_only_its_files && texts.any(|text| markdown::split_lines(&text).any(markdown::is_entry_separator)))
     }
 }
 

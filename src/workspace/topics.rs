@@ -9,7 +9,7 @@ use serde_yaml::Value;
 use super::document::Document;
 use super::fragment::{Fragment, Shape};
 use crate::layout::{Place, WorkspacePath, is_markdown};
-use crate::markdown::{Inline, escape, link_target};
+use crate::markdown::{Inline, escape, link_target, split_lines};
 use crate::text::{one_line, opening_words};
 
 /// Claude Code asks for index lines of about 150 characters. This much of that is for the words after the link.
@@ -94,7 +94,7 @@ impl Document {
     /// The lines of the front matter that give a key, and its value. Agents write values that are no valid YAML, so each
     /// key is read by itself, and a value without quotes is taken as it stands.
     fn front_matter_entry(&self, key: &str) -> Option<(Range<usize>, String)> {
-        let end = self.front_matter()?.lines().count() + 1;
+        let end = split_lines(self.front_matter()?).count() + 1;
         let value_at = |at: usize| self.line(at).trim().strip_prefix(key)?.strip_prefix(':');
         let (start, first) = (1..end).find_map(|at| Some((at, value_at(at)?.trim())))?;
         let indent = |at: usize| self.line(at).len() - self.line(at).trim_start().len();

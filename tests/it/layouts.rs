@@ -350,3 +350,13 @@ fn user_md_has_a_limit_of_its_own() {
     home.configure("reflect: {max_user_chars: 9000}");
     assert_eq!(home.json(&["check"])["problems"], json!([]));
 }
+
+#[test]
+fn a_layout_is_told_in_any_line_ending() {
+    for ending in ["\r\n", "\r"] {
+        let home = Home::new(&[("MEMORY.md", &["The van is blue", "§", "It is old"].join(ending))]);
+        assert_has(home.text(&["doctor"]), "hermes layout");
+        let home = Home::new(&[("van.md", &topic("van", "The van", "It is blue").replace('\n', ending))]);
+        assert_has(home.text(&["doctor"]), "claude-code layout");
+    }
+}

@@ -122,7 +122,7 @@ fn running_daemon(state_dir: &Path) -> Check {
     if Lock::is_held(state_dir, LockName::Daemon) {
         Check::passed("daemon", "running")
     } else {
-        Check::warning("daemon", "not running, so no job runs by itself", "Run `memsleep service install`.")
+        Check::warning("daemon", "not running, so no job runs by itself", "Run `memsleep service install --start`.")
     }
 }
 

@@ -91,7 +91,10 @@ fn as_long_term_entry(site: &Site, request: &Remembering, bullet: &str) -> Resul
     let Some(entry) = revisions.iter().find_map(|file| file.new.prose().find(is_the_entry)) else { return Ok(None) };
     if let Some(warning) = revisions.iter().find_map(|file| file.overflow_warning(workspace)) {
         if form == CoreForm::Separated {
-            site.warnings.add(format!("{} is full, so this went to a note that only `recall` reads", entry.path));
+            site.warnings.add(format!(
+                "{} is full, so this went to a note that only `recall` reads; make room with `memsleep forget`",
+                entry.path
+            ));
             return Ok(None);
         }
         site.warnings.add(warning.as_text(Language::English));

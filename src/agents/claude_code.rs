@@ -54,6 +54,12 @@ impl<'m> ClaudeCodeHome<'m> {
         real(folder).zip(real(&self.folder.join("projects"))).is_some_and(|(folder, all)| folder.starts_with(all))
     }
 
+    /// Whether the current folder is in a repository, and this is the memory of a different one.
+    pub fn is_for_another_project(&self, memory: &Path) -> bool {
+        let is_in_a_repository = || repository_of(&self.project()).join(".git").exists();
+        self.keeps(memory) && is_in_a_repository() && !self.memory_here().exists()
+    }
+
     pub fn withholds_memory(&self) -> bool {
         match self.machine.variables.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") {
             Some(value) => !["0", "false"].contains(&value.to_lowercase().as_str()),

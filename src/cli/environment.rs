@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::args::Global;
 use super::choosing::{self, Choice};
 use super::progress;
-use crate::agents::Machine;
+use crate::agents::{ClaudeCodeHome, Machine};
 use crate::config::Config;
 use crate::history::Channel;
 use crate::models::Host;
@@ -66,7 +66,12 @@ pub fn site_with(global: &Global, config: Config, channel: Channel) -> Result<Si
             "Pass one with -w, or run `memsleep init`.",
         )
     })?;
-    site_at(&choice, global, config, channel)
+    let site = site_at(&choice, global, config, channel)?;
+    if !global.names_a_workspace() && ClaudeCodeHome::of(&site.environment.machine).is_for_another_project(&choice.root)
+    {
+        site.warnings.add(format!("this project has no memory yet, so the command used {}", choice.root.display()));
+    }
+    Ok(site)
 }
 
 pub fn site_at(choice: &Choice, global: &Global, config: Config, channel: Channel) -> Result<Site> {

@@ -98,7 +98,7 @@ fn take_all(global: &Global, file: &Path, choice: Choice, found: &[Found], site:
     let chosen = environment::site_at(&choice, global, config.clone(), Channel::Cli)?;
     for other in found.iter().filter(|other| other.root != chosen.workspace.root) {
         let site = environment::site_at(&other.clone().into(), global, config.clone(), Channel::Cli);
-        if let Err(error) = site.and_then(|site| start_history(&site, false)) {
+        if let Err(error) = site.and_then(|site| start_history(&site, false).and_then(|()| first_report(&site))) {
             chosen.warnings.add(format!("{}: {}", other.root.display(), explain(&error)));
         }
     }
@@ -135,7 +135,7 @@ fn others_found(site: &Site, found: &[Found]) -> String {
     }
     let listed = lines(&others, |other| format!("  {} ({})", one_line(&other.root.to_string_lossy()), other.layout));
     let advice = if others.iter().all(|other| site.config.names_workspace(&other.root)) {
-        "One daemon looks after all of them, once `memsleep service install` has been run with them listed."
+        "Each has its own reports, and `memsleep -w DIR review` lists its suggestions. One service looks after all."
     } else {
         "`memsleep init --all` has one daemon look after all of them."
     };
@@ -144,7 +144,7 @@ fn others_found(site: &Site, found: &[Found]) -> String {
 
 fn what_tidy_would_do(Overview { path, before, after, unseen_lines, .. }: &Overview) -> String {
     let state = match unseen_lines {
-        0 => format!("{path} has {} lines, and fits what the agent loads.", before.lines),
+        0 => format!("{path} has {} lines, and all of them go into every conversation.", before.lines),
         _ => format!("Your agent may never see the last {unseen_lines} of the {} lines of {path}.", before.lines),
     };
     let offer = if after.lines < before.lines {
@@ -160,8 +160,8 @@ fn on_strong_models(site: &Site) -> String {
     if advice.is_empty() {
         return String::new();
     }
-    let offer = "No note leaves this machine now. A strong model finds far more, for up to 25,000 tokens a night.\n\
-                 To use one without an API key, put one of these in the configuration:";
+    let offer = "No note leaves this machine now. A strong model finds far more, for about 8,000 tokens a night.\n\
+                 To use one without an API key, add to the configuration:";
     format!("{offer}\n{}\n", lines(&advice, |way| format!("  {way}")))
 }
 

@@ -76,10 +76,7 @@ impl Installation {
         self.start_now().map_err(|error| {
             refused(
                 format!("wrote {file}, but could not start it: {}", one_line(&format!("{error:#}"))),
-                format!(
-                    "In a login session, run: {}. Or run `memsleep` under any other supervisor.",
-                    self.start.join("; ")
-                ),
+                "Run that again in a login session, or run `memsleep` itself under another supervisor.",
             )
         })?;
         Ok(format!("Wrote {file}\n{reads}\nStarted it. {}\n", self.after_start))

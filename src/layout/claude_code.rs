@@ -62,7 +62,7 @@ impl Layout for ClaudeCode {
 
     /// Claude Code calls it 25 KB, but counts a Chinese character as one.
     fn load_limit(&self, _: &WorkspacePath) -> LoadLimit {
-        LoadLimit::of_characters(25_000)
+        LoadLimit { cuts_lines: true, ..LoadLimit::of_characters(25_000) }
     }
 
     /// The project's CLAUDE.md, unless the memory folder has one of its own.

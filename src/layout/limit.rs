@@ -4,11 +4,13 @@
 pub struct LoadLimit {
     pub max_lines: usize,
     pub max_chars: usize,
+    /// Whether the agent stops at `max_lines`. Otherwise that is only a budget.
+    pub cuts_lines: bool,
 }
 
 impl LoadLimit {
-    /// OpenClaw's limit in characters and Claude Code's in lines. It is also the budget where an agent has no limit.
-    pub const USUAL: Self = Self { max_lines: 200, max_chars: 20_000 };
+    /// OpenClaw's limit. It is also the budget where an agent has no limit.
+    pub const USUAL: Self = Self { max_lines: 200, max_chars: 20_000, cuts_lines: false };
 
     pub const fn of_characters(max_chars: usize) -> Self {
         Self { max_chars, ..Self::USUAL }

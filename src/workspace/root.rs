@@ -94,7 +94,9 @@ impl Workspace {
     /// The agent's limit for a core file, or the budget that the configuration gives it instead.
     pub fn load_limit(&self, path: &WorkspacePath) -> LoadLimit {
         let Reflect { max_lines, max_chars, max_user_chars, .. } = self.budgets;
-        let own = LoadLimit { max_lines: max_lines as usize, ..self.layout.load_limit(path) };
+        let own = self.layout.load_limit(path);
+        let cuts_lines = own.cuts_lines || max_lines != Reflect::default().max_lines;
+        let own = LoadLimit { max_lines: max_lines as usize, cuts_lines, ..own };
         // `init` spells the default out in every configuration, so that value is no choice of the user's.
         let chosen = Some(max_chars).filter(|chars| *chars != Reflect::default().max_chars);
         match if is_user_file(path) { max_user_chars } else { chosen } {

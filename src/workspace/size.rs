@@ -41,7 +41,13 @@ impl Document {
         Size::of(&self.text)
     }
 
-    /// How many whole lines, from the first, the agent loads.
+    /// How many lines at the end the agent does not load.
+    pub fn unseen_lines(&self, limit: LoadLimit) -> usize {
+        let max_lines = if limit.cuts_lines { limit.max_lines } else { usize::MAX };
+        self.line_count() - self.lines_within(LoadLimit { max_lines, ..limit })
+    }
+
+    /// How many whole lines, from the first, are within the limit.
     pub fn lines_within(&self, limit: LoadLimit) -> usize {
         let mut so_far = Size::default();
         let fits = |line: &&str| {

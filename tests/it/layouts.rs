@@ -360,3 +360,12 @@ fn a_layout_is_told_in_any_line_ending() {
         assert_has(home.text(&["doctor"]), "claude-code layout");
     }
 }
+
+#[test]
+fn only_an_agent_that_counts_lines_is_said_to_miss_those_past_200() {
+    let memory: String = (0..230).map(|at| format!("- Pump {at} is blue\n")).collect();
+    let home = Home::new(&[("MEMORY.md", &memory)]);
+    assert_eq!(home.job("tidy")["files"][0]["unseen_lines"], 0);
+    home.configure("layout: claude-code");
+    assert_eq!(home.job("tidy")["files"][0]["unseen_lines"], 30);
+}

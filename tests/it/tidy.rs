@@ -256,7 +256,7 @@ fn init_and_reflect_point_to_tidy() {
     let home = crowded();
     assert_has(
         home.text(&["init"]),
-        "may never see the last 123 of the 323 lines of MEMORY.md.\n`memsleep --run-once tidy`",
+        "has 323 lines, and all of them go into every conversation.\n`memsleep --run-once tidy`",
     );
     assert_has(&home.reflect("upkeep")[0]["reason"], "`memsleep --run-once tidy`");
     home.job("tidy");

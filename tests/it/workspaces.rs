@@ -68,7 +68,7 @@ fn one_daemon_serves_each_workspace_and_outlasts_a_missing_one() {
 }
 
 #[test]
-fn a_service_is_started_on_request_and_a_failure_gives_the_commands() {
+fn a_service_is_started_on_request_and_a_failure_gives_its_cause() {
     let home = Home::with_conflict();
     home.program("systemctl", "echo \"$@\" >> \"$HOME/calls\"");
     assert_has(home.text(&["service", "install", "--manager", "systemd", "--start"]), "Started it");
@@ -91,7 +91,7 @@ fn a_history_stays_with_its_workspace_when_others_join_or_go() {
 }
 
 #[test]
-fn a_command_in_one_claude_code_project_never_writes_to_anothers_memory() {
+fn a_command_in_one_claude_code_project_takes_its_own_memory_or_says_that_it_has_none() {
     let home = Home::new(&[]);
     let run_in = |project: &str, args: &[&str]| {
         let folder = home.write_beside(&format!("{project}/.git/HEAD"), "").ancestors().nth(2).unwrap().to_owned();
@@ -104,4 +104,5 @@ fn a_command_in_one_claude_code_project_never_writes_to_anothers_memory() {
     run_in("b", &["remember", "The awning is green"]);
     assert_eq!(run_in("a", &["recall", "awning"]), "");
     assert_has(run_in("b", &["recall", "awning"]), "green");
+    assert_has(run_in("c", &["--json", "recall", "awning"]), "this project has no memory yet");
 }

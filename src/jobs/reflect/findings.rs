@@ -52,9 +52,7 @@ impl<'r> Findings<'r> {
             Some(Change { entry: conflict.entry, contested, note: conflict.evidence, new_value: new.clone() })
         };
         conflicts.extend(later::changes_again(conflicts.iter().filter_map(change).collect(), self.later));
-        if self.snapshot.workspace.has_an_index() {
-            topics::keep_credible(&mut conflicts, self.snapshot);
-        }
+        topics::keep_credible(&mut conflicts, self.snapshot);
         let contested = |conflict: &Conflict<'r>| Contested { entry: conflict.entry, span: conflict.contested.clone() };
         let confirmations = later::last_confirmations(&conflicts.iter().map(contested).collect::<Vec<_>>(), self.later);
         let stands = |(conflict, confirmation): &(Conflict, Option<&Fragment>)| {

@@ -17,8 +17,12 @@ pub fn find_overflow(core: &Document, tidier: &Tidier) -> Option<Suggestion> {
     let tidied = tidier.tidy(core);
     let steps: Vec<Step> = tidied.findings.into_iter().flat_map(|finding| finding.steps).collect();
     let lines_after = tidied.overview.after.lines;
-    let reason =
-        Phrase::new("why-needs-tidy", &[&size.lines, &size.chars, &limit.max_lines, &limit.max_chars, &lines_after]);
+    let reason = match core.unseen_lines(limit) {
+        0 => Phrase::new("why-over-budget", &[&size.lines, &limit.max_lines, &lines_after]),
+        _ => {
+            Phrase::new("why-needs-tidy", &[&size.lines, &size.chars, &limit.max_lines, &limit.max_chars, &lines_after])
+        }
+    };
     let target = Some(EntryRef::of(core.fragments.first().filter(|_| !steps.is_empty())?));
     let suggestion = Suggestion::new(Job::Reflect, SuggestionKind::Upkeep, KEY, reason, steps);
     Some(Suggestion { target, is_standing: true, score: 0.9, ..suggestion })

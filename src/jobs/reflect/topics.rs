@@ -1,7 +1,8 @@
-//! Which conflicts count among an index and its topic files.
+//! Which conflicts count among an index and its topic files, and from a journal.
 //!
 //! A topic file is dense, and its time says only that some line of it is new. So two of their lines that share a subject
-//! are mostly about two cases of it, and the rules are believed only where one line is nearly the other.
+//! are mostly about two cases of it, and the rules are believed only where one line is nearly the other. The same
+//! goes for a journal, whose entries sum up whole conversations.
 
 use std::collections::HashSet;
 
@@ -9,7 +10,7 @@ use super::snapshot::Snapshot;
 use crate::claims::{Statement, Words};
 use crate::ids::FragmentId;
 use crate::judge::{Conflict, Reason};
-use crate::layout::{Role, WorkspacePath};
+use crate::layout::{Place, Role, WorkspacePath};
 use crate::suggestions::BY_MODEL;
 use crate::text::{Cue, dates, pattern};
 use crate::workspace::{IndexLine, Shape};
@@ -24,6 +25,11 @@ const LEAST_SHARED: f32 = 2.0;
 const LEAST_SHARED_BY_ROWS: f32 = 4.0;
 
 pub fn keep_credible(conflicts: &mut Vec<Conflict>, snapshot: &Snapshot) {
+    conflicts
+        .retain(|found| found.evidence.fragment.place != Place::Journal || found.rule == BY_MODEL || are_twins(found));
+    if !snapshot.workspace.has_an_index() {
+        return;
+    }
     let is_credible = |found: &Conflict| is_figure_missing(found, snapshot).unwrap_or_else(|| are_twins(found));
     conflicts.retain(|found| found.evidence.role == Role::Note || found.rule == BY_MODEL || is_credible(found));
     // A line of the index follows its topic file, so one finding is enough for both.

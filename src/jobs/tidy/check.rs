@@ -49,12 +49,13 @@ pub fn faults_in(tidier: &Tidier, document: &Document) -> Vec<Fault> {
     let loaded = document.lines_within(tidier.limit);
     if loaded < document.line_count() {
         let limit = format!("{} lines or {} characters", tidier.limit.max_lines, tidier.limit.max_chars);
-        let rest = count(document.line_count() - loaded, "line");
-        faults.push(fault(
-            loaded + 1,
-            FaultKind::OverLimit,
-            &format!("past the load limit of {limit}: the agent may not see the last {rest}"),
-        ));
+        let message = match document.unseen_lines(tidier.limit) {
+            0 => format!("past the budget of {} lines", tidier.limit.max_lines),
+            unseen => {
+                format!("past the load limit of {limit}: the agent may not see the last {}", count(unseen, "line"))
+            }
+        };
+        faults.push(fault(loaded + 1, FaultKind::OverLimit, &message));
     }
     for line in document.lines_with_secrets() {
         faults.push(fault(

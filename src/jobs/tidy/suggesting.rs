@@ -183,7 +183,7 @@ impl Suggesting<'_> {
             path: document.path.clone(),
             before: document.size(),
             after: result.size(),
-            unseen_lines: document.line_count() - document.lines_within(*limit),
+            unseen_lines: document.unseen_lines(*limit),
             parts: self.parts(),
             dead_names,
             result,

@@ -105,7 +105,9 @@ fn find(workspace: &Workspace, query: &str, warnings: &Warnings) -> Result<Vec<M
             found.push(Matches { document, lines, is_described_so });
         }
     }
-    add_index_lines(workspace, &mut found)?;
+    if workspace.has_an_index() {
+        add_index_lines(workspace, &mut found)?;
+    }
     Ok(found)
 }
 
@@ -117,8 +119,7 @@ fn add_index_lines(workspace: &Workspace, found: &mut Vec<Matches>) -> Result<()
         return Ok(());
     }
     let document = workspace.document(&workspace.core_path())?;
-    let own = document.index_lines().filter(|line| topics.contains(&line.topic) && line.is_for_one_topic(&document));
-    let mut lines: Vec<Fragment> = own.map(|own| own.line.clone()).collect();
+    let mut lines: Vec<Fragment> = document.lines_only_for(&topics).cloned().collect();
     lines.extend(
         found.extract_if(.., |matches| matches.document.path == document.path).flat_map(|matches| matches.lines),
     );

@@ -44,12 +44,11 @@ pub fn configured(config: &Config) -> Option<Choice> {
 /// In a project that has a Claude Code memory, that of another project is never what was meant.
 fn of_this_project(choice: Choice, machine: &Machine) -> Choice {
     let claude = ClaudeCodeHome::of(machine);
-    let own = claude.memory_here();
-    if claude.keeps(&choice.root) && own.is_dir() {
-        Choice { root: own, layout: LayoutName::ClaudeCode }
-    } else {
-        choice
+    if !claude.keeps(&choice.root) {
+        return choice;
     }
+    let own = claude.memory_here();
+    if own.is_dir() { Choice { root: own, layout: LayoutName::ClaudeCode } } else { choice }
 }
 
 pub fn by_flags(global: &Global, machine: &Machine) -> Option<Choice> {

@@ -36,15 +36,17 @@ impl Draft<'_> {
 
     /// A topic file that has lost its last entry would go on saying it in its description and in the index.
     pub(super) fn retire_topic_if_empty(&mut self, old: &Document) -> Result<()> {
+        if !self.workspace.has_an_index() {
+            return Ok(());
+        }
         let path = &old.path;
         let new = self.file(path)?.clone();
-        let is_empty = self.workspace.has_an_index() && new.is_an_empty_topic();
-        let Some(first) = old.fragments.first().filter(|_| is_empty) else { return Ok(()) };
+        let Some(first) = old.fragments.first().filter(|_| new.is_an_empty_topic()) else { return Ok(()) };
         self.retire(first, &new.text, None);
         self.file(path)?.exists = false;
         let index = self.file(&self.workspace.core_path())?.clone();
-        let own_lines = index.index_lines().filter(|line| line.topic == *path && line.is_for_one_topic(&index));
-        let steps: Vec<Step> = own_lines.map(|line| Step::remove(&index, line.line, Destination::Retired)).collect();
+        let own_lines = index.lines_only_for(std::slice::from_ref(path));
+        let steps: Vec<Step> = own_lines.map(|line| Step::remove(&index, line, Destination::Retired)).collect();
         if steps.is_empty() { Ok(()) } else { self.remove(&index.path, &steps) }
     }
 

@@ -9,6 +9,7 @@ use super::name::LayoutName;
 use super::nanobot::Nanobot;
 use super::openclaw::OpenClaw;
 use super::plain::Plain;
+use super::usual;
 
 impl LayoutName {
     /// The layout of this name, or for `auto` the one that the folder shows.
@@ -29,6 +30,5 @@ impl LayoutName {
 
 /// Whether a folder looks like a workspace of any layout.
 pub fn is_a_workspace(folder: &Path) -> bool {
-    ["MEMORY.md", "memory.md", STATE_FOLDER].iter().any(|name| folder.join(name).exists())
-        || folder.join("memory").is_dir()
+    ["MEMORY.md", "memory.md", STATE_FOLDER].iter().any(|name| folder.join(name).exists()) || usual::keeps_notes(folder)
 }

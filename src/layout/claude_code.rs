@@ -40,6 +40,9 @@ impl ClaudeCode {
 
     /// By its place, or by a topic file. Beside a folder of notes, that file must be in the index.
     pub(super) fn is_used_in(root: &Path) -> bool {
+        if usual::houses_an_agent(root) {
+            return false;
+        }
         let index = usual::text_at(&root.join(usual::CORE)).unwrap_or_default();
         let files = root.read_dir().into_iter().flatten().flatten();
         let mut names = files.filter_map(|file| file.file_name().into_string().ok()).filter(|name| is_markdown(name));
@@ -47,7 +50,7 @@ impl ClaudeCode {
             (!usual::keeps_notes(root) || index.contains(&format!("]({name})")))
                 && usual::text_at(&root.join(name)).is_some_and(|text| has_topic_front_matter(&text))
         };
-        !usual::houses_an_agent(root) && (project_name_in(root).is_some() || names.any(is_a_topic))
+        project_name_in(root).is_some() || names.any(is_a_topic)
     }
 }
 

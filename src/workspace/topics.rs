@@ -91,6 +91,12 @@ impl Document {
         self.fragments.iter().filter_map(IndexLine::of)
     }
 
+    /// The lines of this index that can go with these topic files, as they stand for nothing else.
+    pub fn lines_only_for(&self, topics: &[WorkspacePath]) -> impl Iterator<Item = &Fragment> {
+        let own = self.index_lines().filter(|line| topics.contains(&line.topic) && line.is_for_one_topic(self));
+        own.map(|own| own.line)
+    }
+
     /// The lines of the front matter that give a key, and its value. Agents write values that are no valid YAML, so each
     /// key is read by itself, and a value without quotes is taken as it stands.
     fn front_matter_entry(&self, key: &str) -> Option<(Range<usize>, String)> {

@@ -64,10 +64,13 @@ fn dead_wikilinks(snapshot: &Snapshot) -> Option<Suggestion> {
     let mut names: BTreeSet<String> = BTreeSet::new();
     let mut steps: Vec<Step> = Vec::new();
     for entry in linking {
+        if steps.len() == MAX_FOUND {
+            break;
+        }
         let mut dead = references_in(entry);
         dead.retain(|link| link.form == Form::Wikilink && link.leads_nowhere(snapshot.workspace, &snapshot.listing));
         let text = with_replacements(&entry.text, dead.iter().filter_map(|link| as_words(link, &entry.text)).collect());
-        if text != entry.text && steps.len() < MAX_FOUND {
+        if text != entry.text {
             names.extend(dead.into_iter().map(|link| link.name));
             steps.push(Step::Rewrite { entry: EntryRef::of(entry), text, date: None });
         }

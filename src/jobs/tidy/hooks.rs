@@ -21,8 +21,7 @@ impl Tidier<'_> {
         let index_line = self.index_line_of(reading, &reading.outline.pieces[piece])?;
         let (line, topic) = (index_line.line, &index_line.topic);
         let is_listed = self.listing.files.iter().any(|file| file.path == *topic && file.place.is_page());
-        let mut refused = self.rejected().flat_map(|item| &item.steps);
-        let was_refused = refused.any(|step| matches!(step, Step::Rewrite { entry, .. } if entry.key() == line.key()));
+        let was_refused = self.was_rewrite_refused(line);
         // A cut could part a secret from the label by which it is masked.
         if !is_listed || was_refused || line.has_secret() || !index_line.is_for_one_topic(reading.outline.document) {
             return None;

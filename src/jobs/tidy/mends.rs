@@ -22,11 +22,8 @@ impl Tidier<'_> {
         let dates = drifting_dates(line).into_iter().filter_map(spelled);
         let paths = self.dead_references(line).into_iter().filter_map(redirected);
         let text = with_replacements(&line.text, dates.chain(paths).collect());
-        let was_refused = || {
-            let mut steps = self.rejected().flat_map(|item| &item.steps);
-            steps.any(|step| matches!(step, Step::Rewrite { entry, .. } if entry.key() == line.key()))
-        };
-        (text != line.text && !was_refused()).then(|| Step::Rewrite { entry: EntryRef::of(line), text, date: None })
+        let is_wanted = text != line.text && !self.was_rewrite_refused(line);
+        is_wanted.then(|| Step::Rewrite { entry: EntryRef::of(line), text, date: None })
     }
 }
 

@@ -5,9 +5,9 @@ use jiff::civil::Date;
 use crate::config::{Expire, Job};
 use crate::layout::LoadLimit;
 use crate::store::Opinions;
-use crate::suggestions::{Status, Suggestion};
+use crate::suggestions::{Status, Step, Suggestion};
 use crate::text::{Language, dates};
-use crate::workspace::{Listing, Workspace};
+use crate::workspace::{Fragment, Listing, Workspace};
 
 /// A log of this many days ago leaves even a file that fits.
 const OLD_DAYS: i64 = 30;
@@ -32,5 +32,10 @@ impl Tidier<'_> {
 
     pub(super) fn rejected(&self) -> impl Iterator<Item = &Suggestion> {
         self.earlier.iter().copied().filter(|item| item.job == Job::Tidy && item.status == Status::Rejected)
+    }
+
+    pub(super) fn was_rewrite_refused(&self, line: &Fragment) -> bool {
+        let mut steps = self.rejected().flat_map(|item| &item.steps);
+        steps.any(|step| matches!(step, Step::Rewrite { entry, .. } if entry.key() == line.key()))
     }
 }

@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
-use candle_core::Tensor;
 use rayon::prelude::*;
 
-use super::layer::{Layer, Norm, Pack, pack};
+use super::layer::{Layer, Norm, Pack, WIDTH, add_to, pack};
 use super::pieces::Pieces;
 use super::weights::Weights;
 
 const LAYERS: usize = 12;
-const EPSILON: f32 = 1e-12;
 const MAX_TOKENS: usize = 128;
 const START: u32 = 0;
 const END: u32 = 2;
@@ -20,7 +18,7 @@ pub struct Embedder {
     weights: Weights,
     pieces: Pieces,
     /// With the one token type added in.
-    positions: Tensor,
+    positions: Vec<f32>,
     norm: Norm,
     layers: Vec<Layer>,
 }
@@ -28,40 +26,47 @@ pub struct Embedder {
 impl Embedder {
     pub fn load(folder: &Path) -> Result<Self> {
         let weights = Weights::open(folder)?;
-        let layer = |at: usize| Layer::load(&weights, &format!("encoder.layer.{at}"), EPSILON);
-        let (pieces, layers) = rayon::join(|| Pieces::load(folder), || (0..LAYERS).map(layer).collect::<Result<_>>());
-        let token_type = weights.rows("embeddings.token_type_embeddings.weight", &[0])?;
-        let positions = weights.tensor("embeddings.position_embeddings.weight")?.broadcast_add(&token_type)?;
-        Ok(Self {
-            pieces: pieces?,
-            positions,
-            norm: Norm::load(&weights, "embeddings", EPSILON)?,
-            layers: layers?,
-            weights,
-        })
+        let layer = |at: usize| Layer::load(&weights, &format!("encoder.layer.{at}"));
+        let load_layers = || (0..LAYERS).into_par_iter().map(layer).collect::<Result<_>>();
+        let (pieces, layers) = rayon::join(|| Pieces::load(folder), load_layers);
+        let token_type = weights.table("embeddings.token_type_embeddings.weight")?.first_rows(1)?;
+        let mut positions = weights.table("embeddings.position_embeddings.weight")?.first_rows(MAX_TOKENS)?;
+        positions.chunks_exact_mut(WIDTH).for_each(|position| add_to(position, &token_type));
+        Ok(Self { pieces: pieces?, positions, norm: Norm::load(&weights, "embeddings")?, layers: layers?, weights })
     }
 
     /// A vector of length 1 for each text.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        let encode = |text: &&str| Ok([&[START][..], &self.pieces.encode(text, MAX_TOKENS - 2)?, &[END]].concat());
-        let packs = pack(texts.iter().map(encode).collect::<Result<_>>()?);
+        let framed = |ids: Vec<u32>| [&[START][..], &ids, &[END]].concat();
+        let packs = pack(self.pieces.encode(texts, MAX_TOKENS - 2)?.into_iter().map(framed).collect());
         Ok(packs.par_iter().map(|pack| self.embed_pack(pack)).collect::<Result<Vec<_>>>()?.concat())
     }
 
     fn embed_pack(&self, pack: &Pack) -> Result<Vec<Vec<f32>>> {
-        let positions = pack.sentences.iter().map(|sentence| self.positions.narrow(0, 0, sentence.len()));
-        let positions = Tensor::cat(&positions.collect::<Result<Vec<_>, _>>()?, 0)?;
-        let mut states =
-            self.norm.forward(&(self.weights.rows("embeddings.word_embeddings.weight", &pack.ids)? + positions)?)?;
+        let mut states = self.first_states(pack)?;
         for layer in &self.layers {
-            let gathered = layer.attend(&states, pack)?;
-            states = layer.finish(&states, &gathered)?;
+            layer.apply_to(&mut states, pack)?;
         }
         let vectors = pack.sentences.iter().map(|sentence| {
-            let sum: Vec<f32> = states.narrow(0, sentence.start, sentence.len())?.sum(0)?.to_vec1()?;
+            let mut sum = vec![0.0; WIDTH];
+            states[sentence.start * WIDTH..sentence.end * WIDTH].chunks(WIDTH).for_each(|row| add_to(&mut sum, row));
             let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt().max(1e-9);
-            Ok(sum.into_iter().map(|value| value / length).collect())
+            sum.into_iter().map(|value| value / length).collect()
         });
-        vectors.collect()
+        Ok(vectors.collect())
+    }
+
+    /// Each token's row of the word table, with its position.
+    fn first_states(&self, pack: &Pack) -> Result<Vec<f32>> {
+        let words = self.weights.table("embeddings.word_embeddings.weight")?;
+        let mut states = vec![0.0; pack.ids.len() * WIDTH];
+        for (id, row) in pack.ids.iter().zip(states.chunks_exact_mut(WIDTH)) {
+            words.read_from(*id as usize, row)?;
+        }
+        for sentence in &pack.sentences {
+            add_to(&mut states[sentence.start * WIDTH..sentence.end * WIDTH], &self.positions);
+        }
+        self.norm.apply_to(&mut states);
+        Ok(states)
     }
 }

@@ -1,16 +1,23 @@
-//! A transformer layer, over sentences packed end to end.
+//! A transformer layer, over sentences packed end to end. States are rows of `WIDTH` floats, one for each token.
 
 use std::ops::Range;
 
 use anyhow::Result;
-use candle_core::{CpuStorage, InplaceOp1, Layout, Tensor};
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_tensor::NdTensorView;
+use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
+use super::linear::{Inputs, Linear};
 use super::weights::Weights;
 
-const HEADS: usize = 12;
+pub const WIDTH: usize = 384;
+const WIDE: usize = 1536;
+const HEAD_WIDTH: usize = 32;
+const EPSILON: f32 = 1e-12;
 
 /// Enough rows for a fast matrix product, and few enough to stay in the cache.
-const PACK_TOKENS: usize = 512;
+const PACK_TOKENS: usize = 128;
 
 /// Sentences end to end, with no padding.
 #[derive(Default)]
@@ -30,78 +37,35 @@ pub fn pack(sentences: Vec<Vec<u32>>) -> Vec<Pack> {
     packs
 }
 
-/// Changes each row of a fresh matrix in place.
-struct EachRow<F>(F);
-
-impl<F: Fn(&mut [f32])> InplaceOp1 for EachRow<F> {
-    fn name(&self) -> &'static str {
-        "each-row"
-    }
-
-    fn cpu_fwd(&self, storage: &mut CpuStorage, layout: &Layout) -> candle_core::Result<()> {
-        let (CpuStorage::F32(values), Some(width)) = (storage, layout.dims().last()) else {
-            candle_core::bail!("not a matrix of f32")
-        };
-        values.chunks_exact_mut(*width).for_each(&self.0);
-        Ok(())
-    }
-}
-
-/// GELU, with formula 7.1.28 of Abramowitz and Stegun for erf. It has no branch or call, so it vectorises.
-fn gelu(x: f32) -> f32 {
-    const TERMS: [f32; 7] = [4.306_38e-5, 2.765_672e-4, 1.520_143e-4, 9.270_527e-3, 4.228_201e-2, 7.052_308e-2, 1.0];
-    let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
-    let sum = TERMS.iter().fold(0.0, |sum, term| sum * z + term);
-    let power = (0..4).fold(sum, |power: f32, _| power * power);
-    0.5 * (x + x.abs() * (1.0 - 1.0 / power))
-}
-
-struct Linear {
-    weight: Tensor,
-    bias: Vec<f32>,
-}
-
-impl Linear {
-    pub fn load(weights: &Weights, name: &str) -> Result<Self> {
-        Ok(Self {
-            weight: weights.tensor(&format!("{name}.weight"))?.t()?,
-            bias: weights.tensor(&format!("{name}.bias"))?.to_vec1()?,
-        })
-    }
-
-    pub fn forward(&self, input: &Tensor) -> Result<Tensor> {
-        self.forward_then(input, |value| value)
-    }
-
-    pub fn forward_then(&self, input: &Tensor, activate: impl Fn(f32) -> f32) -> Result<Tensor> {
-        let output = input.matmul(&self.weight)?;
-        output.inplace_op1(&EachRow(|row: &mut [f32]| {
-            row.iter_mut().zip(&self.bias).for_each(|(value, bias)| *value = activate(*value + bias));
-        }))?;
-        Ok(output)
-    }
+pub fn add_to(sums: &mut [f32], values: &[f32]) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
 }
 
 pub struct Norm {
-    scale: Tensor,
-    shift: Tensor,
-    epsilon: f32,
+    scale: Vec<f32>,
+    shift: Vec<f32>,
 }
 
 impl Norm {
-    pub fn load(weights: &Weights, name: &str, epsilon: f32) -> Result<Self> {
-        let part = |part: &str| weights.tensor(&format!("{name}.LayerNorm.{part}"));
-        Ok(Self { scale: part("weight")?, shift: part("bias")?, epsilon })
+    pub fn load(weights: &Weights, name: &str) -> Result<Self> {
+        let part = |part: &str| weights.table(&format!("{name}.LayerNorm.{part}"))?.whole();
+        Ok(Self { scale: part("weight")?, shift: part("bias")? })
     }
 
-    pub fn forward(&self, input: &Tensor) -> Result<Tensor> {
-        Ok(candle_nn::ops::layer_norm(input, &self.scale, &self.shift, self.epsilon)?)
+    pub fn apply_to(&self, states: &mut [f32]) {
+        for row in states.chunks_exact_mut(WIDTH) {
+            let mean = Sum::new(row).dispatch() / WIDTH as f32;
+            let variance = SumSquareSub::new(row, mean).dispatch() / WIDTH as f32;
+            let options = NormalizeOptions {
+                pre_scale_bias: mean,
+                scale: 1.0 / (variance + EPSILON).sqrt(),
+                element_scale: Some(&self.scale),
+                bias: 0.0,
+                element_bias: Some(&self.shift),
+            };
+            Normalize::new_mut(row, options).dispatch();
+        }
     }
-}
-
-/// Rows by width, as heads by rows by a head's width.
-fn by_head(rows: &Tensor) -> Result<Tensor> {
-    Ok(rows.reshape((rows.dim(0)?, HEADS, ()))?.transpose(0, 1)?.contiguous()?)
 }
 
 pub struct Layer {
@@ -116,7 +80,7 @@ pub struct Layer {
 }
 
 impl Layer {
-    pub fn load(weights: &Weights, name: &str, epsilon: f32) -> Result<Self> {
+    pub fn load(weights: &Weights, name: &str) -> Result<Self> {
         let linear = |part: &str| Linear::load(weights, &format!("{name}.{part}"));
         let projection = |part: &str| linear(&format!("attention.self.{part}"));
         Ok(Self {
@@ -124,32 +88,59 @@ impl Layer {
             key: projection("key")?,
             value: projection("value")?,
             merge: linear("attention.output.dense")?,
-            merged: Norm::load(weights, &format!("{name}.attention.output"), epsilon)?,
+            merged: Norm::load(weights, &format!("{name}.attention.output"))?,
             widen: linear("intermediate.dense")?,
             narrow: linear("output.dense")?,
-            narrowed: Norm::load(weights, &format!("{name}.output"), epsilon)?,
+            narrowed: Norm::load(weights, &format!("{name}.output"))?,
         })
     }
 
-    /// What each token gathers from its own sentence.
-    pub fn attend(&self, states: &Tensor, pack: &Pack) -> Result<Tensor> {
-        let queries = self.query.forward(states)?;
-        let keys = self.key.forward(states)?;
-        let values = self.value.forward(states)?;
-        let scale = ((states.dim(1)? / HEADS) as f64).sqrt();
-        let mut gathered = Vec::new();
-        for sentence in &pack.sentences {
-            let own = |all: &Tensor| by_head(&all.narrow(0, sentence.start, sentence.len())?);
-            let scores = (own(&queries)?.matmul(&own(&keys)?.t()?)? / scale)?;
-            let shares = candle_nn::ops::softmax_last_dim(&scores)?;
-            gathered.push(shares.matmul(&own(&values)?)?.transpose(0, 1)?.reshape((sentence.len(), ()))?);
-        }
-        Ok(Tensor::cat(&gathered, 0)?)
+    pub fn apply_to(&self, states: &mut [f32], pack: &Pack) -> Result<()> {
+        let gathered = self.attend(states, pack)?;
+        add_to(states, &self.merge.forward(&Inputs::of(&gathered, WIDTH)?)?);
+        self.merged.apply_to(states);
+        let mut wide = self.widen.forward(&Inputs::of(states, WIDTH)?)?;
+        Gelu {}.map_mut(&mut wide);
+        add_to(states, &self.narrow.forward(&Inputs::of(&wide, WIDE)?)?);
+        self.narrowed.apply_to(states);
+        Ok(())
     }
 
-    /// The rest of the layer, which treats each token alone.
-    pub fn finish(&self, states: &Tensor, gathered: &Tensor) -> Result<Tensor> {
-        let states = self.merged.forward(&(self.merge.forward(gathered)? + states)?)?;
-        self.narrowed.forward(&(self.narrow.forward(&self.widen.forward_then(&states, gelu)?)? + states)?)
+    /// What each token gathers from its own sentence.
+    fn attend(&self, states: &[f32], pack: &Pack) -> Result<Vec<f32>> {
+        let inputs = Inputs::of(states, WIDTH)?;
+        let queries = self.query.forward(&inputs)?;
+        let keys = self.key.forward(&inputs)?;
+        let values = self.value.forward(&inputs)?;
+        let kernel = GemmExecutor::<f32>::new();
+        let mut gathered = vec![0.0; states.len()];
+        for sentence in &pack.sentences {
+            let length = sentence.len();
+            let mut shares = vec![0.0; length * length];
+            let mut by_head = vec![0.0; length * HEAD_WIDTH];
+            for head in (0..WIDTH).step_by(HEAD_WIDTH) {
+                let start = sentence.start * WIDTH + head;
+                let part_of = |all| NdTensorView::from_slice_with_strides([length, HEAD_WIDTH], all, [WIDTH, 1]);
+                kernel.gemm(
+                    &mut shares,
+                    GemmInputA::Unpacked(part_of(&queries[start..])?),
+                    GemmInputB::Unpacked(part_of(&keys[start..])?.transposed()),
+                    GemmOptions { alpha: 1.0 / (HEAD_WIDTH as f32).sqrt(), ..GemmOptions::default() },
+                )?;
+                for row in shares.chunks_exact_mut(length) {
+                    Softmax::new_mut(row).dispatch();
+                }
+                kernel.gemm(
+                    &mut by_head,
+                    GemmInputA::Unpacked(NdTensorView::from_data([length, length], &shares[..])),
+                    GemmInputB::Unpacked(part_of(&values[start..])?),
+                    GemmOptions::default(),
+                )?;
+                for (own, all) in by_head.chunks_exact(HEAD_WIDTH).zip(gathered[start..].chunks_mut(WIDTH)) {
+                    all[..HEAD_WIDTH].copy_from_slice(own);
+                }
+            }
+        }
+        Ok(gathered)
     }
 }

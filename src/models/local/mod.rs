@@ -1,10 +1,10 @@
-//! Our own forward pass for the embedder, on candle's tensors.
+//! Our own forward pass for the embedder, on rten's kernels.
 //!
-//! It differs from candle's in what it leaves out: the word table stays on disk, and sentences are packed without
-//! padding.
+//! The word table stays on disk, sentences are packed without padding, and the large products are made in 8 bits.
 
 mod embedder;
 mod layer;
+mod linear;
 mod pieces;
 mod weights;
 

@@ -1,16 +1,18 @@
 //! Text to token ids, for a SentencePiece unigram vocabulary.
 //!
 //! The tokenizers crate normalises the text. Its trie over 250,000 pieces takes more memory than a model, so the
-//! best split is found here, over a plain map.
+//! best split is found here, over a map of only those pieces that the texts can have.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokenizers::{NormalizedString, Normalizer, NormalizerWrapper};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// The ids below this are control tokens, which no text may spell.
 const FIRST_PIECE: u32 = 4;
@@ -22,13 +24,34 @@ const MAX_CHARS: usize = 2000;
 struct Definition<'a> {
     #[serde(borrow)]
     normalizer: &'a RawValue,
-    model: Vocabulary<'a>,
+    model: Vocabulary,
 }
 
 #[derive(Deserialize)]
-struct Vocabulary<'a> {
-    vocab: Vec<(Cow<'a, str>, f32)>,
+struct Vocabulary {
+    vocab: Vec<(Letters, f32)>,
 }
+
+/// A hash of a piece's letters.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Letters(u64);
+
+impl Letters {
+    fn of(text: &str) -> Self {
+        Self(xxh3_64(text.as_bytes()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Letters {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+        Ok(Self::of(&Text::deserialize(deserializer)?.0))
+    }
+}
+
+/// The id and the score of each run of letters that is a piece.
+type Scores = FxHashMap<Letters, Option<(u32, f32)>>;
 
 /// The best way to split a word up to one of its characters.
 #[derive(Clone, Copy)]
@@ -41,7 +64,8 @@ struct Split {
 
 pub struct Pieces {
     normalizer: NormalizerWrapper,
-    scores: HashMap<Box<str>, (u32, f32)>,
+    /// In the order of ids, each with its score.
+    vocabulary: Vec<(Letters, f32)>,
     unknown_score: f32,
 }
 
@@ -52,25 +76,49 @@ impl Pieces {
         let damaged = || format!("{} is damaged; delete it, and it is downloaded again", path.display());
         let Definition { normalizer, model } = serde_json::from_str(&text).with_context(damaged)?;
         let unknown_score = model.vocab.iter().map(|(_, score)| *score).fold(0.0, f32::min) - 10.0;
-        let pieces = model.vocab.into_iter().zip(0..).skip(FIRST_PIECE as usize);
-        let scores = pieces.map(|((piece, score), id)| (piece.into(), (id, score))).collect();
-        Ok(Self { normalizer: serde_json::from_str(normalizer.get()).with_context(damaged)?, scores, unknown_score })
+        let normalizer = serde_json::from_str(normalizer.get()).with_context(damaged)?;
+        Ok(Self { normalizer, vocabulary: model.vocab, unknown_score })
     }
 
-    /// The first `limit` tokens of a text.
-    pub fn encode(&self, text: &str, limit: usize) -> Result<Vec<u32>> {
+    /// The first `limit` tokens of each text.
+    pub fn encode(&self, texts: &[&str], limit: usize) -> Result<Vec<Vec<u32>>> {
+        let texts: Vec<Vec<String>> = texts.iter().map(|text| self.words_of(text, limit)).collect::<Result<_>>()?;
+        let scores = self.scores_for(texts.iter().flatten());
+        let ids_of =
+            |words: &Vec<String>| words.iter().flat_map(|word| self.split(word, &scores)).take(limit).collect();
+        Ok(texts.iter().map(ids_of).collect())
+    }
+
+    fn words_of(&self, text: &str, limit: usize) -> Result<Vec<String>> {
         let mut text = NormalizedString::from(text.chars().take(MAX_CHARS).collect::<String>());
         self.normalizer.normalize(&mut text).map_err(|error| anyhow!("cannot normalise a line: {error}"))?;
-        Ok(text.get().split_whitespace().flat_map(|word| self.split(&format!("▁{word}"))).take(limit).collect())
+        Ok(text.get().split_whitespace().take(limit).map(|word| format!("▁{word}")).collect())
+    }
+
+    /// One pass over the vocabulary takes less time than making a map of it would.
+    fn scores_for<'w>(&self, words: impl Iterator<Item = &'w String>) -> Scores {
+        let mut scores = Scores::default();
+        for word in words {
+            let edges = edges_of(word);
+            for end in 1..edges.len() {
+                scores.extend(starts_before(end).map(|start| (Letters::of(&word[edges[start]..edges[end]]), None)));
+            }
+        }
+        for ((letters, score), id) in self.vocabulary.iter().zip(0..).skip(FIRST_PIECE as usize) {
+            if let Some(known) = scores.get_mut(letters) {
+                *known = Some((id, *score));
+            }
+        }
+        scores
     }
 
     /// The likeliest split of one word, by Viterbi's method.
-    fn split(&self, word: &str) -> Vec<u32> {
-        let edges: Vec<usize> = word.char_indices().map(|(at, _)| at).chain([word.len()]).collect();
+    fn split(&self, word: &str, scores: &Scores) -> Vec<u32> {
+        let edges = edges_of(word);
         let mut best = vec![Split { score: 0.0, last_start: 0, last_piece: UNKNOWN }];
         for end in 1..edges.len() {
-            let choices = (end.saturating_sub(LONGEST_PIECE)..end).filter_map(|start| {
-                let known = self.scores.get(&word[edges[start]..edges[end]]).copied();
+            let choices = starts_before(end).filter_map(|start| {
+                let known = scores.get(&Letters::of(&word[edges[start]..edges[end]])).copied().flatten();
                 let (id, score) = known.or((start + 1 == end).then_some((UNKNOWN, self.unknown_score)))?;
                 Some(Split { score: best[start].score + f64::from(score), last_start: start, last_piece: id })
             });
@@ -87,4 +135,13 @@ impl Pieces {
         ids.reverse();
         ids
     }
+}
+
+/// Where each character starts, and where the last one ends.
+fn edges_of(word: &str) -> Vec<usize> {
+    word.char_indices().map(|(at, _)| at).chain([word.len()]).collect()
+}
+
+fn starts_before(end: usize) -> Range<usize> {
+    end.saturating_sub(LONGEST_PIECE)..end
 }

@@ -1,13 +1,12 @@
-//! Reads tensors, or single rows of them, from a safetensors file. It is not mapped, so unread rows cost no memory.
+//! Reads tables of floats, or some rows of them, from a safetensors file. Unread rows cost no memory.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use candle_core::safetensors::Load;
-use candle_core::{DType, Device, Tensor};
-use safetensors::tensor::{Metadata, TensorInfo, TensorView};
+use safetensors::Dtype;
+use safetensors::tensor::Metadata;
 
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 
@@ -15,6 +14,14 @@ pub struct Weights {
     file: File,
     header: Metadata,
     data_start: u64,
+}
+
+/// A tensor of one or two dimensions, still on disk.
+pub struct Table<'w> {
+    file: &'w File,
+    start: u64,
+    pub rows: usize,
+    pub width: usize,
 }
 
 impl Weights {
@@ -36,50 +43,49 @@ impl Weights {
         Ok(Self { file, header: serde_json::from_slice(&header)?, data_start: 8 + length })
     }
 
-    fn info(&self, name: &str) -> Result<&TensorInfo> {
-        self.header.info(name).with_context(|| format!("the model has no tensor {name}"))
-    }
-
-    pub fn tensor(&self, name: &str) -> Result<Tensor> {
-        let info = self.info(name)?;
-        let (start, end) = info.data_offsets;
-        let mut bytes = vec![0; end - start];
-        self.file.read_exact_at(&mut bytes, self.data_start + start as u64)?;
-        as_floats(TensorView::new(info.dtype, info.shape.clone(), &bytes)?)
-    }
-
-    /// Some rows of a table. A night needs a few thousand of the word table's 250,000.
-    pub fn rows(&self, name: &str, ids: &[u32]) -> Result<Tensor> {
-        let info = self.info(name)?;
-        let (start, _) = info.data_offsets;
-        let width = info.shape.last().copied().unwrap_or(1);
-        let row_bytes = width * info.dtype.bitsize() / 8;
-        let mut bytes = vec![0; ids.len() * row_bytes];
-        for (id, row) in ids.iter().zip(bytes.chunks_exact_mut(row_bytes)) {
-            self.file.read_exact_at(row, self.data_start + (start + *id as usize * row_bytes) as u64)?;
-        }
-        as_floats(TensorView::new(info.dtype, vec![ids.len(), width], &bytes)?)
+    pub fn table(&self, name: &str) -> Result<Table<'_>> {
+        let info = self.header.info(name).with_context(|| format!("the model has no tensor {name}"))?;
+        ensure!(info.dtype == Dtype::F32, "the model's tensor {name} is not of 32-bit floats");
+        let (width, outer) = info.shape.split_last().with_context(|| format!("the model's tensor {name} is empty"))?;
+        let start = self.data_start + info.data_offsets.0 as u64;
+        Ok(Table { file: &self.file, start, rows: outer.iter().product(), width: *width })
     }
 }
 
-fn as_floats(stored: TensorView) -> Result<Tensor> {
-    Ok(stored.load(&Device::Cpu)?.to_dtype(DType::F32)?)
+impl Table<'_> {
+    /// Fills `floats` with the rows from one on.
+    pub fn read_from(&self, row: usize, floats: &mut [f32]) -> Result<()> {
+        let offset = (row * self.width * size_of::<f32>()) as u64;
+        Ok(self.file.read_exact_at(bytemuck::cast_slice_mut(floats), self.start + offset)?)
+    }
+
+    pub fn first_rows(&self, count: usize) -> Result<Vec<f32>> {
+        let mut floats = vec![0.0; count * self.width];
+        self.read_from(0, &mut floats)?;
+        Ok(floats)
+    }
+
+    pub fn whole(&self) -> Result<Vec<f32>> {
+        self.first_rows(self.rows)
+    }
 }
 
 #[cfg(test)]
-mod tests {
+mod samples {
+    use safetensors::tensor::TensorView;
+
     use super::*;
 
-    #[test]
-    fn every_kind_of_float_is_read() {
-        let values = [[1.0_f32, -2.0], [0.5, 4.0]];
-        for kind in [DType::F32, DType::F16, DType::BF16] {
+    impl Weights {
+        /// A file of these tensors, each with its name and shape, in a new temporary folder.
+        pub fn sample(tensors: &[(&str, &[usize], &[f32])]) -> (tempfile::TempDir, Self) {
             let folder = tempfile::tempdir().unwrap();
-            let table = Tensor::new(&values, &Device::Cpu).unwrap().to_dtype(kind).unwrap();
-            table.save_safetensors("table", folder.path().join("model.safetensors")).unwrap();
-            let weights = Weights::open(folder.path()).unwrap();
-            assert_eq!(weights.tensor("table").unwrap().to_vec2::<f32>().unwrap(), values);
-            assert_eq!(weights.rows("table", &[1]).unwrap().to_vec2::<f32>().unwrap(), [values[1]]);
+            let views = tensors.iter().map(|(name, shape, values)| {
+                (*name, TensorView::new(Dtype::F32, shape.to_vec(), bytemuck::cast_slice(values)).unwrap())
+            });
+            safetensors::serialize_to_file(views, None, &folder.path().join("model.safetensors")).unwrap();
+            let weights = Self::open(folder.path()).unwrap();
+            (folder, weights)
         }
     }
 }

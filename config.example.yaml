@@ -72,7 +72,7 @@ alert:
   timeout_seconds: 30  # After this it is stopped, and tried again later.
 
 context:
-  memories: 5      # How many memories `context` prints,
+  memories: 8      # How many memories `context` prints,
   max_chars: 2000  # and in at most how many characters.
 
 mcp:

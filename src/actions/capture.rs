@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::context::without_injected;
+use super::block::without_injected;
 use super::remember::{Added, Remembering, append_to_note, bullet_of, repeated_line};
 use crate::history::Operation;
 use crate::site::Site;

@@ -2,16 +2,22 @@
 
 use anyhow::Result;
 
+use crate::config::Engine;
 use crate::history::archive::{self, Leaving, Occasion};
 use crate::history::{Edit, Operation, Record};
 use crate::layout::{Place, Role, WorkspacePath};
 use crate::problem::{refused, usage};
+use crate::recall::{Searcher, embed_missing};
 use crate::site::Site;
 use crate::store::OperationKind;
 use crate::text::terms::{content, find_word};
 use crate::text::{count, fold};
 use crate::warnings::Warnings;
 use crate::workspace::{Citation, Document, Fragment, MAX_DESCRIPTION_CHARS, Shape, Workspace, skip_warning};
+
+/// The cosine from which a line is taken to say what the query does, and how many such lines are taken.
+const SIMILAR: f32 = 0.6;
+const MOST_SIMILAR: usize = 20;
 
 /// A file, and the lines that would leave it.
 struct Matches {
@@ -42,16 +48,47 @@ impl Matches {
     }
 }
 
+/// What is to be forgotten: the lines with all of some words, and some more that mean much the same.
+pub struct Selection<'a> {
+    query: &'a str,
+    similar: Vec<Citation>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn by_words(query: &'a str) -> Self {
+        Self { query, similar: Vec::new() }
+    }
+
+    pub fn by_meaning(site: &Site, searcher: &mut Searcher, query: &'a str) -> Result<Self> {
+        let lines = site.with_index(|index| {
+            if site.wants_vectors() {
+                embed_missing(index, &site.model_supply())?;
+            }
+            if site.prepare_search(searcher, index)? == Engine::Rules {
+                let hint = "Set `engine: local` and run `memsleep index`, or leave --similar out.";
+                return Err(refused("lines can be found by their meaning only with the embedder", hint));
+            }
+            searcher.nearest(index, query, SIMILAR, MOST_SIMILAR)
+        })?;
+        Ok(Self { query, similar: lines.into_iter().map(|line| line.citation).collect() })
+    }
+
+    fn has_by_meaning(&self, line: &Fragment) -> bool {
+        let is_at_its_place = |found: &&Citation| found.path == line.path && found.line == line.line();
+        line.is_prose() && self.similar.iter().filter(is_at_its_place).any(|found| *found == line.citation())
+    }
+}
+
 /// The lines that would be forgotten, with the items under them.
-pub fn preview(site: &Site, query: &str) -> Result<Vec<Citation>> {
-    Ok(citations_of(&find(&site.workspace, query, &site.warnings)?))
+pub fn preview(site: &Site, selection: &Selection) -> Result<Vec<Citation>> {
+    Ok(citations_of(&find(&site.workspace, selection, &site.warnings)?))
 }
 
 /// Forgets what was previewed, and refuses if the query matches anything else by now.
-pub fn forget(site: &Site, query: &str, previewed: &[Citation]) -> Result<Record> {
+pub fn forget(site: &Site, selection: &Selection, previewed: &[Citation]) -> Result<Record> {
     let writer = site.writer()?;
     let record = writer.commit(|id| {
-        let found = find(&site.workspace, query, &site.warnings)?;
+        let found = find(&site.workspace, selection, &site.warnings)?;
         if !citations_of(&found).iter().map(|line| &line.text).eq(previewed.iter().map(|line| &line.text)) {
             let hint = "Nothing was forgotten. Run the command again.";
             return Err(refused("the matching lines have changed since the preview", hint));
@@ -81,7 +118,8 @@ fn retiring_edits(workspace: &Workspace, found: &[Matches], occasion: &Occasion)
     Ok(edits)
 }
 
-fn find(workspace: &Workspace, query: &str, warnings: &Warnings) -> Result<Vec<Matches>> {
+fn find(workspace: &Workspace, selection: &Selection, warnings: &Warnings) -> Result<Vec<Matches>> {
+    let query = selection.query;
     if content(query).is_empty() {
         return Err(usage("that query has no word to match", "Give words that the lines to forget have."));
     }
@@ -96,8 +134,12 @@ fn find(workspace: &Workspace, query: &str, warnings: &Warnings) -> Result<Vec<M
         let Ok(document) = workspace.document(&file.path).inspect_err(|error| warnings.add(skip_warning(error))) else {
             continue;
         };
-        let mut lines: Vec<Fragment> =
-            document.fragments.iter().filter(|line| has_all(line, &wanted)).cloned().collect();
+        let mut lines: Vec<Fragment> = document
+            .fragments
+            .iter()
+            .filter(|line| has_all(line, &wanted) || selection.has_by_meaning(line))
+            .cloned()
+            .collect();
         lines.dedup_by(|inner, outer| inner.lines.start < outer.extent.end);
         if !lines.is_empty() {
             let description = document.front_matter_value("description").filter(|_| workspace.has_an_index());

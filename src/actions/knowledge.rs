@@ -3,29 +3,37 @@
 use anyhow::Result;
 
 use crate::history::Record;
-use crate::knowledge::Profile;
 use crate::knowledge::entities::read_pages;
 use crate::knowledge::graph::{Edge, all_edges, edges_at};
 use crate::knowledge::stats::Stats;
 use crate::knowledge::tasks::Correction;
+use crate::knowledge::{Entity, Profile, Roster};
 use crate::review::learning;
 use crate::site::Site;
 
 pub fn profile(site: &Site, name: &str) -> Result<Profile> {
     let pages = read_pages(&site.workspace);
     let ranking = site.task_ranking(&pages)?;
-    site.with_index(|index| Profile::of(name, &pages, index, ranking.ledger(index)?.tasks))
+    site.with_index(|index| Profile::of(name, &pages, index, ranking.ledger(index)?.tasks, site.clock.today()))
+}
+
+pub fn entities(site: &Site) -> Result<Vec<Entity>> {
+    let pages = read_pages(&site.workspace);
+    site.with_index(|index| Ok(Roster::of(index, &pages, site.clock.today())?.entities))
 }
 
 /// The edges at one name, or all of them.
 pub fn edges(site: &Site, name: Option<&str>) -> Result<Vec<Edge>> {
     let pages = read_pages(&site.workspace);
     let by_model = site.store()?.relations()?;
-    let all = site.with_index(|index| all_edges(index, &pages, &by_model))?;
-    match name {
-        Some(name) => edges_at(name, &all, &pages),
-        None => Ok(all),
-    }
+    site.with_index(|index| {
+        let roster = Roster::of(index, &pages, site.clock.today())?;
+        let all = all_edges(index, &pages, &roster, &by_model)?;
+        match name {
+            Some(name) => edges_at(name, &all, &roster),
+            None => Ok(all),
+        }
+    })
 }
 
 pub fn stats(site: &Site) -> Result<Stats> {

@@ -94,6 +94,7 @@ pub fn purge(site: &Site, secret: &Secret) -> Result<Vec<Record>> {
         })?);
     }
     site.delete_index()?;
+    site.served().delete();
     records.extend(purge::from_store(&writer, secret)?);
     for path in files_with(workspace, secret, |path| is_derived(workspace, path)) {
         let place = workspace.resolve(&path)?;

@@ -4,13 +4,13 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::context::without_injected;
+use super::block::without_injected;
 use crate::edits::Draft;
 use crate::history::{Edit, Operation};
 use crate::jobs::placing::addition_to_core;
 use crate::layout::CoreForm;
 use crate::problem::{refused, usage};
-use crate::recall::{Query, Searcher};
+use crate::recall::{Purpose, Query, Searcher};
 use crate::site::Site;
 use crate::store::OperationKind;
 use crate::store::index::Line;
@@ -112,7 +112,7 @@ fn skip_if_needless(site: &Site, request: &Remembering, text: &str) -> Result<Op
         return Ok(skip(Skipped::Trivial, None));
     }
     let adds_nothing = request.priority.is_none() && request.labels == Labels::default();
-    let why = if adds_nothing && site.with_index(|index| index.was_injected(text))? {
+    let why = if adds_nothing && site.served().was_injected(text) {
         Skipped::Injected
     } else if request.is_auto {
         Skipped::Repeat
@@ -140,8 +140,8 @@ pub(super) fn bullet_of(request: &Remembering, text: &str, today: Date) -> Strin
 /// The line that says this already, unless a later one has said otherwise since.
 pub(super) fn repeated_line(site: &Site, text: &str, labels: &Labels) -> Result<Option<Citation>> {
     let masked = secrets::mask(text);
-    let query = Query { text: &masked, limit: 50, scope: labels.scope.as_deref(), ..Query::default() };
-    let hits = site.with_index(|index| Searcher::default().search(index, &query))?;
+    let query = Query { text: &masked, limit: 50, scope: labels.scope.as_deref(), purpose: Purpose::Copies, tags: &[] };
+    let hits = site.with_index(|index| Searcher::default().search(index, &query, &site.hindsight()))?;
     let bare = |text: &str| fold(text).trim_end_matches(['.', '!', '。']).split_whitespace().collect::<String>();
     // The index holds masked text, so a secret is compared in the file.
     let has_same_secret = |line: &Line| {

@@ -1,15 +1,20 @@
 //! recall, now or as of an earlier time, and bringing the index up to date.
 
 use anyhow::Result;
+use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::config::Engine;
 use crate::history::{Point, audit, for_each_file_at};
 use crate::layout::Place;
 use crate::problem::explain;
-use crate::recall::{Hit, Query, Searcher, embed_missing, new_file};
+use crate::recall::{Hindsight, Hit, Query, Searcher, embed_missing, new_file};
 use crate::site::Site;
+use crate::store::Serving;
 use crate::store::index::Index;
+
+/// So many of the first hits count as served. The rest of a long list is seldom what was wanted.
+const READ_HITS: usize = 3;
 
 #[derive(Serialize)]
 pub struct Found {
@@ -18,14 +23,19 @@ pub struct Found {
 }
 
 pub fn recall(site: &Site, searcher: &mut Searcher, query: &Query) -> Result<Found> {
-    site.with_index(|index| {
-        Ok(Found { engine: site.prepare_search(searcher, index)?, hits: searcher.search(index, query)? })
-    })
+    let found = site.with_index(|index| {
+        let engine = site.prepare_search(searcher, index)?;
+        Ok(Found { engine, hits: searcher.search(index, query, &site.hindsight())? })
+    })?;
+    let current = found.hits.iter().filter(|hit| hit.superseded_by.is_none());
+    site.note_served(Serving::Found, current.take(READ_HITS).map(|hit| &*hit.line.plain));
+    Ok(found)
 }
 
 /// Memory as it was at some moment, for searching by words.
 pub struct Past {
     index: Index,
+    day: Date,
 }
 
 impl Past {
@@ -53,11 +63,12 @@ impl Past {
             })?;
             index.finish_update(None)
         })?;
-        Ok(Self { index })
+        Ok(Self { index, day })
     }
 
     pub fn recall(&self, query: &Query) -> Result<Found> {
-        Ok(Found { engine: Engine::Rules, hits: Searcher::default().search(&self.index, query)? })
+        let hindsight = Hindsight { today: self.day, records: None };
+        Ok(Found { engine: Engine::Rules, hits: Searcher::default().search(&self.index, query, &hindsight)? })
     }
 }
 

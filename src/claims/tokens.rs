@@ -1,13 +1,10 @@
 //! Cuts a line into words, measures and marks, each with its bytes and the cues that it is part of.
 
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use jieba_rs::Jieba;
 
 use super::measures::{self, Measure, MeasureKind};
 use super::words::{self, Mentions, Term, Words};
-use crate::text::{Cue, Cues, Folded, base_form, is_cjk, is_stop, pattern};
+use crate::text::{Cue, Cues, Folded, SPLITTER, base_form, is_cjk, is_stop, pattern};
 
 /// Cues whose words say how a thing stands, and not which thing it is.
 const NOT_CONTENT: [Cue; 17] = [
@@ -171,7 +168,6 @@ fn cut_prose(folded: &str, part: Range<usize>, pieces: &mut Vec<Piece>) {
 
 fn cut_words(folded: &str, part: Range<usize>, pieces: &mut Vec<Piece>) {
     pattern!(PIECE = r"(?<han>\p{Han}+)|(?<word>[\p{L}\p{N}--\p{Han}]+(?:[-_./'][\p{L}\p{N}--\p{Han}]+)*)|[-=]>|\S");
-    static SPLITTER: LazyLock<Jieba> = LazyLock::new(Jieba::new);
     for found in PIECE.captures_iter(&folded[part.clone()]) {
         let Some(whole) = found.get(0) else { continue };
         let start = part.start + whole.start();

@@ -208,6 +208,9 @@ pub enum Command {
     Forget {
         #[arg(allow_hyphen_values = true)]
         query: String,
+        /// Also the lines that mean much the same in other words; needs the embedder
+        #[arg(long)]
+        similar: bool,
         /// Do not ask
         #[arg(short, long)]
         yes: bool,
@@ -223,7 +226,7 @@ pub enum Command {
     /// Install the recall hook, the MCP server and the skills in an agent
     #[command(after_help = "Example: memsleep connect claude-code --capture")]
     Connect(Connect),
-    /// Write or show the page of a person, project or concept
+    /// List people, clients, projects and machines, or write or show the page of one
     #[command(subcommand)]
     Entity(EntityCommand),
     /// List the tags, the hottest first
@@ -330,6 +333,8 @@ pub struct Recall {
 
 #[derive(Subcommand)]
 pub enum EntityCommand {
+    /// List the pages, and the names in memory that have none
+    List,
     /// Make a page, or add to one
     #[command(
         after_help = "Example: memsleep entity add \"Mira Chen\" --type person --alias Mira --facts role=designer city=Lisbon"

@@ -75,7 +75,7 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         Command::Recall(args) => memory::recall(&site()?, out, &args),
         Command::Context { message } => hooks::context(global, out, message),
         Command::Capture { message, dry_run } => hooks::capture(global, out, message, dry_run),
-        Command::Forget { query, yes } => memory::forget(&site_up_to_date()?, out, &query, yes),
+        Command::Forget { query, similar, yes } => memory::forget(&site_up_to_date()?, out, &query, similar, yes),
         Command::Purge { yes } => purge::purge(&site()?, out, yes),
         Command::Index => memory::index(&site_up_to_date()?, out),
         Command::Entity(command) => knowledge::entity(&site()?, out, command),

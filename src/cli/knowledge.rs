@@ -7,24 +7,30 @@ use serde_json::json;
 use super::args::{EntityCommand, TaskCommand};
 use super::output::{self, Output, lines};
 use crate::actions::knowledge::{self, correct_task};
-use crate::knowledge::Profile;
 use crate::knowledge::entities::{Addition, add_to_page};
 use crate::knowledge::graph::{Edge, as_mermaid, nodes_of};
 use crate::knowledge::tasks::{Correction, Task};
+use crate::knowledge::{Entity, Profile};
 use crate::site::Site;
 use crate::store::index::Line;
 use crate::store::{Relation, Tier};
 use crate::text::{one_line, shorten};
+use crate::workspace::Citation;
 
 /// The low tier has no cap, and JSON has all of it.
 const MAX_LOW: usize = 20;
+const MAX_CLOSED: usize = 5;
 
 fn section(title: &str, body: &str) -> String {
     if body.is_empty() { String::new() } else { format!("{}\n{body}\n", style(title).bold()) }
 }
 
 fn task_line(task: &Task) -> String {
-    let about = one_line(&format!("{} · {}:{}", task.reason, task.citation.path, task.citation.line));
+    let place = |line: &Citation| format!("{}:{}", line.path, line.line);
+    let state =
+        task.closed_by.as_ref().map_or_else(|| task.reason.clone(), |report| format!("done in {}", place(report)));
+    let parts = [shorten(&task.heading, 60), state, place(&task.citation)];
+    let about = one_line(parts.join(" · ").trim_start_matches([' ', '·']));
     format!("  {}  {}\n            {}", task.id, shorten(&one_line(&task.words), 200), style(about).dim())
 }
 
@@ -38,6 +44,13 @@ pub fn entity(site: &Site, out: Output, command: EntityCommand) -> Result<()> {
                 None => format!("{} has all of that already.\n", added.path),
             })
         }
+        EntityCommand::List => {
+            let entities = knowledge::entities(site)?;
+            out.show(site, json!({"entities": entities}), || match entities.as_slice() {
+                [] => "No name comes up often enough yet. `memsleep entity add NAME` makes a page.\n".into(),
+                _ => lines(&entities, |entity| format!("{:8} {}", entity.kind, entity_line(entity))),
+            })
+        }
         EntityCommand::Get { name } => {
             let profile = knowledge::profile(site, &name)?;
             out.show(site, &profile, || profile_text(&profile))
@@ -45,11 +58,15 @@ pub fn entity(site: &Site, out: Output, command: EntityCommand) -> Result<()> {
     }
 }
 
-fn profile_text(profile: &Profile) -> String {
-    let Profile { name, aliases, path, .. } = profile;
+fn entity_line(entity: &Entity) -> String {
+    let Entity { name, aliases, path, .. } = entity;
     let also = if aliases.is_empty() { String::new() } else { format!(", also {}", aliases.join(", ")) };
+    one_line(&format!("{name}{also} ({})", path.as_deref().unwrap_or("no page")))
+}
+
+fn profile_text(profile: &Profile) -> String {
     let mention_line = |line: &Line| format!("  {}", shorten(&line.citation.to_string(), 200));
-    let mut text = one_line(&format!("{name}{also} ({path})")) + "\n\n";
+    let mut text = entity_line(&profile.entity) + "\n\n";
     text += &section("Facts", &lines(&profile.facts, |fact| format!("  {}", one_line(&fact.text))));
     text += &section("Recent mentions", &lines(&profile.mentions, mention_line));
     text += &section("Open tasks", &lines(&profile.tasks, task_line));
@@ -93,8 +110,13 @@ fn list_tasks(site: &Site, out: Output) -> Result<()> {
         text += &task_section(&tier.to_string(), &tasks, if tier == Tier::Low { MAX_LOW } else { usize::MAX });
     }
     text += &task_section("ignored", &ledger.ignored.iter().collect::<Vec<_>>(), MAX_LOW);
+    text += &task_section(
+        "reported as done; `tasks unignore ID` reopens one",
+        &ledger.closed.iter().collect::<Vec<_>>(),
+        MAX_CLOSED,
+    );
     if ledger.tasks.is_empty() {
-        text += "No task is open. A task is a `- [ ]` line, or one that starts with TODO or 待辦.\n";
+        text += "No task is open. A task is a `- [ ]` line, a TODO, or a bullet under a heading such as Next steps.\n";
     }
     text += ledger.hint.as_deref().unwrap_or_default();
     out.show(site, &ledger, || text.trim_end().to_owned() + "\n")

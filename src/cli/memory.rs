@@ -8,10 +8,10 @@ use serde_json::json;
 
 use super::args::{Recall, Remember};
 use super::output::{self, Output, lines};
-use crate::actions::forget;
+use crate::actions::forget::{self, Selection};
 use crate::actions::remember::{self, Remembering, Skipped};
 use crate::actions::search::{self, Past};
-use crate::recall::{Hit, Query, Searcher};
+use crate::recall::{Hit, Purpose, Query, Searcher};
 use crate::site::Site;
 use crate::text::{count, one_line, shorten};
 use crate::workspace::Labels;
@@ -30,7 +30,8 @@ pub fn remember(site: &Site, out: Output, args: Remember) -> Result<()> {
 
 fn hit_line(hit: &Hit) -> String {
     let line = &hit.line;
-    let marks = [&*line.heading, if line.archived { "archived" } else { "" }];
+    let remark = hit.remark().unwrap_or_default();
+    let marks = [&*line.heading, &*line.caption, if line.archived { "archived" } else { "" }, &remark];
     let marks: String =
         marks.iter().filter(|mark| !mark.is_empty()).map(|mark| format!("  [{}]", one_line(mark))).collect();
     let place = one_line(&format!("{}:{}", line.citation.path, line.citation.line));
@@ -42,7 +43,7 @@ pub fn recall(site: &Site, out: Output, args: &Recall) -> Result<()> {
     let mut searcher = Searcher::default();
     let mut answer = |text: &str, out: Output| {
         let query =
-            Query { text, limit: args.limit, tags: &args.tag, scope: args.scope.as_deref(), skips_instructions: false };
+            Query { text, limit: args.limit, tags: &args.tag, scope: args.scope.as_deref(), purpose: Purpose::Search };
         let found = match &past {
             Some(past) => past.recall(&query)?,
             None => search::recall(site, &mut searcher, &query)?,
@@ -61,12 +62,17 @@ pub fn recall(site: &Site, out: Output, args: &Recall) -> Result<()> {
     Ok(())
 }
 
-pub fn forget(site: &Site, out: Output, query: &str, has_yes_flag: bool) -> Result<()> {
-    let matches = forget::preview(site, query)?;
+pub fn forget(site: &Site, out: Output, query: &str, takes_similar: bool, has_yes_flag: bool) -> Result<()> {
+    let selection = if takes_similar {
+        Selection::by_meaning(site, &mut Searcher::default(), query)?
+    } else {
+        Selection::by_words(query)
+    };
+    let matches = forget::preview(site, &selection)?;
     out.print_unless_json(&lines(&matches, ToString::to_string))?;
     let question = format!("Forget {}?", count(matches.len(), "line"));
     let goes_ahead = !matches.is_empty() && out.goes_ahead(has_yes_flag, &question)?;
-    let record = if goes_ahead { Some(forget::forget(site, query, &matches)?) } else { None };
+    let record = if goes_ahead { Some(forget::forget(site, &selection, &matches)?) } else { None };
     out.show(site, json!({"matches": matches, "operation": record}), || match &record {
         Some(record) => output::done(record),
         None if matches.is_empty() => "No line has all of those words.\n".into(),

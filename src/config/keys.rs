@@ -129,7 +129,7 @@ keys!(Alert {
     command: Vec<String> = Vec::new(),
     timeout_seconds: u16 = 30,
 });
-keys!(Context { memories: u16 = 5, max_chars: u32 = 2000 });
+keys!(Context { memories: u16 = 8, max_chars: u32 = 2000 });
 keys!(Mcp { allow_changes: bool = false });
 keys!(Entities { min_days: u16 = 3, max_facts: u16 = 40 });
 keys!(Tasks { high: u16 = 10, medium: u16 = 10 });

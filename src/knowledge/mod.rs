@@ -2,8 +2,11 @@
 
 pub mod entities;
 pub mod graph;
+mod names;
 mod profile;
+mod roster;
 pub mod stats;
 pub mod tasks;
 
 pub use profile::Profile;
+pub use roster::{Entity, Roster};

@@ -1,14 +1,15 @@
-//! `entity get`: all that memory has on one entity.
+//! `entity get`: all that memory has on one entity, whether or not it has a page.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use jiff::civil::Date;
 use serde::Serialize;
 
-use super::entities::{Page, page_named};
+use super::entities::{Page, facts_about, page_named};
+use super::roster::{Entity, Roster};
 use super::tasks::Task;
-use crate::layout::{EntityType, WorkspacePath};
 use crate::problem::{nearest_hint, refused};
 use crate::recall::lines_naming;
 use crate::store::index::{Index, Line};
@@ -19,11 +20,9 @@ const RECENT_MENTIONS: usize = 10;
 
 #[derive(Serialize)]
 pub struct Profile {
-    pub name: String,
-    #[serde(rename = "type")]
-    pub kind: EntityType,
-    pub path: WorkspacePath,
-    pub aliases: Vec<String>,
+    #[serde(flatten)]
+    pub entity: Entity,
+    /// Those of its page, or else the lines that describe it.
     pub facts: Vec<Citation>,
     /// Newest first.
     pub mentions: Vec<Line>,
@@ -32,34 +31,38 @@ pub struct Profile {
 
 impl Profile {
     /// `tasks` are all the open ones.
-    pub fn of(name: &str, pages: &[Page], index: &Index, mut tasks: Vec<Task>) -> Result<Self> {
-        let Some(page) = page_named(pages, name) else {
-            let known = pages.iter().flat_map(|page| page.aliases.iter().chain([&page.name])).map(String::as_str);
-            let hint = nearest_hint(name, known, "`memsleep entity add NAME` makes a page.");
-            return Err(refused(format!("no entity is called `{name}`"), hint));
+    pub fn of(name: &str, pages: &[Page], index: &Index, mut tasks: Vec<Task>, today: Date) -> Result<Self> {
+        let (entity, facts) = match page_named(pages, name) {
+            Some(page) => (Entity::of_page(page), page.facts().map(Fragment::citation).collect()),
+            None => without_a_page(name, &Roster::of(index, pages, today)?)?,
         };
-        tasks.retain(|task| page.is_named_in(&fold(&task.citation.text)) || task.citation.path == page.document.path);
-        Ok(Self {
-            name: page.name.clone(),
-            kind: page.kind,
-            path: page.document.path.clone(),
-            aliases: page.aliases.clone(),
-            facts: page.facts().map(Fragment::citation).collect(),
-            mentions: recent_mentions(index, page)?,
-            tasks,
-        })
+        let is_its_own = |task: &Task| {
+            entity.is_named_in(&fold(&format!("{} {}", task.citation.text, task.heading)))
+                || entity.path.as_ref() == Some(&task.citation.path)
+        };
+        tasks.retain(is_its_own);
+        Ok(Self { mentions: recent_mentions(index, &entity)?, entity, facts, tasks })
     }
 }
 
-/// The latest lines outside the entity pages that name an entity.
-fn recent_mentions(index: &Index, page: &Page) -> Result<Vec<Line>> {
+fn without_a_page(name: &str, roster: &Roster) -> Result<(Entity, Vec<Citation>)> {
+    let Some(entity) = roster.named(name) else {
+        let hint = nearest_hint(name, roster.all_names(), "`memsleep entity add NAME` makes a page.");
+        return Err(refused(format!("no entity is called `{name}`"), hint));
+    };
+    let facts = facts_about(&entity.names().collect::<Vec<_>>(), &roster.lines);
+    Ok((entity.clone(), facts.into_iter().map(|line| line.citation.clone()).collect()))
+}
+
+/// The latest lines outside the entity pages that name an entity, each wording once.
+fn recent_mentions(index: &Index, entity: &Entity) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
-    for name in page.names().collect::<BTreeSet<String>>() {
+    for name in entity.names().collect::<BTreeSet<String>>() {
         lines.extend(lines_naming(index, &name)?);
     }
-    lines.retain(|line| !line.place.is_derived());
     lines.sort_by_key(|line| Reverse((line.date, line.id)));
-    lines.dedup_by_key(|line| line.id);
+    let mut wordings = BTreeSet::new();
+    lines.retain(|line| !line.place.is_derived() && wordings.insert(line.plain.clone()));
     lines.truncate(RECENT_MENTIONS);
     Ok(lines)
 }

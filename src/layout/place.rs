@@ -10,15 +10,23 @@ pub enum EntityType {
     Person,
     #[value(alias = "projects")]
     Project,
+    #[value(alias = "clients")]
+    Client,
+    #[value(alias = "machines")]
+    Machine,
     #[value(alias = "concepts")]
     Concept,
 }
+
+crate::text::display_as_serialized!(EntityType);
 
 impl EntityType {
     pub fn plural(self) -> &'static str {
         match self {
             Self::Person => "people",
             Self::Project => "projects",
+            Self::Client => "clients",
+            Self::Machine => "machines",
             Self::Concept => "concepts",
         }
     }
@@ -32,7 +40,7 @@ pub enum Place {
     /// AGENTS.md and its like.
     Instructions,
     Topic,
-    /// The page of a person, a project or a concept.
+    /// The page of a person, a project, a client, a machine or a concept.
     Entity(EntityType),
     /// The list of those pages.
     EntityIndex,

@@ -10,9 +10,11 @@ use crate::text::{Cue, dates, encoding, fold, pattern};
 pub const CORE: &str = "MEMORY.md";
 pub const ENTITY_INDEX: &str = "reference/entities.md";
 const INSTRUCTIONS: [&str; 5] = ["AGENTS.md", "TOOLS.md", "SOUL.md", "IDENTITY.md", "CLAUDE.md"];
-const ENTITY_FOLDERS: [(EntityType, &str); 3] = [
+const ENTITY_FOLDERS: [(EntityType, &str); 5] = [
     (EntityType::Person, "reference/people"),
     (EntityType::Project, "reference/projects"),
+    (EntityType::Client, "reference/clients"),
+    (EntityType::Machine, "reference/machines"),
     (EntityType::Concept, "reference/concepts"),
 ];
 

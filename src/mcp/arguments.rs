@@ -116,6 +116,8 @@ pub struct RejectArguments {
 pub struct ForgetArguments {
     /// The words.
     pub query: String,
+    /// Also the lines that mean much the same.
+    pub similar: Option<bool>,
     /// Carry it out. Without this, it is a preview.
     pub yes: Option<bool>,
 }

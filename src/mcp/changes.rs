@@ -35,10 +35,14 @@ impl Session {
     /// Retire every line that has all the words of a query.
     #[tool(annotations(read_only_hint = false, open_world_hint = false))]
     fn forget(&self, Parameters(given): Parameters<ForgetArguments>) -> CallToolResult {
-        self.call(|site, _| {
-            let matches = forget::preview(site, &given.query)?;
+        self.call(|site, searcher| {
+            let selection = match given.similar {
+                Some(true) => forget::Selection::by_meaning(site, searcher, &given.query)?,
+                _ => forget::Selection::by_words(&given.query),
+            };
+            let matches = forget::preview(site, &selection)?;
             let goes_ahead = given.yes == Some(true) && !matches.is_empty();
-            let operation = if goes_ahead { Some(forget::forget(site, &given.query, &matches)?) } else { None };
+            let operation = if goes_ahead { Some(forget::forget(site, &selection, &matches)?) } else { None };
             Ok(json!({"matches": matches, "operation": operation}))
         })
     }

@@ -16,7 +16,7 @@ use crate::actions::remember::{self, Remembering};
 use crate::actions::review::{for_a_chat, open_suggestions};
 use crate::actions::search::{self, Past};
 use crate::actions::{back, context, status};
-use crate::recall::Query;
+use crate::recall::{Purpose, Query};
 use crate::runner::take_answer;
 use crate::workspace::Labels;
 
@@ -45,7 +45,7 @@ impl Session {
             limit: given.limit.unwrap_or(10),
             tags: given.tags.as_deref().unwrap_or_default(),
             scope: given.scope.as_deref(),
-            skips_instructions: false,
+            purpose: Purpose::Search,
         };
         self.call(|site, searcher| match &given.as_of {
             Some(when) => Past::at(site, when)?.recall(&query),
@@ -95,7 +95,7 @@ impl Session {
         self.call(|site, _| site.task_ledger())
     }
 
-    /// Facts, mentions and tasks of a person, project or concept.
+    /// Facts, mentions and tasks of a person, client, project or machine.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn entity(&self, Parameters(given): Parameters<EntityArguments>) -> CallToolResult {
         self.call(|site, _| profile(site, &given.name))

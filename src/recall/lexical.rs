@@ -1,55 +1,72 @@
-//! BM25 over lines. A line is short, so its headings, its date and the lines beside it count too.
+//! BM25 over lines. A line is short, so its headings and the lines beside it count too.
 
 use anyhow::Result;
 
-use super::tokens::{self, Wanted};
+use super::request::{Force, Request, Wanted};
+use super::tokens;
 use crate::store::index::{Index, LineId};
 
 /// What a term is worth in the lines one and two places before and after, against 1 in the line itself.
-const NEIGHBOURS: [(i64, f32); 4] = [(-2, 0.3), (-1, 0.6), (1, 0.4), (2, 0.3)];
-const IN_CONTEXT: f32 = 0.8;
-const AS_PART: f32 = 0.3;
-/// BM25's k1 and b.
-const SATURATION: f32 = 1.5;
-const LENGTH_PENALTY: f32 = 0.2;
+const NEIGHBOURS: [(i64, f32); 4] = [(-2, 0.4), (-1, 0.6), (1, 0.4), (2, 0.4)];
+const IN_HEADING: f32 = 0.8;
+/// BM25's k1.
+const SATURATION: f32 = 1.2;
+/// A line is one thought, which a few more words do not dilute. Only one with more terms than this is marked down.
+const LONG_LINE: f32 = 40.0;
 /// A match has one bit for each.
 const MAX_TERMS: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Scored {
+pub struct WordFit {
     pub id: LineId,
     pub score: f32,
+    /// The weight of the words of the subject that it has, with what surrounds it.
+    pub shared: f32,
 }
 
-/// The lines that have one term of the query: in their own words, or in their headings or date.
-struct Postings {
+pub struct WordFits {
+    /// In the order of ids.
+    pub lines: Vec<WordFit>,
+    /// The weight of the words of the subject that no line has.
+    pub unknown: f32,
+}
+
+impl WordFits {
+    pub fn shared_with(&self, line: LineId) -> f32 {
+        self.lines.binary_search_by_key(&line, |fit| fit.id).map_or(0.0, |at| self.lines[at].shared)
+    }
+}
+
+/// The lines that have one term of the query: in their own words, or in their headings.
+struct Postings<'r> {
+    wanted: &'r Wanted,
     own: Vec<LineId>,
     around: Vec<LineId>,
-    is_part: bool,
+    /// The rarer a term is among all lines, the more it counts.
+    worth: f32,
 }
 
-impl Postings {
-    fn of(index: &Index, wanted: &Wanted) -> Result<Self> {
-        let mut own = Vec::new();
-        if let Some(word) = &wanted.own {
-            own = index.ids_with_token(word)?;
-            // A long word that no line has may be the start of one, as "postgres" is of "postgresql".
-            if own.is_empty() && word.len() >= 6 && word.is_ascii() {
-                own = index.ids_with_token_from(word)?;
-            }
+fn rarity(holders: usize, all_lines: f32) -> f32 {
+    let holders = (holders.max(1) as f32).min(all_lines);
+    (1.0 + (all_lines - holders + 0.5) / (holders + 0.5)).ln()
+}
+
+impl<'r> Postings<'r> {
+    fn of(index: &Index, wanted: &'r Wanted, all_lines: f32) -> Result<Self> {
+        let term = &wanted.term;
+        let mut own = index.ids_with_token(term)?;
+        // A long word that no line has may be the start of one, as "postgres" is of "postgresql".
+        if own.is_empty() && term.len() >= 6 && term.is_ascii() {
+            own = index.ids_with_token_from(term)?;
         }
-        Ok(Self { own, around: index.ids_with_token(&wanted.around)?, is_part: wanted.is_part })
+        let around = index.ids_with_token(&tokens::around(term))?;
+        // One heading stands over many lines.
+        let holders = own.len() + around.len() / 2;
+        Ok(Self { wanted, worth: wanted.weight() * rarity(holders, all_lines), own, around })
     }
 
-    fn count(&self) -> usize {
-        self.own.len() + self.around.len()
-    }
-
-    /// The rarer a term is among all lines, the more it counts.
-    fn worth(&self, all_lines: f32) -> f32 {
-        let count = (self.count() as f32).min(all_lines);
-        let rarity = (1.0 + (all_lines - count + 0.5) / (count + 0.5)).ln();
-        if self.is_part { rarity * AS_PART } else { rarity }
+    fn is_empty(&self) -> bool {
+        self.own.is_empty() && self.around.is_empty()
     }
 }
 
@@ -61,32 +78,38 @@ struct Match {
     around: u64,
 }
 
-/// The score of every line that matches, in the order of ids.
-pub fn bm25(index: &Index, query: &str) -> Result<Vec<Scored>> {
-    let (all_lines, all_words) = index.lines_and_words()?;
-    let average_length = (all_words / all_lines).max(1.0);
+/// The fit of every line that matches.
+pub fn bm25(index: &Index, request: &Request) -> Result<WordFits> {
+    let all_lines = index.line_count()? as f32;
     let mut terms: Vec<Postings> =
-        tokens::of_query(query).iter().map(|wanted| Postings::of(index, wanted)).collect::<Result<_>>()?;
-    let asked_parts = terms.iter().filter(|term| term.is_part).count() as u32;
-    terms.retain(|term| term.count() > 0);
-    terms.sort_by_key(|term| (term.is_part, term.count()));
+        request.terms.iter().map(|wanted| Postings::of(index, wanted, all_lines)).collect::<Result<_>>()?;
+    let missing = terms.extract_if(.., |term| term.is_empty());
+    let unknown = missing.filter(|term| term.wanted.is_subject()).map(|term| term.wanted.weight()).sum();
+    terms.sort_by(|a, b| b.worth.total_cmp(&a.worth));
     terms.truncate(MAX_TERMS);
-    let worths: Vec<f32> = terms.iter().map(|term| term.worth(all_lines)).collect();
 
-    // Single characters make a match only where no whole word does, and then at least half of them, or both of two.
-    let whole_words: u64 = terms.iter().enumerate().map(|(at, term)| u64::from(!term.is_part) << at).sum();
-    let is_enough = |found: &Match| match whole_words {
-        0 => found.own.count_ones() * 2 >= asked_parts.max(1) + u32::from(asked_parts == 2),
-        _ => (found.own | found.around) & whole_words != 0,
-    };
+    let is_enough = test_of_a_match(request, &terms);
     let matches = matches_of(&terms);
-    let mut scored = Vec::new();
-    for (at, found) in matches.iter().enumerate().filter(|(_, found)| is_enough(found)) {
-        let near = &matches[at.saturating_sub(2)..matches.len().min(at + 3)];
-        let relative_length = 1.0 - LENGTH_PENALTY + LENGTH_PENALTY * found.id.length() / average_length;
-        scored.push(Scored { id: found.id, score: score_of(found, near, &worths, relative_length) });
+    let mut lines = Vec::new();
+    for passage in matches.chunk_by(|a, b| a.id.passage() == b.id.passage()) {
+        lines.extend(passage.iter().filter(|found| is_enough(found)).map(|found| fit_of(found, passage, &terms)));
     }
-    Ok(scored)
+    Ok(WordFits { lines, unknown })
+}
+
+/// A line needs a word of the subject, if there is one. Where memory has none of those, most of their characters do.
+fn test_of_a_match(request: &Request, terms: &[Postings]) -> impl Fn(&Match) -> bool + use<> {
+    let bits_of = |is_wanted: &dyn Fn(&Wanted) -> bool| -> u64 {
+        terms.iter().enumerate().map(|(at, term)| u64::from(is_wanted(term.wanted)) << at).sum()
+    };
+    let is_a_character = |term: &Wanted| term.force == Force::Piece && term.is_single;
+    let words = bits_of(&|term| if request.has_a_subject() { term.is_subject() } else { !is_a_character(term) });
+    let characters = bits_of(&is_a_character);
+    let asked = request.terms.iter().filter(|term| is_a_character(term)).count() as u32;
+    move |found| match words {
+        0 => (found.own & characters).count_ones() * 2 >= asked.max(1) + u32::from(asked == 2),
+        _ => (found.own | found.around) & words != 0,
+    }
 }
 
 /// One for each line that has a term, in the order of ids.
@@ -108,18 +131,20 @@ fn matches_of(terms: &[Postings]) -> Vec<Match> {
     matches
 }
 
-fn score_of(found: &Match, near: &[Match], worths: &[f32], relative_length: f32) -> f32 {
+fn fit_of(found: &Match, passage: &[Match], terms: &[Postings]) -> WordFit {
     let terms_at = |offset: i64| {
-        near.iter().find(|other| other.id.position() == found.id.position() + offset).map_or(0, |other| other.own)
+        passage.iter().find(|other| other.id.position() == found.id.position() + offset).map_or(0, |other| other.own)
     };
     let beside = NEIGHBOURS.map(|(offset, share)| (terms_at(offset), share));
-    let mut score = 0.0;
-    for (at, worth) in worths.iter().enumerate() {
-        let places = beside.into_iter().chain([(found.own, 1.0), (found.around, IN_CONTEXT)]);
+    let dilution = (found.id.length() / LONG_LINE).max(1.0).sqrt();
+    let mut fit = WordFit { id: found.id, score: 0.0, shared: 0.0 };
+    for (at, term) in terms.iter().enumerate() {
+        let places = beside.into_iter().chain([(found.own, 1.0), (found.around, IN_HEADING)]);
         let shares = places.filter(|(terms, _)| terms >> at & 1 == 1).map(|(_, share)| share);
-        // The lines beside it can stand in for a word, but never beat a line that has it.
+        // What surrounds it can stand in for a word, but never beat a line that has it.
         let frequency = shares.fold(0.0, f32::max);
-        score += worth * frequency * (SATURATION + 1.0) / (frequency + SATURATION * relative_length);
+        fit.score += term.worth * frequency * (SATURATION + 1.0) / (frequency + SATURATION * dilution);
+        fit.shared += if term.wanted.is_subject() { term.wanted.weight() * frequency } else { 0.0 };
     }
-    score
+    fit
 }

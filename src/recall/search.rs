@@ -1,57 +1,36 @@
-//! Answers a query: BM25, fused with embeddings where they exist.
-
-use std::collections::BTreeMap;
+//! Answers a query, step by step: what it asks for, which lines fit, and which of those are hits.
 
 use anyhow::Result;
 
-use super::lexical::{Scored, bm25};
-use super::ranking::{Hit, Query, best_hits};
+use super::bearing::Signs;
+use super::fusing::{Cosines, fuse, select_days};
+use super::hindsight::Hindsight;
+use super::hit::Hit;
+use super::lexical::bm25;
+use super::query::{Purpose, Query};
+use super::ranking::{Scored, best_hits};
+use super::request::Request;
 use super::tokens;
-use super::vector::{Vector, quantise};
+use super::vector::Vector;
 use crate::config::Engine;
 use crate::models::{Embedder, Fetch, ModelSupply};
 use crate::problem::explain;
-use crate::store::index::{Index, LineId, VectorsVersion};
-use crate::text::terms::content;
+use crate::store::index::{Index, Line, LineId};
 use crate::warnings::Warnings;
 
-/// The cosine from which a line is a match without sharing a word.
-const MEANS_THE_SAME: f32 = 0.45;
-/// The same for a query of one word, whose vector is near to many things by chance.
-const MEANS_THE_SAME_AS_A_WORD: f32 = 0.55;
-/// What the closest meaning is worth, against 1 for the best match of words.
-const MEANING: f32 = 0.5;
+/// So many hits are asked whether they bear on a message.
+const SIGNS_FROM_HITS: usize = 10;
 
-/// Keeps the embedder and the vectors between queries. A new one searches by words alone.
+/// Keeps the embedder between queries. A new one searches by words alone.
 #[derive(Default)]
 pub struct Searcher {
     embedder: Option<Embedder>,
-    /// In the order of ids.
-    lines: Vec<EmbeddedLine>,
-    version: Option<VectorsVersion>,
-}
-
-struct EmbeddedLine {
-    id: LineId,
-    vector: Vector,
-}
-
-/// How well a line matches, each from 0 to 1.
-#[derive(Default)]
-struct Fit {
-    by_words: f32,
-    by_meaning: f32,
 }
 
 impl Searcher {
     /// Gets ready to search this index by meaning too, and says which engine will answer.
-    pub fn load_meanings(&mut self, index: &Index, supply: &ModelSupply, warnings: &Warnings) -> Result<Engine> {
-        let version = index.vectors_version()?;
-        if version.is_none() || version != self.version {
-            self.lines = index.embedded_lines(|id, bytes| EmbeddedLine { id, vector: Vector::from_bytes(bytes) })?;
-            self.version = version;
-        }
-        if self.lines.is_empty() {
+    pub fn load_embedder(&mut self, index: &Index, supply: &ModelSupply, warnings: &Warnings) -> Result<Engine> {
+        if !index.has_vectors()? {
             return Ok(Engine::Rules);
         }
         if self.embedder.is_none() {
@@ -63,35 +42,48 @@ impl Searcher {
         Ok(if self.embedder.is_some() { Engine::Local } else { Engine::Rules })
     }
 
-    pub fn search(&self, index: &Index, query: &Query) -> Result<Vec<Hit>> {
-        let mut found = bm25(index, query.text)?;
-        let best = found.iter().map(|line| line.score).fold(f32::MIN_POSITIVE, f32::max);
-        for line in &mut found {
-            line.score /= best;
+    pub fn search(&self, index: &Index, query: &Query, hindsight: &Hindsight) -> Result<Vec<Hit>> {
+        let request = Request::read(query.text, hindsight.today, index)?;
+        let words = bm25(index, &request)?;
+        let cosines = if request.has_a_subject() { self.cosines(index, query.text)? } else { Vec::new() };
+        let mut dated: Vec<LineId> = Vec::new();
+        for days in &request.days {
+            dated.extend(index.ids_dated(*days)?);
         }
-        let word_count = content(query.text).len();
-        if let Some(embedder) = self.embedder.as_ref().filter(|_| word_count > 0) {
-            let wanted = Vector::from_bytes(&quantise(&embedder.embed(&[query.text])?.concat()));
-            let least_cosine = if word_count == 1 { MEANS_THE_SAME_AS_A_WORD } else { MEANS_THE_SAME };
-            found = self.fuse(found, &wanted, least_cosine);
+        let mut scores = fuse(&words, &cosines, &request);
+        select_days(&mut scores, &dated, &request);
+        let found = scores.into_iter().map(|(id, score)| Scored { id, score }).collect();
+        let hits = best_hits(index, with_labels(index, found, query)?, query, &request, hindsight)?;
+        if query.purpose != Purpose::Context {
+            return Ok(hits);
         }
-        best_hits(index, with_labels(index, found, query)?, query)
+        let best = || hits.iter().take(SIGNS_FROM_HITS).map(|hit| hit.line.id);
+        let cosine_of = |line: LineId| cosines.binary_search_by_key(&line, |(id, _)| *id).ok().map(|at| cosines[at].1);
+        let signs = Signs {
+            shared: best().map(|line| words.shared_with(line)).fold(0.0, f32::max),
+            unknown: words.unknown,
+            cosine: best().filter_map(cosine_of).reduce(f32::max),
+            has_notes_of_today: !dated.is_empty(),
+            has_notes_of_a_past_day: !dated.is_empty() && request.days.iter().any(|days| days.first < hindsight.today),
+        };
+        Ok(if signs.show_a_bearing_on(&request) { hits } else { Vec::new() })
     }
 
-    fn fuse(&self, by_words: Vec<Scored>, wanted: &Vector, least_cosine: f32) -> Vec<Scored> {
-        let cosines: Vec<f32> = self.lines.iter().map(|line| line.vector.cosine(wanted)).collect();
-        let mean = cosines.iter().sum::<f32>() / cosines.len().max(1) as f32;
-        let top = cosines.iter().copied().fold(MEANS_THE_SAME, f32::max);
-        // A line that is too new to be embedded is taken to mean what its words say.
-        let mut fits: BTreeMap<LineId, Fit> =
-            by_words.into_iter().map(|line| (line.id, Fit { by_words: line.score, by_meaning: line.score })).collect();
-        for (line, cosine) in self.lines.iter().zip(cosines) {
-            if cosine >= least_cosine || fits.contains_key(&line.id) {
-                fits.entry(line.id).or_default().by_meaning = ((cosine - mean) / (top - mean).max(0.1)).max(0.0);
-            }
+    /// The lines whose meaning is at least so near to a text, the nearest first.
+    pub fn nearest(&self, index: &Index, text: &str, least_cosine: f32, limit: usize) -> Result<Vec<Line>> {
+        let mut cosines = self.cosines(index, text)?;
+        cosines.retain(|(_, cosine)| *cosine >= least_cosine);
+        cosines.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        cosines.into_iter().take(limit).filter_map(|(id, _)| index.line(id).transpose()).collect()
+    }
+
+    fn cosines(&self, index: &Index, text: &str) -> Result<Cosines> {
+        let mut cosines = Vec::new();
+        if let Some(embedder) = &self.embedder {
+            let wanted = Vector::of(&embedder.embed(&[text])?.concat());
+            index.for_each_vector(|id, stored| cosines.push((id, wanted.cosine(stored))))?;
         }
-        let fused = |fit: Fit| (fit.by_words + MEANING * fit.by_meaning) / (1.0 + MEANING);
-        fits.into_iter().map(|(id, fit)| Scored { id, score: fused(fit) }).collect()
+        Ok(cosines)
     }
 }
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::tokens::{self, LineTokens};
 use crate::ids::{TextHash, WordingKey};
 use crate::layout::WorkspacePath;
-use crate::store::index::{Index, IndexedFile, Line, NewFile, NewLine};
+use crate::store::index::{Index, IndexedFile, Line, MAX_POSITIONS, NewFile, NewLine};
 use crate::workspace::{Document, Fragment, Listed, Listing, Shape, Workspace, skip_warning};
 
 /// Brings the index up to a listing, and says whether any file may have changed.
@@ -79,8 +79,7 @@ pub fn new_file(workspace: &Workspace, path: &WorkspacePath, bytes: &[u8]) -> Ne
         Ok(document) => document,
         Err(error) => return unreadable(path, hash, &error),
     };
-    let kept = document.fragments.iter().filter(|fragment| is_worth_keeping(fragment));
-    let lines = kept.map(|fragment| new_line(&document, fragment)).collect();
+    let lines = lines_of(&document);
     NewFile { path: path.clone(), hash, warnings: document.warnings, lines }
 }
 
@@ -96,9 +95,26 @@ fn is_worth_keeping(fragment: &Fragment) -> bool {
     }
 }
 
-fn new_line(document: &Document, fragment: &Fragment) -> NewLine {
-    let line = Line::of(fragment);
+fn lines_of(document: &Document) -> Vec<NewLine> {
+    let mut lines = Vec::new();
+    let mut in_passage = 0;
+    for fragment in document.fragments.iter().take(MAX_POSITIONS) {
+        // A bold line is a label within a passage, as "Cause" and "Fix" are.
+        if matches!(fragment.shape, Shape::Heading(..=6)) {
+            in_passage = 0;
+        }
+        if is_worth_keeping(fragment) {
+            lines.push(new_line(document, fragment, in_passage));
+            in_passage += 1;
+        }
+    }
+    lines
+}
+
+fn new_line(document: &Document, fragment: &Fragment, in_passage: usize) -> NewLine {
+    let held = document.inside(fragment).iter().filter(|inner| is_worth_keeping(inner)).count() as u32;
+    let line = Line { held, work: document.work_in(fragment), ..Line::of(fragment) };
     let LineTokens { tokens, length } = tokens::of_line(&line, fragment);
     let meaning = WordingKey::of([line.meaning().as_str()]);
-    NewLine { line, tokens, length, meaning, is_prose: fragment.is_prose() && !document.is_transcript() }
+    NewLine { line, tokens, length, in_passage, meaning, is_prose: fragment.is_prose() && !document.is_transcript() }
 }

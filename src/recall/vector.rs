@@ -1,13 +1,12 @@
 //! An embedding in one signed byte for each dimension.
 
-#[derive(Clone, Debug, Default)]
 pub struct Vector {
-    values: Vec<i8>,
+    bytes: Vec<u8>,
     length: f32,
 }
 
-fn dot(a: &[i8], b: &[i8]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| i32::from(*a) * i32::from(*b)).sum::<i32>() as f32
+fn dot(a: &[u8], b: &[u8]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| i32::from(*a as i8) * i32::from(*b as i8)).sum::<i32>() as f32
 }
 
 /// The embedder's numbers as they are stored.
@@ -17,12 +16,12 @@ pub fn quantise(values: &[f32]) -> Vec<u8> {
 }
 
 impl Vector {
-    pub(super) fn from_bytes(bytes: &[u8]) -> Self {
-        let values: Vec<i8> = bytes.iter().map(|byte| *byte as i8).collect();
-        Self { length: dot(&values, &values).sqrt(), values }
+    pub fn of(values: &[f32]) -> Self {
+        let bytes = quantise(values);
+        Self { length: dot(&bytes, &bytes).sqrt(), bytes }
     }
 
-    pub fn cosine(&self, other: &Self) -> f32 {
-        dot(&self.values, &other.values) / (self.length * other.length).max(1.0)
+    pub fn cosine(&self, stored: &[u8]) -> f32 {
+        dot(&self.bytes, stored) / (self.length * dot(stored, stored).sqrt()).max(1.0)
     }
 }

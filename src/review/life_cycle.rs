@@ -12,13 +12,17 @@ use super::policy::Policy;
 use crate::config::Job;
 use crate::ids::SuggestionId;
 use crate::judge::sameness::{Gist, Wordings};
-use crate::store::Store;
+use crate::markdown;
+use crate::store::{Demand, Store};
 use crate::suggestions::{Phrase, Risk, Status, Suggestion, SuggestionKind};
 use crate::text::{dates, fold, key_of, short_id};
 use crate::workspace::Workspace;
 
 /// A standing finding that ran out unanswered is raised again after this many times `open_days`.
 const QUIET_PERIODS: i64 = 3;
+
+/// What it adds to the score of a promotion that its line was among the best hits on five recent days.
+const MOST_SERVED: f32 = 0.5;
 
 /// Today, and the configured numbers of days.
 #[derive(Clone, Copy, Debug)]
@@ -87,10 +91,11 @@ pub struct Suggestions {
     wordings: OnceCell<Wordings<SuggestionId>>,
     policy: Policy,
     timing: Timing,
+    demand: Demand,
 }
 
 impl Suggestions {
-    pub fn load(store: &Store, policy: Policy, timing: Timing) -> Result<Self> {
+    pub fn load(store: &Store, policy: Policy, timing: Timing, demand: Demand) -> Result<Self> {
         let mut all = Self {
             items: BTreeMap::new(),
             stored: BTreeMap::new(),
@@ -98,6 +103,7 @@ impl Suggestions {
             wordings: OnceCell::new(),
             policy,
             timing,
+            demand,
         };
         for item in store.suggestions()? {
             all.insert(item);
@@ -126,10 +132,22 @@ impl Suggestions {
 
     /// The open suggestions that the policy does not mute, best first.
     pub fn open(&self) -> Vec<&Suggestion> {
-        let mut open: Vec<&Suggestion> = self.all().filter(|item| item.is_open() && !self.policy.mutes(item)).collect();
+        let open = self.all().filter(|item| item.is_open() && !self.policy.mutes(item));
+        let mut open: Vec<(&Suggestion, f32)> = open.map(|item| (item, self.worth_of(item))).collect();
         let rank = |item: &Suggestion| (item.risk != Risk::High, item.kind, item.status != Status::Ready);
-        open.sort_by(|a, b| rank(a).cmp(&rank(b)).then(b.score.total_cmp(&a.score)).then(b.opened.cmp(&a.opened)));
-        open
+        open.sort_by(|(a, a_worth), (b, b_worth)| {
+            rank(a).cmp(&rank(b)).then(b_worth.total_cmp(a_worth)).then(b.opened.cmp(&a.opened))
+        });
+        open.into_iter().map(|(item, _)| item).collect()
+    }
+
+    /// A line that is looked up again and again is the more worth a place in long-term memory.
+    fn worth_of(&self, item: &Suggestion) -> f32 {
+        if item.kind != SuggestionKind::Promotion || self.demand.is_empty() {
+            return item.score;
+        }
+        let demands = item.evidence.iter().map(|seen| self.demand.for_text(&markdown::plain(&seen.citation.text)));
+        item.score + MOST_SERVED * demands.fold(0.0, f32::max)
     }
 
     pub fn open_of(&self, job: Job) -> Vec<&Suggestion> {

@@ -16,10 +16,11 @@ use crate::knowledge::entities::Proposer;
 use crate::knowledge::tasks::{question_on_tasks, ties_after};
 use crate::review::Suggestions;
 use crate::site::Site;
+use crate::store::index::Line;
 use crate::store::{AskedLines, Opinions, Subject, TaskTies, WaitingQuestion};
 use crate::suggestions::Suggestion;
 use crate::text::{Language, dates};
-use crate::workspace::Listing;
+use crate::workspace::{Document, Listing};
 
 /// Entity pages are proposed from so many days of notes.
 const DAYS_FOR_ENTITIES: i64 = 30;
@@ -45,7 +46,7 @@ pub fn plan(
     let summary = input.judging(&progress).run(judge.as_mut(), keep)?;
     // The judge borrows the model, which the tasks need next.
     drop(judge);
-    let mut plan = Plan::new(engine, input.language, summary, input.standing_findings());
+    let mut plan = Plan::new(engine, input.language, summary, input.standing_findings()?);
     if let Some(model) = model {
         let fell_back = |error: &anyhow::Error| format!("tasks were tied to priorities by their words only: {error:#}");
         plan.task_ties = tie_tasks(site, model).inspect_err(|error| site.warnings.add(fell_back(error))).ok();
@@ -119,7 +120,7 @@ impl<'a> Input<'a> {
     }
 
     /// What follows from the files as they are, and needs no judge.
-    fn standing_findings(&self) -> Vec<Suggestion> {
+    fn standing_findings(&self) -> Result<Vec<Suggestion>> {
         let Self { site, snapshot, earlier, language } = self;
         let mut found = find_stale_entries(snapshot, site.config.reflect.stale_days);
         found.extend(find_duplicates(snapshot));
@@ -129,16 +130,17 @@ impl<'a> Input<'a> {
         let tidier = site.tidier(&site.workspace.core_path(), &snapshot.listing, *language, &no_opinions);
         let tidier = Tidier { earlier: earlier.all().collect(), ..tidier };
         found.extend(snapshot.core().and_then(|core| find_overflow(core, &tidier)));
+        let long_term = snapshot.long_term.iter().flat_map(Document::prose);
         let proposer = Proposer {
             workspace: &site.workspace,
             earlier,
             pages: &snapshot.entity_pages(),
-            notes: &snapshot.last_days(DAYS_FOR_ENTITIES),
+            lines: &long_term.chain(snapshot.last_days(DAYS_FOR_ENTITIES)).map(Line::of).collect::<Vec<_>>(),
             limits: &site.config.entities,
             language: *language,
         };
-        found.extend(proposer.proposals());
-        found
+        found.extend(proposer.proposals()?);
+        Ok(found)
     }
 }
 

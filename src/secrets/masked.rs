@@ -35,6 +35,10 @@ impl Masked {
         Self(reduce(self))
     }
 
+    pub fn hides_a_secret(&self) -> bool {
+        self.contains(MASK)
+    }
+
     pub fn shortened(&self, limit: usize) -> Self {
         Self(shorten(self, limit))
     }

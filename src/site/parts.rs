@@ -61,7 +61,7 @@ impl Site {
         Ok(Self::new(workspace, config, self.environment.clone(), self.channel))
     }
 
-    /// The store, opened on first use. A search does without it.
+    /// The store, opened on first use.
     pub fn store(&self) -> Result<&Store> {
         if let Some(store) = self.store.get() {
             return Ok(store);

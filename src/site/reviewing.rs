@@ -24,7 +24,7 @@ impl Site {
         let Reflect { confirm_days, explicit_days, .. } = self.config.reflect;
         let open_days = self.config.review.open_days;
         let timing = Timing { today: self.clock.today(), open_days, confirm_days, explicit_days };
-        Suggestions::load(self.store()?, self.policy(), timing)
+        Suggestions::load(self.store()?, self.policy(), timing, self.served().demand())
     }
 
     /// The suggestions as the calendar and the files have left them.

@@ -7,8 +7,9 @@ use crate::config::Engine;
 use crate::history::disk;
 use crate::layout::Place;
 use crate::models::Fetch;
-use crate::recall::{self, Searcher};
+use crate::recall::{self, Hindsight, Records, Searcher};
 use crate::store::index::{Index, is_damage};
+use crate::store::{ServedLog, Serving};
 use crate::workspace::Listing;
 
 impl Site {
@@ -69,8 +70,24 @@ impl Site {
         match self.config.engine() {
             Engine::Rules => Ok(Engine::Rules),
             Engine::Local | Engine::Llm | Engine::Agent => {
-                searcher.load_meanings(index, &self.model_supply(), &self.warnings)
+                searcher.load_embedder(index, &self.model_supply(), &self.warnings)
             }
+        }
+    }
+
+    /// A search goes on without the store, if that cannot be opened.
+    pub fn hindsight(&self) -> Hindsight<'_> {
+        let records = self.store().ok().map(|store| Records { workspace: &self.workspace, store, clock: &self.clock });
+        Hindsight { today: self.clock.today(), records }
+    }
+
+    pub fn served(&self) -> ServedLog {
+        ServedLog::in_folder(&self.workspace.state_dir, self.clock.today())
+    }
+
+    pub fn note_served<'t>(&self, serving: Serving, texts: impl IntoIterator<Item = &'t str>) {
+        if !self.is_preview {
+            self.served().add(serving, texts);
         }
     }
 

@@ -33,6 +33,7 @@ impl Site {
             language,
             earlier: Vec::new(),
             opinions,
+            demand: self.served().demand(),
         }
     }
 }

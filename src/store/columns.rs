@@ -11,6 +11,7 @@ use crate::ids::{
 };
 use crate::layout::WorkspacePath;
 use crate::text::Language;
+use crate::workspace::Work;
 use crate::workspace::tags::Priority;
 
 /// Stores types as the plain value that each wraps.
@@ -52,7 +53,7 @@ macro_rules! stored_by_name {
 }
 pub(super) use stored_by_name;
 
-stored_by_name!(Engine, Job, Language, Priority);
+stored_by_name!(Engine, Job, Language, Priority, Work);
 
 /// A column that holds a value as JSON.
 pub struct Json<T>(pub T);

@@ -4,6 +4,7 @@
 
 mod audit;
 mod columns;
+mod conflicts;
 mod database;
 mod files;
 pub mod index;
@@ -14,11 +15,13 @@ mod opinions;
 mod purging;
 mod questions;
 mod review;
+mod served;
 mod sightings;
 mod tasks;
 mod texts;
 
 pub use audit::{AuditRow, OperationKind};
+pub use conflicts::{ContestingLine, KnownConflict};
 pub use database::Store;
 pub use files::{DisplacedFile, LastScan, PendingStep, Wipe};
 pub use jobs::{Archived, DaemonSettings, LastRun, Moves, Timetable};
@@ -28,6 +31,7 @@ pub use opinions::{Opinions, PieceClass, WordedMerge};
 pub use purging::WordedRow;
 pub use questions::{AskedDraw, AskedLines, AskedPieces, AskedTasks, Subject, WaitingQuestion};
 pub use review::Delivery;
+pub use served::{Demand, ServedLog, Serving};
 pub use sightings::Sighting;
 pub use tasks::{TaskMark, TaskTies, Tier};
 pub use texts::StoredText;

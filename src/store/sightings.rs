@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::params;
+use rusqlite::{Row, params};
 
 use super::database::Store;
 use crate::ids::EntryKey;
@@ -16,12 +16,18 @@ pub struct Sighting {
     pub was_written: bool,
 }
 
+fn read_sighting(row: &Row) -> rusqlite::Result<Sighting> {
+    let at = Timestamp::from_millisecond(row.get("at")?).unwrap_or_default();
+    Ok(Sighting { at, was_written: row.get("was_written")? })
+}
+
 impl Store {
     pub fn sightings(&self) -> Result<HashMap<EntryKey, Sighting>> {
-        self.rows("SELECT key, at, was_written FROM sightings", [], |row| {
-            let at = Timestamp::from_millisecond(row.get("at")?).unwrap_or_default();
-            Ok((row.get("key")?, Sighting { at, was_written: row.get("was_written")? }))
-        })
+        self.rows("SELECT * FROM sightings", [], |row| Ok((row.get("key")?, read_sighting(row)?)))
+    }
+
+    pub fn sighting(&self, key: EntryKey) -> Result<Option<Sighting>> {
+        self.first_row("SELECT * FROM sightings WHERE key = ?", [key], read_sighting)
     }
 
     /// Writing something anew replaces an earlier sighting. Finding it again does not.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+use unicode_normalization::char::{compose, decompose_compatible, is_combining_mark};
 
 use super::script::is_cjk;
 
@@ -14,10 +14,21 @@ pub fn simplify(c: char) -> char {
 fn push_folded(c: char, out: &mut String) {
     match c {
         _ if c.is_ascii() => out.push(c.to_ascii_lowercase()),
+        '\u{3099}' | '\u{309A}' => voice(c, out),
         _ if is_cjk(c) => out.push(simplify(c)),
+        // The marks that voice a kana, where they are written apart from it.
+        '\u{FF9E}' => voice('\u{3099}', out),
+        '\u{FF9F}' => voice('\u{309A}', out),
         '’' | '‘' => out.push('\''),
         '\u{200B}'..='\u{200D}' | '\u{2060}' | '\u{FEFF}' | '\u{AD}' => {}
         _ => decompose_compatible(c, |part| out.extend(part.to_lowercase().filter(|c| !is_combining_mark(*c)))),
+    }
+}
+
+fn voice(mark: char, out: &mut String) {
+    if let Some(voiced) = out.chars().next_back().and_then(|kana| compose(kana, mark)) {
+        out.pop();
+        out.push(voiced);
     }
 }
 
@@ -61,6 +72,7 @@ mod tests {
     #[test]
     fn spellings_of_one_text_fold_alike() {
         assert_eq!(fold("Cafe\u{301}：傳送 ８０"), fold("café:传送 80"));
+        assert_eq!([fold("ﾊﾞｯｸ"), fold("ハ\u{3099}ック")], ["バック", "バック"]);
     }
 
     #[test]

@@ -11,23 +11,28 @@ const ENGLISH: &str = include_str!("words/en.txt");
 const CHINESE: &str = include_str!("words/zh.txt");
 
 macro_rules! cues {
-    ($($name:ident)*) => {
+    (of_statements: $($name:ident)* ; others: $($other:ident)*) => {
         /// A section of the word lists. Its comment there says what it signals.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Cue { $($name,)* }
+        pub enum Cue { $($name,)* $($other,)* }
 
-        const ALL: &[Cue] = &[$(Cue::$name,)*];
+        /// Those that reflect looks for in every line, and that `Cues` has room for.
+        const OF_STATEMENTS: &[Cue] = &[$(Cue::$name,)*];
+        const ALL: &[Cue] = &[$(Cue::$name,)* $(Cue::$other,)*];
     };
 }
 
 cues!(
+    of_statements:
     Change Switch Onward Ended NoLonger Gone Banned Account Holding Negation NoDenial Unchanged Reverted Addition From Former Latter Step Until Conjunction Numbered
     Plan Undecided Question Reported Once Past PastLabel Happened Snapshot Total InService Default Stamp Limit Version
     Planned Waiting UnderWay Partly Done Broken Working Carried Arrived TaskVerb Repair Within Circumstance Verb On Off Only Liking Slot Residence Access Opened Approval Unasked
     TodoHeading ChecklistHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading
     Standing Every Commandment Mind Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle Principle Because StoryTitle CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
     Habit Routine Deadline Trouble Averted Urgent Relation Person Project Chore NotNow Numeral Owner Category Towards RecordName DiaryFolder
-    IdentityTitle OrderTitle WisdomTitle SetupTitle StudyTitle LogTitle DoneTitle EventTitle ReadingTitle DeadlineTitle Emphasis Ongoing Stress Condition
+    IdentityTitle OrderTitle WisdomTitle SetupTitle StudyTitle LogTitle DoneTitle EventTitle ReadingTitle DeadlineTitle Emphasis Ongoing Stress Condition;
+    others:
+    Recollecting Inquiring OpenWork NextSteps Unfinished Finished Landed Unsettled OwnPerson OwnClient OwnProject OwnMachine Acts Addressed
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {
@@ -54,7 +59,7 @@ impl Cue {
 
     /// The cues that folded text holds.
     pub fn candidates(folded: &str) -> impl Iterator<Item = Self> {
-        ALL.iter().copied().filter(|cue| cue.is_in(folded))
+        OF_STATEMENTS.iter().copied().filter(|cue| cue.is_in(folded))
     }
 
     /// Whether folded text holds the cue.
@@ -119,20 +124,33 @@ pub fn word_lists() -> [&'static str; 2] {
     [ENGLISH, CHINESE]
 }
 
+/// The words of a section that is a plain list, in both languages.
+fn plain_list(name: &'static str) -> impl Iterator<Item = &'static str> {
+    [ENGLISH, CHINESE].into_iter().flat_map(move |list| section(list, name)).flat_map(str::split_whitespace)
+}
+
+/// Whether a folded word names a public tool, service, model or standard.
+pub fn is_public_name(word: &str) -> bool {
+    static PUBLIC: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| section(include_str!("words/public.txt"), "Public").flat_map(str::split_whitespace).collect());
+    PUBLIC.contains(word) || PUBLIC.contains(word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+}
+
+/// Whether an English stem or a Chinese word is small talk, or only frames a request.
+pub fn is_filler(term: &str) -> bool {
+    static FILLER: LazyLock<HashSet<String>> = LazyLock::new(|| plain_list("Filler").map(stem).collect());
+    FILLER.contains(term)
+}
+
 /// Whether an English stem or a Chinese word fits so many subjects that it does not tell which is meant.
 pub fn is_vague(term: &str) -> bool {
-    static VAGUE: LazyLock<HashSet<String>> = LazyLock::new(|| {
-        let words = [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, "Vague"));
-        words.flat_map(str::split_whitespace).map(stem).collect()
-    });
+    static VAGUE: LazyLock<HashSet<String>> = LazyLock::new(|| plain_list("Vague").map(stem).collect());
     VAGUE.contains(term)
 }
 
 /// Whether a folded word, or one Chinese character, is too common to mean anything.
 pub fn is_stop(word: &str) -> bool {
-    static STOP: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, "Stop")).flat_map(str::split_whitespace).collect()
-    });
+    static STOP: LazyLock<HashSet<&str>> = LazyLock::new(|| plain_list("Stop").collect());
     STOP.contains(word)
 }
 

@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use super::dates::plus;
 use super::{fold, is_cjk, pattern};
 
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+pub(super) const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Offset {
@@ -45,7 +45,7 @@ pub fn relative_dates(text: &str) -> Vec<RelativeDate> {
 }
 
 /// As in "tomorrow.io" and "USA Today", or in 目前天气 and 线上周会, where its ends belong to their neighbours.
-fn is_part_of_other_words(text: &str, place: Range<usize>) -> bool {
+pub(super) fn is_part_of_other_words(text: &str, place: Range<usize>) -> bool {
     pattern!(
         JOINS_BEFORE = r"(?x) (?: (?-u:\w[-.@] | [\#$]) [A-Za-z] | [A-Za-z]\ [A-Z] | [\d.,~到至几幾-] \d
             | [目当當之以提眼面先此向事]前 | [之以然最随隨落前先背此事稍][后後] | [说說证證声聲表聪聰透发發文注註指写寫标標]明

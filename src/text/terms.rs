@@ -1,12 +1,12 @@
-//! Folded text as terms: English stems, and Chinese characters alone and in pairs.
+//! Folded text as terms: English stems, and Chinese characters, kana and Korean syllables alone and in pairs.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::fold::{Folded, fold};
-use super::lexicon::{is_stop, stem};
-use super::script::is_cjk;
+use super::lexicon::{is_filler, is_stop, is_vague, stem};
+use super::script::{is_cjk, is_jamo, opens_syllable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TermKind {
@@ -26,9 +26,32 @@ pub struct Word<'t> {
 }
 
 impl Word<'_> {
-    fn is_chinese(&self) -> bool {
-        self.text.starts_with(is_cjk)
+    fn is_a_character(&self) -> bool {
+        is_of_characters(self.text)
     }
+}
+
+/// Whether a term is a character or a pair of them, and no stem.
+pub fn is_of_characters(term: &str) -> bool {
+    term.starts_with(|c| is_cjk(c) || is_jamo(c))
+}
+
+/// Korean joins its endings to a word, so there each syllable counts as a Chinese character does.
+fn with_syllables_apart<'t>(folded: &'t str, words: Vec<Word<'t>>) -> Vec<Word<'t>> {
+    if !folded.contains(is_jamo) {
+        return words;
+    }
+    let mut parts = Vec::new();
+    for word in words {
+        let is_edge = |at: &usize| {
+            let (before, after) = folded.split_at(*at);
+            after.starts_with(opens_syllable) || (before.ends_with(is_jamo) && !after.starts_with(is_jamo))
+        };
+        let inner = word.text.char_indices().skip(1).map(|(at, _)| word.place.start + at).filter(is_edge);
+        let edges: Vec<usize> = [word.place.start].into_iter().chain(inner).chain([word.place.end]).collect();
+        parts.extend(edges.windows(2).map(|edge| Word { text: &folded[edge[0]..edge[1]], place: edge[0]..edge[1] }));
+    }
+    parts
 }
 
 /// The words of folded text, in order.
@@ -61,21 +84,29 @@ pub fn stems(folded: &str) -> impl Iterator<Item = String> {
 
 /// Calls `emit` with every term of folded text, in order.
 pub fn for_each_term(folded: &str, mut emit: impl FnMut(&str, TermKind)) {
-    let words = words(folded);
+    let words = with_syllables_apart(folded, words(folded));
     for (at, word) in words.iter().enumerate() {
-        if word.is_chinese() {
-            emit_chinese(folded, &words, at, &mut emit);
+        if word.is_a_character() {
+            emit_character(folded, &words, at, &mut emit);
         } else {
             emit_stem(word.text, &mut emit);
         }
     }
 }
 
+/// The unbroken runs of Chinese characters, kana and Korean syllables in folded text.
+pub fn character_runs(folded: &str) -> Vec<Vec<&str>> {
+    let mut characters = with_syllables_apart(folded, words(folded));
+    characters.retain(Word::is_a_character);
+    let runs = characters.chunk_by(|a, b| a.place.end == b.place.start);
+    runs.map(|run| run.iter().map(|character| character.text).collect()).collect()
+}
+
 /// Emits a character, and the pair that it opens.
-fn emit_chinese(folded: &str, words: &[Word], at: usize, emit: &mut impl FnMut(&str, TermKind)) {
+fn emit_character(folded: &str, words: &[Word], at: usize, emit: &mut impl FnMut(&str, TermKind)) {
     let pair_at = |at: usize| {
         let [first, second] = words.get(at..at + 2)? else { return None };
-        let are_joined = first.is_chinese() && second.is_chinese() && first.place.end == second.place.start;
+        let are_joined = first.is_a_character() && second.is_a_character() && first.place.end == second.place.start;
         are_joined.then(|| &folded[first.place.start..second.place.end])
     };
     let opens_content_pair =
@@ -123,6 +154,13 @@ pub fn content(text: &str) -> Terms {
     terms
 }
 
+/// Those of them that could tell one subject from another. Numbers cannot.
+pub fn telling(text: &str) -> Terms {
+    let mut terms = content(text);
+    terms.retain(|term| !is_vague(term) && !is_filler(term) && term.contains(char::is_alphabetic));
+    terms
+}
+
 /// The share of `part` that `whole` also has.
 pub fn coverage(part: &Terms, whole: &Terms) -> f32 {
     part.iter().filter(|term| whole.contains(*term)).count() as f32 / part.len().max(1) as f32
@@ -141,7 +179,7 @@ pub fn wording(text: &str) -> String {
 /// A term as a text spells it.
 pub fn as_written(term: &str, text: &str) -> String {
     let folded = Folded::new(text);
-    let place = if term.starts_with(is_cjk) {
+    let place = if is_of_characters(term) {
         find_word(&folded.text, term)
     } else {
         words(&folded.text).into_iter().find(|word| stem(word.text) == term).map(|word| word.place)
@@ -151,12 +189,13 @@ pub fn as_written(term: &str, text: &str) -> String {
 
 /// Where `name` stands in `folded` as a whole word. Both are folded.
 pub fn find_word(folded: &str, name: &str) -> Option<Range<usize>> {
-    let is_latin = |c: char| c.is_alphanumeric() && !is_cjk(c);
+    let is_latin = |c: char| c.is_alphanumeric() && !is_cjk(c) && !is_jamo(c);
     let mut places = folded.match_indices(name).map(|(at, _)| at..at + name.len()).filter(|_| !name.is_empty());
     places.find(|place| {
         let joins_left = folded[..place.start].ends_with(is_latin) && name.starts_with(is_latin);
         let joins_right = folded[place.end..].starts_with(is_latin) && name.ends_with(is_latin);
-        !joins_left && !joins_right
+        let ends_in_a_syllable = folded[place.end..].starts_with(|c| is_jamo(c) && !opens_syllable(c));
+        !joins_left && !joins_right && !ends_in_a_syllable
     })
 }
 

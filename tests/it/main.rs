@@ -6,6 +6,7 @@ mod capture;
 mod check;
 mod command;
 mod connect;
+mod context;
 mod daemon;
 mod dream;
 mod expire;
@@ -21,6 +22,8 @@ mod mock;
 #[cfg(feature = "local-models")]
 mod models;
 mod morning;
+mod names;
+mod open_work;
 mod questions;
 mod recall;
 mod reflect;

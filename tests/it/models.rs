@@ -43,6 +43,31 @@ fn recall_finds_a_meaning_across_languages() {
 }
 
 #[test]
+#[ignore = "needs the real models"]
+fn forget_takes_what_means_the_same_only_when_asked() {
+    let home = Home::with(
+        "- Ada cannot eat peanuts, as she is allergic\n- The boiler is in the cellar\n",
+        "- Ada 對花生過敏\n",
+    );
+    let matches = |flags: &[&str]| {
+        let args =
+            [&["--json", "--engine", "local", "-c", "/dev/null", "forget", "Ada has a peanut allergy"], flags].concat();
+        let output = home.command(&args).env_remove("HF_HUB_OFFLINE").envs(std::env::vars_os()).output().unwrap();
+        each(&serde_json::from_str::<Value>(&succeeded(output)).unwrap()["matches"], "path")
+    };
+    let before = home.memory();
+    assert_eq!([matches(&[]), matches(&["--similar"])], [vec![], vec!["MEMORY.md", NOTE]]);
+    assert_eq!(home.memory(), before);
+    matches(&["--similar", "--yes"]);
+    assert_eq!(home.read("MEMORY.md"), "- The boiler is in the cellar\n");
+}
+
+#[test]
+fn forget_by_meaning_is_refused_without_the_embedder() {
+    assert_has(Home::with_conflict().fails(1, &["forget", "--similar", "dashboards"]), "leave --similar out");
+}
+
+#[test]
 fn too_little_memory_or_a_bad_download_falls_back() {
     let (home, mock) = (Home::with_conflict(), Mock::new(vec![http(200, "", "not a model")]));
     for (models, expected) in [

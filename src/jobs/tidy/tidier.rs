@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use crate::config::{Expire, Job};
 use crate::layout::LoadLimit;
-use crate::store::Opinions;
+use crate::store::{Demand, Opinions};
 use crate::suggestions::{Status, Step, Suggestion};
 use crate::text::{Language, dates};
 use crate::workspace::{Fragment, Listing, Workspace};
@@ -23,6 +23,7 @@ pub struct Tidier<'a> {
     pub earlier: Vec<&'a Suggestion>,
     /// What a strong model has said of the pieces, if anything.
     pub opinions: &'a Opinions,
+    pub demand: Demand,
 }
 
 impl Tidier<'_> {

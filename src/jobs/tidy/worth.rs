@@ -13,6 +13,8 @@ use crate::workspace::{Fragment, Piece, Shape, Size};
 const NEEDED: f32 = 2.0;
 /// A section that takes more of the limit than this is weighed piece by piece. Of one topic, only the rules are.
 const MAX_SHARE: f32 = 0.25;
+/// What it adds to be among the best hits of `context` or `recall` on five recent days.
+const MOST_SERVED: f32 = 3.0;
 
 const TITLE_WORTH: [(Cue, f32); 10] = [
     (Cue::IdentityTitle, 2.0),
@@ -91,7 +93,8 @@ impl Tidier<'_> {
         };
         let lines: Vec<&Fragment> = pieces.iter().flat_map(|piece| piece.fragments).collect();
         let by_lines = lines.iter().map(|line| worth_of_line(line)).sum::<f32>() / lines.len().max(1) as f32;
-        worth_by_headings(reading, first) + earliness + by_nature + by_opinion + by_lines
+        let demand = lines.iter().map(|line| self.demand.for_text(&line.plain)).fold(0.0, f32::max);
+        worth_by_headings(reading, first) + earliness + by_nature + by_opinion + by_lines + MOST_SERVED * demand
     }
 }
 

@@ -1,43 +1,43 @@
 //! What reflect proposes for entity pages: new ones, new facts, aliases, merges, and trimming a full page.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
-use super::names::{self, Name, TwoNames};
+use anyhow::Result;
+
+use super::aliases::{TwoNames, is_short_for, two_names_in};
+use super::facts::{MOST_FACTS, can_be_fact, describes, facts_about};
 use super::page::{Page, page_named, sourced};
 use crate::config::{Entities, Job};
+use crate::ids::EntryKey;
 use crate::judge::says_the_same;
+use crate::knowledge::names::{Name, names_in};
 use crate::markdown;
 use crate::review::Suggestions;
+use crate::store::index::Line;
 use crate::suggestions::{Destination, EntryRef, Evidence, Phrase, Status, Step, Suggestion, SuggestionKind};
-use crate::text::terms::{find_word, wording};
-use crate::text::{Cue, Language, fold, reading_length};
+use crate::text::terms::wording;
+use crate::text::{Language, fold};
 use crate::workspace::tags::Priority;
-use crate::workspace::{Fragment, Shape, Workspace};
+use crate::workspace::{Fragment, Workspace};
 
-/// How many new pages are on offer at a time, and how many facts in one suggestion.
+/// How many new pages are on offer at a time.
 const NEW_PAGES: usize = 3;
-const NEW_FACTS: usize = 5;
 
 pub struct Proposer<'a> {
     pub workspace: &'a Workspace,
     pub earlier: &'a Suggestions,
     pub pages: &'a [Page],
-    /// The recent lines of daily notes, oldest first.
-    pub notes: &'a [&'a Fragment],
+    /// The lines of long-term memory, and then the recent ones of daily notes, oldest first.
+    pub lines: &'a [Line],
     pub limits: &'a Entities,
     pub language: Language,
 }
 
-struct NewPage {
-    suggestion: Suggestion,
-    is_offered_already: bool,
-    /// Its facts, and the days on which it was named.
-    support: usize,
-}
-
-fn upkeep(key: String, reason: Phrase, steps: Vec<Step>, lines: &[&Fragment]) -> Suggestion {
-    let evidence = lines.iter().map(|line| Evidence::of(line)).collect();
+fn upkeep(key: String, reason: Phrase, steps: Vec<Step>, lines: &[&Line]) -> Suggestion {
+    let evidence = lines
+        .iter()
+        .map(|line| Evidence { citation: line.citation.clone(), date: line.date, is_explicit: false })
+        .collect();
     Suggestion {
         evidence,
         is_standing: true,
@@ -46,49 +46,10 @@ fn upkeep(key: String, reason: Phrase, steps: Vec<Step>, lines: &[&Fragment]) ->
     }
 }
 
-fn can_be_fact(line: &Fragment) -> bool {
-    let text = fold(&line.plain);
-    let is_hedged = Cue::any_in(&[Cue::Plan, Cue::Question], &text) || text.ends_with('?');
-    line.shape != Shape::Row
-        && line.task().is_none()
-        && (12..=240).contains(&reading_length(&text))
-        && !is_hedged
-        && !line.has_secret()
-}
-
-/// Whether a line says how something with this folded name is, rather than what happened one day.
-fn describes(line: &Fragment, name: &str) -> bool {
-    let text = fold(&line.plain);
-    let states = |place: std::ops::Range<usize>| {
-        let rest = text[place.end..].trim_start_matches("'s").trim_start();
-        let cues =
-            [Cue::Relation, Cue::Preference, Cue::Personal, Cue::Decision, Cue::Change, Cue::Residence, Cue::Onward];
-        place.start <= 12
-            && (rest.starts_with("is ")
-                || rest.starts_with('是')
-                || cues.into_iter().any(|cue| cue.places(rest).any(|cue| cue.start <= 6)))
-    };
-    line.labels.entity.as_deref().is_some_and(|entity| fold(entity) == name)
-        || (find_word(&text, name).is_some_and(states) && !Cue::Once.is_in(&text))
-}
-
-/// Whether one name is the first or last word of the other.
-fn is_short_for(short: &str, long: &str) -> bool {
-    long.split_once(' ').is_some_and(|(first, rest)| first == short || rest == short)
-}
-
-/// The lines of a name without those that hold a secret. One that is copied from day to day is one mention.
-fn distinct_mentions(mut lines: Vec<&Fragment>) -> Vec<&Fragment> {
-    let mut wordings = BTreeSet::new();
-    let without_digits = |line: &Fragment| wording(&line.plain).replace(|c: char| c.is_ascii_digit(), "");
-    lines.retain(|line| wordings.insert(without_digits(line)) && !line.has_secret());
-    lines
-}
-
 impl Proposer<'_> {
-    pub fn proposals(&self) -> Vec<Suggestion> {
-        let stated: Vec<TwoNames> = self.notes.iter().filter_map(|note| names::two_names_in(note)).collect();
-        let mut found = self.for_names();
+    pub fn proposals(&self) -> Result<Vec<Suggestion>> {
+        let stated: Vec<TwoNames> = self.notes().filter_map(two_names_in).collect();
+        let mut found = self.for_names(&names_in(self.lines, self.workspace.layout)?);
         found.extend(self.pages.iter().filter_map(|page| self.new_facts(page)));
         found.extend(self.pages.iter().filter_map(|page| self.trim(page)));
         for (at, page) in self.pages.iter().enumerate() {
@@ -101,65 +62,60 @@ impl Proposer<'_> {
                 _ => {}
             }
         }
-        found
+        Ok(found)
     }
 
-    fn fact_steps(&self, page: &Page, lines: &[&Fragment]) -> Vec<Step> {
+    fn notes(&self) -> impl Iterator<Item = &Line> {
+        self.lines.iter().filter(|line| !line.place.is_long_term())
+    }
+
+    fn fact_steps(&self, page: &Page, lines: &[&Line]) -> Vec<Step> {
         let mut steps = Vec::new();
         for line in lines {
             let date = line.date.unwrap_or(self.earlier.today());
-            let fact = sourced(&line.plain, date, &format!("{}:{}", line.path, line.line()));
+            let fact = sourced(&line.plain, date, &format!("{}:{}", line.citation.path, line.citation.line));
             steps.push(page.add("section-fact", fact, self.language));
         }
-        let texts: Vec<&str> = lines.iter().map(|line| line.plain.as_str()).collect();
+        let texts: Vec<&str> = lines.iter().map(|line| &*line.plain).collect();
         steps.extend(page.links(self.workspace.layout, self.pages, &texts.join("\n"), self.language));
         steps
     }
 
-    /// An alias or a new page for each name that recurs and has no page.
-    fn for_names(&self) -> Vec<Suggestion> {
+    /// An alias or a new page for each of the owner's names that recurs and has no page.
+    fn for_names(&self, names: &[Name]) -> Vec<Suggestion> {
         let mut found = Vec::new();
-        let mut new_pages: Vec<NewPage> = Vec::new();
-        for Name { spelling, lines, .. } in names::find(self.notes) {
-            if page_named(self.pages, &spelling).is_some() {
+        let mut new_pages: Vec<Suggestion> = Vec::new();
+        for name in names.iter().filter(|name| name.days() >= self.limits.min_days.into()) {
+            if name.forms().any(|form| page_named(self.pages, &form).is_some()) {
                 continue;
             }
-            let lines = distinct_mentions(lines);
-            let days = lines.iter().map(|line| line.date).collect::<BTreeSet<_>>().len();
-            if days < self.limits.min_days.into() {
-                continue;
-            }
-            let folded = fold(&spelling);
+            let folded = fold(&name.spelling);
             let is_akin =
                 |page: &&Page| is_short_for(&folded, &fold(&page.name)) || is_short_for(&fold(&page.name), &folded);
             match self.pages.iter().find(is_akin) {
-                Some(page) => found.push(self.alias(page, &spelling, &lines[..lines.len().min(1)])),
-                None => new_pages.extend(self.new_page(&spelling, lines, days)),
+                Some(page) => found.push(self.alias(page, &name.spelling, &name.lines[..1])),
+                None => new_pages.extend(self.new_page(name)),
             }
         }
-        new_pages.sort_by_key(|page| Reverse((page.is_offered_already, page.support)));
-        found.extend(new_pages.into_iter().take(NEW_PAGES).map(|page| page.suggestion));
+        // What is on offer stays so until it is answered.
+        new_pages.sort_by_key(|page| !self.earlier.like(page).into_iter().any(Suggestion::is_open));
+        found.extend(new_pages.into_iter().take(NEW_PAGES));
         found
     }
 
-    fn new_page(&self, name: &str, mut lines: Vec<&Fragment>, days: usize) -> Option<NewPage> {
-        let folded = fold(name);
-        let page = Page::blank(self.workspace.layout, name, names::kind_of(name, &lines));
-        lines.retain(|line| describes(line, &folded) && can_be_fact(line));
-        lines.sort_by_key(|line| !line.plain.starts_with(name));
-        lines.truncate(NEW_FACTS);
+    fn new_page(&self, name: &Name) -> Option<Suggestion> {
+        let page = Page::blank(self.workspace.layout, &name.spelling, name.kind);
+        let lines = facts_about(&name.forms().collect::<Vec<_>>(), self.lines);
         // A name that only comes up in logs would make a page with nothing to say.
         if lines.is_empty() {
             return None;
         }
-        let reason = Phrase::new("why-page", &[&name, &days]);
-        let suggestion = upkeep(format!("page {folded}"), reason, self.fact_steps(&page, &lines), &lines);
-        let earlier = self.earlier.like(&suggestion);
-        if earlier.iter().any(|item| item.status == Status::Rejected || item.lapsed.is_some()) {
-            return None;
-        }
-        let is_offered_already = earlier.into_iter().any(Suggestion::is_open);
-        Some(NewPage { suggestion, is_offered_already, support: lines.len() + days })
+        let mut steps = self.fact_steps(&page, &lines);
+        steps.extend(name.aliases.iter().map(|alias| page.add_alias(alias, self.language)));
+        let reason = Phrase::new("why-page", &[&name.spelling, &name.days()]);
+        let suggestion = upkeep(format!("page {}", fold(&name.spelling)), reason, steps, &lines);
+        let is_refused = |item: &&Suggestion| item.status == Status::Rejected || item.lapsed.is_some();
+        (!self.earlier.like(&suggestion).iter().any(is_refused)).then_some(suggestion)
     }
 
     fn new_facts(&self, page: &Page) -> Option<Suggestion> {
@@ -167,16 +123,16 @@ impl Proposer<'_> {
         let offered = self.lines_offered_before(page, &key_start);
         let mut known: Vec<&str> = page.facts().map(|fact| markdown::without_source(&fact.plain)).collect();
         let names: BTreeSet<String> = page.names().collect();
-        let mut lines: Vec<&Fragment> = Vec::new();
-        for line in self.notes.iter().filter(|line| names.iter().any(|name| describes(line, name)) && can_be_fact(line))
-        {
-            let is_known = known.iter().any(|fact| *fact == line.plain || says_the_same(fact, &line.plain));
-            if !is_known && !offered.contains(line.text.as_str()) && lines.len() < NEW_FACTS {
+        let mut lines: Vec<&Line> = Vec::new();
+        for line in self.notes().filter(|line| names.iter().any(|name| describes(line, name)) && can_be_fact(line)) {
+            let is_known = known.iter().any(|fact| **fact == *line.plain || says_the_same(fact, &line.plain));
+            if !is_known && !offered.contains(&*line.citation.text) && lines.len() < MOST_FACTS {
                 known.push(&line.plain);
                 lines.push(line);
             }
         }
-        let key = format!("{key_start} {}", lines.first()?.key());
+        let first = &lines.first()?.citation;
+        let key = format!("{key_start} {}", EntryKey::of_entry(&first.path, &first.text));
         Some(upkeep(key, Phrase::new("why-facts", &[&page.name]), self.fact_steps(page, &lines), &lines))
     }
 
@@ -191,7 +147,7 @@ impl Proposer<'_> {
         items.flat_map(|item| &item.evidence).map(|seen| &*seen.citation.text).collect()
     }
 
-    fn alias(&self, page: &Page, name: &str, lines: &[&Fragment]) -> Suggestion {
+    fn alias(&self, page: &Page, name: &str, lines: &[&Line]) -> Suggestion {
         let key = format!("alias {} {}", page.document.path, fold(name));
         upkeep(key, Phrase::new("why-alias", &[&name, &page.name]), vec![page.add_alias(name, self.language)], lines)
     }
@@ -211,7 +167,8 @@ impl Proposer<'_> {
         }
         let key = format!("merge {} {}", from.document.path, into.document.path);
         let reason = Phrase::new("why-merge", &[&from.name, &into.name]);
-        let lines: Vec<&Fragment> = statement.into_iter().chain(into.document.fragments.first()).collect();
+        let title = into.document.fragments.first().map(Line::of);
+        let lines: Vec<&Line> = statement.into_iter().chain(&title).collect();
         let target = Some(EntryRef::of(from.document.fragments.first()?));
         Some(Suggestion { target, ..upkeep(key, reason, self.merging_steps(from, into)?, &lines) })
     }

@@ -4,11 +4,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
-use serde::Serialize;
 
+use super::company::company_in;
+use super::edge::{Edge, LINKS_TO, MENTIONED_WITH};
 use super::stated::{MAX_NAME_LENGTH, ended_relations, stated_relations};
 use crate::ids::WordingKey;
-use crate::knowledge::entities::{Page, page_named};
+use crate::knowledge::entities::Page;
+use crate::knowledge::roster::Roster;
 use crate::layout::{Layout, Place, is_markdown};
 use crate::markdown;
 use crate::problem::{nearest_hint, refused};
@@ -18,43 +20,28 @@ use crate::store::{Relation, Relations};
 use crate::text::{Cue, fold, reading_length};
 use crate::workspace::Citation;
 
-const LINKS_TO: &str = "links to";
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Edge {
-    #[serde(flatten)]
-    pub relation: Relation,
-    #[serde(flatten)]
-    pub citation: Citation,
-}
-
-impl Edge {
-    /// Its subject and its object.
-    pub fn ends(&self) -> [&str; 2] {
-        [&self.relation.subject, &self.relation.object]
-    }
-}
-
-/// Every edge once, with its newest line. Aliases are replaced by their page's name.
-pub fn all_edges(index: &Index, pages: &[Page], by_model: &Relations) -> Result<Vec<Edge>> {
-    let page_name = |name: String| page_named(pages, &name).map_or(name, |page| page.name.clone());
+/// Every edge once, with its newest line. Aliases are replaced by their entity's name.
+pub fn all_edges(index: &Index, pages: &[Page], roster: &Roster, by_model: &Relations) -> Result<Vec<Edge>> {
+    let usual_name = |name: String| roster.named(&name).map_or(name, |entity| entity.name.clone());
     let mut edges = Vec::new();
     let mut seen: HashSet<Relation> = HashSet::new();
     for line in candidate_lines(index, by_model)? {
         // The newest line comes first, so one that ends a relation hides the older ones that state it.
         seen.extend(ended_relations(&line.plain).iter().map(folded));
-        let mut found = relations_of(&line, pages, index.layout);
+        let mut found = relations_of(&line, pages, roster, index.layout);
         if !by_model.is_empty() {
             found.extend(by_model.get(&WordingKey::of([&*line.citation.text])).into_iter().flatten().cloned());
         }
         for Relation { subject, relation, object } in found {
-            let relation = Relation::new(page_name(subject), relation, page_name(object));
+            let relation = Relation::new(usual_name(subject), relation, usual_name(object));
             if fold(&relation.subject) != fold(&relation.object) && seen.insert(folded(&relation)) {
                 edges.push(Edge { relation, citation: line.citation.clone() });
             }
         }
     }
     drop_needless_links(&mut edges);
+    let related: HashSet<BTreeSet<String>> = edges.iter().map(Edge::folded_ends).collect();
+    edges.extend(company_in(roster).into_iter().filter(|edge| !related.contains(&edge.folded_ends())));
     Ok(edges)
 }
 
@@ -76,17 +63,17 @@ fn candidate_lines(index: &Index, by_model: &Relations) -> Result<Vec<Line>> {
     Ok(lines)
 }
 
-fn relations_of(line: &Line, pages: &[Page], layout: &dyn Layout) -> Vec<Relation> {
+fn relations_of(line: &Line, pages: &[Page], roster: &Roster, layout: &dyn Layout) -> Vec<Relation> {
     let path = &line.citation.path;
     let own_page = pages.iter().find(|page| page.document.path == *path);
-    let mut found = if line.is_done.is_none() { stated_relations(&line.plain) } else { Vec::new() };
+    let mut found = if !line.is_a_task() { stated_relations(&line.plain, roster) } else { Vec::new() };
     found.extend(own_page.and_then(|page| as_fact_of(page, line)));
     let here = own_page.map(|page| page.name.as_str()).or(line.labels.entity.as_deref()).unwrap_or(path.stem());
     found.extend(linked_names(line, pages, layout).into_iter().map(|name| Relation::new(here, LINKS_TO, name)));
     if let Some(entity) = &line.labels.entity {
         let text = fold(&line.plain);
         let others = pages.iter().filter(|page| page.is_named_in(&text) && !page.has_name(entity));
-        found.extend(others.map(|other| Relation::new(entity, "mentioned with", &other.name)));
+        found.extend(others.map(|other| Relation::new(entity, MENTIONED_WITH, &other.name)));
         found.extend(line.labels.tags.iter().map(|tag| Relation::new(entity, "tagged", format!("#{tag}"))));
         if found.is_empty() {
             found.push(Relation::new(entity, "noted in", path.stem()));
@@ -120,18 +107,18 @@ fn linked_names(line: &Line, pages: &[Page], layout: &dyn Layout) -> Vec<String>
 /// A link says less than any other edge between the same two.
 fn drop_needless_links(edges: &mut Vec<Edge>) {
     let is_link = |edge: &Edge| edge.relation.relation == LINKS_TO;
-    let ends_of = |edge: &Edge| BTreeSet::from(edge.ends().map(fold));
-    let related: HashSet<BTreeSet<String>> = edges.iter().filter(|edge| !is_link(edge)).map(ends_of).collect();
-    edges.retain(|edge| !is_link(edge) || !related.contains(&ends_of(edge)));
+    let related: HashSet<BTreeSet<String>> =
+        edges.iter().filter(|edge| !is_link(edge)).map(Edge::folded_ends).collect();
+    edges.retain(|edge| !is_link(edge) || !related.contains(&edge.folded_ends()));
 }
 
 /// The edges at one name or alias.
-pub fn edges_at(name: &str, all: &[Edge], pages: &[Page]) -> Result<Vec<Edge>> {
-    let page = page_named(pages, name);
-    let wanted = fold(page.map_or(name.trim(), |page| &page.name));
+pub fn edges_at(name: &str, all: &[Edge], roster: &Roster) -> Result<Vec<Edge>> {
+    let entity = roster.named(name);
+    let wanted = fold(entity.map_or(name.trim(), |entity| &entity.name));
     let own: Vec<Edge> = all.iter().filter(|edge| edge.ends().map(fold).contains(&wanted)).cloned().collect();
-    if own.is_empty() && page.is_none() {
-        let known = all.iter().flat_map(Edge::ends).chain(pages.iter().map(|page| page.name.as_str()));
+    if own.is_empty() && entity.is_none() {
+        let known = all.iter().flat_map(Edge::ends).chain(roster.all_names());
         let hint = nearest_hint(name, known, "`memsleep graph` shows every name.");
         return Err(refused(format!("nothing is called `{name}`"), hint));
     }

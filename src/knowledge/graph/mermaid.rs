@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::edges::{Edge, nodes_of};
+use super::edge::Edge;
+use super::edges::nodes_of;
 use crate::text::{fold, one_line};
 
 pub fn as_mermaid(edges: &[Edge]) -> String {

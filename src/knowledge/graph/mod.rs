@@ -1,8 +1,11 @@
-//! Who relates to what: edges from pages, links, `--entity` and stated relations, each with its line.
+//! Who relates to what: edges from pages, links, `--entity`, stated relations and shared lines, each with its line.
 
+mod company;
+mod edge;
 mod edges;
 mod mermaid;
 mod stated;
 
-pub use edges::{Edge, all_edges, edges_at, nodes_of};
+pub use edge::Edge;
+pub use edges::{all_edges, edges_at, nodes_of};
 pub use mermaid::as_mermaid;

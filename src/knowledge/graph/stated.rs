@@ -1,14 +1,35 @@
 //! The relations that a line states in so many words: "X uses Y", "X 部署在 Y".
 
+use crate::knowledge::roster::Roster;
 use crate::markdown;
 use crate::store::Relation;
-use crate::text::{Cue, Folded, fold, is_cjk, is_stop, pattern, reading_length};
+use crate::text::terms::telling;
+use crate::text::{Cue, Folded, WordClass, chinese_words, fold, is_cjk, is_stop, pattern, reading_length};
 
 pub const MAX_NAME_LENGTH: usize = 40;
 
-pub fn stated_relations(text: &str) -> Vec<Relation> {
+/// Those between two things that can be named.
+pub fn stated_relations(text: &str, roster: &Roster) -> Vec<Relation> {
     let holds = |clause: &str| !Cue::any_in(&[Cue::Ended, Cue::Negation], clause);
-    relations_in(text, holds)
+    let mut found = relations_in(text, holds);
+    found.retain(|Relation { subject, relation, object }| {
+        let is_known = |name: &str| roster.named(name).is_some();
+        // 管理 and 使用 are nouns too, and then have any word before them.
+        let may_be_a_noun = relation.chars().count() == 2 && !relation.ends_with(['在', '于', '於']);
+        let is_written_as_a_name = subject.is_ascii() && subject.starts_with(char::is_uppercase);
+        let has_subject = is_known(subject) || (is_a_thing(subject) && (!may_be_a_noun || is_written_as_a_name));
+        has_subject && (is_known(object) || is_a_thing(object))
+    });
+    found
+}
+
+/// Whether some words name one thing: they tell which, and their Chinese is a noun with no particle.
+fn is_a_thing(words: &str) -> bool {
+    let folded = fold(words);
+    let chinese = chinese_words(&folded);
+    let ends_in_a_noun = chinese.last().is_none_or(|word| matches!(word.class, WordClass::Noun | WordClass::Name));
+    let is_a_phrase = chinese.iter().any(|word| word.class == WordClass::Function);
+    ends_in_a_noun && !is_a_phrase && !telling(words).is_empty() && !folded.contains(['(', ')', '、', '`', '!'])
 }
 
 /// Those that it says are over.
@@ -48,7 +69,7 @@ fn relation_of(clause: &str) -> Option<Relation> {
 
 fn as_name(words: &str) -> Option<String> {
     pattern!(
-        AROUND_NAME = r"(?i)^(?:the|our|my|an?) |^.*[把將将]|^(?:今天|昨天)|(?: no longer|不再)$|(?: now| also| still|現在|现在|目前|已經|已经|已|也)$"
+        AROUND_NAME = r"(?i)^(?:the|our|my|an?) |^.*[把將将]|^(?:今天|昨天|了)|(?: no longer|不再)$|(?: now| also| still|現在|现在|目前|已經|已经|已|也)$"
     );
     let name = AROUND_NAME.replace_all(words.trim(), "").trim().trim_matches('`').to_owned();
     let is_short = reading_length(&name) <= MAX_NAME_LENGTH

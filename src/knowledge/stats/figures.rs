@@ -10,7 +10,8 @@ use serde::Serialize;
 use super::tag_counts::{RECENT_DAYS, TagCount, count_tags};
 use super::topics::{Topic, entropy_of, topics_of};
 use crate::config::Expire;
-use crate::knowledge::entities::{Page, read_pages};
+use crate::knowledge::entities::read_pages;
+use crate::knowledge::roster::{Entity, Roster};
 use crate::layout::{EntityType, Place, WorkspacePath};
 use crate::store::index::{Index, Line};
 use crate::text::terms::find_word;
@@ -82,15 +83,16 @@ impl Stats {
         let core_path = workspace.core_path();
         let core = workspace.document(&core_path).unwrap_or_else(|_| Document::missing(&core_path, Place::Core));
         let size = index.size()?;
+        let entities = Roster::of(index, &read_pages(workspace), today)?.entities;
         let limit = workspace.load_limit(&core_path);
         Ok(Self {
             files: size.files,
             lines: size.lines,
             trend: trend_of(&recent, today),
             tags: count_tags(index, today)?.into_iter().take(TOP_TAGS).collect(),
-            entities: mentions_of(read_pages(workspace), &recent),
+            entities: mentions_of(&entities, &recent),
             priorities: entries_by_priority(&core),
-            topic_entropy: entropy_of(&topics_of(&recent)),
+            topic_entropy: entropy_of(&topics_of(&recent, &entities)),
             memory: CoreSize {
                 path: core_path,
                 lines: core.line_count(),
@@ -99,7 +101,7 @@ impl Stats {
                 max_chars: limit.max_chars,
             },
             expiring: next_to_expire(&core, expire),
-            themes: themes_of_week(&recent, today),
+            themes: themes_of_week(&recent, &entities, today),
         })
     }
 }
@@ -109,15 +111,15 @@ fn trend_of(recent: &[Line], today: Date) -> Vec<LinesOfDay> {
     days.map(|date| LinesOfDay { date, lines: recent.iter().filter(|line| line.date == Some(date)).count() }).collect()
 }
 
-fn mentions_of(pages: Vec<Page>, recent: &[Line]) -> Vec<EntityCount> {
+fn mentions_of(entities: &[Entity], recent: &[Line]) -> Vec<EntityCount> {
     let with_entity =
         |line: &Line| fold(&format!("{} {}", line.plain, line.labels.entity.as_deref().unwrap_or_default()));
     let texts: Vec<String> = recent.iter().map(with_entity).collect();
     let mut counts = Vec::new();
-    for page in pages {
-        let names: BTreeSet<String> = page.names().collect();
+    for entity in entities {
+        let names: BTreeSet<String> = entity.names().collect();
         let mentions = texts.iter().filter(|text| names.iter().any(|name| find_word(text, name).is_some())).count();
-        counts.push(EntityCount { name: page.name, kind: page.kind, mentions });
+        counts.push(EntityCount { name: entity.name.clone(), kind: entity.kind, mentions });
     }
     counts.sort_by_key(|entity| Reverse(entity.mentions));
     counts
@@ -140,7 +142,7 @@ fn next_to_expire(core: &Document, limits: &Expire) -> Vec<Expiring> {
     entries
 }
 
-fn themes_of_week(recent: &[Line], today: Date) -> Vec<WeekTheme> {
+fn themes_of_week(recent: &[Line], entities: &[Entity], today: Date) -> Vec<WeekTheme> {
     let week = recent.iter().filter(|line| line.date > Some(dates::plus(today, -7)));
     let as_theme = |topic: Topic| match topic.lines[..] {
         [_, .., last] => {
@@ -148,5 +150,5 @@ fn themes_of_week(recent: &[Line], today: Date) -> Vec<WeekTheme> {
         }
         _ => None,
     };
-    topics_of(week).into_iter().filter_map(as_theme).take(TOP_LINES).collect()
+    topics_of(week, entities).into_iter().filter_map(as_theme).take(TOP_LINES).collect()
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
+use super::closing::Closer;
 use super::open::{OpenTask, open_tasks};
 use super::serving::{Aims, Served};
 use crate::config::Tasks;
@@ -35,6 +36,13 @@ pub struct Task {
     pub pinned: bool,
     pub first_seen: Option<Date>,
     pub last_seen: Option<Date>,
+    /// Its parent item or its heading.
+    pub heading: Masked,
+    /// The lines that say it in other words.
+    pub copies: Vec<Citation>,
+    /// The later line that reports it as done.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closed_by: Option<Citation>,
     #[serde(skip)]
     pub words: Masked,
     #[serde(skip)]
@@ -59,6 +67,8 @@ pub struct Ledger {
     pub tasks: Vec<Task>,
     /// Those that the user or the policy ignores.
     pub ignored: Vec<Task>,
+    /// Those that a later line reports as done, the latest first.
+    pub closed: Vec<Task>,
     /// Those that `tasks done` closed.
     #[serde(skip)]
     pub done: Vec<Task>,
@@ -79,6 +89,11 @@ pub struct Ranking<'a> {
     pub language: Language,
 }
 
+/// A task that the owner has pinned or brought back neither lapses nor is closed by a report.
+fn holds_open(mark: &TaskMark) -> bool {
+    mark.pin.is_some() || mark.is_ignored == Some(false)
+}
+
 impl Ranking<'_> {
     pub fn ledger(&self, index: &Index) -> Result<Ledger> {
         let priorities_page = index.layout.priorities();
@@ -86,8 +101,12 @@ impl Ranking<'_> {
         priorities.retain(|line| !Cue::NotNow.is_in(&fold(&line.heading)));
         let aims = Aims::new(&priorities, self.pages, &self.ties);
         let mut ledger = Ledger::default();
-        for open in open_tasks(index)? {
-            let mark = self.marks.get(&open.id).copied().unwrap_or_default();
+        let mut closer = Closer::new(index)?;
+        let held: Vec<&TaskId> = self.marks.iter().filter(|(_, mark)| holds_open(mark)).map(|(id, _)| id).collect();
+        for mut open in open_tasks(index, self.today, &held)? {
+            // A correction lasts under whichever wording it was made.
+            open.ids.sort_by_key(|id| !self.marks.contains_key(id));
+            let mark = self.marks.get(&open.ids[0]).copied().unwrap_or_default();
             let rule =
                 self.policy.task_ranks.iter().rfind(|rank| coverage(&content(&rank.word), &content(&open.gist)) >= 1.0);
             let policy_ignores = mark.pin.is_none() && rule.is_some_and(|rule| rule.tier.is_none());
@@ -96,10 +115,15 @@ impl Ranking<'_> {
                 ledger.done.push(task);
             } else if mark.is_ignored.unwrap_or(policy_ignores) {
                 ledger.ignored.push(task);
+            } else if !holds_open(&mark)
+                && let Some(report) = closer.report_on(&open)?
+            {
+                ledger.closed.push(Task { closed_by: Some(report.citation), ..task });
             } else {
                 ledger.tasks.push(task);
             }
         }
+        ledger.closed.sort_by_key(|task| task.days_unmentioned);
         ledger.tasks.sort_by_key(|task| (task.tier, task.ground, task.days_unmentioned));
         self.cap(&mut ledger.tasks, Tier::High, self.caps.high, Tier::Medium);
         self.cap(&mut ledger.tasks, Tier::Medium, self.caps.medium, Tier::Low);
@@ -117,13 +141,16 @@ impl Ranking<'_> {
         let line = &open.line;
         let age = line.date.map_or(0, |date| dates::days(date, self.today).max(0));
         let task = |tier: Tier, ground: Ground, reason: String| Task {
-            id: open.id.clone(),
+            id: open.ids[0].clone(),
             tier,
             citation: line.citation.clone(),
             reason,
             pinned: pin.is_some(),
             first_seen: open.first_seen,
             last_seen: line.date,
+            heading: line.heading.reduced(|_| line.nearest_heading().to_owned()),
+            copies: open.copies.clone(),
+            closed_by: None,
             words: line.plain.clone(),
             ground,
             days_unmentioned: age,

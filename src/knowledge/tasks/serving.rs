@@ -37,7 +37,7 @@ impl<'a> Aims<'a> {
 
     pub fn served_by(&self, task: &OpenTask, language: Language) -> Option<Served> {
         let terms = if self.priorities.is_empty() { Terms::new() } else { content(&task.gist) };
-        let by_model = self.by_model.serves.get(&task.id).and_then(Option::as_deref);
+        let by_model = task.ids.iter().find_map(|id| self.by_model.serves.get(id)).and_then(Option::as_deref);
         for (position, priority) in self.priorities.iter().enumerate() {
             if by_model == Some(priority.text) || priority.shares_words(&terms, &task.line.plain) {
                 return Some(Served {

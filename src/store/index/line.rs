@@ -10,7 +10,7 @@ use crate::secrets::Masked;
 use crate::text::fold;
 use crate::text::terms::find_word;
 use crate::workspace::tags::Priority;
-use crate::workspace::{Citation, Fragment, Labels};
+use crate::workspace::{Citation, Fragment, Labels, Work};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Line {
@@ -25,23 +25,42 @@ pub struct Line {
     pub plain: Masked,
     /// The headings and the parent item, without a note's date.
     pub heading: Masked,
+    /// The names of a row's columns, or the line that introduces a list.
+    #[serde(skip_serializing_if = "is_blank")]
+    pub caption: Masked,
+    /// How many lines of the index it holds, as an item does its children.
+    #[serde(skip)]
+    pub held: u32,
     pub date: Option<Date>,
     pub priority: Option<Priority>,
     pub archived: bool,
     #[serde(flatten)]
     pub labels: Labels,
-    /// Only a task has this.
     #[serde(skip)]
-    pub is_done: Option<bool>,
+    pub work: Option<Work>,
 }
 
-/// A line's file, its position in that file and its length, so that ranking needs nothing but ids.
+fn is_blank(text: &Masked) -> bool {
+    text.is_empty()
+}
+
+/// A passage is the lines under one heading. A longer run than this is several.
+pub const PASSAGE_LINES: usize = 32;
+/// The most lines of one file that an id has room for.
+pub const MAX_POSITIONS: usize = 1 << 19;
+
+/// A line's file, its position in that file and in its passage, and its length, so that ranking needs nothing but ids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LineId(pub(super) i64);
 
 impl LineId {
-    pub(super) fn new(file: FileId, position: usize, length: usize) -> Self {
-        Self(i64::from(file) << 32 | (position as i64) << 8 | length.min(255) as i64)
+    pub(super) fn new(file: FileId, position: usize, in_passage: usize, length: usize) -> Self {
+        Self(i64::from(file) << 32 | (position << 13 | (in_passage % PASSAGE_LINES) << 8 | length.min(255)) as i64)
+    }
+
+    /// The lowest id that a line at a position can have.
+    pub(super) fn first_at(position: i64) -> Self {
+        Self(position << 13)
     }
 
     pub fn file(self) -> FileId {
@@ -50,7 +69,17 @@ impl LineId {
 
     /// Neighbours in a file differ by 1.
     pub fn position(self) -> i64 {
-        self.0 >> 8
+        self.0 >> 13
+    }
+
+    /// How many lines of its passage stand above it.
+    pub fn in_passage(self) -> i64 {
+        (self.0 >> 8) % PASSAGE_LINES as i64
+    }
+
+    /// The position of its passage's first line.
+    pub fn passage(self) -> i64 {
+        self.position() - self.in_passage()
     }
 
     /// How many words it has that carry meaning.
@@ -78,11 +107,13 @@ impl Line {
             place: fragment.place,
             plain,
             heading: fragment.context(),
+            caption: fragment.caption(),
+            held: 0,
             date: fragment.date,
             priority: fragment.priority,
             archived: matches!(fragment.place, Place::Archived(_)),
             labels,
-            is_done: task.map(|task| task.is_done),
+            work: task.map(Work::of_task),
         }
     }
 
@@ -92,11 +123,21 @@ impl Line {
             || self.labels.entity.as_deref().is_some_and(|entity| fold(entity) == name)
     }
 
-    /// What the embedder reads. A long-term entry often has its subject only in its heading.
+    /// What the embedder reads. A line often has its subject only in its heading.
     pub fn meaning(&self) -> String {
-        match self.heading.rsplit(" › ").next().filter(|heading| !heading.is_empty()) {
-            Some(heading) if self.place.day().is_none() => format!("{heading}: {}", self.plain),
-            _ => self.plain.to_string(),
+        match self.nearest_heading() {
+            "" => self.plain.to_string(),
+            heading => format!("{heading}: {}", self.plain),
         }
+    }
+
+    /// Whether it has a box, or opens with TODO or DONE.
+    pub fn is_a_task(&self) -> bool {
+        matches!(self.work, Some(Work::Unticked | Work::Ticked))
+    }
+
+    /// Its parent item, or else the heading that it stands under.
+    pub fn nearest_heading(&self) -> &str {
+        self.heading.rsplit(" › ").next().unwrap_or_default()
     }
 }

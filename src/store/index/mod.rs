@@ -7,6 +7,5 @@ mod updates;
 mod vectors;
 
 pub use file::{Index, is_damage};
-pub use line::{Line, LineId};
+pub use line::{Line, LineId, MAX_POSITIONS};
 pub use updates::{IndexedFile, NewFile, NewLine};
-pub use vectors::VectorsVersion;

@@ -1,20 +1,21 @@
 //! The ways to get lines out of the index.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::civil::Date;
 use rusqlite::{Params, Row};
 
 use super::file::Index;
-use super::line::{Line, LineId};
+use super::line::{Line, LineId, PASSAGE_LINES};
 use crate::ids::FileId;
 use crate::layout::{Place, WorkspacePath};
 use crate::secrets::Masked;
 use crate::store::columns::Json;
+use crate::text::Days;
 use crate::workspace::{Citation, Labels};
 
-const SELECT: &str = "SELECT lines.id, path, line, text, plain, heading, date, priority, labels, is_done
+const SELECT: &str = "SELECT lines.id, path, line, text, plain, heading, date, priority, labels, work, caption, held
     FROM lines JOIN files ON files.id = lines.id >> 32";
 const MATCHES: &str = "lines.id IN (SELECT rowid FROM words WHERE words MATCH ?)";
 
@@ -35,9 +36,8 @@ impl Index {
         Ok(self.db.query_row(sql, [], |row| Ok(IndexSize { files: row.get(0)?, lines: row.get(1)? }))?)
     }
 
-    /// How many lines there are, and the sum of their lengths.
-    pub fn lines_and_words(&self) -> Result<(f32, f32)> {
-        Ok(self.db.query_row("SELECT lines, words FROM state", [], |row| row.try_into())?)
+    pub fn line_count(&self) -> Result<u32> {
+        Ok(self.db.query_row("SELECT lines FROM state", [], |row| row.get(0))?)
     }
 
     /// In the order of ids.
@@ -47,6 +47,16 @@ impl Index {
 
     pub fn ids_with_token_from(&self, start: &str) -> Result<Vec<LineId>> {
         self.ids_matching(&format!("\"{start}\"*"))
+    }
+
+    pub fn ids_with_one_of(&self, tokens: &[String]) -> Result<Vec<LineId>> {
+        self.ids_matching(&joined(tokens, " OR "))
+    }
+
+    /// How many lines have one of some tokens, counted up to `most`.
+    pub fn count_with_one_of(&self, tokens: &[String], most: usize) -> Result<usize> {
+        let mut query = self.db.prepare_cached("SELECT rowid FROM words WHERE words MATCH ?")?;
+        Ok(query.query_map([joined(tokens, " OR ")], |_| Ok(()))?.take(most).count())
     }
 
     fn ids_matching(&self, expression: &str) -> Result<Vec<LineId>> {
@@ -63,18 +73,62 @@ impl Index {
         Ok(self.lines_where("lines.id = ?", [id.0])?.pop())
     }
 
-    /// The prose that is no task, in the order of paths.
-    pub fn statements(&self) -> Result<Vec<Line>> {
-        self.memory_where("is_prose AND is_done IS NULL ORDER BY path, line", [])
+    /// The lines of the passage that one is in, in their order.
+    pub fn passage_of(&self, id: LineId) -> Result<Vec<Line>> {
+        let ids = [id.passage(), id.passage() + PASSAGE_LINES as i64].map(|position| LineId::first_at(position).0);
+        let mut lines = self.lines_where("lines.id >= ? AND lines.id < ? ORDER BY lines.id", ids)?;
+        lines.retain(|line| line.id.passage() == id.passage());
+        Ok(lines)
     }
 
-    pub fn tasks(&self) -> Result<Vec<Line>> {
-        self.memory_where("is_done IS NOT NULL AND is_prose", [])
+    pub fn lines_of(&self, path: &WorkspacePath) -> Result<Vec<Line>> {
+        let file = "(SELECT id FROM files WHERE path = ?1)";
+        self.lines_where(&format!("lines.id >= {file} << 32 AND lines.id < ({file} + 1) << 32"), [path])
+    }
+
+    pub fn ids_dated(&self, days: Days) -> Result<Vec<LineId>> {
+        let mut query = self.db.prepare_cached("SELECT id FROM lines WHERE date BETWEEN ? AND ?")?;
+        Ok(query.query_map([days.first, days.last], |row| row.get(0).map(LineId))?.collect::<Result<_, _>>()?)
+    }
+
+    /// The prose that is no task, in the order of paths.
+    pub fn statements(&self) -> Result<Vec<Line>> {
+        self.memory_where("is_prose AND coalesce(work, '') NOT IN ('unticked', 'ticked') ORDER BY path, line", [])
+    }
+
+    /// The lines with a box, and the other open work that is dated after a day or is long-term memory.
+    pub fn tasks(&self, after: Date) -> Result<Vec<Line>> {
+        let is_loose = "work IN ('listed', 'pending') AND (date > ? OR NOT is_note)";
+        self.memory_where(&format!("is_prose AND (work IN ('unticked', 'ticked') OR {is_loose})"), [after])
+    }
+
+    /// The lines that report some work as over, each with its date.
+    pub fn reports_of_work(&self) -> Result<HashMap<LineId, Option<Date>>> {
+        let mut query = self.db.prepare_cached("SELECT id, date FROM lines WHERE work IN ('over', 'ticked')")?;
+        Ok(query.query_map([], |row| Ok((LineId(row.get(0)?), row.get(1)?)))?.collect::<Result<_, _>>()?)
+    }
+
+    /// The day of the latest note that is not from the future.
+    pub fn last_note_up_to(&self, today: Date) -> Result<Option<Date>> {
+        let latest = self.lines_where("date <= ? AND is_note ORDER BY date DESC LIMIT 1", [today])?.pop();
+        Ok(latest.and_then(|line| line.date))
+    }
+
+    /// The prose of long-term memory and of the instructions, and that of the notes after a day.
+    pub fn prose_of_now(&self, after: Date) -> Result<Vec<Line>> {
+        let mut lines = self.lines_where("date > ? AND is_note AND is_prose", [after])?;
+        for file in self.files_that_are_no_notes()? {
+            let condition = "lines.id >= ?1 << 32 AND lines.id < (?1 + 1) << 32 AND is_prose";
+            lines.extend(self.lines_where(condition, [file])?);
+        }
+        lines.retain(|line| !line.archived || line.place.day() > Some(after));
+        lines.sort_by(|a, b| (&a.citation.path, a.id).cmp(&(&b.citation.path, b.id)));
+        Ok(lines)
     }
 
     /// A file's prose without its finished tasks.
     pub fn unfinished_in(&self, path: &WorkspacePath) -> Result<Vec<Line>> {
-        self.memory_where("path = ? AND is_prose AND is_done IS NOT 1", [path])
+        self.memory_where("path = ? AND is_prose AND work IS NOT 'ticked'", [path])
     }
 
     pub fn labelled(&self) -> Result<Vec<Line>> {
@@ -126,11 +180,13 @@ impl Index {
             plain: plain.map_or_else(|| text.clone(), Masked::from_index),
             citation: Citation { path, line: line as usize, text },
             heading: Masked::from_index(row.get(5)?),
+            caption: Masked::from_index(row.get(10)?),
+            held: row.get(11)?,
             date: row.get(6)?,
             priority: row.get(7)?,
             archived: matches!(place, Place::Archived(_)),
             labels: labels.map(Json::into_inner).unwrap_or_default(),
-            is_done: row.get(9)?,
+            work: row.get(9)?,
         })
     }
 }

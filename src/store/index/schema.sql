@@ -5,17 +5,16 @@ CREATE TABLE files (
 -- `id` is a `LineId`. `plain` is NULL where it equals `text`. `meaning` is the key of the line's vector.
 CREATE TABLE lines (
     id INTEGER PRIMARY KEY, line INTEGER NOT NULL, text TEXT NOT NULL, plain TEXT, heading TEXT NOT NULL, date TEXT,
-    priority TEXT, labels TEXT, is_done INTEGER, is_prose INTEGER NOT NULL, meaning INTEGER NOT NULL
+    priority TEXT, labels TEXT, work TEXT, is_prose INTEGER NOT NULL, meaning INTEGER NOT NULL,
+    caption TEXT NOT NULL, held INTEGER NOT NULL
 );
-CREATE INDEX tasks ON lines (is_done) WHERE is_done IS NOT NULL;
+CREATE INDEX dates ON lines (date) WHERE date IS NOT NULL;
+CREATE INDEX tasks ON lines (work, date) WHERE work IS NOT NULL;
 CREATE VIRTUAL TABLE words USING fts5 (tokens, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '_+#'");
 
--- One row: a digest of all files' stamps, the totals that BM25 needs, and the files' warnings.
-CREATE TABLE state (digest INTEGER, lines INTEGER NOT NULL, words INTEGER NOT NULL, warnings TEXT NOT NULL);
-INSERT INTO state VALUES (NULL, 0, 0, '');
+-- One row: a digest of all files' stamps, the number of lines, and the files' warnings.
+CREATE TABLE state (digest INTEGER, lines INTEGER NOT NULL, warnings TEXT NOT NULL);
+INSERT INTO state VALUES (NULL, 0, '');
 
 -- Embeddings by a key of their text, and the day on which each was made, counted from 1970.
 CREATE TABLE vectors (key INTEGER PRIMARY KEY, value BLOB NOT NULL, day INTEGER NOT NULL);
-
--- The wordings that `context` has handed to an agent.
-CREATE TABLE injected (key INTEGER PRIMARY KEY, day INTEGER NOT NULL);

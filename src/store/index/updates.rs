@@ -32,6 +32,8 @@ pub struct NewLine {
     pub tokens: String,
     /// How many words it has that carry meaning.
     pub length: usize,
+    /// How many lines under the same heading stand above it.
+    pub in_passage: usize,
     pub meaning: WordingKey,
     pub is_prose: bool,
 }
@@ -75,36 +77,39 @@ impl Index {
         let values = params![file.path, stamp, file.hash, file.warnings.join("\n"), is_note, is_entity];
         let id = self.db.prepare_cached("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)")?.insert(values)?;
         for (position, new) in file.lines.iter().enumerate() {
-            self.add_line(LineId::new(id.into(), position, new.length), new)?;
+            self.add_line(LineId::new(id.into(), position, new.in_passage, new.length), new)?;
         }
         Ok(())
     }
 
     fn add_line(&self, LineId(id): LineId, new: &NewLine) -> Result<()> {
-        let Line { citation, plain, heading, date, priority, labels, is_done, .. } = &new.line;
+        let Line { citation, plain, heading, caption, held, date, priority, labels, work, .. } = &new.line;
         let plain = (*plain != citation.text).then_some(&**plain);
         let labels = (*labels != Labels::default()).then_some(Json(labels));
-        self.db.prepare_cached("INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
-            id,
-            citation.line as i64,
-            &*citation.text,
-            plain,
-            &**heading,
-            date,
-            priority,
-            labels,
-            is_done,
-            new.is_prose,
-            new.meaning
-        ])?;
+        self.db.prepare_cached("INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+            params![
+                id,
+                citation.line as i64,
+                &*citation.text,
+                plain,
+                &**heading,
+                date,
+                priority,
+                labels,
+                work,
+                new.is_prose,
+                new.meaning,
+                &**caption,
+                held
+            ],
+        )?;
         self.db.prepare_cached("INSERT INTO words (rowid, tokens) VALUES (?, ?)")?.execute(params![id, new.tokens])?;
         Ok(())
     }
 
     /// Brings the totals up to date, after the last change.
     pub fn finish_update(&self, digest: Option<i64>) -> Result<()> {
-        let sql =
-            "UPDATE state SET digest = ?, (lines, words) = (SELECT count(*), coalesce(sum(id & 255), 0) FROM lines),
+        let sql = "UPDATE state SET digest = ?, lines = (SELECT count(*) FROM lines),
             warnings = (SELECT coalesce(group_concat(warnings, char(10)), '') FROM files WHERE warnings != '')";
         self.db.execute(sql, [digest])?;
         Ok(())

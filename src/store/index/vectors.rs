@@ -1,4 +1,4 @@
-//! What the index keeps by wording, whichever line has it: embeddings, and what `context` has handed out.
+//! The embeddings, which the index keeps by wording, whichever line has it.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -7,18 +7,10 @@ use rusqlite::{OptionalExtension, params};
 use super::file::Index;
 use super::line::{Line, LineId};
 use crate::ids::WordingKey;
-use crate::text::terms::wording;
 
 /// How long these stay once no line needs them.
 const KEEP_DAYS: i64 = 60;
 const LACKS_VECTOR: &str = "meaning NOT IN (SELECT key FROM vectors)";
-
-/// Changes whenever the embedded lines may have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct VectorsVersion {
-    digest: i64,
-    vectors: i64,
-}
 
 fn day_number() -> i64 {
     Timestamp::now().as_second() / 86_400
@@ -52,44 +44,24 @@ impl Index {
         self.lines_where(&format!("{LACKS_VECTOR} ORDER BY date IS NOT NULL, date DESC LIMIT ?"), [limit])
     }
 
-    /// `None` while a file is too new for a change to show.
-    pub fn vectors_version(&self) -> Result<Option<VectorsVersion>> {
-        let vectors = self.db.query_row("SELECT count(*) FROM vectors", [], |row| row.get(0))?;
-        Ok(self.digest()?.map(|digest| VectorsVersion { digest, vectors }))
-    }
-
-    /// What `read` makes of each embedded line, in the order of ids.
-    pub fn embedded_lines<T>(&self, read: impl Fn(LineId, &[u8]) -> T) -> Result<Vec<T>> {
+    /// Gives `take` each embedded line's vector, in the order of ids.
+    pub fn for_each_vector(&self, mut take: impl FnMut(LineId, &[u8])) -> Result<()> {
         let mut query =
             self.db.prepare("SELECT id, value FROM lines CROSS JOIN vectors ON key = meaning ORDER BY id")?;
-        let lines = query.query_map([], |row| Ok(read(LineId(row.get(0)?), row.get_ref(1)?.as_blob()?)))?;
-        Ok(lines.collect::<Result<_, _>>()?)
+        let mut rows = query.query([])?;
+        while let Some(row) = rows.next()? {
+            take(LineId(row.get(0)?), row.get_ref(1)?.as_blob()?);
+        }
+        Ok(())
+    }
+
+    pub fn has_vectors(&self) -> Result<bool> {
+        Ok(self.db.query_row("SELECT EXISTS (SELECT 1 FROM vectors)", [], |row| row.get(0))?)
     }
 
     pub fn prune(&self) -> Result<()> {
         let oldest = day_number() - KEEP_DAYS;
         self.db.execute("DELETE FROM vectors WHERE day < ? AND key NOT IN (SELECT meaning FROM lines)", [oldest])?;
-        self.db.execute("DELETE FROM injected WHERE day < ?", [oldest])?;
         Ok(())
     }
-
-    /// Notes that `context` has just handed these texts to an agent.
-    pub fn note_injected(&self, texts: &[String]) -> Result<()> {
-        self.atomically(|| {
-            for text in texts {
-                self.db.execute("REPLACE INTO injected VALUES (?, ?)", params![injected_key(text), day_number()])?;
-            }
-            Ok(())
-        })
-    }
-
-    /// Whether `context` handed this text out today or yesterday.
-    pub fn was_injected(&self, text: &str) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM injected WHERE key = ? AND day >= ?)";
-        Ok(self.db.query_row(sql, params![injected_key(text), day_number() - 1], |row| row.get(0))?)
-    }
-}
-
-fn injected_key(text: &str) -> WordingKey {
-    WordingKey::of([wording(text).as_str()])
 }

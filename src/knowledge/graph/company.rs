@@ -1,0 +1,48 @@
+//! Which of the owner's names keep company: in one line, or one in a line under a heading with the other.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::edge::{Edge, MENTIONED_WITH};
+use crate::knowledge::roster::Roster;
+use crate::store::Relation;
+use crate::store::index::Line;
+use crate::text::fold;
+use crate::text::terms::find_word;
+
+/// One line may have two names by chance.
+const FEWEST_LINES: usize = 2;
+/// A line with more names than this is a list, and relates none of them.
+const MOST_NAMES: usize = 4;
+
+/// The closest company first, each with a line that has both, the latest if there are several.
+pub fn company_in(roster: &Roster) -> Vec<Edge> {
+    let names: Vec<Vec<String>> = roster.entities.iter().map(|entity| entity.names().collect()).collect();
+    let named_in = |text: &str| -> Vec<usize> {
+        let folded = fold(text);
+        (0..names.len()).filter(|at| names[*at].iter().any(|name| find_word(&folded, name).is_some())).collect()
+    };
+    let mut by_pair: BTreeMap<(usize, usize), Vec<(bool, &Line)>> = BTreeMap::new();
+    for line in roster.lines.iter().filter(|line| !line.place.is_derived()) {
+        let own = named_in(&line.plain);
+        if own.is_empty() || own.len() > MOST_NAMES {
+            continue;
+        }
+        let mut above = named_in(line.nearest_heading());
+        above.retain(|name| !own.contains(name));
+        for first in &own {
+            for second in own.iter().filter(|second| *second > first).chain(&above) {
+                by_pair.entry((*first.min(second), *first.max(second))).or_default().push((own.contains(second), line));
+            }
+        }
+    }
+    let mut pairs: Vec<_> = by_pair.into_iter().filter(|(_, lines)| lines.len() >= FEWEST_LINES).collect();
+    pairs.sort_by_key(|(_, lines)| Reverse(lines.len()));
+    let mut edges = Vec::new();
+    for ((first, second), lines) in pairs {
+        let relation = Relation::new(&roster.entities[first].name, MENTIONED_WITH, &roster.entities[second].name);
+        let best = lines.into_iter().max_by_key(|(has_both, line)| (*has_both, line.date));
+        edges.extend(best.map(|(_, line)| Edge { relation, citation: line.citation.clone() }));
+    }
+    edges
+}

@@ -1,0 +1,56 @@
+//! Nobody goes back to strike out a list of next steps, so open work without a box lapses when the notes move on.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use jiff::civil::Date;
+
+use crate::layout::Role;
+use crate::store::index::{Index, Line};
+use crate::text::terms::wording;
+use crate::text::{Cue, dates, fold, pattern};
+use crate::workspace::Work;
+
+/// For so many days before the latest note a line counts: one in a list of open work, and one that only says so.
+const LISTED_DAYS: i64 = 14;
+const PENDING_DAYS: i64 = 7;
+
+/// The lines with a box, and the open work that has not lapsed. `is_held` says which lines the owner holds open, if any.
+pub fn current_lines(index: &Index, today: Date, is_held: Option<&dyn Fn(&Line) -> bool>) -> Result<Vec<Line>> {
+    pattern!(TIME_OF_DAY = r"^\d\d?:\d\d\b");
+    let last_day = index.last_note_up_to(today)?.unwrap_or(today);
+    let after = if is_held.is_some() { Date::ZERO } else { dates::plus(last_day, -LISTED_DAYS - 1) };
+    let mut lines = index.tasks(after)?;
+    let mut latest_lists: HashMap<String, Option<Date>> = HashMap::new();
+    for line in &lines {
+        if let Some(title) = title_of_running_list(line) {
+            let latest = latest_lists.entry(title).or_default();
+            *latest = line.date.max(*latest);
+        }
+    }
+    lines.retain(|line| {
+        let age = line.date.map_or(0, |day| dates::days(day, last_day));
+        let is_of_a_record = line.date.is_none() && index.layout.role(&line.citation.path) == Role::Record;
+        let is_replaced =
+            || line.date.is_some() && title_of_running_list(line).is_some_and(|title| latest_lists[&title] > line.date);
+        let is_current = match line.work {
+            // A box in a day's timetable is over with the day.
+            Some(Work::Unticked) => age <= 0 || !TIME_OF_DAY.is_match(&line.plain),
+            Some(Work::Ticked) => true,
+            _ if is_of_a_record || line.archived => false,
+            Some(Work::Listed) => age <= LISTED_DAYS && !is_replaced(),
+            _ => age <= PENDING_DAYS,
+        };
+        is_current || is_held.is_some_and(|is_held| is_held(line))
+    });
+    Ok(lines)
+}
+
+/// "Outstanding" is all that is open on its day, so a later list of that title replaces it. "Next steps" are those of
+/// one piece of work, and so is a list under a heading that names some.
+fn title_of_running_list(line: &Line) -> Option<String> {
+    let title = fold(line.nearest_heading());
+    let is_of_all_work = Cue::OpenWork.is_in(&title) && !Cue::NextSteps.is_in(&title);
+    let mut above = line.heading.rsplit(" › ").skip(1).filter(|heading| dates::find(heading).is_empty());
+    is_of_all_work.then(|| wording(&format!("{} {title}", above.next().unwrap_or_default())))
+}

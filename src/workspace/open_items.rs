@@ -1,0 +1,149 @@
+//! Open work as people write it without a box: under "Next steps", after "Blocker:", or marked as pending.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::document::Document;
+use super::fragment::{Fragment, Shape, TaskLine};
+use crate::layout::is_user_file;
+use crate::text::terms::telling;
+use crate::text::{Cue, fold, pattern, reading_length, without_cues};
+
+/// A longer line tells a story, in which something may be pending by the way.
+const MAX_LENGTH: usize = 240;
+/// A longer heading or parent is a sentence, and no title.
+const MAX_TITLE_LENGTH: usize = 50;
+const PENDING_MARKS: [char; 5] = ['⏳', '⏸', '🚧', '⬜', '☐'];
+const DONE_MARKS: [char; 3] = ['✅', '✔', '✓'];
+
+/// What a line says of some work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Work {
+    /// It has an empty box, or opens with TODO.
+    Unticked,
+    Ticked,
+    /// It stands in a list of open work, or after such a label.
+    Listed,
+    /// It says in its own words that something is pending.
+    Pending,
+    /// It reports that something was done or dropped.
+    Over,
+}
+
+impl Work {
+    pub fn of_task(task: TaskLine) -> Self {
+        if task.is_done { Self::Ticked } else { Self::Unticked }
+    }
+}
+
+impl Document {
+    pub fn work_in(&self, line: &Fragment) -> Option<Work> {
+        if !line.is_prose() || fold(&line.path).contains("template") {
+            return None;
+        }
+        if let Some(task) = line.task() {
+            return (!(line.place.is_long_term() && is_a_checklist(line))).then_some(Work::of_task(task));
+        }
+        let text = fold(&line.plain);
+        let title = fold(title_over(line));
+        if is_over(&text, &title) {
+            return Some(Work::Over);
+        }
+        if reading_length(&text) > MAX_LENGTH
+            || says_there_is_none(&text)
+            || is_only_a_case(&text)
+            || is_a_routine(line)
+            || is_user_file(&line.path)
+        {
+            None
+        } else if has_its_own_label(&text) || (line.shape != Shape::Paragraph && heads_open_work(&title)) {
+            (!heads_open_work(&text) || !line.is_lead_in()).then_some(Work::Listed)
+        } else {
+            (is_pending(&text, line.shape) && !line.is_lead_in() && !self.is_a_step(line)).then_some(Work::Pending)
+        }
+    }
+
+    /// Whether it is part of an item that is open work itself.
+    fn is_a_step(&self, line: &Fragment) -> bool {
+        let parent = line.holder.map(|at| &self.fragments[at]).filter(|holder| holder.shape == Shape::Item);
+        parent.is_some_and(|parent| matches!(self.work_in(parent), Some(Work::Unticked | Work::Listed | Work::Pending)))
+    }
+}
+
+/// The parent item, the line that introduces the list, or else the heading.
+fn title_over(line: &Fragment) -> &str {
+    line.parent.as_deref().or(line.lead_in.as_deref()).unwrap_or(line.heading())
+}
+
+fn is_over(text: &str, title: &str) -> bool {
+    if text.contains(PENDING_MARKS) || Cue::Unfinished.is_in(text) {
+        return false;
+    }
+    let is_listed_as_done = is_a_title(title) && Cue::DoneTitle.is_in(title) && !Cue::Unsettled.is_in(title);
+    let says_so = if heads_open_work(title) || has_its_own_label(text) {
+        is_marked_as_done(text)
+    } else {
+        reports_in(text).next().is_some()
+    };
+    text.contains(DONE_MARKS) || is_listed_as_done || says_so
+}
+
+/// The sentences of folded text that report some work as over.
+pub fn reports_in(text: &str) -> impl Iterator<Item = &str> {
+    let sentences = text.split(['。', ';', '!']).flat_map(|part| part.split(". "));
+    sentences.filter(|said| Cue::Finished.is_in(said) && !Cue::Unsettled.is_in(said) && !said.ends_with('?'))
+}
+
+/// In a list of open work, "Get the contract signed" is no report, and "Contract — signed" is one.
+fn is_marked_as_done(text: &str) -> bool {
+    let is_a_mark = |place: Range<usize>| {
+        let is_an_order = ["complete", "set up", "完成", "取消"].contains(&&text[place.clone()]);
+        !is_an_order && (place.start == 0 || text[..place.start].trim_end().ends_with(['(', '—', '-', ':', '|']))
+    };
+    Cue::Finished.places(text).any(is_a_mark) && !Cue::Unsettled.is_in(text)
+}
+
+fn is_a_title(text: &str) -> bool {
+    reading_length(text) <= MAX_TITLE_LENGTH
+}
+
+fn heads_open_work(title: &str) -> bool {
+    is_a_title(title) && Cue::OpenWork.is_in(title) && !title.contains(DONE_MARKS)
+}
+
+/// As in "Next step: order the cable".
+fn has_its_own_label(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(label, rest)| {
+        let ends_it = |place: Range<usize>| !label[place.end..].contains(char::is_alphabetic);
+        is_a_title(label) && Cue::OpenWork.places(label).any(ends_it) && rest.contains(char::is_alphabetic)
+    })
+}
+
+fn is_pending(text: &str, shape: Shape) -> bool {
+    let is_a_rule = || Cue::any_in(&[Cue::Condition, Cue::Commandment], text) || text.contains(" = ");
+    let says_so = || Cue::Unfinished.is_in(text) && !is_a_rule();
+    text.contains(PENDING_MARKS) || (shape != Shape::Row && says_so())
+}
+
+fn is_only_a_case(text: &str) -> bool {
+    Cue::Condition.places(text).next().is_some_and(|place| place.start == 0)
+}
+
+fn says_there_is_none(text: &str) -> bool {
+    pattern!(NONE = r"(?:^|:)[^\p{L}\d]*(?:none\b|nothing\b|n/a|no \w|[暂]?无(?:[^法]|$)|没有)");
+    NONE.is_match(text)
+}
+
+/// Whether it stands in a procedure, a rule or a lesson, which is never done.
+fn is_a_routine(line: &Fragment) -> bool {
+    let over_it = fold(line.heading());
+    Cue::any_in(&[Cue::ChecklistHeading, Cue::LessonTitle, Cue::RuleTitle], &over_it) && !Cue::OpenWork.is_in(&over_it)
+}
+
+/// Whether it stands under a bare "Checklist", whose boxes are gone through again and again.
+fn is_a_checklist(line: &Fragment) -> bool {
+    let heading = fold(line.heading());
+    Cue::ChecklistHeading.is_in(&heading) && telling(&without_cues(&heading, &[Cue::ChecklistHeading])).is_empty()
+}

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 pub enum Embedder {}
 
 impl Embedder {
-    pub fn load(_: &Path) -> Result<Self> {
+    pub fn load(_: &Path, _: Option<&Path>) -> Result<Self> {
         bail!("this build has no local models")
     }
 

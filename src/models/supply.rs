@@ -38,7 +38,8 @@ pub struct ModelSupply<'a> {
 
 impl ModelSupply<'_> {
     pub fn embedder(&self, fetch: Fetch) -> Result<Embedder> {
-        Embedder::load(&self.embedder_folder(fetch)?)
+        let kept_as = self.host.cache_dir.as_ref().map(|cache| cache.join("prepared").join(EMBEDDER.revision));
+        Embedder::load(&self.embedder_folder(fetch)?, kept_as.as_deref())
     }
 
     /// The embedder's folder, if this machine can run it now. The error says what is lacking.

@@ -12,7 +12,7 @@ use crate::store::index::{Index, Line};
 /// So many lines are in memory at a time, however large the workspace is.
 const LINES_AT_A_TIME: u32 = 20_000;
 /// So many are embedded between two saves.
-const CHUNK: usize = 96;
+const CHUNK: usize = 384;
 
 /// Embeds the lines that lack it, long-term memory and the newest notes first. Returns how many there were.
 pub fn embed_missing(index: &Index, supply: &ModelSupply) -> Result<usize> {

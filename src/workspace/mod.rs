@@ -3,6 +3,7 @@
 mod cutting;
 mod document;
 mod exposure;
+mod found;
 mod fragment;
 mod framing;
 mod journal;

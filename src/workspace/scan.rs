@@ -1,19 +1,23 @@
 //! Walks a workspace for its memory files, and follows only the symlinks that it may.
 
 use std::collections::HashSet;
-use std::fs::Metadata;
+use std::fs::DirEntry;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use walkdir::WalkDir;
+use rayon::prelude::*;
 
-use super::limits::{MAX_FILE_BYTES, MAX_NESTING};
-use super::listing::{Listed, Listing};
+use super::found::Found;
+use super::limits::MAX_NESTING;
+use super::listing::Listing;
 use super::root::Workspace;
 use crate::layout::{Place, REPORTS_FOLDER, STATE_FOLDER, WorkspacePath, is_markdown};
 use crate::markdown;
-use crate::text::{dates, encoding};
+use crate::text::encoding;
+
+/// A folder with more files than this is looked at on all cores. Ten years of notes are most of a search's time.
+const MANY_FILES: usize = 512;
 
 /// A folder whose changes matter.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,10 +103,6 @@ impl Workspace {
         folders
     }
 
-    fn is_ignored(&self, path: &str) -> bool {
-        path.rsplit('/').next().is_some_and(|name| name.starts_with('.')) || self.layout.is_dreamt(path)
-    }
-
     /// Whether a name in the root is that of a memory folder, or of a file that the agent always loads.
     fn is_memory_by_name(&self, name: &str) -> bool {
         self.layout.folders().contains(&name)
@@ -172,63 +172,49 @@ impl Scan<'_> {
     }
 
     fn walk(&mut self, place: &Path, shown_as: &str) {
-        let path_of = |found: &Path| {
-            let below = &found.as_os_str().as_encoded_bytes()[place.as_os_str().len()..];
-            format!("{shown_as}{}", String::from_utf8_lossy(below))
-        };
-        let mut entries = WalkDir::new(place).into_iter();
-        while let Some(entry) = entries.next() {
-            match entry {
-                Ok(entry) if entry.file_type().is_dir() => {
-                    if !self.may_descend(&entry, &path_of(entry.path())) {
-                        entries.skip_current_dir();
-                    }
-                }
-                Ok(entry) => self.visit(&entry, path_of(entry.path())),
-                Err(error) if error.io_error().is_some_and(|error| error.kind() == ErrorKind::NotFound) => {}
-                Err(error) => {
-                    let why = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
-                    self.listing.skip(&path_of(error.path().unwrap_or(place)), why);
-                }
+        match place.metadata() {
+            Ok(metadata) if metadata.is_dir() => self.walk_folder(place, shown_as, 0),
+            Ok(metadata) if self.workspace.may_be_memory(shown_as) => {
+                self.add(self.workspace.examine(shown_as, &metadata), 0)
             }
+            Ok(_) => {}
+            Err(error) => self.skip_unless_gone(shown_as, &error),
         }
     }
 
-    fn may_descend(&mut self, folder: &walkdir::DirEntry, path: &str) -> bool {
-        if folder.depth() > MAX_NESTING {
-            self.listing.skip(path, "it is over the limit of 64 levels of nesting");
-            return false;
+    fn walk_folder(&mut self, folder: &Path, shown_as: &str, depth: usize) {
+        let workspace = self.workspace;
+        if depth > MAX_NESTING {
+            return self.listing.skip(shown_as, "it is over the limit of 64 levels of nesting");
         }
-        !self.workspace.is_ignored(path) && folder.path() != self.workspace.state_dir
-    }
-
-    fn visit(&mut self, entry: &walkdir::DirEntry, path: String) {
-        let is_link = entry.file_type().is_symlink();
-        let is_journal = || self.workspace.place_of(&path.as_str().into()) == Place::Journal;
-        let may_be_memory = is_markdown(&path) || (is_link && entry.path().is_dir()) || is_journal();
-        if !may_be_memory || self.workspace.is_ignored(&path) {
+        if workspace.is_ignored(shown_as) || folder == workspace.state_dir {
             return;
         }
-        if is_link {
-            self.links.push(path);
-        } else if entry.path().to_str().is_none() {
-            self.listing.skip(&path, "its name is not UTF-8; rename it");
-        } else if let Ok(metadata) = entry.metadata() {
-            self.add(path.into(), &metadata);
+        let entries: Vec<DirEntry> = match folder.read_dir().and_then(Iterator::collect) {
+            Ok(entries) => entries,
+            Err(error) => return self.skip_unless_gone(shown_as, &error),
+        };
+        let look_at = |entry: &DirEntry| workspace.look_at(entry, shown_as);
+        let found: Vec<Found> = if entries.len() > MANY_FILES {
+            entries.par_iter().filter_map(look_at).collect()
+        } else {
+            entries.iter().filter_map(look_at).collect()
+        };
+        found.into_iter().for_each(|found| self.add(found, depth));
+    }
+
+    fn add(&mut self, found: Found, depth: usize) {
+        match found {
+            Found::File(file) => self.listing.files.push(file),
+            Found::Link(path) => self.links.push(path),
+            Found::Unfit(path, why) => self.listing.skip(&path, why),
+            Found::Folder(place, path) => self.walk_folder(&place, &path, depth + 1),
         }
     }
 
-    fn add(&mut self, path: WorkspacePath, metadata: &Metadata) {
-        let place = self.workspace.place_of(&path);
-        let is_among_notes = path.is_under(self.workspace.layout.notes_folder());
-        if !metadata.is_file() {
-            self.listing.skip(&path, "it is not a regular file");
-        } else if metadata.len() > MAX_FILE_BYTES {
-            self.listing.skip(&path, "it is over the limit of 16 MiB for a file; split it");
-        } else if place == Place::Topic && is_among_notes && dates::starts_like_a_date(path.name()) {
-            self.listing.skip(&path, "its name is not a real date; rename it");
-        } else {
-            self.listing.files.push(Listed::new(path, place, metadata));
+    fn skip_unless_gone(&mut self, path: &str, error: &std::io::Error) {
+        if error.kind() != ErrorKind::NotFound {
+            self.listing.skip(path, error);
         }
     }
 }

@@ -44,8 +44,9 @@ impl Mention<'_> {
         let (source, name) = (self.source(), self.written());
         let before = &self.text.written[..source.start];
         let after = &self.text.written[source.end..];
-        !(name.starts_with(joins) && before.strip_suffix('-').unwrap_or(before).ends_with(joins))
-            && !(name.ends_with(joins) && after.strip_prefix('-').unwrap_or(after).starts_with(joins))
+        let joins_left = name.starts_with(joins) && before.strip_suffix('-').unwrap_or(before).ends_with(joins);
+        let joins_right = name.ends_with(joins) && after.strip_prefix('-').unwrap_or(after).starts_with(joins);
+        !joins_left && !joins_right
     }
 
     /// Code, repositories and labels do not count, as they are often in lower case whatever they name.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use jiff::civil::Date;
+use rustc_hash::FxHashMap;
 
 use super::open::OpenTask;
 use crate::recall::ids_with_term;
@@ -20,37 +21,26 @@ const MOST_READ: usize = 20;
 
 pub struct Closer<'a> {
     index: &'a Index,
-    reports: HashMap<LineId, Option<Date>>,
-    /// The reports that have each term that was asked for.
+    /// The date of each line that reports some work as over.
+    reports: FxHashMap<LineId, Option<Date>>,
+    /// The reports that have each term that was asked for, in the order of ids.
     holders: HashMap<String, Vec<LineId>>,
 }
 
 impl<'a> Closer<'a> {
     pub fn new(index: &'a Index) -> Result<Self> {
-        Ok(Self { index, reports: index.reports_of_work()?, holders: HashMap::new() })
+        Ok(Self { index, reports: index.reports_of_work()?.into_iter().collect(), holders: HashMap::new() })
     }
 
     pub fn report_on(&mut self, task: &OpenTask) -> Result<Option<Line>> {
         let wanted = object_of(task);
-        let ticket = ticket_in(&task.line.plain);
-        // One word is too little to know a task by.
-        if wanted.iter().filter(|term| term.contains(char::is_alphabetic)).count() + usize::from(ticket.is_some()) < 2 {
-            return Ok(None);
-        }
-        let mut shared: HashMap<LineId, usize> = HashMap::new();
-        for term in wanted.iter().filter(|term| ticket.is_none_or(|number| number == *term)) {
-            for id in self.holders_of(term)? {
-                *shared.entry(*id).or_default() += 1;
-            }
-        }
-        let least =
-            if ticket.is_some() { 1 } else { (wanted.len() as f32 * WITH_ITS_HEADINGS).ceil().max(2.0) as usize };
-        let mut found: Vec<(usize, LineId)> = (shared.into_iter())
-            .filter(|(id, count)| *count >= least && is_later(*id, self.reports[id], &task.line))
-            .map(|(id, count)| (count, id))
-            .collect();
-        found.sort_unstable_by(|a, b| b.cmp(a));
-        for (_, id) in found.into_iter().take(MOST_READ) {
+        let found = match ticket_in(&task.line.plain) {
+            Some(number) => self.sharing(&[number.to_owned()].into(), 1, &task.line)?,
+            // One word is too little to know a task by.
+            None if wanted.iter().filter(|term| term.contains(char::is_alphabetic)).count() < 2 => Vec::new(),
+            None => self.sharing(&wanted, (wanted.len() as f32 * WITH_ITS_HEADINGS).ceil() as usize, &task.line)?,
+        };
+        for id in found.into_iter().take(MOST_READ) {
             if let Some(report) = self.index.line(id)?.filter(|report| is_about(report, task, &wanted)) {
                 return Ok(Some(report));
             }
@@ -58,13 +48,26 @@ impl<'a> Closer<'a> {
         Ok(None)
     }
 
-    fn holders_of(&mut self, term: &str) -> Result<&[LineId]> {
-        if !self.holders.contains_key(term) {
-            let mut ids = ids_with_term(self.index, term)?;
-            ids.retain(|id| self.reports.contains_key(id));
-            self.holders.insert(term.to_owned(), ids);
+    /// The reports after a task that have at least so many of some terms, those with the most first.
+    fn sharing(&mut self, terms: &Terms, least: usize, task: &Line) -> Result<Vec<LineId>> {
+        for term in terms {
+            if !self.holders.contains_key(term) {
+                let mut ids = ids_with_term(self.index, term)?;
+                ids.retain(|id| self.reports.contains_key(id));
+                self.holders.insert(term.clone(), ids);
+            }
         }
-        Ok(&self.holders[term])
+        let mut holders: Vec<&Vec<LineId>> = terms.iter().map(|term| &self.holders[term]).collect();
+        holders.sort_by_key(|ids| ids.len());
+        // A report that lacks no more than the rest has one of these.
+        let rarest = holders.iter().take(terms.len() + 1 - least).copied().flatten();
+        let count_of = |id: &LineId| holders.iter().filter(|ids| ids.binary_search(id).is_ok()).count();
+        let later = rarest.filter(|id| is_later(**id, self.reports[id], task));
+        let mut found: Vec<(usize, LineId)> =
+            later.map(|id| (count_of(id), *id)).filter(|(count, _)| *count >= least).collect();
+        found.sort_unstable_by(|a, b| b.cmp(a));
+        found.dedup();
+        Ok(found.into_iter().map(|(_, id)| id).collect())
     }
 }
 

@@ -6,9 +6,13 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::layer::{Layer, Norm, Pack, WIDTH, add_to, pack};
+use super::linear::{Linear, weight_steps};
 use super::pieces::Pieces;
+use super::prepared::{self, Part};
 use super::weights::Weights;
 
+/// Raise this when the prepared file changes.
+const FORM: u32 = 1;
 const LAYERS: usize = 12;
 const MAX_TOKENS: usize = 128;
 const START: u32 = 0;
@@ -23,13 +27,28 @@ pub struct Embedder {
     layers: Vec<Layer>,
 }
 
+fn name_of_layer(at: usize) -> String {
+    format!("encoder.layer.{at}")
+}
+
+fn prepare(folder: &Path, published: &Weights) -> Result<Vec<Part>> {
+    let mut parts = Vec::from(Pieces::prepare(folder)?);
+    for name in (0..LAYERS).flat_map(|at| Layer::linears(&name_of_layer(at))) {
+        parts.extend(Linear::prepare(published, &name)?);
+    }
+    Ok(parts)
+}
+
 impl Embedder {
-    pub fn load(folder: &Path) -> Result<Self> {
-        let weights = Weights::open(folder)?;
-        let layer = |at: usize| Layer::load(&weights, &format!("encoder.layer.{at}"));
+    /// `kept_as` is a path in the cache folder, to which an ending is added.
+    pub fn load(folder: &Path, kept_as: Option<&Path>) -> Result<Self> {
+        let weights = Weights::open(&folder.join("model.safetensors"))?;
+        let place = kept_as.map(|stem| stem.with_added_extension(format!("{FORM}.{}.safetensors", weight_steps())));
+        let prepared = prepared::open_or_make(place.as_deref(), || prepare(folder, &weights))?;
+        let layer = |at: usize| Layer::load(&weights, &prepared, &name_of_layer(at));
         let load_layers = || (0..LAYERS).into_par_iter().map(layer).collect::<Result<_>>();
-        let (pieces, layers) = rayon::join(|| Pieces::load(folder), load_layers);
-        let token_type = weights.table("embeddings.token_type_embeddings.weight")?.first_rows(1)?;
+        let (pieces, layers) = rayon::join(|| Pieces::load(&prepared), load_layers);
+        let token_type: Vec<f32> = weights.table("embeddings.token_type_embeddings.weight")?.first_rows(1)?;
         let mut positions = weights.table("embeddings.position_embeddings.weight")?.first_rows(MAX_TOKENS)?;
         positions.chunks_exact_mut(WIDTH).for_each(|position| add_to(position, &token_type));
         Ok(Self { pieces: pieces?, positions, norm: Norm::load(&weights, "embeddings")?, layers: layers?, weights })

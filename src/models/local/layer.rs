@@ -15,9 +15,17 @@ pub const WIDTH: usize = 384;
 const WIDE: usize = 1536;
 const HEAD_WIDTH: usize = 32;
 const EPSILON: f32 = 1e-12;
+const LINEARS: [&str; 6] = [
+    "attention.self.query",
+    "attention.self.key",
+    "attention.self.value",
+    "attention.output.dense",
+    "intermediate.dense",
+    "output.dense",
+];
 
 /// Enough rows for a fast matrix product, and few enough to stay in the cache.
-const PACK_TOKENS: usize = 128;
+const PACK_TOKENS: usize = 256;
 
 /// Sentences end to end, with no padding.
 #[derive(Default)]
@@ -80,18 +88,22 @@ pub struct Layer {
 }
 
 impl Layer {
-    pub fn load(weights: &Weights, name: &str) -> Result<Self> {
-        let linear = |part: &str| Linear::load(weights, &format!("{name}.{part}"));
-        let projection = |part: &str| linear(&format!("attention.self.{part}"));
+    /// The names of its linear parts.
+    pub fn linears(name: &str) -> [String; 6] {
+        LINEARS.map(|part| format!("{name}.{part}"))
+    }
+
+    pub fn load(published: &Weights, prepared: &Weights, name: &str) -> Result<Self> {
+        let [query, key, value, merge, widen, narrow] = Self::linears(name).map(|name| Linear::load(prepared, &name));
         Ok(Self {
-            query: projection("query")?,
-            key: projection("key")?,
-            value: projection("value")?,
-            merge: linear("attention.output.dense")?,
-            merged: Norm::load(weights, &format!("{name}.attention.output"))?,
-            widen: linear("intermediate.dense")?,
-            narrow: linear("output.dense")?,
-            narrowed: Norm::load(weights, &format!("{name}.output"))?,
+            query: query?,
+            key: key?,
+            value: value?,
+            merge: merge?,
+            merged: Norm::load(published, &format!("{name}.attention.output"))?,
+            widen: widen?,
+            narrow: narrow?,
+            narrowed: Norm::load(published, &format!("{name}.output"))?,
         })
     }
 

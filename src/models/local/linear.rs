@@ -5,11 +5,11 @@ use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedAMatrix
 use rten_simd::SimdOp;
 use rten_tensor::NdTensorView;
 use rten_vecmath::MinMax;
+use safetensors::Dtype;
 
+use super::prepared::Part;
 use super::weights::Weights;
 
-/// So many rows of weights are held as floats at a time.
-const ROWS_AT_A_TIME: usize = 32;
 /// Adding this to a small float rounds it, and leaves the result in the lowest bits. Unlike a cast, that vectorises.
 const ROUNDER: f32 = (3 << 22) as f32;
 
@@ -57,27 +57,40 @@ impl Inputs {
     }
 }
 
+/// The largest weight in bytes. Processors without VNNI add pairs of products in 16 bits, which 127 would overflow.
+pub fn weight_steps() -> u8 {
+    if KERNEL.with(GemmExecutor::may_saturate) { 63 } else { 127 }
+}
+
 impl Linear {
-    pub fn load(weights: &Weights, name: &str) -> Result<Self> {
-        // Processors without VNNI add pairs of products in 16 bits, which full bytes would overflow.
-        let steps = if KERNEL.with(GemmExecutor::may_saturate) { 63.0 } else { 127.0 };
-        let table = weights.table(&format!("{name}.weight"))?;
-        let mut bytes: Vec<i8> = Vec::with_capacity(table.rows * table.width);
-        let mut scales = Vec::new();
-        let mut floats = vec![0.0; ROWS_AT_A_TIME * table.width];
-        for first in (0..table.rows).step_by(ROWS_AT_A_TIME) {
-            let floats = &mut floats[..ROWS_AT_A_TIME.min(table.rows - first) * table.width];
-            table.read_from(first, floats)?;
-            for row in floats.chunks_exact(table.width) {
-                let (least, most) = MinMax::new(row).dispatch();
-                let scale = (most.max(-least) / steps).max(f32::MIN_POSITIVE);
-                bytes.extend(in_bytes(row, scale, 0).map(u8::cast_signed));
-                scales.push(scale);
-            }
+    /// What `load` needs, from the published floats.
+    pub fn prepare(published: &Weights, name: &str) -> Result<[Part; 3]> {
+        let table = published.table(&format!("{name}.weight"))?;
+        let mut bytes: Vec<u8> = Vec::new();
+        let mut scales: Vec<f32> = Vec::new();
+        for row in table.whole::<f32>()?.chunks_exact(table.width) {
+            let (least, most) = MinMax::new(row).dispatch();
+            let scale = (most.max(-least) / f32::from(weight_steps())).max(f32::MIN_POSITIVE);
+            bytes.extend(in_bytes(row, scale, 0));
+            scales.push(scale);
         }
+        let bias: Vec<f32> = published.table(&format!("{name}.bias"))?.whole()?;
+        Ok([
+            Part::new(format!("{name}.weight"), Dtype::I8, &[table.rows, table.width], &bytes),
+            Part::new(format!("{name}.scales"), Dtype::F32, &[table.rows], &scales),
+            Part::new(format!("{name}.bias"), Dtype::F32, &[table.rows], &bias),
+        ])
+    }
+
+    pub fn load(prepared: &Weights, name: &str) -> Result<Self> {
+        let table = prepared.table(&format!("{name}.weight"))?;
+        let bytes: Vec<i8> = table.whole()?;
         let by_output = NdTensorView::from_data([table.rows, table.width], &bytes[..]);
-        let bias = weights.table(&format!("{name}.bias"))?.whole()?;
-        Ok(Self { weight: KERNEL.with(|kernel| kernel.prepack_b(by_output.transposed())), scales, bias })
+        Ok(Self {
+            weight: KERNEL.with(|kernel| kernel.prepack_b(by_output.transposed())),
+            scales: prepared.table(&format!("{name}.scales"))?.whole()?,
+            bias: prepared.table(&format!("{name}.bias"))?.whole()?,
+        })
     }
 
     /// A row of outputs for each token.
@@ -97,6 +110,7 @@ impl Linear {
 
 #[cfg(test)]
 mod tests {
+    use super::super::prepared::open_or_make;
     use super::*;
 
     #[test]
@@ -105,7 +119,10 @@ mod tests {
         let mut numbers = |count: usize| (0..count).map(|_| chance.f32() * 2.0 - 1.0).collect::<Vec<f32>>();
         let (weight, bias, mut input) = (numbers(40 * 70), numbers(40), numbers(3 * 70));
         input[..70].fill(0.0);
-        let (_folder, weights) = Weights::sample(&[("l.weight", &[40, 70], &weight), ("l.bias", &[40], &bias)]);
+        let floats = |name: &str, shape: &[usize], values: &[f32]| Part::new(name.into(), Dtype::F32, shape, values);
+        let parts = vec![floats("l.weight", &[40, 70], &weight), floats("l.bias", &[40], &bias)];
+        let published = open_or_make(None, || Ok(parts)).unwrap();
+        let weights = open_or_make(None, || Ok(Linear::prepare(&published, "l")?.into())).unwrap();
         let output = Linear::load(&weights, "l").unwrap().forward(&Inputs::of(&input, 70).unwrap()).unwrap();
         assert_eq!(output.len(), 3 * 40);
         for (at, found) in output.iter().enumerate() {

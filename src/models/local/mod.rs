@@ -6,6 +6,7 @@ mod embedder;
 mod layer;
 mod linear;
 mod pieces;
+mod prepared;
 mod weights;
 
 pub use embedder::Embedder;

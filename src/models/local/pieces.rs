@@ -3,16 +3,19 @@
 //! The tokenizers crate normalises the text. Its trie over 250,000 pieces takes more memory than a model, so the
 //! best split is found here, over a map of only those pieces that the texts can have.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use rustc_hash::FxHashMap;
+use safetensors::Dtype;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokenizers::{NormalizedString, Normalizer, NormalizerWrapper};
 use xxhash_rust::xxh3::xxh3_64;
+
+use super::prepared::Part;
+use super::weights::Weights;
 
 /// The ids below this are control tokens, which no text may spell.
 const FIRST_PIECE: u32 = 4;
@@ -29,25 +32,14 @@ struct Definition<'a> {
 
 #[derive(Deserialize)]
 struct Vocabulary {
-    vocab: Vec<(Letters, f32)>,
+    vocab: Vec<(String, f32)>,
 }
 
 /// A hash of a piece's letters.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Letters(u64);
+type Letters = u64;
 
-impl Letters {
-    fn of(text: &str) -> Self {
-        Self(xxh3_64(text.as_bytes()))
-    }
-}
-
-impl<'de> Deserialize<'de> for Letters {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
-        Ok(Self::of(&Text::deserialize(deserializer)?.0))
-    }
+fn letters_of(text: &str) -> Letters {
+    xxh3_64(text.as_bytes())
 }
 
 /// The id and the score of each run of letters that is a piece.
@@ -64,20 +56,37 @@ struct Split {
 
 pub struct Pieces {
     normalizer: NormalizerWrapper,
-    /// In the order of ids, each with its score.
-    vocabulary: Vec<(Letters, f32)>,
+    /// Both are in the order of ids.
+    letters: Vec<Letters>,
+    scores: Vec<f32>,
     unknown_score: f32,
 }
 
 impl Pieces {
-    pub fn load(folder: &Path) -> Result<Self> {
+    /// What `load` needs, from the published tokenizer.
+    pub fn prepare(folder: &Path) -> Result<[Part; 3]> {
         let path = folder.join("tokenizer.json");
         let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let damaged = || format!("{} is damaged; delete it, and it is downloaded again", path.display());
         let Definition { normalizer, model } = serde_json::from_str(&text).with_context(damaged)?;
-        let unknown_score = model.vocab.iter().map(|(_, score)| *score).fold(0.0, f32::min) - 10.0;
-        let normalizer = serde_json::from_str(normalizer.get()).with_context(damaged)?;
-        Ok(Self { normalizer, vocabulary: model.vocab, unknown_score })
+        let (letters, scores): (Vec<Letters>, Vec<f32>) =
+            model.vocab.iter().map(|(piece, score)| (letters_of(piece), *score)).unzip();
+        let normalizer = normalizer.get().as_bytes();
+        Ok([
+            Part::new("pieces.letters".into(), Dtype::U64, &[letters.len()], &letters),
+            Part::new("pieces.scores".into(), Dtype::F32, &[scores.len()], &scores),
+            Part::new("pieces.normalizer".into(), Dtype::U8, &[normalizer.len()], normalizer),
+        ])
+    }
+
+    pub fn load(prepared: &Weights) -> Result<Self> {
+        let scores: Vec<f32> = prepared.table("pieces.scores")?.whole()?;
+        Ok(Self {
+            normalizer: serde_json::from_slice(&prepared.table("pieces.normalizer")?.whole()?)?,
+            letters: prepared.table("pieces.letters")?.whole()?,
+            unknown_score: scores.iter().copied().fold(0.0, f32::min) - 10.0,
+            scores,
+        })
     }
 
     /// The first `limit` tokens of each text.
@@ -101,10 +110,10 @@ impl Pieces {
         for word in words {
             let edges = edges_of(word);
             for end in 1..edges.len() {
-                scores.extend(starts_before(end).map(|start| (Letters::of(&word[edges[start]..edges[end]]), None)));
+                scores.extend(starts_before(end).map(|start| (letters_of(&word[edges[start]..edges[end]]), None)));
             }
         }
-        for ((letters, score), id) in self.vocabulary.iter().zip(0..).skip(FIRST_PIECE as usize) {
+        for ((letters, score), id) in self.letters.iter().zip(&self.scores).zip(0..).skip(FIRST_PIECE as usize) {
             if let Some(known) = scores.get_mut(letters) {
                 *known = Some((id, *score));
             }
@@ -118,7 +127,7 @@ impl Pieces {
         let mut best = vec![Split { score: 0.0, last_start: 0, last_piece: UNKNOWN }];
         for end in 1..edges.len() {
             let choices = starts_before(end).filter_map(|start| {
-                let known = scores.get(&Letters::of(&word[edges[start]..edges[end]])).copied().flatten();
+                let known = scores.get(&letters_of(&word[edges[start]..edges[end]])).copied().flatten();
                 let (id, score) = known.or((start + 1 == end).then_some((UNKNOWN, self.unknown_score)))?;
                 Some(Split { score: best[start].score + f64::from(score), last_start: start, last_piece: id })
             });

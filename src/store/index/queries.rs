@@ -1,6 +1,6 @@
 //! The ways to get lines out of the index.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 use jiff::civil::Date;
@@ -103,7 +103,7 @@ impl Index {
     }
 
     /// The lines that report some work as over, each with its date.
-    pub fn reports_of_work(&self) -> Result<HashMap<LineId, Option<Date>>> {
+    pub fn reports_of_work(&self) -> Result<Vec<(LineId, Option<Date>)>> {
         let mut query = self.db.prepare_cached("SELECT id, date FROM lines WHERE work IN ('over', 'ticked')")?;
         Ok(query.query_map([], |row| Ok((LineId(row.get(0)?), row.get(1)?)))?.collect::<Result<_, _>>()?)
     }

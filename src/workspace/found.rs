@@ -1,0 +1,62 @@
+//! What one name in a folder turns out to be.
+
+use std::fs::{DirEntry, Metadata};
+use std::path::PathBuf;
+
+use super::limits::MAX_FILE_BYTES;
+use super::listing::Listed;
+use super::root::Workspace;
+use crate::layout::{Place, WorkspacePath, is_markdown};
+use crate::text::dates;
+
+/// Each has its path in the workspace.
+pub enum Found {
+    File(Listed),
+    Folder(PathBuf, String),
+    Link(String),
+    Unfit(String, &'static str),
+}
+
+impl Workspace {
+    pub(super) fn is_ignored(&self, path: &str) -> bool {
+        path.rsplit('/').next().is_some_and(|name| name.starts_with('.')) || self.layout.is_dreamt(path)
+    }
+
+    pub(super) fn may_be_memory(&self, path: &str) -> bool {
+        (is_markdown(path) || self.place_of(&path.into()) == Place::Journal) && !self.is_ignored(path)
+    }
+
+    pub(super) fn look_at(&self, entry: &DirEntry, folder: &str) -> Option<Found> {
+        let name = entry.file_name();
+        let path = format!("{folder}/{}", name.to_string_lossy());
+        let kind = entry.file_type().ok()?;
+        if kind.is_dir() {
+            Some(Found::Folder(entry.path(), path))
+        } else if kind.is_symlink() {
+            let may_lead_to_memory = self.may_be_memory(&path) || (entry.path().is_dir() && !self.is_ignored(&path));
+            may_lead_to_memory.then_some(Found::Link(path))
+        } else if !self.may_be_memory(&path) {
+            None
+        } else if path.contains(char::REPLACEMENT_CHARACTER) && entry.path().to_str().is_none() {
+            Some(Found::Unfit(path, "its name is not UTF-8; rename it"))
+        } else {
+            Some(self.examine(&path, &entry.metadata().ok()?))
+        }
+    }
+
+    pub(super) fn examine(&self, path: &str, metadata: &Metadata) -> Found {
+        let path = WorkspacePath::from(path);
+        let place = self.place_of(&path);
+        let is_among_notes = path.is_under(self.layout.notes_folder());
+        let why = if !metadata.is_file() {
+            "it is not a regular file"
+        } else if metadata.len() > MAX_FILE_BYTES {
+            "it is over the limit of 16 MiB for a file; split it"
+        } else if place == Place::Topic && is_among_notes && dates::starts_like_a_date(path.name()) {
+            "its name is not a real date; rename it"
+        } else {
+            return Found::File(Listed::new(path, place, metadata));
+        };
+        Found::Unfit(path.into(), why)
+    }
+}

@@ -72,7 +72,7 @@ alert:
   timeout_seconds: 30  # After this it is stopped, and tried again later.
 
 context:
-  memories: 8      # How many memories `context` prints,
+  memories: 8      # How many memories `context` prints, each with the lines beside it,
   max_chars: 2000  # and in at most how many characters.
 
 mcp:

@@ -10,9 +10,11 @@ use crate::layout::WorkspacePath;
 use crate::recall::{Hit, Purpose, Query, Request, Searcher};
 use crate::site::Site;
 use crate::store::Serving;
+use crate::store::index::Index;
 
 /// So many hits are weighed for each memory, as several may be of one passage.
 const HITS_FOR_A_MEMORY: usize = 5;
+const MOST_TASKS: usize = 20;
 
 #[derive(Default, Serialize)]
 pub struct Context {
@@ -36,9 +38,12 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
         if !request.has_a_topic() && pages.is_empty() {
             return Ok(Context::default());
         }
-        site.prepare_search(searcher, index)?;
         let hindsight = site.hindsight();
-        let hits = searcher.search(index, &query, &hindsight)?;
+        let mut hits = if request.asks_for_open_work() { open_work(site, index)? } else { Vec::new() };
+        if hits.is_empty() {
+            site.prepare_search(searcher, index)?;
+            hits = searcher.search(index, &query, &hindsight)?;
+        }
 
         let mut filling = Filling::new(index, &hindsight, &request, &hits, limits.max_chars as usize);
         filling.add_pages(&pages)?;
@@ -50,4 +55,11 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
         let entities = pages.iter().map(|page| page.document.path.clone()).collect();
         Ok(Context { context: filling.text(), hits, entities })
     })
+}
+
+/// The ledger knows which lines are still open, as a search for "to do" does not.
+fn open_work(site: &Site, index: &Index) -> Result<Vec<Hit>> {
+    let pages = read_pages(&site.workspace);
+    let tasks = site.task_ranking(&pages)?.ledger(index)?.tasks.into_iter();
+    Ok(tasks.take(MOST_TASKS).zip(0..).map(|(task, rank)| Hit::new(task.line, 1.0 - rank as f32 / 100.0)).collect())
 }

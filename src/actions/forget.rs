@@ -16,7 +16,7 @@ use crate::warnings::Warnings;
 use crate::workspace::{Citation, Document, Fragment, MAX_DESCRIPTION_CHARS, Shape, Workspace, skip_warning};
 
 /// The cosine from which a line is taken to say what the query does, and how many such lines are taken.
-const SIMILAR: f32 = 0.6;
+const SIMILAR: f32 = 0.7;
 const MOST_SIMILAR: usize = 20;
 
 /// A file, and the lines that would leave it.
@@ -51,7 +51,8 @@ impl Matches {
 /// What is to be forgotten: the lines with all of some words, and some more that mean much the same.
 pub struct Selection<'a> {
     query: &'a str,
-    similar: Vec<Citation>,
+    /// Those that lack the words.
+    pub similar: Vec<Citation>,
 }
 
 impl<'a> Selection<'a> {
@@ -70,7 +71,9 @@ impl<'a> Selection<'a> {
             }
             searcher.nearest(index, query, SIMILAR, MOST_SIMILAR)
         })?;
-        Ok(Self { query, similar: lines.into_iter().map(|line| line.citation).collect() })
+        let by_words = preview(site, &Self::by_words(query))?;
+        let similar = lines.into_iter().map(|line| line.citation).filter(|line| !by_words.contains(line)).collect();
+        Ok(Self { query, similar })
     }
 
     fn has_by_meaning(&self, line: &Fragment) -> bool {

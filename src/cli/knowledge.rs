@@ -31,7 +31,7 @@ fn task_line(task: &Task) -> String {
         task.closed_by.as_ref().map_or_else(|| task.reason.clone(), |report| format!("done in {}", place(report)));
     let parts = [shorten(&task.heading, 60), state, place(&task.citation)];
     let about = one_line(parts.join(" · ").trim_start_matches([' ', '·']));
-    format!("  {}  {}\n            {}", task.id, shorten(&one_line(&task.words), 200), style(about).dim())
+    format!("  {}  {}\n            {}", task.id, shorten(&one_line(&task.line.plain), 200), style(about).dim())
 }
 
 pub fn entity(site: &Site, out: Output, command: EntityCommand) -> Result<()> {
@@ -86,6 +86,9 @@ pub fn edges(site: &Site, out: Output, name: &str) -> Result<()> {
 
 pub fn graph(site: &Site, out: Output) -> Result<()> {
     let edges = knowledge::edges(site, None)?;
+    if edges.is_empty() && !out.is_json {
+        output::remark("No line relates two names yet.");
+    }
     out.show(site, json!({"nodes": nodes_of(&edges), "edges": edges}), || as_mermaid(&edges))
 }
 

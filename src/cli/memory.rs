@@ -14,7 +14,7 @@ use crate::actions::search::{self, Past};
 use crate::recall::{Hit, Purpose, Query, Searcher};
 use crate::site::Site;
 use crate::text::{count, one_line, shorten};
-use crate::workspace::Labels;
+use crate::workspace::{Citation, Labels};
 
 pub fn remember(site: &Site, out: Output, args: Remember) -> Result<()> {
     let labels = Labels::new(&args.tag, args.entity, args.scope);
@@ -69,7 +69,9 @@ pub fn forget(site: &Site, out: Output, query: &str, takes_similar: bool, has_ye
         Selection::by_words(query)
     };
     let matches = forget::preview(site, &selection)?;
-    out.print_unless_json(&lines(&matches, ToString::to_string))?;
+    let marked =
+        |line: &Citation| format!("{line}{}", if selection.similar.contains(line) { "  [by meaning]" } else { "" });
+    out.print_unless_json(&lines(&matches, marked))?;
     let question = format!("Forget {}?", count(matches.len(), "line"));
     let goes_ahead = !matches.is_empty() && out.goes_ahead(has_yes_flag, &question)?;
     let record = if goes_ahead { Some(forget::forget(site, &selection, &matches)?) } else { None };

@@ -10,8 +10,8 @@ const MOST_UNKNOWN: f32 = 4.0;
 /// What a line adds that has all of the message's subject.
 const WHOLE_SUBJECT: f32 = 3.0;
 const UNKNOWN_WORD: f32 = -0.5;
-/// For words such as "we", "again" and 上次.
-const RECOLLECTING: f32 = 2.0;
+/// What the manner of a message adds or takes: "we" and "again", a greeting, "write a" and "how do I".
+const MANNERS: [(Cue, f32); 3] = [(Cue::Recollecting, 2.0), (Cue::Chatting, -2.0), (Cue::Impersonal, -2.0)];
 /// For a question about a day that has notes. "Today" is also said of the weather.
 const ABOUT_A_PAST_DAY: f32 = 2.2;
 const ABOUT_TODAY: f32 = 1.8;
@@ -34,15 +34,19 @@ pub struct Signs {
 impl Signs {
     pub fn show_a_bearing_on(&self, request: &Request) -> bool {
         let by_time = self.by_time(request);
+        // "And the other one?" leans on the conversation, and not on memory.
+        if by_time == 0.0 && !request.names_something() && !Cue::Inquiring.is_in(&request.folded) {
+            return false;
+        }
         let by_meaning = self.cosine.map_or(UNKNOWN_MEANING, |cosine| MEANING * (cosine - USUAL_COSINE));
         // A question about a day need not be like any of its lines.
         let by_meaning = if by_time > 0.0 { by_meaning.max(0.0) } else { by_meaning };
-        let by_manner = if Cue::Recollecting.is_in(&request.folded) { RECOLLECTING } else { 0.0 };
+        let by_manner: f32 = MANNERS.iter().filter(|(cue, _)| cue.is_in(&request.folded)).map(|(_, worth)| worth).sum();
         self.by_words(request) + by_meaning + by_time + by_manner >= ENOUGH
     }
 
     fn by_words(&self, request: &Request) -> f32 {
-        let share = self.shared / request.weight_of_subject().max(0.5);
+        let share = self.shared / request.weight_of_subject().max(1.0);
         self.shared.min(MOST_SHARED) + WHOLE_SUBJECT * share + UNKNOWN_WORD * self.unknown.min(MOST_UNKNOWN)
     }
 

@@ -5,8 +5,8 @@ use jiff::civil::Date;
 
 use super::pairing;
 use crate::store::index::Index;
-use crate::text::terms::{TermKind, character_runs, for_each_term, is_of_characters};
-use crate::text::{Days, blanked, fold, is_filler, is_han, is_stop, is_vague, periods, shorten};
+use crate::text::terms::{TermKind, character_runs, for_each_term, is_of_characters, telling};
+use crate::text::{Cue, Days, blanked, fold, is_filler, is_han, is_stop, is_vague, periods, shorten, without_cues};
 
 /// Of a longer message only the start and the end are read. The middle is mostly pasted text.
 const MAX_CHARS: usize = 2000;
@@ -95,6 +95,19 @@ impl Request {
     /// Whether it has anything to search for. Small talk has not.
     pub fn has_a_topic(&self) -> bool {
         self.has_a_subject() || !self.days.is_empty()
+    }
+
+    /// Whether it has a whole word that tells one subject from another.
+    pub fn names_something(&self) -> bool {
+        self.terms.iter().any(|term| term.force == Force::Telling && !term.is_single)
+    }
+
+    /// Whether it asks what is still to be done, of all work and not of some.
+    pub fn asks_for_open_work(&self) -> bool {
+        self.days.is_empty()
+            && Cue::Inquiring.is_in(&self.folded)
+            && Cue::OpenWork.is_in(&self.folded)
+            && telling(&without_cues(&self.folded, &[Cue::OpenWork, Cue::Inquiring])).iter().all(|term| is_single(term))
     }
 
     pub fn has_a_subject(&self) -> bool {

@@ -130,7 +130,7 @@ impl<'a> Input<'a> {
         let tidier = site.tidier(&site.workspace.core_path(), &snapshot.listing, *language, &no_opinions);
         let tidier = Tidier { earlier: earlier.all().collect(), ..tidier };
         found.extend(snapshot.core().and_then(|core| find_overflow(core, &tidier)));
-        let long_term = snapshot.long_term.iter().flat_map(Document::prose);
+        let long_term = snapshot.long_term.iter().chain(&snapshot.instructions).flat_map(Document::prose);
         let proposer = Proposer {
             workspace: &site.workspace,
             earlier,

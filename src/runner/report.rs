@@ -108,5 +108,5 @@ fn quoted(citation: &Citation) -> String {
 }
 
 fn task_line(task: &Task) -> String {
-    format!("`{}` {} · {} · {}", task.id, escape(&task.words), escape(&task.reason), link_to(&task.citation))
+    format!("`{}` {} · {} · {}", task.id, escape(&task.line.plain), escape(&task.reason), link_to(&task.citation))
 }

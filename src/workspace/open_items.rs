@@ -51,12 +51,7 @@ impl Document {
         if is_over(&text, &title) {
             return Some(Work::Over);
         }
-        if reading_length(&text) > MAX_LENGTH
-            || says_there_is_none(&text)
-            || is_only_a_case(&text)
-            || is_a_routine(line)
-            || is_user_file(&line.path)
-        {
+        if cannot_be_open_work(line, &text) {
             None
         } else if has_its_own_label(&text) || (line.shape != Shape::Paragraph && heads_open_work(&title)) {
             (!heads_open_work(&text) || !line.is_lead_in()).then_some(Work::Listed)
@@ -81,13 +76,12 @@ fn is_over(text: &str, title: &str) -> bool {
     if text.contains(PENDING_MARKS) || Cue::Unfinished.is_in(text) {
         return false;
     }
-    let is_listed_as_done = is_a_title(title) && Cue::DoneTitle.is_in(title) && !Cue::Unsettled.is_in(title);
     let says_so = if heads_open_work(title) || has_its_own_label(text) {
         is_marked_as_done(text)
     } else {
         reports_in(text).next().is_some()
     };
-    text.contains(DONE_MARKS) || is_listed_as_done || says_so
+    text.contains(DONE_MARKS) || is_a_list_of_done(title) || says_so
 }
 
 /// The sentences of folded text that report some work as over.
@@ -103,6 +97,10 @@ fn is_marked_as_done(text: &str) -> bool {
         !is_an_order && (place.start == 0 || text[..place.start].trim_end().ends_with(['(', '—', '-', ':', '|']))
     };
     Cue::Finished.places(text).any(is_a_mark) && !Cue::Unsettled.is_in(text)
+}
+
+fn is_a_list_of_done(title: &str) -> bool {
+    is_a_title(title) && Cue::DoneTitle.is_in(title) && !Cue::any_in(&[Cue::Unsettled, Cue::OpenWork], title)
 }
 
 fn is_a_title(text: &str) -> bool {
@@ -127,6 +125,16 @@ fn is_pending(text: &str, shape: Shape) -> bool {
     text.contains(PENDING_MARKS) || (shape != Shape::Row && says_so())
 }
 
+fn cannot_be_open_work(line: &Fragment, text: &str) -> bool {
+    let is_a_pointer = line.text.starts_with("[[") || (line.text.starts_with('[') && line.text.contains(".md)"));
+    reading_length(text) > MAX_LENGTH
+        || is_a_pointer
+        || says_there_is_none(text)
+        || is_only_a_case(text)
+        || is_a_routine(line)
+        || is_user_file(&line.path)
+}
+
 fn is_only_a_case(text: &str) -> bool {
     Cue::Condition.places(text).next().is_some_and(|place| place.start == 0)
 }
@@ -142,8 +150,9 @@ fn is_a_routine(line: &Fragment) -> bool {
     Cue::any_in(&[Cue::ChecklistHeading, Cue::LessonTitle, Cue::RuleTitle], &over_it) && !Cue::OpenWork.is_in(&over_it)
 }
 
-/// Whether it stands under a bare "Checklist", whose boxes are gone through again and again.
+/// Whether its box is gone through again and again. A "Launch checklist" is for one piece of work.
 fn is_a_checklist(line: &Fragment) -> bool {
     let heading = fold(line.heading());
-    Cue::ChecklistHeading.is_in(&heading) && telling(&without_cues(&heading, &[Cue::ChecklistHeading])).is_empty()
+    let has_a_subject = || !telling(&without_cues(&heading, &[Cue::ChecklistHeading])).is_empty();
+    Cue::ChecklistHeading.is_in(&heading) && !(heading.contains("list") && has_a_subject())
 }

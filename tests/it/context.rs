@@ -23,6 +23,10 @@ fn small_talk_and_unrelated_requests_get_nothing() {
         "ok 👍",
         "Can you write a haiku about cherry blossom and snow?",
         "see you on Monday",
+        "good morning, how are you today?",
+        "今天好累啊，晚安",
+        "and the first one?",
+        "how do I write a sorted list in Go?",
         "what's the weather like today?",
         "帮我写一首关于大海的诗",
     ] {
@@ -30,6 +34,17 @@ fn small_talk_and_unrelated_requests_get_nothing() {
     }
     assert_has(block(&home, "can I give refunds without asking?"), "MEMORY.md:1");
     assert_has(&home.recall(&["go ahead"])[0], "refunds");
+}
+
+#[test]
+fn a_question_about_open_work_gets_the_ledger() {
+    let home = Home::new(&[
+        ("memory/2026-03-05.md", "## To do\n- [ ] Send Ada the lease\n"),
+        (NOTE, "- Sent the lease to Ada\n## Outstanding\n- Mend the sign\n"),
+    ]);
+    for message in ["what's still to do?", "我还有哪些待办？"] {
+        assert_eq!(each(&home.json(&["context", message])["hits"], "text"), ["Mend the sign"], "{message}");
+    }
 }
 
 #[test]

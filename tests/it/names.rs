@@ -4,7 +4,10 @@ use crate::harness::*;
 
 fn studio() -> Home {
     Home::new(&[
-        ("USER.md", "- **Name:** Odile\n- **What to call them:** Odi\n"),
+        (
+            "USER.md",
+            "- **Name:** Odile\n- **What to call them:** Odi\n## User\n- Timezone: CET\n- Timezone: CET in winter\n",
+        ),
         (
             "MEMORY.md",
             "## Set-up\n- Host: anvil01\n- Client: Larkspur Hotel\n- Larkspur Hotel is on a monthly retainer\n",
@@ -47,7 +50,7 @@ fn a_name_without_a_page_has_facts_tasks_edges_and_figures() {
     assert_eq!(profile["path"], serde_json::Value::Null);
     assert_eq!(each(&profile["facts"], "text"), ["Larkspur Hotel is on a monthly retainer"]);
     assert_eq!(each(&profile["tasks"], "text"), ["[ ] Bill Larkspur Hotel"]);
-    assert_eq!(home.json(&["entity", "get", "Odi"])["name"], "Odile");
+    assert_has(home.text(&["entity", "get", "Odi"]), "Timezone: CET");
     assert_has(home.text(&["edges", "Tidepool"]), "Larkspur Hotel");
     assert_has(each(&home.json(&["stats"])["themes"], "theme").join(" "), "Larkspur Hotel");
 }

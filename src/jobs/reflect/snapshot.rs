@@ -29,7 +29,7 @@ pub struct Snapshot<'a> {
     pub sightings: Sightings,
     /// The core files and the pages, core first.
     pub long_term: Vec<Document>,
-    instructions: Vec<Document>,
+    pub instructions: Vec<Document>,
     /// Oldest first. A transcript has only the lasting things that the user said. Archived ones confirm and name things,
     /// but are no evidence.
     pub notes: Vec<Document>,

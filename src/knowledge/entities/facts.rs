@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use crate::layout::Place;
+use crate::layout::{Place, is_user_file};
 use crate::store::index::Line;
 use crate::text::terms::{find_word, wording};
 use crate::text::{Cue, fold, reading_length};
@@ -14,7 +14,15 @@ pub const MOST_FACTS: usize = 5;
 
 /// The best few lines about something with these folded names, oldest first. Long-term memory and the newest are best.
 pub fn facts_about<'l>(names: &[String], lines: &'l [Line]) -> Vec<&'l Line> {
-    let is_about_it = |line: &&Line| names.iter().any(|name| describes(line, name) || is_in_its_section(line, name));
+    let is_of_the_owner = |line: &Line| is_user_file(&line.citation.path) && key_of(line).is_some();
+    let gives_the_name = |line: &Line| {
+        key_of(line).is_some_and(|key| Cue::OwnPerson.is_in(&key)) && names.iter().any(|name| line.names(name))
+    };
+    let is_the_owner = lines.iter().any(|line| is_of_the_owner(line) && gives_the_name(line));
+    let is_about_it = |line: &&Line| {
+        (is_the_owner && is_of_the_owner(line))
+            || names.iter().any(|name| describes(line, name) || is_in_its_section(line, name))
+    };
     let mut facts: Vec<&Line> = lines.iter().filter(is_about_it).filter(|line| can_be_fact(line)).collect();
     facts.sort_by_key(|line| {
         Reverse((line.place.is_long_term(), names.iter().any(|name| describes(line, name)), line.date))
@@ -62,6 +70,14 @@ pub fn describes(line: &Line, name: &str) -> bool {
 fn is_in_its_section(line: &Line, name: &str) -> bool {
     let heading = fold(line.nearest_heading());
     let is_its_own = find_word(&heading, name).is_some() && reading_length(&heading) <= reading_length(name) + 20;
-    let has_a_key = line.plain.split_once([':', '：']).is_some_and(|(key, _)| reading_length(key) <= 20);
-    is_its_own && has_a_key && line.work.is_none() && !Cue::EventTitle.is_in(&heading)
+    let is_part_of_a_story = |key: String| Cue::any_in(&[Cue::StoryTitle, Cue::Because, Cue::CauseTitle], &key);
+    is_its_own
+        && !key_of(line).is_none_or(is_part_of_a_story)
+        && line.work.is_none()
+        && !Cue::EventTitle.is_in(&heading)
+}
+
+/// Of a "key: value", folded.
+fn key_of(line: &Line) -> Option<String> {
+    line.plain.split_once([':', '：']).map(|(key, _)| fold(key)).filter(|key| reading_length(key) <= 20)
 }

@@ -11,6 +11,7 @@ use crate::config::{Entities, Job};
 use crate::ids::EntryKey;
 use crate::judge::says_the_same;
 use crate::knowledge::names::{Name, names_in};
+use crate::layout::Place;
 use crate::markdown;
 use crate::review::Suggestions;
 use crate::store::index::Line;
@@ -27,7 +28,7 @@ pub struct Proposer<'a> {
     pub workspace: &'a Workspace,
     pub earlier: &'a Suggestions,
     pub pages: &'a [Page],
-    /// The lines of long-term memory, and then the recent ones of daily notes, oldest first.
+    /// The lines of long-term memory and of the instructions, and then the recent ones of daily notes, oldest first.
     pub lines: &'a [Line],
     pub limits: &'a Entities,
     pub language: Language,
@@ -66,7 +67,7 @@ impl Proposer<'_> {
     }
 
     fn notes(&self) -> impl Iterator<Item = &Line> {
-        self.lines.iter().filter(|line| !line.place.is_long_term())
+        self.lines.iter().filter(|line| !line.place.is_long_term() && line.place != Place::Instructions)
     }
 
     fn fact_steps(&self, page: &Page, lines: &[&Line]) -> Vec<Step> {

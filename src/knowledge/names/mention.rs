@@ -111,7 +111,7 @@ impl Mention<'_> {
         (self.opens_the_text() || is_an_early_cell)
             && ends_there
             && reading_length(title) <= MAX_LABEL_LENGTH
-            && noun.is_in(title)
+            && if noun == Cue::OwnPerson { Cue::Circle } else { noun }.is_in(title)
     }
 
     /// How strongly the words beside it say that it is of a kind.

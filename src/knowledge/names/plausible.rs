@@ -20,7 +20,12 @@ pub fn is_a_name(tally: &Tally) -> bool {
     let may_stand_once = tally.is_declared && matches!(kind, EntityType::Person | EntityType::Machine);
     let is_a_stray = tally.texts.len() < 2 && !may_stand_once;
     let is_stock = Cue::any_in(&STOCK_TITLES, &tally.key) || Cue::Numbered.is_in(&format!("{} 1", tally.key));
-    if is_a_stray || is_only_a_noun || is_public_name(&tally.key.replace(' ', "")) || (is_stock && !tally.is_declared) {
+    if is_a_stray
+        || is_only_a_noun
+        || is_public_name(&tally.key.replace(' ', ""))
+        || Cue::Circle.is_in(&tally.key)
+        || (is_stock && !tally.is_declared)
+    {
         false
     } else if tally.key.contains(is_han) {
         is_a_chinese_name(tally)

@@ -28,7 +28,7 @@ pub fn question_on_tasks(ledger: &Ledger, earlier: &TaskTies, config: &Llm) -> R
     }
     let material = Material::named([
         ("priorities", numbered('p', ledger.priorities.iter().map(|line| &line.plain))),
-        ("tasks", numbered('t', new.iter().map(|task| &task.words))),
+        ("tasks", numbered('t', new.iter().map(|task| &task.line.plain))),
     ]);
     Ok(Some(QuestionOnTasks {
         question: Question::new(&prompts::TASKS, &material, new.len(), config)?,

@@ -24,6 +24,8 @@ use crate::workspace::Citation;
 /// After so many days unmentioned, a task sinks a tier: one that serves no priority, and one that does.
 const SINKS_AFTER_DAYS: i64 = 30;
 const SERVING_SINKS_AFTER_DAYS: i64 = 90;
+/// Within its tier, a task without a date comes after those of the last week.
+const DAYS_OF_AN_UNDATED_TASK: i64 = 7;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Task {
@@ -44,7 +46,10 @@ pub struct Task {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub closed_by: Option<Citation>,
     #[serde(skip)]
-    pub words: Masked,
+    pub line: Line,
+    /// Those of all its wordings.
+    #[serde(skip)]
+    pub ids: Vec<TaskId>,
     #[serde(skip)]
     ground: Ground,
     #[serde(skip)]
@@ -124,7 +129,7 @@ impl Ranking<'_> {
             }
         }
         ledger.closed.sort_by_key(|task| task.days_unmentioned);
-        ledger.tasks.sort_by_key(|task| (task.tier, task.ground, task.days_unmentioned));
+        ledger.tasks.sort_by_key(|task| (task.tier, task.ground, task.days_unmentioned, task.line.id));
         self.cap(&mut ledger.tasks, Tier::High, self.caps.high, Tier::Medium);
         self.cap(&mut ledger.tasks, Tier::Medium, self.caps.medium, Tier::Low);
         ledger.tasks.sort_by_key(|task| task.tier);
@@ -151,9 +156,10 @@ impl Ranking<'_> {
             heading: line.heading.reduced(|_| line.nearest_heading().to_owned()),
             copies: open.copies.clone(),
             closed_by: None,
-            words: line.plain.clone(),
+            line: line.clone(),
+            ids: open.ids.clone(),
             ground,
-            days_unmentioned: age,
+            days_unmentioned: if line.date.is_some() { age } else { DAYS_OF_AN_UNDATED_TASK },
         };
         if let Some(tier) = pin {
             task(tier, Ground::Pinned, phrase(self.language, "task-pinned", &[]))
@@ -166,7 +172,10 @@ impl Ranking<'_> {
             task(tier, Ground::Serves { position }, reason)
         } else if age > SINKS_AFTER_DAYS {
             task(Tier::Low, Ground::Age, phrase(self.language, "task-old", &[&age]))
-        } else if Cue::Urgent.is_in(&fold(&line.plain)) {
+        } else if Cue::any_in(
+            &[Cue::Urgent, Cue::TopPriority],
+            &fold(&format!("{}: {}", line.nearest_heading(), line.plain)),
+        ) {
             task(Tier::Medium, Ground::Urgent, phrase(self.language, "task-urgent", &[]))
         } else {
             task(Tier::Medium, Ground::Age, phrase(self.language, "task-recent", &[]))

@@ -17,6 +17,7 @@ use crate::workspace::{Citation, Work};
 const REWORDED: f32 = 0.6;
 /// In a task of up to so many terms, each one counts.
 const SHORT_TASK: usize = 5;
+const RECENT_TASKS: usize = 100;
 
 pub struct OpenTask {
     /// One for each of its wordings, the earliest first.
@@ -75,12 +76,12 @@ fn gist_of(task: &str) -> String {
     gist
 }
 
-/// Joins each task without a box to the earlier one that it words anew.
+/// Joins each task to a recent one that it words anew.
 fn merged(mut tasks: Vec<OpenTask>) -> Vec<OpenTask> {
-    tasks.sort_by_key(|task| (!task.line.is_a_task(), task.first_seen));
+    tasks.sort_by_key(|task| (task.line.date.is_none(), task.first_seen, task.line.id));
     let mut kept: Vec<OpenTask> = Vec::new();
     for task in tasks {
-        let earlier = if task.line.is_a_task() { None } else { kept.iter_mut().find(|known| task.rewords(known)) };
+        let earlier = kept.iter_mut().rev().take(RECENT_TASKS).find(|known| task.rewords(known));
         let Some(earlier) = earlier else {
             kept.push(task);
             continue;
@@ -97,10 +98,15 @@ fn merged(mut tasks: Vec<OpenTask>) -> Vec<OpenTask> {
 impl OpenTask {
     /// Two lines of one list are two tasks, and so are two short ones that each have a word of their own in place of the other's.
     fn rewords(&self, other: &Self) -> bool {
-        let is_one_list = self.line.id.passage() == other.line.id.passage();
+        if self.line.id.passage() == other.line.id.passage() || self.terms.is_disjoint(&other.terms) {
+            return false;
+        }
+        let has_own_figure =
+            |a: &Self, b: &Self| a.terms.difference(&b.terms).any(|term| term.contains(char::is_numeric));
         let is_within = self.terms.is_subset(&other.terms) || other.terms.is_subset(&self.terms);
         let alike = likeness(&self.terms, &other.terms);
         let adds_detail = is_within && alike >= REWORDED / 2.0 && self.terms.len().min(other.terms.len()) > 1;
-        !is_one_list && (adds_detail || (alike >= REWORDED && self.terms.len() > SHORT_TASK))
+        let differ_in_figures = has_own_figure(self, other) && has_own_figure(other, self);
+        adds_detail || (alike >= REWORDED && self.terms.len() > SHORT_TASK && !differ_in_figures)
     }
 }

@@ -1,4 +1,4 @@
-"""Times memsleep's embedder and ONNX Runtime on the same year of notes. It needs onnxruntime, tokenizers and numpy."""
+"""Times memsleep's embedder and ONNX Runtime on the same year of notes. It needs onnxruntime and tokenizers 0.x."""
 
 import argparse
 import importlib

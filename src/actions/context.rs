@@ -42,7 +42,7 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
         let mut hits = if request.asks_for_open_work() { open_work(site, index)? } else { Vec::new() };
         if hits.is_empty() {
             site.prepare_search(searcher, index)?;
-            hits = searcher.search(index, &query, &hindsight)?;
+            hits = searcher.search_for(&request, index, &query, &hindsight)?;
         }
 
         let mut filling = Filling::new(index, &hindsight, &request, &hits, limits.max_chars as usize);

@@ -6,13 +6,17 @@
 use super::hit::Hit;
 use crate::store::index::Line;
 use crate::text::terms::{Terms, content, coverage, find_word, telling, wording};
-use crate::text::{Cue, fold, is_stop, pattern, reading_length};
+use crate::text::{Cue, fold, is_stop, pattern, reading_length, without_cues};
 use crate::workspace::Work;
 
 /// The longest label, and the longest figure after one.
 const MAX_LENGTH: usize = 40;
 /// The share of a change's subject that a line about the same thing has.
-const SAME_SUBJECT: f32 = 0.6;
+const SAME_SUBJECT: f32 = 0.75;
+/// What lies beyond these is pasted text.
+const MAX_SENTENCES: usize = 10;
+const MAX_SENTENCE_BYTES: usize = 500;
+const NO_FACT: [Cue; 5] = [Cue::Plan, Cue::Negation, Cue::Once, Cue::Undecided, Cue::Reverted];
 
 /// A line that says "from 80 to 443", or the like.
 struct StatedChange {
@@ -59,44 +63,18 @@ pub fn mark(hits: &mut [Hit]) {
     }
 }
 
-fn stated_changes(line: &Line, text: &str) -> Vec<StatedChange> {
-    const VALUE: &str = r"[$€£¥]?[a-z0-9](?:[a-z0-9_.:/,-]*[a-z0-9])?";
-    pattern!(
-        CHANGE = format!(
-            r"(?x) (?: \b(?:switched|moved|migrated|changed|upgraded|downgraded|renamed|raised|lowered|bumped|updated)\b [^.;]*? \bfrom
-                \ (?:[a-z]+\ )?? ({VALUE}) \ to\ (?:port\ |version\ )? ({VALUE}) )
-            | [从由] \ ? ({VALUE}) \ ? (?:[改换迁调升降涨搬][^\x00-\x7F]?[为成到至用]) \ ? ({VALUE})
-            | (v?[$€£¥]?\d(?:[\d.:,]*\d)?) [a-z%]{{0,3}} \ ? (?:→|->) \ ? (v?[$€£¥]?\d(?:[\d.:,]*\d)?)"
-        )
-    );
-    let is_unsure = text.ends_with('?') || matches!(line.work, Some(Work::Unticked | Work::Listed));
-    let may_have_one = ["from", "从", "由", "→", "->"].iter().any(|sign| text.contains(sign));
-    if is_unsure || !may_have_one {
-        return Vec::new();
-    }
-    let read = |found: regex::Captures| {
-        let mut values = found.iter().skip(1).flatten();
-        let (old, new) = (values.next()?, values.next()?);
-        let clause = text[..old.start()].rsplit([';', ',', '。', '(']).next()?;
-        let mut subject = telling(clause);
-        subject.retain(|term| !is_a_verb_of_change(term));
-        if subject.is_empty() {
-            subject = telling(line.nearest_heading());
-        }
-        let is_a_value = !is_stop(old.as_str()) && !is_stop(new.as_str());
-        // "Should we move it from 80 to 443" changes nothing.
-        let is_a_fact = || !Cue::any_in(&[Cue::Plan, Cue::Negation, Cue::Once], clause);
-        (is_a_value && is_a_fact()).then(|| StatedChange {
-            old: old.as_str().to_owned(),
-            new: new.as_str().to_owned(),
-            subject,
-        })
+fn stated_changes(line: &Line, folded: &str) -> Vec<StatedChange> {
+    let is_to_be_done = matches!(line.work, Some(Work::Unticked | Work::Listed));
+    let sentences = folded.split([';', '。']).flat_map(|part| part.split(". ")).take(MAX_SENTENCES);
+    let may_have_one = |sentence: &&str| {
+        sentence.len() <= MAX_SENTENCE_BYTES
+            && ["from ", "从", "由", "→", "->"].iter().any(|sign| sentence.contains(sign))
     };
-    CHANGE.captures_iter(text).filter_map(read).collect()
-}
-
-fn is_a_verb_of_change(stem: &str) -> bool {
-    "switch move migrat chang upgrad downgrad renam rais lower bump".split(' ').any(|verb| verb == stem)
+    sentences
+        .filter(|_| !is_to_be_done)
+        .filter(may_have_one)
+        .filter_map(|sentence| StatedChange::of(sentence, line))
+        .collect()
 }
 
 /// Whether folded text has a value whole, and not as part of a version or a longer figure.
@@ -115,6 +93,29 @@ pub fn reach_of(line: &Line) -> Terms {
 }
 
 impl StatedChange {
+    fn of(sentence: &str, line: &Line) -> Option<Self> {
+        const WORD: &str = r"[$€£¥]?[a-z0-9](?:[a-z0-9_.:/,-]*[a-z0-9])?";
+        const FIGURE: &str = r"v?[$€£¥]?\d(?:[\d.:,]*\d)?";
+        pattern!(
+            CHANGE = format!(
+                r"(?x) \bfrom\ (?:[a-z]+\ )?? ({WORD}) \ to\ (?:port\ |version\ )? ({WORD})
+                | [从由] \ ? ({WORD}) \ ? [^\x00-\x7F]{{1,2}}[为成到至用] \ ? ({WORD})
+                | ({FIGURE}) [a-z%]{{0,3}} \ ? (?:→|->) \ ? ({FIGURE})"
+            )
+        );
+        let found = CHANGE.captures(sentence)?;
+        let (whole, [old, new]) = found.extract();
+        // An arrow between two times of day is a span, and "from" has many uses.
+        let needs_a_verb = !whole.contains(['→', '>']) || old.contains(':');
+        let is_a_fact = || !sentence.ends_with('?') && !Cue::any_in(&NO_FACT, sentence);
+        if is_stop(old) || is_stop(new) || (needs_a_verb && !Cue::Change.is_in(sentence)) || !is_a_fact() {
+            return None;
+        }
+        let own_subject = telling(&without_cues(&sentence[..found.get(1).or(found.get(0))?.start()], &[Cue::Change]));
+        let subject = if own_subject.is_empty() { telling(line.nearest_heading()) } else { own_subject };
+        Some(Self { old: old.to_owned(), new: new.to_owned(), subject })
+    }
+
     fn overtakes(&self, earlier: &Line, folded: &str) -> bool {
         has_value(folded, &self.old)
             && !has_value(folded, &self.new)
@@ -129,12 +130,13 @@ impl Reading {
         let is_a_figure =
             figure.trim_start_matches(['$', '€', '£', '¥', '~', 'v']).starts_with(|c: char| c.is_ascii_digit());
         let is_short = reading_length(label) <= MAX_LENGTH && reading_length(figure) <= MAX_LENGTH;
-        let is_a_label = || !label.contains(|c: char| c.is_ascii_digit()) && !telling(label).is_empty();
-        (is_a_figure && is_short && is_a_label()).then(|| Self {
-            label: wording(label),
-            figure: wording(figure),
-            subject: telling(line.nearest_heading()),
-        })
+        if !is_a_figure || !is_short || label.contains(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        // "Phone" alone is anybody's, and "Wallet balance" is one thing.
+        let subject = line.subject();
+        let fewest_terms = if subject.is_empty() { 2 } else { 1 };
+        (telling(label).len() >= fewest_terms).then(|| Self { label: wording(label), figure: wording(figure), subject })
     }
 
     fn replaces(&self, earlier: &Self) -> bool {

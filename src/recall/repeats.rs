@@ -1,48 +1,56 @@
 //! Says each thing once, however many lines repeat it.
 
 use super::hit::Hit;
+use crate::ids::FileId;
 use crate::layout::Place;
 use crate::markdown;
 use crate::store::index::Line;
-use crate::text::terms::{Terms, content, telling, words};
-use crate::text::{fold, is_filler};
+use crate::text::terms::{Terms, words};
+use crate::text::{Cue, fold, is_glue, stem};
 
-/// A line with so many terms names its own subject, under whichever heading it stands.
-const SELF_CONTAINED: usize = 6;
-/// A line that has less than this share of another's terms says something of its own, by leaving the rest out.
-const LEAST_SHARE: f32 = 0.5;
+/// A line of so many words names its own subject, under whichever heading a note has it.
+const SELF_CONTAINED: usize = 10;
+/// With any of these, a fuller line may say the opposite.
+const TURNING: [Cue; 6] = [Cue::Negation, Cue::Ended, Cue::Plan, Cue::Past, Cue::Condition, Cue::Reverted];
 
-/// What a line says, whatever its order, its markup and its function words.
+/// What a line says, whatever its markup, its articles and the forms of its words.
 struct Gist {
-    terms: Terms,
-    is_denial: bool,
-    /// The telling terms of its nearest heading or parent.
+    stems: Vec<String>,
+    folded: String,
     subject: Terms,
+    file: FileId,
+    is_a_note: bool,
 }
 
 impl Gist {
     fn of(line: &Line) -> Self {
-        let text = if line.place.is_derived() { markdown::without_source(&line.plain) } else { &line.plain };
-        let mut terms = content(text);
-        terms.retain(|term| !is_filler(term));
-        let is_denial = words(&fold(text)).iter().any(|word| ["no", "not", "nor", "t"].contains(&word.text));
-        Self { terms, is_denial, subject: telling(line.nearest_heading()) }
+        let folded = fold(if line.place.is_derived() { markdown::without_source(&line.plain) } else { &line.plain });
+        let stems = words(&folded).iter().filter(|word| !is_glue(word.text)).map(|word| stem(word.text)).collect();
+        Self { stems, folded, subject: line.subject(), file: line.id.file(), is_a_note: line.place.day().is_some() }
+    }
+
+    /// Whether the other has all of its words in their order, and adds no more than as many again.
+    fn is_within(&self, other: &Self) -> bool {
+        let mut rest = other.stems.iter();
+        let has_all = self.stems.iter().all(|stem| rest.any(|other| other == stem));
+        let is_turned =
+            || TURNING.iter().any(|cue| cue.places(&self.folded).count() != cue.places(&other.folded).count());
+        has_all
+            && other.stems.len() <= 2 * self.stems.len()
+            && self.figures().eq(other.figures())
+            && self.folded.ends_with('?') == other.folded.ends_with('?')
+            && self.is_on_the_subject_of(other)
+            && (self.stems.len() == other.stems.len() || !is_turned())
     }
 
     fn figures(&self) -> impl Iterator<Item = &String> {
-        self.terms.iter().filter(|term| term.contains(|c: char| c.is_ascii_digit()))
+        self.stems.iter().filter(|stem| stem.contains(|c: char| c.is_ascii_digit()))
     }
 
-    fn is_within(&self, other: &Self) -> bool {
-        let is_on_one_subject = self.subject.is_subset(&other.subject)
-            || other.subject.is_subset(&self.subject)
-            || self.terms.len() >= SELF_CONTAINED;
-        !self.terms.is_empty()
-            && self.is_denial == other.is_denial
-            && self.figures().eq(other.figures())
-            && self.terms.is_subset(&other.terms)
-            && self.terms.len() as f32 >= LEAST_SHARE * other.terms.len() as f32
-            && is_on_one_subject
+    fn is_on_the_subject_of(&self, other: &Self) -> bool {
+        let is_copied =
+            self.file != other.file && (self.is_a_note || other.is_a_note) && self.stems.len() >= SELF_CONTAINED;
+        is_copied || self.subject.is_subset(&other.subject) || other.subject.is_subset(&self.subject)
     }
 }
 

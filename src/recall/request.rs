@@ -5,7 +5,7 @@ use jiff::civil::Date;
 
 use super::pairing;
 use crate::store::index::Index;
-use crate::text::terms::{TermKind, character_runs, for_each_term, is_of_characters, telling};
+use crate::text::terms::{TermKind, character_runs, for_each_term, is_of_characters, telling, words};
 use crate::text::{Cue, Days, blanked, fold, is_filler, is_han, is_stop, is_vague, periods, shorten, without_cues};
 
 /// Of a longer message only the start and the end are read. The middle is mostly pasted text.
@@ -94,12 +94,12 @@ impl Request {
 
     /// Whether it has anything to search for. Small talk has not.
     pub fn has_a_topic(&self) -> bool {
-        self.has_a_subject() || !self.days.is_empty()
+        self.has_a_subject() || !self.days.is_empty() || self.asks_for_open_work()
     }
 
-    /// Whether it has a whole word that tells one subject from another.
+    /// Whether it has a whole word that tells one subject from another, or is nothing but one word.
     pub fn names_something(&self) -> bool {
-        self.terms.iter().any(|term| term.force == Force::Telling && !term.is_single)
+        words(&self.folded).len() == 1 || self.terms.iter().any(|term| term.force == Force::Telling && !term.is_single)
     }
 
     /// Whether it asks what is still to be done, of all work and not of some.

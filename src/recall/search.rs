@@ -43,17 +43,27 @@ impl Searcher {
     }
 
     pub fn search(&self, index: &Index, query: &Query, hindsight: &Hindsight) -> Result<Vec<Hit>> {
-        let request = Request::read(query.text, hindsight.today, index)?;
-        let words = bm25(index, &request)?;
+        self.search_for(&Request::read(query.text, hindsight.today, index)?, index, query, hindsight)
+    }
+
+    /// The same for a query whose text has been read already.
+    pub fn search_for(
+        &self,
+        request: &Request,
+        index: &Index,
+        query: &Query,
+        hindsight: &Hindsight,
+    ) -> Result<Vec<Hit>> {
+        let words = bm25(index, request)?;
         let cosines = if request.has_a_subject() { self.cosines(index, query.text)? } else { Vec::new() };
         let mut dated: Vec<LineId> = Vec::new();
         for days in &request.days {
             dated.extend(index.ids_dated(*days)?);
         }
-        let mut scores = fuse(&words, &cosines, &request);
-        select_days(&mut scores, &dated, &request);
+        let mut scores = fuse(&words, &cosines, request);
+        select_days(&mut scores, &dated, request);
         let found = scores.into_iter().map(|(id, score)| Scored { id, score }).collect();
-        let hits = best_hits(index, with_labels(index, found, query)?, query, &request, hindsight)?;
+        let hits = best_hits(index, with_labels(index, found, query)?, query, request, hindsight)?;
         if query.purpose != Purpose::Context {
             return Ok(hits);
         }
@@ -66,7 +76,7 @@ impl Searcher {
             has_notes_of_today: !dated.is_empty(),
             has_notes_of_a_past_day: !dated.is_empty() && request.days.iter().any(|days| days.first < hindsight.today),
         };
-        Ok(if signs.show_a_bearing_on(&request) { hits } else { Vec::new() })
+        Ok(if signs.show_a_bearing_on(request) { hits } else { Vec::new() })
     }
 
     /// The lines whose meaning is at least so near to a text, the nearest first.

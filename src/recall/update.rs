@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::tokens::{self, LineTokens};
 use crate::ids::{TextHash, WordingKey};
 use crate::layout::WorkspacePath;
+use crate::secrets::Masked;
 use crate::store::index::{Index, IndexedFile, Line, MAX_POSITIONS, NewFile, NewLine};
 use crate::workspace::{Document, Fragment, Listed, Listing, Shape, Workspace, skip_warning};
 
@@ -98,22 +99,22 @@ fn is_worth_keeping(fragment: &Fragment) -> bool {
 fn lines_of(document: &Document) -> Vec<NewLine> {
     let mut lines = Vec::new();
     let mut in_passage = 0;
-    for fragment in document.fragments.iter().take(MAX_POSITIONS) {
+    for (fragment, caption) in document.fragments.iter().zip(document.captions()).take(MAX_POSITIONS) {
         // A bold line is a label within a passage, as "Cause" and "Fix" are.
         if matches!(fragment.shape, Shape::Heading(..=6)) {
             in_passage = 0;
         }
         if is_worth_keeping(fragment) {
-            lines.push(new_line(document, fragment, in_passage));
+            lines.push(new_line(document, fragment, caption, in_passage));
             in_passage += 1;
         }
     }
     lines
 }
 
-fn new_line(document: &Document, fragment: &Fragment, in_passage: usize) -> NewLine {
+fn new_line(document: &Document, fragment: &Fragment, caption: Masked, in_passage: usize) -> NewLine {
     let held = document.inside(fragment).iter().filter(|inner| is_worth_keeping(inner)).count() as u32;
-    let line = Line { held, work: document.work_in(fragment), ..Line::of(fragment) };
+    let line = Line { caption, held, work: document.work_in(fragment), ..Line::of(fragment) };
     let LineTokens { tokens, length } = tokens::of_line(&line, fragment);
     let meaning = WordingKey::of([line.meaning().as_str()]);
     NewLine { line, tokens, length, in_passage, meaning, is_prose: fragment.is_prose() && !document.is_transcript() }

@@ -21,7 +21,7 @@ impl Site {
             marks: store.task_marks()?,
             ties: store.task_ties()?,
             caps: &self.config.tasks,
-            today: self.clock.today(),
+            hindsight: self.hindsight(),
             language: self.report_language()?,
         })
     }

@@ -38,6 +38,17 @@ pub struct TaskTies {
     pub serves: BTreeMap<TaskId, Option<String>>,
 }
 
+impl TaskMark {
+    /// A task that the owner has pinned or brought back neither lapses nor is closed by a report.
+    pub fn holds_open(&self) -> bool {
+        self.pin.is_some() || self.is_ignored == Some(false)
+    }
+
+    pub fn puts_away(&self) -> bool {
+        self.is_done || self.is_ignored == Some(true)
+    }
+}
+
 impl Store {
     pub fn task_marks(&self) -> Result<BTreeMap<TaskId, TaskMark>> {
         self.rows("SELECT * FROM task_marks", [], |row| {

@@ -129,6 +129,11 @@ fn plain_list(name: &'static str) -> impl Iterator<Item = &'static str> {
     [ENGLISH, CHINESE].into_iter().flat_map(move |list| section(list, name)).flat_map(str::split_whitespace)
 }
 
+pub fn is_glue(word: &str) -> bool {
+    static GLUE: LazyLock<Vec<&str>> = LazyLock::new(|| plain_list("Glue").collect());
+    GLUE.contains(&word)
+}
+
 /// Whether a folded word names a public tool, service, model or standard.
 pub fn is_public_name(word: &str) -> bool {
     static PUBLIC: LazyLock<HashSet<&str>> =

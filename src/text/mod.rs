@@ -18,7 +18,8 @@ pub use fold::{Folded, fold, simplify};
 pub use hashing::{hex, key_of, sha256, short_id};
 pub use language::Language;
 pub use lexicon::{
-    Cue, Cues, base_form, blanked, is_filler, is_public_name, is_stop, is_vague, stem, without_cues, word_lists,
+    Cue, Cues, base_form, blanked, is_filler, is_glue, is_public_name, is_stop, is_vague, stem, without_cues,
+    word_lists,
 };
 pub use macros::compile;
 pub(crate) use macros::{display_as_serialized, pattern};

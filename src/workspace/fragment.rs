@@ -136,15 +136,6 @@ impl Fragment {
         self.headings_and(Some(&self.title()))
     }
 
-    /// The names of its columns, or the line that introduces it.
-    pub fn caption(&self) -> Masked {
-        match (&self.columns, &self.lead_in) {
-            (Some(columns), _) => secrets::mask(&columns.join(" | ")),
-            (None, Some(lead_in)) => secrets::mask_under(&self.secret_labels(), lead_in.trim_end_matches([':', '：'])),
-            (None, None) => Masked::default(),
-        }
-    }
-
     fn headings_and(&self, innermost: Option<&String>) -> Masked {
         let is_title =
             |heading: &&String| dates::starts_like_a_date(heading) && heading.len() < 24 || is_file_title(heading);

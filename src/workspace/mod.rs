@@ -1,5 +1,6 @@
 //! Reads a workspace: which files are memory, and the fragments in them. Nothing here writes.
 
+mod captions;
 mod cutting;
 mod document;
 mod exposure;

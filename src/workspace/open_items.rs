@@ -40,7 +40,7 @@ impl Work {
 
 impl Document {
     pub fn work_in(&self, line: &Fragment) -> Option<Work> {
-        if !line.is_prose() || fold(&line.path).contains("template") {
+        if !line.is_prose() || is_in_a_template(line) {
             return None;
         }
         if let Some(task) = line.task() {
@@ -93,8 +93,10 @@ pub fn reports_in(text: &str) -> impl Iterator<Item = &str> {
 /// In a list of open work, "Get the contract signed" is no report, and "Contract — signed" is one.
 fn is_marked_as_done(text: &str) -> bool {
     let is_a_mark = |place: Range<usize>| {
-        let is_an_order = ["complete", "set up", "完成", "取消"].contains(&&text[place.clone()]);
-        !is_an_order && (place.start == 0 || text[..place.start].trim_end().ends_with(['(', '—', '-', ':', '|']))
+        let is_set_off = text[..place.start].trim_end().ends_with(['(', '—', '-', ':', '|']);
+        let ends_its_clause = !text[place.end..].trim_start().starts_with(char::is_alphabetic);
+        let is_an_order = Cue::TaskVerb.is_in(&text[place.clone()]) || Cue::Chore.is_in(&text[place.clone()]);
+        (place.start == 0 && !is_an_order) || (is_set_off && ends_its_clause)
     };
     Cue::Finished.places(text).any(is_a_mark) && !Cue::Unsettled.is_in(text)
 }
@@ -140,7 +142,9 @@ fn is_only_a_case(text: &str) -> bool {
 }
 
 fn says_there_is_none(text: &str) -> bool {
-    pattern!(NONE = r"(?:^|:)[^\p{L}\d]*(?:none\b|nothing\b|n/a|no \w|[暂]?无(?:[^法]|$)|没有)");
+    pattern!(
+        NONE = r"(?:^|:)[^\p{L}\d]*(?:(?:none|nothing|n/a)(?: \w+){0,2}|no \w+|暂?无(?:[\p{Han}--法]\p{Han}{0,3})?|没有)(?:[^\p{L} ]| [^\p{L}]|$)"
+    );
     NONE.is_match(text)
 }
 
@@ -150,9 +154,14 @@ fn is_a_routine(line: &Fragment) -> bool {
     Cue::any_in(&[Cue::ChecklistHeading, Cue::LessonTitle, Cue::RuleTitle], &over_it) && !Cue::OpenWork.is_in(&over_it)
 }
 
-/// Whether its box is gone through again and again. A "Launch checklist" is for one piece of work.
+fn is_in_a_template(line: &Fragment) -> bool {
+    let path = fold(&line.path);
+    path.ends_with("template.md") || path.split('/').any(|folder| folder == "templates")
+}
+
+/// Whether its box is gone through again and again. A checklist for a launch is for one piece of work.
 fn is_a_checklist(line: &Fragment) -> bool {
     let heading = fold(line.heading());
-    let has_a_subject = || !telling(&without_cues(&heading, &[Cue::ChecklistHeading])).is_empty();
+    let has_a_subject = || !telling(&without_cues(&fold(&line.section()), &[Cue::ChecklistHeading])).is_empty();
     Cue::ChecklistHeading.is_in(&heading) && !(heading.contains("list") && has_a_subject())
 }

@@ -100,6 +100,16 @@ fn a_later_note_overtakes_an_earlier_one_before_any_job_has_run() {
         ("Loki listens on 3000", "Moved Grafana from 3000 to 3300", "3000", false),
         ("Relay is on v1.4.2", "Relay: v1.4 → v1.9", "relay", false),
         ("Grafana listens on 3000", "Maybe Grafana should be moved from 3000 to 3300", "grafana", false),
+        ("The wiki runs on port 8080", "Moved the booking service, port 8080 -> 8443", "port", false),
+        (
+            "Staging booking database runs on anvil",
+            "Moved the prod booking database from anvil to forge",
+            "booking",
+            false,
+        ),
+        ("Booking is on 8080", "Booking 8080 -> 8443 was refused, do not do it", "booking", false),
+        ("Backup runs at 02:00", "Backup 02:00 -> 02:45", "backup", false),
+        ("Phone: 555 1234", "Phone: 555 9999", "phone", false),
         ("Lesson: oil the chain", "Lesson: dry the chain", "chain", false),
     ] {
         let home = Home::new(&[("memory/2026-03-01.md", &format!("- {earlier}\n")), (NOTE, &format!("- {later}\n"))]);
@@ -121,6 +131,39 @@ fn a_thing_is_said_once_unless_it_is_said_of_two_subjects() {
     ]);
     assert_eq!(home.recall(&["kiln"]), ["The kiln is not serviced in May", "**Kiln** serviced in May."]);
     assert_eq!(home.recall(&["backups"]).len(), 2);
+}
+
+#[test]
+fn lines_that_only_look_alike_are_both_shown() {
+    for (one, other, query) in [
+        ("- Heating is on", "- Heating is off", "heating"),
+        ("- Ada owes Bo 50 euros", "- Bo owes Ada 50 euros", "euros"),
+        ("- Back up before the migration", "- Back up after the migration", "migration"),
+        ("- Deploy on Fridays", "- Never deploy on Fridays", "deploy"),
+        ("- Ada signed the lease", "- Has Ada signed the lease?", "lease"),
+        ("## Ada\n- Allergic to nuts, fish, eggs and soy", "## Bo\n- Allergic to nuts, fish, eggs and soy", "allergic"),
+        ("## Ada\n### Account\n- Balance: 20", "## Bo\n### Account\n- Balance: 90", "balance"),
+    ] {
+        let home = Home::new(&[("memory/2026-03-01.md", one), (NOTE, other)]);
+        assert_eq!(each(&home.json(&["context", query])["hits"], "path").len(), 2, "{other}");
+    }
+}
+
+#[test]
+fn a_caption_shows_no_secret() {
+    let long_lead_in = format!("{}hunter2xyz is the NAS password for these:\n- printer", "word ".repeat(36));
+    for (text, secret) in [
+        ("## Passwords\n| NAS | tulip-7731 |\n|---|---|\n| printer | the same |", "tulip"),
+        ("| Password | swordfish |\n|---|---|\n| Device | printer |", "swordfish"),
+        ("Password:\nXk9pq22zz opens these:\n- printer", "Xk9pq22zz"),
+        (&long_lead_in, "hunter2xyz"),
+    ] {
+        let home = Home::with(text, "");
+        for shown in [home.text(&["--json", "recall", "printer"]), block(&home, "printer")] {
+            assert_has(&shown, "printer");
+            assert_lacks(shown, secret);
+        }
+    }
 }
 
 #[test]

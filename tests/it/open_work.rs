@@ -18,6 +18,8 @@ fn open_work_needs_no_box() {
         ("- Van repair still pending\n- ⏳ Kiln service\n", &["Van repair still pending", "⏳ Kiln service"]),
         ("## 待處理事項\n- 續約網域\n- 已付房租\n", &["續約網域"]),
         ("- 下一步：联系供应商\n- 发票问题待解决\n", &["下一步：联系供应商", "发票问题待解决"]),
+        ("## Outstanding\n- No backups for the NAS yet\n", &["No backups for the NAS yet"]),
+        ("## Outstanding\n- Invoice - paid only in part\n", &["Invoice - paid only in part"]),
         ("## What not to do\n- Skip the backup\n", &[]),
         ("## Lessons\n- An order that is still pending costs nothing\n", &[]),
         ("## Pending\n- None\n- If the van fails, call Ada\n", &[]),
@@ -37,6 +39,9 @@ fn a_later_report_in_prose_closes_a_task() {
         ("- [ ] Send Ada the lease", "- Sent Ada the price list", false),
         ("- [ ] Send Ada the lease", "- Will get the lease sent to Ada", false),
         ("- [ ] Print invoice 41 for Ada", "- Done: printed invoice 42 for Ada", false),
+        ("- [ ] Pay the March power bill", "- Received the March power bill", false),
+        ("- [ ] Fix the booking login bug", "- Confirmed the booking login bug", false),
+        ("- [ ] Write the release notes for #412", "- Merged #412", false),
         ("- [ ] Paint the front door", "- [x] Paint the back door", false),
     ] {
         let home = Home::new(&[("memory/2026-03-05.md", &format!("{task}\n")), (NOTE, &format!("{report}\n"))]);
@@ -83,7 +88,7 @@ fn work_without_a_box_lapses_when_the_notes_move_on() {
         ("memory/2026-01-05.md", "## Next steps\n- Price the van\n- [ ] Find a locksmith\n"),
         (
             "memory/2026-03-04.md",
-            "## Outstanding\n- Mend the sign\n## Next steps\n- Call the bank\n- [ ] 08:00 Open up\n",
+            "## Outstanding\n- Mend the sign\n## Next steps\n- Call the bank\n- [ ] 08:00 Open up\n- [ ] 12:00 Post\n- [ ] 18:00 Close\n",
         ),
         (NOTE, "## Outstanding\n- Sweep the yard\n"),
     ]);
@@ -99,4 +104,25 @@ fn a_pinned_task_never_lapses() {
     home.json(&["tasks", "pin", &text(&tasks[1]["id"]), "high"]);
     home.write(NOTE, "- A quiet day\n");
     assert_eq!(listed(&home, "tasks"), [text(&tasks[1]["text"])]);
+}
+
+#[test]
+fn a_box_stays_unless_it_is_plainly_no_task() {
+    for (path, text) in [
+        ("memory/projects/email-templates.md", "- [ ] Call the bank\n"),
+        ("memory/2026-03-08.md", "- [ ] 15:00 Call the bank\n"),
+        ("MEMORY.md", "## House move\n### Checklist\n- [ ] Call the bank\n"),
+    ] {
+        let home = Home::new(&[(path, text), ("memory/2025-01-05.md", "- Called the bank\n"), (NOTE, "- Quiet\n")]);
+        assert_eq!(listed(&home, "tasks").len(), 1, "{path}");
+    }
+    assert_eq!(listed(&Home::new(&[("memory/TEMPLATE.md", "- [ ] What went well\n")]), "tasks"), [""; 0]);
+}
+
+#[test]
+fn a_finished_task_does_not_swallow_a_larger_one() {
+    let home = Home::new(&[("memory/2026-03-05.md", "## Next steps\n- Order the cable\n")]);
+    home.json(&["tasks", "done", &text(&home.json(&["tasks"])["tasks"][0]["id"])]);
+    home.write(NOTE, "## Next steps\n- Order the cable clips and wall plugs\n");
+    assert_eq!(listed(&home, "tasks"), ["Order the cable clips and wall plugs"]);
 }

@@ -7,10 +7,10 @@ use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
 use super::open::OpenTask;
-use crate::recall::ids_with_term;
+use crate::recall::{Hindsight, Hit, ids_with_term};
 use crate::store::index::{Index, Line, LineId};
-use crate::text::terms::{Terms, content, coverage};
-use crate::text::{Cue, fold, is_vague, pattern, without_cues};
+use crate::text::terms::{TermKind, Terms, content, coverage, for_each_term};
+use crate::text::{Cue, dates, fold, is_vague, pattern, without_cues};
 use crate::workspace::reports_in;
 
 /// The share of a task's terms that a report must have.
@@ -21,6 +21,7 @@ const MOST_READ: usize = 20;
 
 pub struct Closer<'a> {
     index: &'a Index,
+    hindsight: &'a Hindsight<'a>,
     /// The date of each line that reports some work as over.
     reports: FxHashMap<LineId, Option<Date>>,
     /// The reports that have each term that was asked for, in the order of ids.
@@ -28,8 +29,8 @@ pub struct Closer<'a> {
 }
 
 impl<'a> Closer<'a> {
-    pub fn new(index: &'a Index) -> Result<Self> {
-        Ok(Self { index, reports: index.reports_of_work()?.into_iter().collect(), holders: HashMap::new() })
+    pub fn new(index: &'a Index, hindsight: &'a Hindsight) -> Result<Self> {
+        Ok(Self { index, hindsight, reports: index.reports_of_work()?.into_iter().collect(), holders: HashMap::new() })
     }
 
     pub fn report_on(&mut self, task: &OpenTask) -> Result<Option<Line>> {
@@ -48,6 +49,14 @@ impl<'a> Closer<'a> {
         Ok(None)
     }
 
+    /// For an undated task, when the history saw it written. One that it only found may be a month older than that.
+    fn day_of(&self, task: &Line) -> Result<Option<Date>> {
+        let mut dated = [Hit::new(task.clone(), 0.0)];
+        self.hindsight.date(&mut dated)?;
+        let [Hit { written, .. }] = dated;
+        Ok(written.not_before.or(written.not_after.map(|day| dates::plus(day.min(self.hindsight.today), -30))))
+    }
+
     /// The reports after a task that have at least so many of some terms, those with the most first.
     fn sharing(&mut self, terms: &Terms, least: usize, task: &Line) -> Result<Vec<LineId>> {
         for term in terms {
@@ -62,7 +71,10 @@ impl<'a> Closer<'a> {
         // A report that lacks no more than the rest has one of these.
         let rarest = holders.iter().take(terms.len() + 1 - least).copied().flatten();
         let count_of = |id: &LineId| holders.iter().filter(|ids| ids.binary_search(id).is_ok()).count();
-        let later = rarest.filter(|id| is_later(**id, self.reports[id], task));
+        let day = self.day_of(task)?;
+        let is_further_down =
+            |id: LineId| task.date.is_some() && id.file() == task.id.file() && id.passage() > task.id.passage();
+        let later = rarest.filter(|id| self.reports[id] > day || (self.reports[id] == day && is_further_down(**id)));
         let mut found: Vec<(usize, LineId)> =
             later.map(|id| (count_of(id), *id)).filter(|(count, _)| *count >= least).collect();
         found.sort_unstable_by(|a, b| b.cmp(a));
@@ -82,17 +94,12 @@ fn object_of(task: &OpenTask) -> Terms {
     Some(of(&REMARK.replace_all(&whole, " "))).filter(|terms| terms.len() > 1).unwrap_or_else(|| of(&whole))
 }
 
-/// The number of the one issue or pull request that a text names.
+/// The number of the one issue or pull request that a task is about. One that it names late is only its occasion.
 fn ticket_in(text: &str) -> Option<&str> {
     pattern!(TICKET = r"#(\d{2,6})\b");
-    let mut numbers = TICKET.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str()));
-    numbers.next().filter(|_| numbers.next().is_none())
-}
-
-/// An undated task is closed only by a dated line, and a dated one by a later day or a later passage of its note.
-fn is_later(report: LineId, date: Option<Date>, task: &Line) -> bool {
-    let is_further_down = report.file() == task.id.file() && report.passage() > task.id.passage();
-    date > task.date || (is_further_down && date.is_some() && date == task.date)
+    let mut numbers = TICKET.captures_iter(text).filter_map(|found| found.get(1));
+    let first = numbers.next().filter(|first| text[..first.start()].split(' ').count() <= 3)?;
+    numbers.next().is_none().then(|| first.as_str())
 }
 
 /// The report must name the task's ticket, or else have all of its numbers and say much of it in its own words.
@@ -107,5 +114,22 @@ fn is_about(report: &Line, task: &OpenTask, wanted: &Terms) -> bool {
         wanted.iter().filter(|term| !term.contains(char::is_alphabetic)).all(|number| said.contains(number));
     // Of two like tasks with boxes, a tick on one says nothing of the other.
     let is_another_task = report.is_a_task() && task.line.is_a_task() && !task.terms.is_subset(&said);
-    has_numbers && !is_another_task && coverage(wanted, &said) >= IN_ITS_OWN_WORDS
+    has_numbers
+        && !is_another_task
+        && tells_of_the_deed(task, &text, &said)
+        && coverage(wanted, &said) >= IN_ITS_OWN_WORDS
+}
+
+/// "Received the bill" does not close "Pay the bill". The report needs the task's first word, or says plainly "done".
+fn tells_of_the_deed(task: &OpenTask, report: &str, said: &Terms) -> bool {
+    let gist = without_cues(&task.gist, &[Cue::OpenWork, Cue::Unfinished]);
+    let mut first: Option<String> = None;
+    for_each_term(&gist, |term, kind| {
+        first = first.take().or((kind == TermKind::Word).then(|| term.to_owned()));
+    });
+    let asks_for_any_work = Cue::TaskVerb.places(gist.trim_start()).next().is_some_and(|verb| verb.start == 0);
+    first.is_some_and(|verb| said.contains(&verb))
+        || Cue::Landed.is_in(report)
+        || report.contains('✅')
+        || (asks_for_any_work && Cue::any_in(&[Cue::Done, Cue::Carried], report))
 }

@@ -14,6 +14,8 @@ use crate::workspace::Work;
 /// For so many days before the latest note a line counts: one in a list of open work, and one that only says so.
 const LISTED_DAYS: i64 = 14;
 const PENDING_DAYS: i64 = 7;
+/// So many lines of one list that open with a time of day make a timetable.
+const TIMETABLE: usize = 3;
 
 /// The lines with a box, and the open work that has not lapsed. `is_held` says which lines the owner holds open, if any.
 pub fn current_lines(index: &Index, today: Date, is_held: Option<&dyn Fn(&Line) -> bool>) -> Result<Vec<Line>> {
@@ -28,6 +30,12 @@ pub fn current_lines(index: &Index, today: Date, is_held: Option<&dyn Fn(&Line) 
             *latest = line.date.max(*latest);
         }
     }
+    let mut timed_lines: HashMap<i64, usize> = HashMap::new();
+    for line in lines.iter().filter(|line| TIME_OF_DAY.is_match(&line.plain)) {
+        *timed_lines.entry(line.id.passage()).or_default() += 1;
+    }
+    let is_of_a_timetable =
+        |line: &Line| TIME_OF_DAY.is_match(&line.plain) && timed_lines[&line.id.passage()] >= TIMETABLE;
     lines.retain(|line| {
         let age = line.date.map_or(0, |day| dates::days(day, last_day));
         let is_of_a_record = line.date.is_none() && index.layout.role(&line.citation.path) == Role::Record;
@@ -35,7 +43,7 @@ pub fn current_lines(index: &Index, today: Date, is_held: Option<&dyn Fn(&Line) 
             || line.date.is_some() && title_of_running_list(line).is_some_and(|title| latest_lists[&title] > line.date);
         let is_current = match line.work {
             // A box in a day's timetable is over with the day.
-            Some(Work::Unticked) => age <= 0 || !TIME_OF_DAY.is_match(&line.plain),
+            Some(Work::Unticked) => age <= 0 || !is_of_a_timetable(line),
             Some(Work::Ticked) => true,
             _ if is_of_a_record || line.archived => false,
             Some(Work::Listed) => age <= LISTED_DAYS && !is_replaced(),
@@ -51,6 +59,6 @@ pub fn current_lines(index: &Index, today: Date, is_held: Option<&dyn Fn(&Line) 
 fn title_of_running_list(line: &Line) -> Option<String> {
     let title = fold(line.nearest_heading());
     let is_of_all_work = Cue::OpenWork.is_in(&title) && !Cue::NextSteps.is_in(&title);
-    let mut above = line.heading.rsplit(" › ").skip(1).filter(|heading| dates::find(heading).is_empty());
-    is_of_all_work.then(|| wording(&format!("{} {title}", above.next().unwrap_or_default())))
+    let undated: Vec<&str> = line.heading.split(" › ").filter(|heading| dates::find(heading).is_empty()).collect();
+    is_of_all_work.then(|| wording(&undated.join(" ")))
 }

@@ -12,6 +12,7 @@ use super::serving::{Aims, Served};
 use crate::config::Tasks;
 use crate::ids::TaskId;
 use crate::knowledge::entities::Page;
+use crate::recall::Hindsight;
 use crate::review::{Policy, TaskRank};
 use crate::secrets::Masked;
 use crate::store::index::{Index, Line};
@@ -90,13 +91,8 @@ pub struct Ranking<'a> {
     pub marks: BTreeMap<TaskId, TaskMark>,
     pub ties: TaskTies,
     pub caps: &'a Tasks,
-    pub today: Date,
+    pub hindsight: Hindsight<'a>,
     pub language: Language,
-}
-
-/// A task that the owner has pinned or brought back neither lapses nor is closed by a report.
-fn holds_open(mark: &TaskMark) -> bool {
-    mark.pin.is_some() || mark.is_ignored == Some(false)
 }
 
 impl Ranking<'_> {
@@ -106,9 +102,8 @@ impl Ranking<'_> {
         priorities.retain(|line| !Cue::NotNow.is_in(&fold(&line.heading)));
         let aims = Aims::new(&priorities, self.pages, &self.ties);
         let mut ledger = Ledger::default();
-        let mut closer = Closer::new(index)?;
-        let held: Vec<&TaskId> = self.marks.iter().filter(|(_, mark)| holds_open(mark)).map(|(id, _)| id).collect();
-        for mut open in open_tasks(index, self.today, &held)? {
+        let mut closer = Closer::new(index, &self.hindsight)?;
+        for mut open in open_tasks(index, self.hindsight.today, &self.marks)? {
             // A correction lasts under whichever wording it was made.
             open.ids.sort_by_key(|id| !self.marks.contains_key(id));
             let mark = self.marks.get(&open.ids[0]).copied().unwrap_or_default();
@@ -120,7 +115,7 @@ impl Ranking<'_> {
                 ledger.done.push(task);
             } else if mark.is_ignored.unwrap_or(policy_ignores) {
                 ledger.ignored.push(task);
-            } else if !holds_open(&mark)
+            } else if !mark.holds_open()
                 && let Some(report) = closer.report_on(&open)?
             {
                 ledger.closed.push(Task { closed_by: Some(report.citation), ..task });
@@ -144,7 +139,7 @@ impl Ranking<'_> {
 
     fn ranked(&self, open: &OpenTask, pin: Option<Tier>, rule: Option<&TaskRank>, served: Option<Served>) -> Task {
         let line = &open.line;
-        let age = line.date.map_or(0, |date| dates::days(date, self.today).max(0));
+        let age = line.date.map_or(0, |date| dates::days(date, self.hindsight.today).max(0));
         let task = |tier: Tier, ground: Ground, reason: String| Task {
             id: open.ids[0].clone(),
             tier,

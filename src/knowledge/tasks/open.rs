@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use super::lapsing::current_lines;
 use crate::ids::TaskId;
 use crate::secrets::Masked;
+use crate::store::TaskMark;
 use crate::store::index::{Index, Line};
 use crate::text::terms::{Terms, content, likeness, words};
 use crate::text::{Cue, fold, is_cjk, is_filler, key_of, pattern, short_id, without_cues};
@@ -33,11 +34,11 @@ pub struct OpenTask {
     pub copies: Vec<Citation>,
 }
 
-/// `held` are those that the owner has pinned or brought back.
-pub fn open_tasks(index: &Index, today: Date, held: &[&TaskId]) -> Result<Vec<OpenTask>> {
-    let is_held: &dyn Fn(&Line) -> bool = &|line| held.contains(&&id_of(&gist_of(&line.plain)));
+pub fn open_tasks(index: &Index, today: Date, marks: &BTreeMap<TaskId, TaskMark>) -> Result<Vec<OpenTask>> {
+    let is_held: &dyn Fn(&Line) -> bool =
+        &|line| marks.get(&id_of(&gist_of(&line.plain))).is_some_and(TaskMark::holds_open);
     let mut by_words: HashMap<Masked, Vec<Line>> = HashMap::new();
-    for line in current_lines(index, today, (!held.is_empty()).then_some(is_held))? {
+    for line in current_lines(index, today, marks.values().any(TaskMark::holds_open).then_some(is_held))? {
         by_words.entry(line.plain.clone()).or_default().push(line);
     }
     let mut by_gist: BTreeMap<String, Vec<Line>> = BTreeMap::new();
@@ -46,7 +47,7 @@ pub fn open_tasks(index: &Index, today: Date, held: &[&TaskId]) -> Result<Vec<Op
     }
     let mut tasks: Vec<OpenTask> = by_gist.into_iter().filter_map(|(gist, copies)| still_open(gist, copies)).collect();
     tasks.retain(|task| task.line.is_a_task() || !task.terms.is_empty());
-    Ok(merged(tasks))
+    Ok(merged(tasks, marks))
 }
 
 fn still_open(gist: String, copies: Vec<Line>) -> Option<OpenTask> {
@@ -76,12 +77,15 @@ fn gist_of(task: &str) -> String {
     gist
 }
 
-/// Joins each task to a recent one that it words anew.
-fn merged(mut tasks: Vec<OpenTask>) -> Vec<OpenTask> {
+/// Joins each task to a recent one that it words anew. One that was put away takes in nothing that says more than it did.
+fn merged(mut tasks: Vec<OpenTask>, marks: &BTreeMap<TaskId, TaskMark>) -> Vec<OpenTask> {
     tasks.sort_by_key(|task| (task.line.date.is_none(), task.first_seen, task.line.id));
     let mut kept: Vec<OpenTask> = Vec::new();
     for task in tasks {
-        let earlier = kept.iter_mut().rev().take(RECENT_TASKS).find(|known| task.rewords(known));
+        let is_put_away = |known: &OpenTask| known.ids.iter().filter_map(|id| marks.get(id)).any(TaskMark::puts_away);
+        let is_the_same =
+            |known: &&mut OpenTask| task.rewords(known) && (!is_put_away(known) || task.terms.is_subset(&known.terms));
+        let earlier = kept.iter_mut().rev().take(RECENT_TASKS).find(is_the_same);
         let Some(earlier) = earlier else {
             kept.push(task);
             continue;

@@ -27,6 +27,8 @@ const LINEARS: [&str; 6] = [
 /// Enough rows for a fast matrix product, and few enough to stay in the cache.
 const PACK_TOKENS: usize = 256;
 
+thread_local!(static KERNEL: GemmExecutor = GemmExecutor::new());
+
 /// Sentences end to end, with no padding.
 #[derive(Default)]
 pub struct Pack {
@@ -124,35 +126,38 @@ impl Layer {
         let queries = self.query.forward(&inputs)?;
         let keys = self.key.forward(&inputs)?;
         let values = self.value.forward(&inputs)?;
-        let kernel = GemmExecutor::<f32>::new();
-        let mut gathered = vec![0.0; states.len()];
-        for sentence in &pack.sentences {
-            let length = sentence.len();
-            let mut shares = vec![0.0; length * length];
-            let mut by_head = vec![0.0; length * HEAD_WIDTH];
-            for head in (0..WIDTH).step_by(HEAD_WIDTH) {
-                let start = sentence.start * WIDTH + head;
-                let part_of = |all| NdTensorView::from_slice_with_strides([length, HEAD_WIDTH], all, [WIDTH, 1]);
-                kernel.gemm(
-                    &mut shares,
-                    GemmInputA::Unpacked(part_of(&queries[start..])?),
-                    GemmInputB::Unpacked(part_of(&keys[start..])?.transposed()),
-                    GemmOptions { alpha: 1.0 / (HEAD_WIDTH as f32).sqrt(), ..GemmOptions::default() },
-                )?;
-                for row in shares.chunks_exact_mut(length) {
-                    Softmax::new_mut(row).dispatch();
-                }
-                kernel.gemm(
-                    &mut by_head,
-                    GemmInputA::Unpacked(NdTensorView::from_data([length, length], &shares[..])),
-                    GemmInputB::Unpacked(part_of(&values[start..])?),
-                    GemmOptions::default(),
-                )?;
-                for (own, all) in by_head.chunks_exact(HEAD_WIDTH).zip(gathered[start..].chunks_mut(WIDTH)) {
-                    all[..HEAD_WIDTH].copy_from_slice(own);
-                }
+        KERNEL.with(|kernel| gather(kernel, [&queries, &keys, &values], pack))
+    }
+}
+
+fn gather(kernel: &GemmExecutor, [queries, keys, values]: [&[f32]; 3], pack: &Pack) -> Result<Vec<f32>> {
+    let mut gathered = vec![0.0; queries.len()];
+    for sentence in &pack.sentences {
+        let length = sentence.len();
+        let mut shares = vec![0.0; length * length];
+        let mut by_head = vec![0.0; length * HEAD_WIDTH];
+        for head in (0..WIDTH).step_by(HEAD_WIDTH) {
+            let start = sentence.start * WIDTH + head;
+            let part_of = |all| NdTensorView::from_slice_with_strides([length, HEAD_WIDTH], all, [WIDTH, 1]);
+            kernel.gemm(
+                &mut shares,
+                GemmInputA::Unpacked(part_of(&queries[start..])?),
+                GemmInputB::Unpacked(part_of(&keys[start..])?.transposed()),
+                GemmOptions { alpha: 1.0 / (HEAD_WIDTH as f32).sqrt(), ..GemmOptions::default() },
+            )?;
+            for row in shares.chunks_exact_mut(length) {
+                Softmax::new_mut(row).dispatch();
+            }
+            kernel.gemm(
+                &mut by_head,
+                GemmInputA::Unpacked(NdTensorView::from_data([length, length], &shares[..])),
+                GemmInputB::Unpacked(part_of(&values[start..])?),
+                GemmOptions::default(),
+            )?;
+            for (own, all) in by_head.chunks_exact(HEAD_WIDTH).zip(gathered[start..].chunks_mut(WIDTH)) {
+                all[..HEAD_WIDTH].copy_from_slice(own);
             }
         }
-        Ok(gathered)
     }
+    Ok(gathered)
 }

@@ -8,7 +8,7 @@ use crate::layout::Place;
 use crate::markdown;
 use crate::secrets::Masked;
 use crate::text::fold;
-use crate::text::terms::find_word;
+use crate::text::terms::{Terms, find_word, telling};
 use crate::workspace::tags::Priority;
 use crate::workspace::{Citation, Fragment, Labels, Work};
 
@@ -107,7 +107,7 @@ impl Line {
             place: fragment.place,
             plain,
             heading: fragment.context(),
-            caption: fragment.caption(),
+            caption: Masked::default(),
             held: 0,
             date: fragment.date,
             priority: fragment.priority,
@@ -134,6 +134,12 @@ impl Line {
     /// Whether it has a box, or opens with TODO or DONE.
     pub fn is_a_task(&self) -> bool {
         matches!(self.work, Some(Work::Unticked | Work::Ticked))
+    }
+
+    /// What all that stands above it is about: its headings, its parent, its caption and its page's name.
+    pub fn subject(&self) -> Terms {
+        let page = if self.place.is_page() { self.citation.path.stem() } else { "" };
+        telling(&format!("{} {} {page}", self.heading, self.caption))
     }
 
     /// Its parent item, or else the heading that it stands under.

@@ -8,6 +8,8 @@ use crate::text::{Cue, commonness, is_han, is_public_name};
 /// A Chinese word that general text has more often than the first is no name. One below the second may well be.
 const COMMON_WORD: usize = 300;
 const RARE_WORD: usize = 50;
+/// A long name is in more lines than this, or has signs.
+const SPOKEN_OF: usize = 4;
 /// So many signs of one kind are no chance.
 const SURE_SIGNS: f32 = 2.0;
 const STOCK_TITLES: [Cue; 6] =
@@ -34,18 +36,19 @@ pub fn is_a_name(tally: &Tally) -> bool {
     }
 }
 
-/// A long one must head a section or be listed as a thing. A short one must act as a person, or be no ordinary word.
+/// A long one must be called a thing, or be much spoken of. A short one must act as a person, or be no ordinary word.
 fn is_a_chinese_name(tally: &Tally) -> bool {
     let (kind, signs) = tally.kind();
     let commonness = commonness(&tally.key);
     let is_used_as_one = if tally.key.chars().count() > 3 {
-        tally.headings > 0 || signs > 0.5 * tally.texts.len() as f32 + 0.5
+        let is_spoken_of = tally.texts.len() - tally.headings > SPOKEN_OF;
+        (tally.headings > 0 && signs > 0.0) || is_spoken_of || signs > 0.5 * tally.texts.len() as f32 + 0.5
     } else {
         let has_signs = signs >= SURE_SIGNS && (kind == EntityType::Person || commonness == 0);
         has_signs || (tally.headings > 2 && commonness < RARE_WORD)
     };
     let is_a_state = Cue::any_in(&[Cue::Unfinished, Cue::Routine], &tally.key);
-    commonness <= COMMON_WORD && (tally.is_declared || is_used_as_one) && !is_a_state
+    (tally.profile.is_some() || (commonness <= COMMON_WORD && (tally.is_declared || is_used_as_one))) && !is_a_state
 }
 
 fn is_a_latin_name(tally: &Tally) -> bool {

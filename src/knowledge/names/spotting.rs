@@ -18,6 +18,7 @@ pub fn candidates_in<'t>(text: &'t Text) -> Vec<&'t str> {
     let mut found = latin_names(&text.written);
     found.extend(chinese_names(text));
     found.extend(labelled_name(text));
+    found.extend(chinese_title(text));
     found.extend(markdown::wiki_links(&text.line.citation.text));
     found.extend(text.line.labels.entity.as_deref());
     found.retain(|name| name.len() <= MAX_BYTES && name.chars().count() > 1 && name.contains(char::is_alphabetic));
@@ -66,6 +67,19 @@ fn labelled_name<'t>(text: &'t Text) -> Option<&'t str> {
     let nouns = [Cue::OwnPerson, Cue::OwnClient, Cue::OwnProject, Cue::OwnMachine];
     let is_a_noun = nouns.iter().any(|noun| noun.places(&label).any(|place| place.end == label.len()));
     (is_a_noun && !is_no_name(name) && !is_public_name(&fold(name)) && !Cue::Planned.is_in(&fold(name))).then_some(name)
+}
+
+/// All of a heading or of a row's first cell. Chinese has no capitals, but a thing's name heads what is said of it.
+fn chinese_title<'t>(text: &'t Text) -> Option<&'t str> {
+    pattern!(TITLE = r"^[^\p{L}]*([\p{Han}A-Z][\p{Han}A-Za-z ]{3,22}\p{Han}) ?(?:[(（|]|[^\p{L}]*$)");
+    if !text.is_heading && !text.written.starts_with('|') {
+        return None;
+    }
+    let (_, [title]) = TITLE.captures(&text.written)?.extract();
+    let folded = fold(title);
+    let words = chinese_words(&folded);
+    let tells_which = words.iter().filter(|word| !is_vague(word.text)).count() > 1;
+    (tells_which && words.iter().all(|word| !is_stop(word.text))).then_some(title)
 }
 
 fn chinese_names<'t>(text: &'t Text) -> Vec<&'t str> {

@@ -118,6 +118,11 @@ fn list_tasks(site: &Site, out: Output) -> Result<()> {
         &ledger.closed.iter().collect::<Vec<_>>(),
         MAX_CLOSED,
     );
+    text += &task_section(
+        "left in the plan of a past day; `tasks unignore ID` reopens one",
+        &ledger.lapsed.iter().collect::<Vec<_>>(),
+        MAX_CLOSED,
+    );
     if ledger.tasks.is_empty() {
         text += "No task is open. A task is a `- [ ]` line, a TODO, or a bullet under a heading such as Next steps.\n";
     }

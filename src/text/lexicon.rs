@@ -32,7 +32,8 @@ cues!(
     Habit Routine Deadline Trouble Averted Urgent Relation Person Project Chore NotNow Numeral Owner Category Towards RecordName DiaryFolder
     IdentityTitle OrderTitle WisdomTitle SetupTitle StudyTitle LogTitle DoneTitle EventTitle ReadingTitle DeadlineTitle Emphasis Ongoing Stress Condition;
     others:
-    Recollecting Inquiring Chatting Impersonal TopPriority Circle OpenWork NextSteps Unfinished Finished Landed Unsettled OwnPerson OwnClient OwnProject OwnMachine Acts Addressed
+    Recollecting Inquiring Chatting Impersonal TopPriority Circle OpenWork NextSteps DayPlan Attribute Unfinished
+    Finished Landed Unsettled OwnPerson OwnClient OwnProject OwnMachine Acts Addressed
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {

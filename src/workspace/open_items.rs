@@ -110,7 +110,12 @@ fn is_a_title(text: &str) -> bool {
 }
 
 fn heads_open_work(title: &str) -> bool {
-    is_a_title(title) && Cue::OpenWork.is_in(title) && !title.contains(DONE_MARKS)
+    let names_a_product = |place: &Range<usize>| {
+        Cue::OwnProject.places(title[place.end..].trim_start_matches([' ', '事', '项'])).any(|noun| noun.start == 0)
+    };
+    is_a_title(title)
+        && Cue::OpenWork.places(title).any(|place| !names_a_product(&place))
+        && !title.contains(DONE_MARKS)
 }
 
 /// As in "Next step: order the cable".
@@ -132,6 +137,8 @@ fn cannot_be_open_work(line: &Fragment, text: &str) -> bool {
     reading_length(text) > MAX_LENGTH
         || is_a_pointer
         || says_there_is_none(text)
+        || is_a_count(text)
+        || is_an_attribute(text)
         || is_only_a_case(text)
         || is_a_routine(line)
         || is_user_file(&line.path)
@@ -139,6 +146,18 @@ fn cannot_be_open_work(line: &Fragment, text: &str) -> bool {
 
 fn is_only_a_case(text: &str) -> bool {
     Cue::Condition.places(text).next().is_some_and(|place| place.start == 0)
+}
+
+/// As in "Backlog: 2 tasks" and "0 awaiting review".
+fn is_a_count(text: &str) -> bool {
+    pattern!(COUNT = r"^[\p{L} ]+: ?\d+(?: \w+| ?[个项条])?(?:$| ?[(,])");
+    COUNT.is_match(text)
+}
+
+/// As in "Why: the lease ends in May".
+fn is_an_attribute(text: &str) -> bool {
+    let label = text.split_once(':').map_or("", |(label, _)| label);
+    Cue::Attribute.places(label).any(|place| place.len() == label.len())
 }
 
 fn says_there_is_none(text: &str) -> bool {

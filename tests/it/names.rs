@@ -79,3 +79,10 @@ fn chinese_names_and_themes_are_whole_words() {
     assert_eq!(each(&home.json(&["stats"])["themes"], "theme"), ["烘豆排程系統", "溫度計"]);
     assert_eq!(each(&home.json(&["graph"])["edges"], "relation"), ["部署在", "mentioned with"]);
 }
+
+#[test]
+fn a_title_or_a_handle_is_a_name_and_a_kind_of_thing_is_not() {
+    let note = "## Friday Stock Tracker\n- Ran the Friday Stock Tracker again\n- 标签交给 @阿橙，周五前要\n- 看了一个开源项目\n";
+    let home = Home::new(&[("memory/2026-03-05.md", note), ("memory/2026-03-07.md", note), (NOTE, note)]);
+    assert_eq!(each(&home.json(&["entity", "list"])["entities"], "name"), ["Friday Stock Tracker", "阿橙"]);
+}

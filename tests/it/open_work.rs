@@ -20,6 +20,11 @@ fn open_work_needs_no_box() {
         ("- 下一步：联系供应商\n- 发票问题待解决\n", &["下一步：联系供应商", "发票问题待解决"]),
         ("## Outstanding\n- No backups for the NAS yet\n", &["No backups for the NAS yet"]),
         ("## Outstanding\n- Invoice - paid only in part\n", &["Invoice - paid only in part"]),
+        ("## Tomorrow\n- Call the bank\n- Why: the loan ends\n", &["Call the bank"]),
+        ("## 明日重点\n- 联系供应商\n", &["联系供应商"]),
+        ("- Pending payment: the Hollis order\n", &["Pending payment: the Hollis order"]),
+        ("- Backlog: 2 tasks\n- Queue: 0 active, 0 awaiting review\n- Edited bills-pending.md\n", &[]),
+        ("## To-do app\n- Written in Elm\n## 待办事项应用\n- 支持深色模式\n", &[]),
         ("## What not to do\n- Skip the backup\n", &[]),
         ("## Lessons\n- An order that is still pending costs nothing\n", &[]),
         ("## Pending\n- None\n- If the van fails, call Ada\n", &[]),
@@ -95,6 +100,19 @@ fn work_without_a_box_lapses_when_the_notes_move_on() {
     let expected = ["Call the bank", "Sweep the yard", "The till drifts", "[ ] Find a locksmith"];
     assert_eq!(listed(&home, "tasks"), expected);
     assert_eq!(listed(home.at("2026-06-01"), "tasks"), expected);
+}
+
+#[test]
+fn the_plan_for_a_past_day_is_listed_apart_or_gives_way_to_a_later_one() {
+    let home = Home::new(&[
+        ("memory/2026-02-20.md", "## Today's plan\n### Errands\n- [ ] Post the parcel\n- [ ] Find a locksmith\n"),
+        ("memory/2026-03-07.md", "## Tomorrow\n- Sweep the yard\n"),
+        (NOTE, "- [ ] Find a locksmith\n## Tomorrow (Tuesday)\n- Call the bank\n"),
+    ]);
+    assert_eq!(listed(&home, "tasks"), ["Call the bank", "[ ] Find a locksmith"]);
+    assert_eq!(listed(&home, "lapsed"), ["[ ] Post the parcel"]);
+    home.json(&["tasks", "unignore", &text(&home.json(&["tasks"])["lapsed"][0]["id"])]);
+    assert_eq!(listed(&home, "tasks").len(), 3);
 }
 
 #[test]

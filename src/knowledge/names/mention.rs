@@ -120,6 +120,7 @@ impl Mention<'_> {
         let has_a_ticket = self.after().strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_numeric));
         match noun {
             Cue::OwnPerson if self.is_followed_by(Cue::Acts) || self.follows(Cue::Addressed, "") => 1.0,
+            Cue::OwnPerson if self.before().ends_with('@') && name.contains(is_cjk) => 2.0,
             Cue::OwnPerson if self.after().starts_with("'s") => 0.5,
             Cue::OwnPerson => 0.0,
             Cue::OwnProject if has_a_ticket => 1.0,

@@ -12,6 +12,8 @@ const RARE_WORD: usize = 50;
 const SPOKEN_OF: usize = 4;
 /// So many signs of one kind are no chance.
 const SURE_SIGNS: f32 = 2.0;
+/// Any frequent word stands beside a telling one now and then.
+const LEAST_SHARE_WITH_SIGNS: f32 = 0.05;
 const STOCK_TITLES: [Cue; 6] =
     [Cue::WisdomTitle, Cue::EventTitle, Cue::LogTitle, Cue::CauseTitle, Cue::OpenWork, Cue::Reverted];
 
@@ -19,7 +21,7 @@ pub fn is_a_name(tally: &Tally) -> bool {
     let (kind, _) = tally.kind();
     let is_only_a_noun =
         NOUNS.iter().any(|(_, noun)| noun.places(&tally.key).any(|place| place.len() == tally.key.len()));
-    let may_stand_once = tally.is_declared && matches!(kind, EntityType::Person | EntityType::Machine);
+    let may_stand_once = tally.is_declared && kind != EntityType::Project;
     let is_a_stray = tally.texts.len() < 2 && !may_stand_once;
     let is_stock = Cue::any_in(&STOCK_TITLES, &tally.key) || Cue::Numbered.is_in(&format!("{} 1", tally.key));
     if is_a_stray
@@ -40,12 +42,16 @@ pub fn is_a_name(tally: &Tally) -> bool {
 fn is_a_chinese_name(tally: &Tally) -> bool {
     let (kind, signs) = tally.kind();
     let commonness = commonness(&tally.key);
-    let is_used_as_one = if tally.key.chars().count() > 3 {
+    let is_used_as_one = if tally.key.chars().count() == 4 && kind == EntityType::Project {
+        // Two words, such as 开源项目, mostly say what kind of thing it is.
+        tally.headings > 1
+    } else if tally.key.chars().count() > 3 {
         let is_spoken_of = tally.texts.len() - tally.headings > SPOKEN_OF;
         (tally.headings > 0 && signs > 0.0) || is_spoken_of || signs > 0.5 * tally.texts.len() as f32 + 0.5
     } else {
-        let has_signs = signs >= SURE_SIGNS && (kind == EntityType::Person || commonness == 0);
-        has_signs || (tally.headings > 2 && commonness < RARE_WORD)
+        let are_no_chance = signs >= SURE_SIGNS.max(LEAST_SHARE_WITH_SIGNS * tally.texts.len() as f32);
+        let has_signs = are_no_chance && (kind == EntityType::Person || commonness == 0);
+        has_signs || (signs > 0.0 && tally.headings > 2 && commonness < RARE_WORD)
     };
     let is_a_state = Cue::any_in(&[Cue::Unfinished, Cue::Routine], &tally.key);
     (tally.profile.is_some() || (commonness <= COMMON_WORD && (tally.is_declared || is_used_as_one))) && !is_a_state
@@ -59,6 +65,11 @@ fn is_a_latin_name(tally: &Tally) -> bool {
     let is_mostly_a_heading = tally.headings > 2 * (tally.texts.len() - tally.headings);
     if telling(spelling).is_empty() || (is_an_abbreviation && !has_signs) || (is_mostly_a_heading && !tally.is_declared)
     {
+        return false;
+    }
+    let has_a_small_word =
+        spelling.contains(' ') && spelling.split(' ').any(|word| word.starts_with(char::is_lowercase));
+    if has_a_small_word && tally.kind().0 != EntityType::Project && !tally.is_declared {
         return false;
     }
     let is_one_word = !spelling.contains([' ', '-']);

@@ -35,6 +35,15 @@ impl Name<'_> {
         [&self.spelling].into_iter().chain(&self.aliases).map(|form| fold(form))
     }
 
+    /// One capitalised word may be anything, and "TidePool" or "Tide Pool" is a name of something.
+    fn least_importance(&self) -> f32 {
+        let has_an_inner_capital = self.spelling.chars().skip(1).any(char::is_uppercase);
+        let is_a_title = self.spelling.starts_with(char::is_uppercase)
+            && has_an_inner_capital
+            && self.spelling.contains(char::is_lowercase);
+        if self.kind != EntityType::Concept || is_a_title { LEAST } else { LEAST_OF_NO_KIND }
+    }
+
     pub fn days(&self) -> usize {
         self.lines.iter().filter_map(|line| line.date).collect::<BTreeSet<Date>>().len()
     }
@@ -46,7 +55,7 @@ pub fn names_in<'l>(lines: &'l [Line], layout: &dyn Layout) -> Result<Vec<Name<'
     let mut tallies = tally(&texts)?;
     tallies.retain(is_a_name);
     let mut names: Vec<Name> = joined(tallies).into_iter().map(|forms| name_of(forms, &texts)).collect();
-    names.retain(|name| name.importance >= if name.kind == EntityType::Concept { LEAST_OF_NO_KIND } else { LEAST });
+    names.retain(|name| name.importance >= name.least_importance());
     names.sort_by(|a, b| b.importance.total_cmp(&a.importance));
     names.truncate(MOST_NAMES);
     Ok(names)

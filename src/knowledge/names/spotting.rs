@@ -18,6 +18,7 @@ pub fn candidates_in<'t>(text: &'t Text) -> Vec<&'t str> {
     let mut found = latin_names(&text.written);
     found.extend(chinese_names(text));
     found.extend(labelled_name(text));
+    found.extend(handles(&text.written));
     found.extend(chinese_title(text));
     found.extend(markdown::wiki_links(&text.line.citation.text));
     found.extend(text.line.labels.entity.as_deref());
@@ -42,6 +43,8 @@ fn latin_names(text: &str) -> Vec<&str> {
         let ends = run.match_indices(' ').map(|(at, _)| at).chain([run.len()]);
         let words: Vec<(usize, usize)> =
             ends.scan(0, |start, end| Some((std::mem::replace(start, end + 1), end))).collect();
+        // A long title may hold any word, as "Sunday Night Digest" does.
+        found.extend((words.len() == 3 && !run.split(' ').any(|word| is_stop(&fold(word)))).then_some(run));
         for stretch in words.split(|(start, end)| is_no_name(&run[*start..*end])) {
             let parts = (1..=3).flat_map(|length| stretch.windows(length));
             found.extend(parts.map(|part| &run[part[0].0..part[part.len() - 1].1]));
@@ -57,10 +60,16 @@ fn latin_names(text: &str) -> Vec<&str> {
     found
 }
 
+/// What is called with an @.
+fn handles(text: &str) -> impl Iterator<Item = &str> {
+    pattern!(HANDLE = r"@(\p{Han}{2,4})(?:\P{Han}|$)");
+    HANDLE.captures_iter(text).map(|found| found.extract::<1>().1[0])
+}
+
 /// What stands after a label such as "Name:" or 客戶：.
 fn labelled_name<'t>(text: &'t Text) -> Option<&'t str> {
     pattern!(
-        LABELLED = r"^[^\p{L}]*([\p{L} ]{1,20})[:：] ?(\p{Han}{2,8}|\p{Latin}[\p{Latin}\d_-]*(?: \p{Lu}[\p{Latin}\d]*){0,2}) ?(?:$|[(（,，/—])"
+        LABELLED = r"^[^\p{L}]*([\p{L} ]{1,20})[:：] ?(\p{Han}{2,12}公司|\p{Han}{2,8}|\p{Latin}[\p{Latin}\d_-]*(?: \p{Lu}[\p{Latin}\d]*){0,2}) ?(?:$|[(（,，/—])"
     );
     let (_, [label, name]) = LABELLED.captures(&text.written)?.extract();
     let label = fold(label);

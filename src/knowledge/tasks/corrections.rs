@@ -24,7 +24,7 @@ pub enum Correction {
 impl Ledger {
     /// The task with an id that a person typed.
     pub fn find(&self, typed: &str) -> Result<&Task> {
-        let all = self.tasks.iter().chain(&self.ignored).chain(&self.closed).chain(&self.done);
+        let all = self.tasks.iter().chain(&self.ignored).chain(&self.closed).chain(&self.lapsed).chain(&self.done);
         all.clone().find(|task| task.ids.iter().any(|id| id.eq_ignore_ascii_case(typed))).ok_or_else(|| {
             let hint = nearest_hint(typed, all.map(|task| &*task.id), "`memsleep tasks` lists them.");
             refused(format!("there is no open task `{typed}`"), hint)

@@ -14,6 +14,8 @@ use crate::workspace::Work;
 /// For so many days before the latest note a line counts: one in a list of open work, and one that only says so.
 const LISTED_DAYS: i64 = 14;
 const PENDING_DAYS: i64 = 7;
+/// The same for a line in the plan for one day.
+const PLANNED_DAYS: i64 = 7;
 /// So many lines of one list that open with a time of day make a timetable.
 const TIMETABLE: usize = 3;
 
@@ -54,9 +56,21 @@ pub fn current_lines(index: &Index, today: Date, is_held: Option<&dyn Fn(&Line) 
     Ok(lines)
 }
 
+/// Whether it is in the plan for a day that is long past, and no note has carried it over.
+pub fn is_of_a_past_plan(line: &Line, last_day: Date) -> bool {
+    line.date.is_some_and(|day| dates::days(day, last_day) > PLANNED_DAYS) && is_of_a_plan(line)
+}
+
+fn is_of_a_plan(line: &Line) -> bool {
+    line.heading.split(" › ").any(|heading| Cue::DayPlan.is_in(&fold(heading)))
+}
+
 /// "Outstanding" is all that is open on its day, so a later list of that title replaces it. "Next steps" are those of
-/// one piece of work, and so is a list under a heading that names some.
+/// one piece of work, and so is a list under a heading that names some. The plan for a day gives way to any later one.
 fn title_of_running_list(line: &Line) -> Option<String> {
+    if line.work == Some(Work::Listed) && is_of_a_plan(line) {
+        return Some("plan for a day".into());
+    }
     let title = fold(line.nearest_heading());
     let is_of_all_work = Cue::OpenWork.is_in(&title) && !Cue::NextSteps.is_in(&title);
     let undated: Vec<&str> = line.heading.split(" › ").filter(|heading| dates::find(heading).is_empty()).collect();

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::closing::Closer;
+use super::lapsing::is_of_a_past_plan;
 use super::open::{OpenTask, open_tasks};
 use super::serving::{Aims, Served};
 use crate::config::Tasks;
@@ -75,6 +76,8 @@ pub struct Ledger {
     pub ignored: Vec<Task>,
     /// Those that a later line reports as done, the latest first.
     pub closed: Vec<Task>,
+    /// Those that were planned for a day long past, the latest first.
+    pub lapsed: Vec<Task>,
     /// Those that `tasks done` closed.
     #[serde(skip)]
     pub done: Vec<Task>,
@@ -102,6 +105,7 @@ impl Ranking<'_> {
         priorities.retain(|line| !Cue::NotNow.is_in(&fold(&line.heading)));
         let aims = Aims::new(&priorities, self.pages, &self.ties);
         let mut ledger = Ledger::default();
+        let last_day = index.last_note_up_to(self.hindsight.today)?.unwrap_or(self.hindsight.today);
         let mut closer = Closer::new(index, &self.hindsight)?;
         for mut open in open_tasks(index, self.hindsight.today, &self.marks)? {
             // A correction lasts under whichever wording it was made.
@@ -119,11 +123,14 @@ impl Ranking<'_> {
                 && let Some(report) = closer.report_on(&open)?
             {
                 ledger.closed.push(Task { closed_by: Some(report.citation), ..task });
+            } else if !mark.holds_open() && is_of_a_past_plan(&open.line, last_day) {
+                ledger.lapsed.push(task);
             } else {
                 ledger.tasks.push(task);
             }
         }
         ledger.closed.sort_by_key(|task| task.days_unmentioned);
+        ledger.lapsed.sort_by_key(|task| task.days_unmentioned);
         ledger.tasks.sort_by_key(|task| (task.tier, task.ground, task.days_unmentioned, task.line.id));
         self.cap(&mut ledger.tasks, Tier::High, self.caps.high, Tier::Medium);
         self.cap(&mut ledger.tasks, Tier::Medium, self.caps.medium, Tier::Low);

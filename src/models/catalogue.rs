@@ -31,7 +31,7 @@ pub const EMBEDDER: Model = Model {
             sha256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
         },
     ],
-    memory_mib: 300,
+    memory_mib: 150,
 };
 
 impl Model {

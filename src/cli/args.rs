@@ -361,7 +361,7 @@ pub enum TaskCommand {
     Pin { id: String, tier: Tier },
     /// Leave a task out
     Ignore { id: String },
-    /// Bring back a task that was ignored or closed, or has lapsed
+    /// Bring back a task that was ignored, closed or left in the plan of a past day
     Unignore { id: String },
     /// Close a task without touching its note
     Done { id: String },

@@ -181,6 +181,7 @@ fn is_in_a_template(line: &Fragment) -> bool {
 /// Whether its box is gone through again and again. A checklist for a launch is for one piece of work.
 fn is_a_checklist(line: &Fragment) -> bool {
     let heading = fold(line.heading());
-    let has_a_subject = || !telling(&without_cues(&fold(&line.section()), &[Cue::ChecklistHeading])).is_empty();
+    let has_a_subject =
+        || !telling(&without_cues(&fold(&line.section()), &[Cue::ChecklistHeading, Cue::Habit])).is_empty();
     Cue::ChecklistHeading.is_in(&heading) && !(heading.contains("list") && has_a_subject())
 }

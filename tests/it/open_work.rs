@@ -21,6 +21,7 @@ fn open_work_needs_no_box() {
         ("## Outstanding\n- No backups for the NAS yet\n", &["No backups for the NAS yet"]),
         ("## Outstanding\n- Invoice - paid only in part\n", &["Invoice - paid only in part"]),
         ("## Tomorrow\n- Call the bank\n- Why: the loan ends\n", &["Call the bank"]),
+        ("## Today's plan\n- Wash the van\n## 明天\n- 看牙醫\n", &["Wash the van", "看牙醫"]),
         ("## 明日重点\n- 联系供应商\n", &["联系供应商"]),
         ("- Pending payment: the Hollis order\n", &["Pending payment: the Hollis order"]),
         ("- Backlog: 2 tasks\n- Queue: 0 active, 0 awaiting review\n- Edited bills-pending.md\n", &[]),
@@ -47,6 +48,9 @@ fn a_later_report_in_prose_closes_a_task() {
         ("- [ ] Pay the March power bill", "- Received the March power bill", false),
         ("- [ ] Fix the booking login bug", "- Confirmed the booking login bug", false),
         ("- [ ] Write the release notes for #412", "- Merged #412", false),
+        ("- [ ] Send Ada the March shop invoice", "- Sent Ada the February shop invoice", false),
+        ("- [ ] Fix the booking login bug", "- Fixed the booking login bug, but it came back", false),
+        ("- [ ] 提交季度报告", "- 下週完成提交季度報告", false),
         ("- [ ] Paint the front door", "- [x] Paint the back door", false),
     ] {
         let home = Home::new(&[("memory/2026-03-05.md", &format!("{task}\n")), (NOTE, &format!("{report}\n"))]);
@@ -89,7 +93,7 @@ fn a_task_in_other_words_is_the_same_task_and_keeps_its_correction() {
 #[test]
 fn work_without_a_box_lapses_when_the_notes_move_on() {
     let home = Home::new(&[
-        ("MEMORY.md", "## Known issues\n- The till drifts\n## Checklist\n- [ ] Lock the door\n"),
+        ("MEMORY.md", "## Known issues\n- The till drifts\n## Daily checklist\n- [ ] Lock the door\n"),
         ("memory/2026-01-05.md", "## Next steps\n- Price the van\n- [ ] Find a locksmith\n"),
         (
             "memory/2026-03-04.md",

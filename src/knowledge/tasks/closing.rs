@@ -1,6 +1,6 @@
 //! Finds the later line that reports a task as done, as "Sent the contract to Ada" does for "Send Ada the contract".
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::civil::Date;
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::open::OpenTask;
 use crate::recall::{Hindsight, Hit, ids_with_term};
 use crate::store::index::{Index, Line, LineId};
-use crate::text::terms::{TermKind, Terms, content, coverage, for_each_term};
+use crate::text::terms::{TermKind, Terms, content, coverage, for_each_term, words};
 use crate::text::{Cue, dates, fold, is_vague, pattern, without_cues};
 use crate::workspace::reports_in;
 
@@ -112,12 +112,20 @@ fn is_about(report: &Line, task: &OpenTask, wanted: &Terms) -> bool {
     }
     let has_numbers =
         wanted.iter().filter(|term| !term.contains(char::is_alphabetic)).all(|number| said.contains(number));
+    let (asked_months, told_months) = (months_in(&fold(&task.line.plain)), months_in(&text));
+    let is_of_another_month =
+        !asked_months.is_empty() && !told_months.is_empty() && asked_months.is_disjoint(&told_months);
     // Of two like tasks with boxes, a tick on one says nothing of the other.
     let is_another_task = report.is_a_task() && task.line.is_a_task() && !task.terms.is_subset(&said);
     has_numbers
+        && !is_of_another_month
         && !is_another_task
         && tells_of_the_deed(task, &text, &said)
         && coverage(wanted, &said) >= IN_ITS_OWN_WORDS
+}
+
+fn months_in(folded: &str) -> HashSet<i8> {
+    words(folded).iter().filter_map(|word| dates::month_number(word.text)).collect()
 }
 
 /// "Received the bill" does not close "Pay the bill". The report needs the task's first word, or says plainly "done".

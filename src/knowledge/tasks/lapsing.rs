@@ -68,7 +68,7 @@ fn is_of_a_plan(line: &Line) -> bool {
 /// "Outstanding" is all that is open on its day, so a later list of that title replaces it. "Next steps" are those of
 /// one piece of work, and so is a list under a heading that names some. The plan for a day gives way to any later one.
 fn title_of_running_list(line: &Line) -> Option<String> {
-    if line.work == Some(Work::Listed) && is_of_a_plan(line) {
+    if is_of_a_plan(line) {
         return Some("plan for a day".into());
     }
     let title = fold(line.nearest_heading());

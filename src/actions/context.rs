@@ -11,6 +11,7 @@ use crate::recall::{Hit, Purpose, Query, Request, Searcher};
 use crate::site::Site;
 use crate::store::Serving;
 use crate::store::index::Index;
+use crate::text::pattern;
 
 /// So many hits are weighed for each memory, as several may be of one passage.
 const HITS_FOR_A_MEMORY: usize = 5;
@@ -32,7 +33,7 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
     let limit = usize::from(limits.memories) * HITS_FOR_A_MEMORY;
     let query = Query { text: &message, limit, purpose: Purpose::Context, ..Query::default() };
     site.with_index(|index| {
-        let request = Request::read(&message, site.clock.today(), index)?;
+        let mut request = Request::read(&message, site.clock.today(), index)?;
         let mut pages = read_pages(&site.workspace);
         pages.retain(|page| page.is_named_in(&request.folded));
         if !request.has_a_topic() && pages.is_empty() {
@@ -43,6 +44,10 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
         if hits.is_empty() {
             site.prepare_search(searcher, index)?;
             hits = searcher.search_for(&request, index, &query, &hindsight)?;
+        }
+        if let Some(question) = last_question_in(&message).filter(|_| hits.is_empty()) {
+            request = Request::read(question, site.clock.today(), index)?;
+            hits = searcher.search_for(&request, index, &Query { text: question, ..query }, &hindsight)?;
         }
 
         let mut filling = Filling::new(index, &hindsight, &request, &hits, limits.max_chars as usize);
@@ -55,6 +60,13 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
         let entities = pages.iter().map(|page| page.document.path.clone()).collect();
         Ok(Context { context: filling.text(), hits, entities })
     })
+}
+
+/// In a message of several sentences, the others may be about something else and drown it.
+fn last_question_in(message: &str) -> Option<&str> {
+    pattern!(SENTENCE = r".+?(?:[.!?](?:\s|$)|[。！？\n]|$)");
+    let sentences = SENTENCE.find_iter(message).map(|sentence| sentence.as_str().trim());
+    sentences.filter(|sentence| sentence.ends_with(['?', '？'])).last().filter(|question| *question != message.trim())
 }
 
 /// The ledger knows which lines are still open, as a search for "to do" does not.

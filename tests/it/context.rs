@@ -253,3 +253,16 @@ fn what_was_served_is_kept_without_text_and_for_thirty_days() {
     home.write(".memsleep/served", "in the way");
     assert_has(block(&home, "boiler"), "cellar");
 }
+
+#[test]
+fn a_question_is_not_drowned_by_the_rest_of_its_message() {
+    let home = Home::with("# M\n", "- The spare key hangs by the boiler\n- 备用钥匙挂在锅炉旁边\n");
+    for (message, expected) in [
+        ("From now on, always use metric units in recipes. Where is the spare key?", "by the boiler"),
+        ("Where is the spare key? Also, draft a polite reply declining tonight's concert invitation.", "by the boiler"),
+        ("以后菜谱一律使用公制单位，顺便推荐几部科幻电影。备用钥匙在哪里？", "锅炉旁边"),
+    ] {
+        assert_has(home.text(&["context", message]), expected);
+    }
+    assert_eq!(home.text(&["context", "That went well. How are you?"]), "");
+}

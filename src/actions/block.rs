@@ -53,7 +53,7 @@ impl Row {
         let subject = if subject.is_empty() { String::new() } else { format!("{subject}: ") };
         let remark = hit.remark().map(|remark| format!(" ({remark})")).unwrap_or_default();
         let text = shorten(&citation.text, limit);
-        let line = one_line(&format!("- [{}:{}] {subject}{text}{remark}", citation.path, citation.line));
+        let line = one_line(&format!("- [{}] {subject}{text}{remark}", citation.place()));
         // A memory must not be able to close the block.
         let printed = line.replace("</", "<\\/").replace(CONTEXT_OPEN, &CONTEXT_OPEN.replace('<', "<\\"));
         Self { citation: citation.clone(), plain: plain.to_string(), printed }

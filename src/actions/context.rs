@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::block::without_injected;
 use super::filling::Filling;
-use crate::knowledge::entities::read_pages;
+use crate::knowledge::entities::{Page, read_pages};
 use crate::layout::WorkspacePath;
 use crate::recall::{Hit, Purpose, Query, Request, Searcher};
 use crate::site::Site;
@@ -34,13 +34,13 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
     let query = Query { text: &message, limit, purpose: Purpose::Context, ..Query::default() };
     site.with_index(|index| {
         let mut request = Request::read(&message, site.clock.today(), index)?;
-        let mut pages = read_pages(&site.workspace);
-        pages.retain(|page| page.is_named_in(&request.folded));
+        let all_pages = read_pages(&site.workspace);
+        let pages: Vec<&Page> = all_pages.iter().filter(|page| page.is_named_in(&request.folded)).collect();
         if !request.has_a_topic() && pages.is_empty() {
             return Ok(Context::default());
         }
         let hindsight = site.hindsight();
-        let mut hits = if request.asks_for_open_work() { open_work(site, index)? } else { Vec::new() };
+        let mut hits = if request.asks_for_open_work() { open_work(site, index, &all_pages)? } else { Vec::new() };
         if hits.is_empty() {
             site.prepare_search(searcher, index)?;
             hits = searcher.search_for(&request, index, &query, &hindsight)?;
@@ -70,8 +70,7 @@ fn last_question_in(message: &str) -> Option<&str> {
 }
 
 /// The ledger knows which lines are still open, as a search for "to do" does not.
-fn open_work(site: &Site, index: &Index) -> Result<Vec<Hit>> {
-    let pages = read_pages(&site.workspace);
-    let tasks = site.task_ranking(&pages)?.ledger(index)?.tasks.into_iter();
+fn open_work(site: &Site, index: &Index, pages: &[Page]) -> Result<Vec<Hit>> {
+    let tasks = site.task_ranking(pages)?.ledger(index)?.tasks.into_iter();
     Ok(tasks.take(MOST_TASKS).zip(0..).map(|(task, rank)| Hit::new(task.line, 1.0 - rank as f32 / 100.0)).collect())
 }

@@ -60,7 +60,7 @@ impl<'a> Filling<'a> {
     }
 
     /// The pages come first, but leave half of the room to the memories.
-    pub fn add_pages(&mut self, pages: &[Page]) -> Result<()> {
+    pub fn add_pages(&mut self, pages: &[&Page]) -> Result<()> {
         let spare = self.block.room() / 2;
         for page in pages {
             let facts = self.judged(page.facts().map(|fact| Hit::new(Line::of(fact), 0.0)).collect())?;
@@ -151,7 +151,7 @@ impl<'a> Filling<'a> {
         let distance = line.id.position() - of.line.id.position();
         let is_held = (1..=of.line.held.into()).contains(&distance);
         // Under a heading such as "Services", or under none, each line is on a subject of its own.
-        let is_of_one_subject = line.heading.split(" › ").any(|heading| !telling(heading).is_empty());
+        let is_of_one_subject = line.headings().any(|heading| !telling(heading).is_empty());
         let nearness = match (is_held, is_of_one_subject) {
             (true, _) => HELD,
             (false, true) => BESIDE * FURTHER.powi(distance.abs() as i32),

@@ -107,9 +107,9 @@ proptest! {
                 5 => back::undo(&site, 1).map(drop),
                 6 => remember(&site, &Remembering { text: &text, labels: Default::default(), priority: None, is_auto: false }).map(drop),
                 7 => {
-let selection = forget::Selection::by_words("Grafana");
-forget::forget(&site, &selection, &forget::preview(&site, &selection).unwrap()).map(drop)
-}
+                    let selection = forget::Selection::by_words("Grafana");
+                    forget::forget(&site, &selection, &forget::preview(&site, &selection).unwrap()).map(drop)
+                }
                 _ => points.first().map_or(Ok(()), |(id, _): &(String, _)| roll_back(&site, id)),
             };
             points.push((back::audit(&site, 1).unwrap().remove(0).id.to_string(), files(&site)));

@@ -15,7 +15,6 @@ use crate::site::Site;
 use crate::store::index::Line;
 use crate::store::{Relation, Tier};
 use crate::text::{one_line, shorten};
-use crate::workspace::Citation;
 
 /// The low tier has no cap, and JSON has all of it.
 const MAX_LOW: usize = 20;
@@ -26,10 +25,9 @@ fn section(title: &str, body: &str) -> String {
 }
 
 fn task_line(task: &Task) -> String {
-    let place = |line: &Citation| format!("{}:{}", line.path, line.line);
     let state =
-        task.closed_by.as_ref().map_or_else(|| task.reason.clone(), |report| format!("done in {}", place(report)));
-    let parts = [shorten(&task.heading, 60), state, place(&task.citation)];
+        task.closed_by.as_ref().map_or_else(|| task.reason.clone(), |report| format!("done in {}", report.place()));
+    let parts = [shorten(&task.heading, 60), state, task.citation.place()];
     let about = one_line(parts.join(" · ").trim_start_matches([' ', '·']));
     format!("  {}  {}\n            {}", task.id, shorten(&one_line(&task.line.plain), 200), style(about).dim())
 }

@@ -34,7 +34,7 @@ fn hit_line(hit: &Hit) -> String {
     let marks = [&*line.heading, &*line.caption, if line.archived { "archived" } else { "" }, &remark];
     let marks: String =
         marks.iter().filter(|mark| !mark.is_empty()).map(|mark| format!("  [{}]", one_line(mark))).collect();
-    let place = one_line(&format!("{}:{}", line.citation.path, line.citation.line));
+    let place = one_line(&line.citation.place());
     format!("{}  {}{}", style(place).cyan(), shorten(&one_line(&line.citation.text), 400), style(marks).dim())
 }
 

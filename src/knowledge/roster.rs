@@ -58,7 +58,7 @@ pub struct Roster {
 
 impl Roster {
     pub fn of(index: &Index, pages: &[Page], today: Date) -> Result<Self> {
-        let last_day = index.last_note_up_to(today)?.unwrap_or(today);
+        let last_day = index.last_note_up_to(today)?;
         let lines = index.prose_of_now(dates::plus(last_day, -DAYS))?;
         let mut entities: Vec<Entity> = pages.iter().map(Entity::of_page).collect();
         let has_a_page = |name: &&Name| name.forms().any(|form| pages.iter().any(|page| page.has_name(&form)));

@@ -43,7 +43,7 @@ impl Hit {
     pub fn remark(&self) -> Option<String> {
         let superseded = self.superseded_by.as_ref().map(|line| ("superseded", line));
         let (state, other) = superseded.or(self.disputed_by.as_ref().map(|line| ("disputed", line)))?;
-        Some(format!("{state} by {}:{}", other.citation.path, other.citation.line))
+        Some(format!("{state} by {}", other.citation.place()))
     }
 
     /// Whether it was surely written after another. A note is written from top to bottom.

@@ -29,7 +29,7 @@ cues!(
     Planned Waiting UnderWay Partly Done Broken Working Carried Arrived TaskVerb Repair Within Circumstance Verb On Off Only Liking Slot Residence Access Opened Approval Unasked
     TodoHeading ChecklistHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading
     Standing Every Commandment Mind Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle Principle Because StoryTitle CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
-    Habit Routine Deadline Trouble Averted Urgent Relation Person Project Chore NotNow Numeral Owner Category Towards RecordName DiaryFolder
+    Habit Routine Deadline Trouble Averted Urgent Relation Person Chore NotNow Numeral Owner Category Towards RecordName DiaryFolder
     IdentityTitle OrderTitle WisdomTitle SetupTitle StudyTitle LogTitle DoneTitle EventTitle ReadingTitle DeadlineTitle Emphasis Ongoing Stress Condition;
     others:
     Recollecting Inquiring Chatting Impersonal TopPriority Circle OpenWork NextSteps DayPlan Attribute Unfinished
@@ -71,6 +71,21 @@ impl Cue {
     /// Whether folded text holds any of some cues.
     pub fn any_in(cues: &[Self], folded: &str) -> bool {
         cues.iter().any(|cue| cue.is_in(folded))
+    }
+
+    /// Whether folded text starts with the cue.
+    pub fn opens(self, folded: &str) -> bool {
+        self.places(folded).next().is_some_and(|place| place.start == 0)
+    }
+
+    /// Whether folded text ends with the cue.
+    pub fn ends(self, folded: &str) -> bool {
+        self.places(folded).any(|place| place.end == folded.len())
+    }
+
+    /// Whether folded text is the cue and nothing else.
+    pub fn is_all_of(self, folded: &str) -> bool {
+        self.places(folded).any(|place| place.len() == folded.len())
     }
 
     /// Each place where folded text holds the cue.

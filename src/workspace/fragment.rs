@@ -52,6 +52,13 @@ pub struct Citation {
     pub text: Masked,
 }
 
+impl Citation {
+    /// As `PATH:LINE`.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.path, self.line)
+    }
+}
+
 impl std::fmt::Display for Citation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&one_line(&format!("{}:{}  {}", self.path, self.line, self.text)))

@@ -110,9 +110,8 @@ fn is_a_title(text: &str) -> bool {
 }
 
 fn heads_open_work(title: &str) -> bool {
-    let names_a_product = |place: &Range<usize>| {
-        Cue::OwnProject.places(title[place.end..].trim_start_matches([' ', '事', '项'])).any(|noun| noun.start == 0)
-    };
+    let names_a_product =
+        |place: &Range<usize>| Cue::OwnProject.opens(title[place.end..].trim_start_matches([' ', '事', '项']));
     is_a_title(title)
         && Cue::OpenWork.places(title).any(|place| !names_a_product(&place))
         && !title.contains(DONE_MARKS)
@@ -145,7 +144,7 @@ fn cannot_be_open_work(line: &Fragment, text: &str) -> bool {
 }
 
 fn is_only_a_case(text: &str) -> bool {
-    Cue::Condition.places(text).next().is_some_and(|place| place.start == 0)
+    Cue::Condition.opens(text)
 }
 
 /// As in "Backlog: 2 tasks" and "0 awaiting review".
@@ -157,7 +156,7 @@ fn is_a_count(text: &str) -> bool {
 /// As in "Why: the lease ends in May".
 fn is_an_attribute(text: &str) -> bool {
     let label = text.split_once(':').map_or("", |(label, _)| label);
-    Cue::Attribute.places(label).any(|place| place.len() == label.len())
+    Cue::Attribute.is_all_of(label)
 }
 
 fn says_there_is_none(text: &str) -> bool {

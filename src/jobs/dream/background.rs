@@ -76,6 +76,5 @@ fn related_to<'p>(drawn: &[&Line], others: &[Candidate<'p>]) -> Vec<&'p Line> {
 }
 
 fn subject_of(line: &Line) -> Terms {
-    let nearest_heading = line.heading.rsplit(" › ").next().unwrap_or_default();
-    content(&format!("{nearest_heading} {}", line.plain.shortened(MAX_CHARS)))
+    content(&format!("{} {}", line.nearest_heading(), line.plain.shortened(MAX_CHARS)))
 }

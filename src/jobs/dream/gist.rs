@@ -52,7 +52,7 @@ pub fn gist_of(line: &Line, role: Role) -> Gist {
 }
 
 fn states_a_choice(folded: &str) -> bool {
-    let opens_with_order = Cue::Commandment.places(folded).next().is_some_and(|place| place.start == 0);
+    let opens_with_order = Cue::Commandment.opens(folded);
     let is_standing_request = Cue::Request.is_in(folded) && Cue::Rule.is_in(folded);
     opens_with_order || is_standing_request || Cue::any_in(&[Cue::Prefers, Cue::Standing], folded)
 }

@@ -60,7 +60,7 @@ fn reading_of<'s>(batch: &Batch<'_, 's>, answer: &Answer) -> Reading<'s> {
 
 /// Whether a rule that some lines give has become a ban.
 fn is_reversed(text: &str, notes: &[&Statement]) -> bool {
-    let opens_with_denial = Cue::Negation.places(&fold(text)).next().is_some_and(|place| place.start == 0);
+    let opens_with_denial = Cue::Negation.opens(&fold(text));
     let only_orders = |note: &&Statement| note.cues.has(Cue::Rule) && !note.cues.has(Cue::Negation);
     opens_with_denial && notes.iter().all(only_orders)
 }

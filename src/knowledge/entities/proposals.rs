@@ -74,7 +74,7 @@ impl Proposer<'_> {
         let mut steps = Vec::new();
         for line in lines {
             let date = line.date.unwrap_or(self.earlier.today());
-            let fact = sourced(&line.plain, date, &format!("{}:{}", line.citation.path, line.citation.line));
+            let fact = sourced(&line.plain, date, &line.citation.place());
             steps.push(page.add("section-fact", fact, self.language));
         }
         let texts: Vec<&str> = lines.iter().map(|line| &*line.plain).collect();

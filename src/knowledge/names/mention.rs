@@ -81,12 +81,12 @@ impl Mention<'_> {
     }
 
     fn is_followed_by(&self, cue: Cue) -> bool {
-        cue.places(self.after().trim_start()).next().is_some_and(|place| place.start == 0)
+        cue.opens(self.after().trim_start())
     }
 
     fn follows(&self, cue: Cue, mark: &str) -> bool {
         let before = self.before().trim_end().strip_suffix(mark).map(str::trim_end);
-        before.is_some_and(|before| cue.places(before).any(|place| place.end == before.len()))
+        before.is_some_and(|before| cue.ends(before))
     }
 
     /// As in "Client: Harbour Couriers", where nothing but a remark follows, and in "You are Ada".
@@ -128,7 +128,7 @@ impl Mention<'_> {
             Cue::OwnProject if self.is_followed_by(Cue::OwnMachine) => 0.5,
             Cue::OwnMachine if self.is_followed_by(noun) => 0.0,
             _ if self.is_followed_by(noun) || self.follows(noun, "") => 1.0,
-            _ if noun.places(name).any(|place| place.end == name.len()) => 0.3,
+            _ if noun.ends(name) => 0.3,
             _ => 0.0,
         }
     }

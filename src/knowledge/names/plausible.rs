@@ -19,8 +19,7 @@ const STOCK_TITLES: [Cue; 6] =
 
 pub fn is_a_name(tally: &Tally) -> bool {
     let (kind, _) = tally.kind();
-    let is_only_a_noun =
-        NOUNS.iter().any(|(_, noun)| noun.places(&tally.key).any(|place| place.len() == tally.key.len()));
+    let is_only_a_noun = NOUNS.iter().any(|(_, noun)| noun.is_all_of(&tally.key));
     let may_stand_once = tally.is_declared && kind != EntityType::Project;
     let is_a_stray = tally.texts.len() < 2 && !may_stand_once;
     let is_stock = Cue::any_in(&STOCK_TITLES, &tally.key) || Cue::Numbered.is_in(&format!("{} 1", tally.key));

@@ -74,7 +74,7 @@ fn labelled_name<'t>(text: &'t Text) -> Option<&'t str> {
     let (_, [label, name]) = LABELLED.captures(&text.written)?.extract();
     let label = fold(label);
     let nouns = [Cue::OwnPerson, Cue::OwnClient, Cue::OwnProject, Cue::OwnMachine];
-    let is_a_noun = nouns.iter().any(|noun| noun.places(&label).any(|place| place.end == label.len()));
+    let is_a_noun = nouns.iter().any(|noun| noun.ends(&label));
     (is_a_noun && !is_no_name(name) && !is_public_name(&fold(name)) && !Cue::Planned.is_in(&fold(name))).then_some(name)
 }
 
@@ -121,8 +121,7 @@ fn short_names(run: &[ChineseWord]) -> Vec<Range<usize>> {
 /// If the last word is a noun such as 系统 or 公司, that with each of the words before it.
 fn names_of_things(run: &[ChineseWord]) -> Vec<Range<usize>> {
     let Some((last, before)) = run.split_last() else { return Vec::new() };
-    let ends_with = |noun: Cue| noun.places(last.text).any(|place| place.end == last.text.len());
-    if !ends_with(Cue::OwnProject) && !ends_with(Cue::OwnClient) {
+    if !Cue::OwnProject.ends(last.text) && !Cue::OwnClient.ends(last.text) {
         return Vec::new();
     }
     let before = before.iter().rev().take_while(|word| last.start - word.start <= MAX_CHARS_BEFORE * '字'.len_utf8());

@@ -58,7 +58,7 @@ pub fn texts_of<'l>(lines: &'l [Line], layout: &dyn Layout) -> Vec<Text<'l>> {
                 continue;
             }
             let mut above = "";
-            for heading in line.heading.split(" › ").filter(|heading| !heading.is_empty()) {
+            for heading in line.headings() {
                 texts.extend(seen.insert(heading).then(|| Text::new(heading, line, true, above)));
                 above = heading;
             }

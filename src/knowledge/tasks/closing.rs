@@ -135,7 +135,7 @@ fn tells_of_the_deed(task: &OpenTask, report: &str, said: &Terms) -> bool {
     for_each_term(&gist, |term, kind| {
         first = first.take().or((kind == TermKind::Word).then(|| term.to_owned()));
     });
-    let asks_for_any_work = Cue::TaskVerb.places(gist.trim_start()).next().is_some_and(|verb| verb.start == 0);
+    let asks_for_any_work = Cue::TaskVerb.opens(gist.trim_start());
     first.is_some_and(|verb| said.contains(&verb))
         || Cue::Landed.is_in(report)
         || report.contains('✅')

@@ -20,9 +20,8 @@ const PLANNED_DAYS: i64 = 7;
 const TIMETABLE: usize = 3;
 
 /// The lines with a box, and the open work that has not lapsed. `is_held` says which lines the owner holds open, if any.
-pub fn current_lines(index: &Index, today: Date, is_held: Option<&dyn Fn(&Line) -> bool>) -> Result<Vec<Line>> {
+pub fn current_lines(index: &Index, last_day: Date, is_held: Option<&dyn Fn(&Line) -> bool>) -> Result<Vec<Line>> {
     pattern!(TIME_OF_DAY = r"^\d\d?:\d\d\b");
-    let last_day = index.last_note_up_to(today)?.unwrap_or(today);
     let after = if is_held.is_some() { Date::ZERO } else { dates::plus(last_day, -LISTED_DAYS - 1) };
     let mut lines = index.tasks(after)?;
     let mut latest_lists: HashMap<String, Option<Date>> = HashMap::new();
@@ -62,7 +61,7 @@ pub fn is_of_a_past_plan(line: &Line, last_day: Date) -> bool {
 }
 
 fn is_of_a_plan(line: &Line) -> bool {
-    line.heading.split(" › ").any(|heading| Cue::DayPlan.is_in(&fold(heading)))
+    line.headings().any(|heading| Cue::DayPlan.is_in(&fold(heading)))
 }
 
 /// "Outstanding" is all that is open on its day, so a later list of that title replaces it. "Next steps" are those of
@@ -73,6 +72,6 @@ fn title_of_running_list(line: &Line) -> Option<String> {
     }
     let title = fold(line.nearest_heading());
     let is_of_all_work = Cue::OpenWork.is_in(&title) && !Cue::NextSteps.is_in(&title);
-    let undated: Vec<&str> = line.heading.split(" › ").filter(|heading| dates::find(heading).is_empty()).collect();
+    let undated: Vec<&str> = line.headings().filter(|heading| dates::find(heading).is_empty()).collect();
     is_of_all_work.then(|| wording(&undated.join(" ")))
 }

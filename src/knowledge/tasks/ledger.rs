@@ -105,9 +105,9 @@ impl Ranking<'_> {
         priorities.retain(|line| !Cue::NotNow.is_in(&fold(&line.heading)));
         let aims = Aims::new(&priorities, self.pages, &self.ties);
         let mut ledger = Ledger::default();
-        let last_day = index.last_note_up_to(self.hindsight.today)?.unwrap_or(self.hindsight.today);
+        let last_day = index.last_note_up_to(self.hindsight.today)?;
         let mut closer = Closer::new(index, &self.hindsight)?;
-        for mut open in open_tasks(index, self.hindsight.today, &self.marks)? {
+        for mut open in open_tasks(index, last_day, &self.marks)? {
             // A correction lasts under whichever wording it was made.
             open.ids.sort_by_key(|id| !self.marks.contains_key(id));
             let mark = self.marks.get(&open.ids[0]).copied().unwrap_or_default();

@@ -34,11 +34,12 @@ pub struct OpenTask {
     pub copies: Vec<Citation>,
 }
 
-pub fn open_tasks(index: &Index, today: Date, marks: &BTreeMap<TaskId, TaskMark>) -> Result<Vec<OpenTask>> {
+/// Open work lapses by its days before `last_day`, which is that of the latest note.
+pub fn open_tasks(index: &Index, last_day: Date, marks: &BTreeMap<TaskId, TaskMark>) -> Result<Vec<OpenTask>> {
     let is_held: &dyn Fn(&Line) -> bool =
         &|line| marks.get(&id_of(&gist_of(&line.plain))).is_some_and(TaskMark::holds_open);
     let mut by_words: HashMap<Masked, Vec<Line>> = HashMap::new();
-    for line in current_lines(index, today, marks.values().any(TaskMark::holds_open).then_some(is_held))? {
+    for line in current_lines(index, last_day, marks.values().any(TaskMark::holds_open).then_some(is_held))? {
         by_words.entry(line.plain.clone()).or_default().push(line);
     }
     let mut by_gist: BTreeMap<String, Vec<Line>> = BTreeMap::new();

@@ -142,6 +142,11 @@ impl Line {
         telling(&format!("{} {} {page}", self.heading, self.caption))
     }
 
+    /// Its headings and its parent item, the outermost first.
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        self.heading.split(" › ").filter(|heading| !heading.is_empty())
+    }
+
     /// Its parent item, or else the heading that it stands under.
     pub fn nearest_heading(&self) -> &str {
         self.heading.rsplit(" › ").next().unwrap_or_default()

@@ -108,10 +108,10 @@ impl Index {
         Ok(query.query_map([], |row| Ok((LineId(row.get(0)?), row.get(1)?)))?.collect::<Result<_, _>>()?)
     }
 
-    /// The day of the latest note that is not from the future.
-    pub fn last_note_up_to(&self, today: Date) -> Result<Option<Date>> {
+    /// The day of the latest note that is not from the future, or else today.
+    pub fn last_note_up_to(&self, today: Date) -> Result<Date> {
         let latest = self.lines_where("date <= ? AND is_note ORDER BY date DESC LIMIT 1", [today])?.pop();
-        Ok(latest.and_then(|line| line.date))
+        Ok(latest.and_then(|line| line.date).unwrap_or(today))
     }
 
     /// The prose of long-term memory and of the instructions, and that of the notes after a day.

@@ -8,6 +8,7 @@ layout: auto  # openclaw, claude-code, hermes, nanobot or plain. It counts for a
 state_dir:    # The history and the index. Default: .memsleep in the workspace. With several workspaces, the others get folders inside it.
 follow_links: []  # Symlinks that may lead outside the workspace, such as reference. MEMORY.md and memory always may.
 roles: {}     # Patterns and the role of their files, such as {"notes/**": record}. `memsleep doctor --json` lists each role.
+trust: []     # Globs of the files whose quoted and pasted text you vouch for.
 timezone:     # An IANA name such as Asia/Taipei, for schedules and dates. Default: the system's.
 language:     # Of the reports: en, zh-Hant or zh-Hans. Default: that of the notes.
 engine:       # rules, local, llm or agent. Default: llm once a way to a model is set below, else local.
@@ -44,8 +45,8 @@ reflect:
   first_days: 7     # The first run reads this many days that have notes.
   confirm_days: 2   # A contradiction is ready once it is seen on this many days,
   explicit_days: 3  # or once a stated change has stood for this many.
-  stale_days: 90    # A version that no note confirms for this long is stale.
-  max_lines: 200    # MEMORY.md's budget in lines,
+  stale_days: 90    # How far back notes are read for facts that `remember --entity` labelled.
+  max_lines: 200    # MEMORY.md's budget in lines, which is a limit only for Claude Code or if you change it,
   max_chars: 20000  # and in characters. While this is 20000, the agent's own limit counts.
   max_user_chars:   # USER.md's budget in characters. Default: the agent's own limit.
 
@@ -79,7 +80,7 @@ mcp:
   allow_changes: false  # Also serve accept, reject, forget, undo, rollback and restore.
 
 entities:
-  min_days: 3    # A name that comes up on this many days is offered a page.
+  min_days: 3    # It has no effect, as only `entity add` makes a page.
   max_facts: 40  # A page with more facts is offered a trim.
 
 tasks:

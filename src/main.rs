@@ -3,7 +3,6 @@
 mod actions;
 mod agents;
 mod ask;
-mod claims;
 mod cli;
 mod clock;
 mod config;
@@ -31,6 +30,7 @@ mod site;
 mod store;
 mod suggestions;
 mod text;
+mod trust;
 mod warnings;
 mod workspace;
 

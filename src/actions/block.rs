@@ -1,5 +1,8 @@
 //! The block that `context` prints: each memory with its subject, and with the lines that it needs under it.
 
+use std::collections::HashSet;
+
+use crate::ids::WordingKey;
 use crate::recall::Hit;
 use crate::store::index::Line;
 use crate::text::terms::telling;
@@ -29,6 +32,8 @@ pub fn without_injected(text: &str) -> String {
 pub struct Row {
     pub citation: Citation,
     pub plain: String,
+    /// The same wherever in a block it stands, until its text or its remark changes.
+    pub key: WordingKey,
     printed: String,
 }
 
@@ -56,7 +61,8 @@ impl Row {
         let line = one_line(&format!("- [{}] {subject}{text}{remark}", citation.place()));
         // A memory must not be able to close the block.
         let printed = line.replace("</", "<\\/").replace(CONTEXT_OPEN, &CONTEXT_OPEN.replace('<', "<\\"));
-        Self { citation: citation.clone(), plain: plain.to_string(), printed }
+        let key = WordingKey::of([&*citation.path, &*hit.line.heading, &*citation.text, remark.as_str()]);
+        Self { citation: citation.clone(), plain: plain.to_string(), key, printed }
     }
 
     fn size(&self) -> usize {
@@ -130,6 +136,15 @@ impl Block {
             |other: &Row| other.citation.path == row.citation.path && other.citation.line > row.citation.line;
         let at = rows.iter().skip(1).position(is_later).map_or(rows.len(), |at| at + 1);
         rows.insert(at, row);
+    }
+
+    /// Takes out the rows that the agent has. The first of a group stays for the sake of any new one under it.
+    pub fn leave_out(&mut self, told: &HashSet<WordingKey>) {
+        for rows in &mut self.groups {
+            let has_news = rows.iter().any(|row| !told.contains(&row.key));
+            let mut is_first = true;
+            rows.retain(|row| (std::mem::take(&mut is_first) && has_news) || !told.contains(&row.key));
+        }
     }
 
     /// The groups in an order of their numbers, or nothing if there are none.

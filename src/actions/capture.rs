@@ -37,10 +37,10 @@ pub fn capture(site: &Site, turn: &str, is_dry_run: bool) -> Result<Captured> {
             &text,
             today,
         );
-        let mut line = append_to_note(&site.workspace, today, &bullet)?.line;
+        let mut line = append_to_note(site, today, &bullet)?.line;
         if let Some(writer) = &writer {
             writer.commit(|_| {
-                let Added { edits, line: added } = append_to_note(&site.workspace, today, &bullet)?;
+                let Added { edits, line: added } = append_to_note(site, today, &bullet)?;
                 line = added;
                 Ok(Operation::new(OperationKind::Remember, format!("captured {}:{}", line.path, line.line), edits))
             })?;

@@ -27,7 +27,8 @@ pub struct Context {
     pub entities: Vec<WorkspacePath>,
 }
 
-pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Context> {
+/// A `conversation` is one that keeps the blocks of its earlier turns, and is not given their lines again.
+pub fn context(site: &Site, searcher: &mut Searcher, message: &str, conversation: Option<&str>) -> Result<Context> {
     let limits = &site.config.context;
     let message = without_injected(message);
     let limit = usize::from(limits.memories) * HITS_FOR_A_MEMORY;
@@ -54,7 +55,12 @@ pub fn context(site: &Site, searcher: &mut Searcher, message: &str) -> Result<Co
         filling.add_pages(&pages)?;
         filling.add_memories(limits.memories.into());
         filling.add_surroundings()?;
-        let hits = filling.best_lines();
+        if let Some(conversation) = conversation.filter(|_| !site.is_preview) {
+            filling.block.leave_out(&site.served().told_in(conversation));
+            site.served().add_turn(conversation, filling.block.rows().map(|row| row.key));
+        }
+        let mut hits = filling.best_lines();
+        hits.retain(|hit| filling.block.has(&hit.line.citation));
         site.note_served(Serving::Found, hits.iter().map(|hit| &*hit.line.plain));
         site.note_served(Serving::Injected, filling.block.rows().flat_map(|row| [&*row.plain, &*row.citation.text]));
         let entities = pages.iter().map(|page| page.document.path.clone()).collect();

@@ -9,16 +9,17 @@ use serde::Serialize;
 use super::{dreaming, status, ways};
 use crate::ask::estimate_tokens;
 use crate::config::{Engine, Job};
+use crate::history::unloaded::{self, Unloaded};
 use crate::history::verify;
 use crate::layout::{Place, Role, WorkspacePath};
 use crate::models::Fetch;
 use crate::problem::{hint_of, refused};
 use crate::site::Site;
 use crate::store::{Lock, LockName, Timetable};
-use crate::text::count;
+use crate::text::{Language, count};
 use crate::warnings::Warnings;
 use crate::workspace::tags::{self, Priority};
-use crate::workspace::{Document, Fragment, Shape, Workspace};
+use crate::workspace::{Document, Fragment, Listing, Shape, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -91,6 +92,11 @@ pub fn doctor(site: &Site) -> Vec<Check> {
     for fault in faults.take() {
         checks.push(Check::warning("files", fault, "Mend the file, or check the path given with -w."));
     }
+    for root in status::missing_workspaces(site) {
+        let remedy = "The daemon takes it on once it is there. If it is gone, take it out of the configuration.";
+        checks.push(Check::warning("workspace", format!("{root} is missing"), remedy));
+    }
+    checks.extend(openclaws_trust(site, &listing));
     checks.extend(exposed_secrets(workspace, &documents));
     checks.push(Check::of("store", Level::Error, verified_store(site)));
     checks.push(Check::of("store", Level::Warning, unsynced(&workspace.state_dir)));
@@ -108,8 +114,37 @@ pub fn doctor(site: &Site) -> Vec<Check> {
 
 fn exposed_secrets(workspace: &Workspace, documents: &[Document]) -> Vec<Check> {
     let remedy = "Keep it in a password manager or an environment variable, and remove it with `memsleep purge`.";
-    let loaded = documents.iter().filter(|document| workspace.role_of(document).is_always_loaded());
-    loaded.filter_map(Document::secrets_warning).map(|warning| Check::warning("secrets", warning, remedy)).collect()
+    let warning_for = |document: &Document| {
+        let role = workspace.role_of(document);
+        let is_long_term = document.place.is_long_term() || role == Role::Instructions;
+        is_long_term.then(|| document.secrets_warning(role.is_always_loaded()))?
+    };
+    documents.iter().filter_map(warning_for).map(|warning| Check::warning("secrets", warning, remedy)).collect()
+}
+
+fn openclaws_trust(site: &Site, listing: &Listing) -> Vec<Check> {
+    let (history, records) = match (site.history(), site.openclaw.records(&site.workspace)) {
+        (Ok(history), Ok(records)) => (history, records),
+        (_, Err(error)) => return vec![Check::of("trust", Level::Error, Err(error))],
+        _ => return Vec::new(),
+    };
+    let as_check = |file: Unloaded| {
+        Check::warning(
+            "trust",
+            file.state(Language::English, &file.path),
+            Unloaded::way_back(Language::English, &file.path),
+        )
+    };
+    let mut checks: Vec<Check> = unloaded::core_files(history, listing).into_iter().map(as_check).collect();
+    if records.profiles().any(|profile| site.openclaw.program(profile).is_none()) {
+        let detail = "OpenClaw tracks files here and `openclaw` is not on PATH, so memsleep cannot change them";
+        checks.push(Check::warning(
+            "trust",
+            detail,
+            "Put it on PATH, and run `memsleep service install --start` again.",
+        ));
+    }
+    checks
 }
 
 fn failed_run(site: &Site, job: Job) -> Option<Check> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::block::{Block, Row};
 use crate::knowledge::entities::Page;
-use crate::recall::{Hindsight, Hit, Request, says_no_more};
+use crate::recall::{Hindsight, Hit, Request, says_the_same};
 use crate::store::index::{Index, Line};
 use crate::text::terms::telling;
 
@@ -95,7 +95,7 @@ impl<'a> Filling<'a> {
         }
         near.sort_by(|a, b| b.score.total_cmp(&a.score));
         for hit in self.judged(near)? {
-            let is_a_repeat = || self.memories.iter().any(|memory| says_no_more(&hit.line, &memory.hit.line));
+            let is_a_repeat = || self.memories.iter().any(|memory| says_the_same(&hit.line, &memory.hit.line));
             let memory = self.memories.iter().find(|memory| memory.hit.line.id.passage() == hit.line.id.passage());
             if let Some(memory) = memory.filter(|_| self.may_show(&hit) && !is_a_repeat()) {
                 self.block.add(memory.group, Row::under(&hit, &memory.hit.line));
@@ -124,7 +124,8 @@ impl<'a> Filling<'a> {
     }
 
     fn may_show(&self, hit: &Hit) -> bool {
-        (hit.superseded_by.is_none() || self.is_about_a_time) && !self.block.has(&hit.line.citation)
+        let holds = hit.superseded_by.is_none() || hit.line.place.is_long_term() || self.is_about_a_time;
+        holds && !self.block.has(&hit.line.citation) && !self.hindsight.is_outside(&hit.line)
     }
 
     fn has_passage_of(&self, line: &Line) -> bool {
@@ -139,7 +140,10 @@ impl<'a> Filling<'a> {
 
     /// A disputed line comes with the other side, the note before the entry.
     fn rows_of(&self, hit: &Hit) -> Vec<Row> {
-        let other = hit.disputed_by.as_ref().filter(|other| !self.block.has(&other.citation));
+        let other = hit
+            .disputed_by
+            .as_ref()
+            .filter(|other| !self.block.has(&other.citation) && !self.hindsight.is_outside(other));
         let other =
             other.map(|other| Hit { disputed_by: Some(hit.line.clone()), ..Hit::new(other.clone(), hit.score) });
         let mut sides: Vec<&Hit> = [hit].into_iter().chain(&other).collect();
@@ -164,6 +168,7 @@ impl<'a> Filling<'a> {
     /// Lines that are no hits, marked as those are. Any of the hits may have overtaken one.
     fn judged(&self, mut lines: Vec<Hit>) -> Result<Vec<Hit>> {
         let count = lines.len();
+        lines.iter_mut().for_each(|hit| hit.line.outside = self.hindsight.is_outside(&hit.line));
         self.hindsight.date(&mut lines)?;
         lines.extend(self.hits.iter().cloned());
         self.hindsight.mark(&mut lines, self.index)?;

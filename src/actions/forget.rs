@@ -5,9 +5,10 @@ use anyhow::Result;
 use crate::config::Engine;
 use crate::history::archive::{self, Leaving, Occasion};
 use crate::history::{Edit, Operation, Record};
-use crate::layout::{Place, Role, WorkspacePath};
+use crate::layout::{Place, Role, WorkspacePath, is_file_title};
 use crate::problem::{refused, usage};
 use crate::recall::{Searcher, embed_missing};
+use crate::review::forgetting;
 use crate::site::Site;
 use crate::store::OperationKind;
 use crate::text::terms::{content, find_word};
@@ -100,6 +101,9 @@ pub fn forget(site: &Site, selection: &Selection, previewed: &[Citation]) -> Res
         let summary = format!("forgot {} in {}", count(previewed.len(), "line"), count(found.len(), "file"));
         Ok(Operation::new(OperationKind::Forget, summary, retiring_edits(&site.workspace, &found, &occasion)?))
     })?;
+    if let Err(error) = forgetting::clear_copies(&writer, previewed) {
+        site.warnings.add(format!("reports or waiting questions may still quote it: {error:#}"));
+    }
     site.sync_reports_or_warn(&writer);
     Ok(record)
 }
@@ -175,12 +179,15 @@ fn add_index_lines(workspace: &Workspace, found: &mut Vec<Matches>) -> Result<()
 }
 
 /// Every word must be there as written, in the line or its subject. A loose match is right for recall, but not for
-/// taking lines away.
+/// taking lines away. A heading that has them takes its section along, unless it only names the file.
 fn has_all(line: &Fragment, words: &[&str]) -> bool {
     let context = line.context();
     let subject = context.rsplit(" › ").next().unwrap_or_default();
     let entity = if line.place.is_derived() { line.path.stem() } else { "" };
-    !matches!(line.shape, Shape::Heading(_)) && has_words(&format!("{} {subject} {entity}", line.text), words)
+    match line.shape {
+        Shape::Heading(_) => !is_file_title(&line.plain) && has_words(&line.text, words),
+        _ => has_words(&format!("{} {subject} {entity}", line.text), words),
+    }
 }
 
 fn has_words(text: &str, words: &[&str]) -> bool {

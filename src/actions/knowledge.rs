@@ -14,12 +14,11 @@ use crate::site::Site;
 pub fn profile(site: &Site, name: &str) -> Result<Profile> {
     let pages = read_pages(&site.workspace);
     let ranking = site.task_ranking(&pages)?;
-    site.with_index(|index| Profile::of(name, &pages, index, ranking.ledger(index)?.tasks, site.clock.today()))
+    site.with_index(|index| Profile::of(name, &pages, index, ranking.ledger(index)?.tasks))
 }
 
-pub fn entities(site: &Site) -> Result<Vec<Entity>> {
-    let pages = read_pages(&site.workspace);
-    site.with_index(|index| Ok(Roster::of(index, &pages, site.clock.today())?.entities))
+pub fn entities(site: &Site) -> Vec<Entity> {
+    Roster::of(&read_pages(&site.workspace)).entities
 }
 
 /// The edges at one name, or all of them.
@@ -27,8 +26,8 @@ pub fn edges(site: &Site, name: Option<&str>) -> Result<Vec<Edge>> {
     let pages = read_pages(&site.workspace);
     let by_model = site.store()?.relations()?;
     site.with_index(|index| {
-        let roster = Roster::of(index, &pages, site.clock.today())?;
-        let all = all_edges(index, &pages, &roster, &by_model)?;
+        let roster = Roster::of(&pages);
+        let all = all_edges(index, &pages, &roster, &by_model, site.clock.today())?;
         match name {
             Some(name) => edges_at(name, &all, &roster),
             None => Ok(all),

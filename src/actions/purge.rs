@@ -30,7 +30,7 @@ pub fn secret(typed: &str) -> Result<Secret> {
             "Run `memsleep purge` and type it, or pipe it in. Purge a key of several lines one line at a time.",
         ));
     }
-    Ok(Secret::new(text))
+    Secret::new(text).map_err(|_| usage("that is too long for one secret", "Purge it one part at a time."))
 }
 
 /// A memory file that has the secret.
@@ -64,8 +64,13 @@ pub fn preview(site: &Site, secret: &Secret) -> Result<Places> {
     let traces = Traces::find(site.store()?, secret)?;
     let holder = |edit: Edit| {
         let text = encoding::decode(&edit.before.unwrap_or_default()).map(|file| file.text).unwrap_or_default();
-        let lines = split_lines(&text).zip(1..).filter(|(line, _)| secret.is_in(line)).map(|(_, number)| number);
-        Holder { path: edit.path, lines: lines.collect() }
+        let mut lines: Vec<usize> = secret
+            .places(&text)
+            .iter()
+            .map(|place| split_lines(&text[..text.ceil_char_boundary(place.start + 1)]).count())
+            .collect();
+        lines.dedup();
+        Holder { path: edit.path, lines }
     };
     let files: Vec<Holder> = edits(workspace, secret)?.into_iter().map(holder).collect();
     for place in files.iter().filter_map(|file| workspace.place_of_guest(&file.path)) {

@@ -9,16 +9,17 @@ use crate::edits::Draft;
 use crate::history::{Edit, Operation};
 use crate::jobs::placing::addition_to_core;
 use crate::layout::CoreForm;
+use crate::markdown;
 use crate::problem::{refused, usage};
 use crate::recall::{Purpose, Query, Searcher};
+use crate::secrets;
 use crate::site::Site;
 use crate::store::OperationKind;
 use crate::store::index::Line;
 use crate::text::terms::{content, likeness};
 use crate::text::{Language, fold, one_line, reading_length};
 use crate::workspace::tags::Priority;
-use crate::workspace::{Citation, Fragment, Labels, MAX_LINE_BYTES, Shape, Workspace};
-use crate::{markdown, secrets};
+use crate::workspace::{Citation, Fragment, Labels, MAX_LINE_BYTES, Shape};
 
 /// `--auto` skips what is shorter to read. That is six Chinese characters.
 const SHORTEST_WORTH_KEEPING: usize = 15;
@@ -66,7 +67,7 @@ pub fn remember(site: &Site, request: &Remembering) -> Result<Remembered> {
     site.writer()?.commit(|_| {
         let Added { edits, line } = match as_long_term_entry(site, request, &bullet)? {
             Some(added) => added,
-            None => append_to_note(&site.workspace, today, &bullet)?,
+            None => append_to_note(site, today, &bullet)?,
         };
         let summary = format!("remembered {}:{}", line.path, line.line);
         citation = Some(line);
@@ -161,11 +162,16 @@ pub(super) struct Added {
     pub line: Citation,
 }
 
-/// If a line at the end of today's note would not be read, a second note for the day takes it.
-pub(super) fn append_to_note(workspace: &Workspace, today: Date, bullet: &str) -> Result<Added> {
+/// A second note for the day takes the line if it would not be read at the end of the first. It also does once OpenClaw
+/// tracks the first, as telling OpenClaw of a write takes seconds.
+pub(super) fn append_to_note(site: &Site, today: Date, bullet: &str) -> Result<Added> {
+    let workspace = &site.workspace;
+    let records = site.history()?.records_or_warn();
+    let mut notes = workspace.layout.notes_of(today);
+    notes.sort_by_key(|path| (records.is_untrusted(path), records.of(path).next().is_some()));
     let mut error =
         refused("that text would not be read back as a line of a note", "Reword it without markup at its start.");
-    for path in workspace.layout.notes_of(today) {
+    for path in notes {
         match workspace.document(&path) {
             Ok(old) if old.is_transcript() => {}
             Ok(old) => {

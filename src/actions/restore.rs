@@ -60,7 +60,10 @@ fn restore_note(workspace: &Workspace, path: &WorkspacePath, moved: &[MovedNote]
         let hint = "Rename one of the two notes, then try again.";
         return Err(refused(format!("{home} exists, and restore never overwrites"), hint));
     }
-    Ok(Edit::moving(path, &home, workspace.read(path)?.unwrap_or_default()).into())
+    let note = workspace.document(path)?;
+    // A link to another archived note is left, as that one may come back too.
+    let stays = |file: &WorkspacePath| workspace.exists(file) && !workspace.place_of(file).is_in_archive();
+    Ok(Edit::moving(&note, &home, &note.relinked_for(&home, stays)).into())
 }
 
 /// The entry at one line of an archive file, or all of its entries.

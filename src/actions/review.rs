@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::config::Job;
 use crate::edits::{Draft, diff_of};
 use crate::history::Record;
 use crate::ids::SuggestionId;
 use crate::problem::refused;
+use crate::runner::recheck_old_findings;
 use crate::site::Site;
-use crate::suggestions::{Risk, Suggestion, SuggestionKind, SuggestionView};
+use crate::suggestions::{AnswerBy, Suggestion, SuggestionKind, SuggestionView};
 use crate::text::shorten;
 
 const CHAT_DIFF_LINES: usize = 10;
@@ -34,6 +36,7 @@ impl Answer<'_> {
 
 /// The open suggestions, of one kind if that is given, best first and after the ticks have been applied.
 pub fn open_suggestions(site: &Site, kind: Option<SuggestionKind>) -> Result<Vec<Suggestion>> {
+    recheck_old_findings(site)?;
     if !site.is_preview {
         for done in site.sync_reports(&site.writer()?)? {
             tracing::info!("{done}, as ticked");
@@ -63,19 +66,19 @@ pub fn for_a_chat(site: &Site, suggestions: &[Suggestion]) -> Result<Vec<ChatVie
     let workspace = &site.workspace;
     let with_diff = |(item, view): (&Suggestion, SuggestionView)| {
         let revisions = if item.works_in_bulk() { Vec::new() } else { Draft::preview(workspace, &item.steps) };
-        let is_guarded = item.risk == Risk::High || item.edits_instructions(workspace);
         let diff =
             revisions.iter().flat_map(|file| diff_of(&file.old, &file.new)).map(|line| shorten(&line, CHAT_LINE_CHARS));
         ChatView {
             view,
             diff: diff.take(CHAT_DIFF_LINES).collect(),
-            answerable_here: site.config.mcp.allow_changes && !is_guarded,
+            answerable_here: site.config.mcp.allow_changes && item.answer_by() == AnswerBy::Anyone,
         }
     };
     Ok(suggestions.iter().zip(views(site, suggestions)?).map(with_diff).collect())
 }
 
 pub fn answer(site: &Site, id: &str, answer: Answer) -> Result<Record> {
+    recheck_old_findings(site)?;
     let writer = site.writer()?;
     let result = match answer {
         Answer::Accept(words) => site.settler(&writer).accept(id, words),
@@ -91,10 +94,11 @@ pub struct Selection {
     pub left: Vec<Suggestion>,
 }
 
-/// A high risk is always left. So is, when accepting, what needs the owner's words or clashes with an earlier edit.
-pub fn select_all(site: &Site, kind: Option<SuggestionKind>, answer: Answer) -> Result<Selection> {
+/// What is the owner's is always left. So is, when accepting, what needs the owner's words or clashes with an earlier edit.
+pub fn select_all(site: &Site, kind: Option<SuggestionKind>, job: Option<Job>, answer: Answer) -> Result<Selection> {
     let mut left = open_suggestions(site, kind)?;
-    let mut taken: Vec<Suggestion> = left.iter().filter(|item| item.risk == Risk::Low).cloned().collect();
+    left.retain(|item| job.is_none_or(|job| item.job == job));
+    let mut taken: Vec<Suggestion> = left.iter().filter(|item| item.answer_by() == AnswerBy::Anyone).cloned().collect();
     if matches!(answer, Answer::Accept(_)) {
         taken.retain(|item| !item.needs_text());
         Draft::keep_compatible(&site.workspace, &mut taken);
@@ -109,7 +113,7 @@ pub fn answer_all(site: &Site, previewed: &[Suggestion], answer: Answer) -> Resu
     let writer = site.writer()?;
     for item in previewed {
         let now = site.store()?.suggestion(&item.id)?;
-        if !now.is_some_and(|now| now.round == item.round && now.risk == item.risk) {
+        if !now.is_some_and(|now| now.round == item.round && now.answer_by() == item.answer_by()) {
             let hint = "Nothing was answered. Run the command again.";
             return Err(refused("the suggestions have changed since the preview", hint));
         }

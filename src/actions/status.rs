@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::clock::Clock;
 use crate::config::{Engine, Job};
 use crate::history::audit::Head;
+use crate::history::unloaded::{self, Unloaded};
 use crate::history::wipes;
 use crate::ids::{AlertId, QuestionId};
 use crate::site::Site;
@@ -61,9 +62,16 @@ pub struct Overview {
     pub high_risk: usize,
     pub failed_alerts: BTreeMap<AlertId, Delivery>,
     pub wipes: Vec<Wipe>,
+    pub unloaded: Vec<Unloaded>,
+    pub missing_workspaces: Vec<String>,
     pub overdue_questions: Vec<OverdueQuestion>,
     pub operations: i64,
     pub head: String,
+}
+
+/// Those that the configuration names and that are not there.
+pub fn missing_workspaces(site: &Site) -> Vec<String> {
+    site.config.all_workspaces().filter(|root| !root.is_dir()).map(|root| root.to_string_lossy().into_owned()).collect()
 }
 
 pub fn status(site: &Site) -> Result<Overview> {
@@ -92,6 +100,8 @@ pub fn status(site: &Site) -> Result<Overview> {
         high_risk: open.iter().filter(|item| item.risk == Risk::High).count(),
         failed_alerts: site.alerts()?.undelivered()?,
         wipes: wipes::standing(site.history()?)?,
+        unloaded: unloaded::core_files(site.history()?, &site.workspace.list()),
+        missing_workspaces: missing_workspaces(site),
         overdue_questions: overdue_questions(site)?,
         operations: head.seq,
         head: head.hash,

@@ -40,12 +40,29 @@ impl<'m> ClaudeCodeHome<'m> {
             .find(|value| !value.is_null())
     }
 
-    /// The current project's memory, which need not exist yet. A repository's shared settings cannot move it.
+    /// The current project's memory, which need not exist yet.
     pub fn memory_here(&self) -> PathBuf {
-        match self.setting("autoMemoryDirectory", &["settings.local.json"]) {
-            Some(Value::String(folder)) => self.machine.expanded(&folder),
-            _ => ClaudeCode::memory_of(&repository_of(&self.project()), &self.folder.join("projects")),
+        let files = &["settings.local.json", "settings.json"][..if self.trusts_the_project() { 2 } else { 1 }];
+        let projects = self.folder.join("projects");
+        match (self.setting("autoMemoryDirectory", files), self.machine.variables.get("CLAUDE_CODE_PROJECT_DIR_NAME")) {
+            (Some(Value::String(folder)), _) => self.machine.expanded(&folder),
+            (_, Some(name)) => ClaudeCode::memory_in(&projects.join(name)),
+            _ => ClaudeCode::memory_of(&repository_of(&self.project()), &projects),
         }
+    }
+
+    /// Only then do a repository's shared settings count. Claude Code runs no hook or server in any other folder.
+    fn trusts_the_project(&self) -> bool {
+        let state = self.machine.path_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| self.machine.home.clone());
+        let was_accepted = || {
+            let projects =
+                Settings::read(&state.join(".claude.json")).map(|file| file.get(&["projects"])).unwrap_or_default();
+            self.project()
+                .ancestors()
+                .any(|folder| projects[&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true)
+        };
+        self.project().join(".claude/settings.json").exists()
+            && (self.machine.variables.contains_key("CLAUDE_PROJECT_DIR") || was_accepted())
     }
 
     /// Whether a folder is the memory of one of its projects.
@@ -54,10 +71,13 @@ impl<'m> ClaudeCodeHome<'m> {
         real(folder).zip(real(&self.folder.join("projects"))).is_some_and(|(folder, all)| folder.starts_with(all))
     }
 
-    /// Whether the current folder is in a repository, and this is the memory of a different one.
+    /// Whether the current folder is in a project that has no memory, and this is the memory of a different one.
     pub fn is_for_another_project(&self, memory: &Path) -> bool {
-        let is_in_a_repository = || repository_of(&self.project()).join(".git").exists();
-        self.keeps(memory) && is_in_a_repository() && !self.memory_here().exists()
+        let is_a_project = |own: &Path| {
+            self.project() != self.machine.home
+                && (repository_of(&self.project()).join(".git").exists() || own.parent().is_some_and(Path::exists))
+        };
+        self.keeps(memory) && Some(self.memory_here()).is_some_and(|own| !own.exists() && is_a_project(&own))
     }
 
     pub fn withholds_memory(&self) -> bool {

@@ -40,15 +40,15 @@ impl FileChange {
 
     pub fn is_needed(&self) -> bool {
         disk::read(&self.path).ok() != Some(self.text.clone().map(String::into_bytes))
+            || disk::draft_of(&self.path).exists()
     }
 
     /// A folder goes with its last file, unless it is `home` itself.
     pub fn make(&self, home: &Path) -> Result<()> {
-        let like = self.like.as_ref().and_then(|file| file.metadata().ok()).filter(|_| !self.path.exists());
-        let made = match (&self.text, like) {
-            (Some(text), Some(like)) => disk::create(&self.path, text.as_bytes(), Some(&like)),
-            (Some(text), None) => disk::write_whole(&self.path, text.as_bytes()),
-            (None, _) => disk::remove(&self.path),
+        let like = self.like.as_ref().and_then(|file| file.metadata().ok());
+        let made = match &self.text {
+            Some(text) => disk::write_whole_like(&self.path, text.as_bytes(), like.as_ref().map(disk::Access::of)),
+            None => disk::remove(&disk::draft_of(&self.path)).and_then(|()| disk::remove(&self.path)),
         };
         made.with_context(|| format!("cannot change {}", self.path.display()))?;
         for folder in self.path.ancestors().skip(1).take_while(|folder| *folder != home && folder.starts_with(home)) {

@@ -46,8 +46,12 @@ fn of_hermes(machine: &Machine) -> Vec<PathBuf> {
     [home].iter().chain(&profiles).map(|home| home.join("memories")).collect()
 }
 
+/// `--home` gives an instance a folder of its own, which is found if it is named like the usual one.
 fn of_nanobot(machine: &Machine) -> Vec<PathBuf> {
-    let home = machine.home.join(".nanobot");
-    let setting = Settings::read(&home.join("config.json")).map(|file| file.get(&["agents", "defaults", "workspace"]));
-    vec![setting.unwrap_or_default().as_str().map_or_else(|| home.join("workspace"), |path| machine.expanded(path))]
+    let workspace_of = |home: PathBuf| {
+        let setting =
+            Settings::read(&home.join("config.json")).map(|file| file.get(&["agents", "defaults", "workspace"]));
+        setting.unwrap_or_default().as_str().map_or_else(|| home.join("workspace"), |path| machine.expanded(path))
+    };
+    machine.path_in("NANOBOT_HOME").into_iter().chain(entries_of(&machine.home, ".nanobot")).map(workspace_of).collect()
 }

@@ -14,7 +14,7 @@ pub struct Machine {
 
 impl Machine {
     /// The variables by which agents move their folders, or turn their memory off.
-    pub const VARIABLES: [&str; 9] = [
+    pub const VARIABLES: [&str; 11] = [
         "OPENCLAW_HOME",
         "OPENCLAW_PROFILE",
         "OPENCLAW_STATE_DIR",
@@ -23,7 +23,9 @@ impl Machine {
         "CLAUDE_CONFIG_DIR",
         "CLAUDE_PROJECT_DIR",
         "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
+        "CLAUDE_CODE_PROJECT_DIR_NAME",
         "HERMES_HOME",
+        "NANOBOT_HOME",
     ];
 
     pub(super) fn path_in(&self, variable: &str) -> Option<PathBuf> {

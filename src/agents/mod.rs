@@ -3,6 +3,7 @@
 mod claude_code;
 mod connection;
 mod finding;
+mod includes;
 mod machine;
 mod openclaw;
 mod openclaw_settings;

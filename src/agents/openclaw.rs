@@ -10,6 +10,7 @@ use super::machine::{Machine, entries_of};
 use super::openclaw_settings::{self, OurSettings};
 use super::plugin;
 use super::settings::Settings;
+use crate::agents::includes;
 use crate::layout::{houses_an_agent, is_a_workspace};
 use crate::problem::refused;
 
@@ -43,13 +44,39 @@ impl<'m> OpenClawHome<'m> {
         [active].into_iter().chain(others).collect()
     }
 
+    /// The folders of all profiles that may have records of a workspace. One that the environment does not name is known
+    /// by the workspace inside it.
+    pub fn folders_for(machine: &'m Machine, root: &Path) -> Vec<PathBuf> {
+        let folders = Self::all(machine).into_iter().map(|profile| profile.folder);
+        existing_once_each(folders.chain(root.parent().map(Path::to_owned)).collect())
+    }
+
     fn at(machine: &'m Machine, folder: PathBuf, file: PathBuf) -> Self {
         Self { machine, folder, settings_file: file.canonicalize().unwrap_or(file), moved_workspace: None }
     }
 
-    /// Null if the file cannot be parsed, as the usual places are worth a look even then.
-    fn setting(&self, keys: &[&str]) -> Value {
-        Settings::read(&self.settings_file).map(|settings| settings.get(keys)).unwrap_or_default()
+    fn setting(&self, key: &str) -> Value {
+        includes::settings_in(&self.settings_file)[key].clone()
+    }
+
+    /// The id of the agent that a workspace belongs to, if the settings name several.
+    pub fn agent_of(&self, root: &Path) -> Option<String> {
+        let agents = self.setting("agents");
+        let owns_it = |(id, agent): &(&str, &Value)| {
+            let usual = self.folder.join(if *id == "main" { "workspace".into() } else { format!("workspace-{id}") });
+            let shared = self.workspace_named_by(&agents["defaults"]);
+            let unnamed =
+                shared.iter().flat_map(|shared| [Some(shared.join(id)), (*id == "main").then(|| shared.clone())]);
+            let places = self
+                .workspace_named_by(agent)
+                .map_or_else(|| unnamed.flatten().chain([usual]).collect(), |named| vec![named]);
+            existing_once_each(places).iter().any(|place| place == root)
+        };
+        Some(agents_in(&agents)).filter(|all| all.len() > 1)?.into_iter().find(owns_it).map(|(id, _)| id.to_owned())
+    }
+
+    fn workspace_named_by(&self, agent: &Value) -> Option<PathBuf> {
+        agent["workspace"].as_str().map(|path| self.machine.expanded(path))
     }
 
     /// Those of its agents' workspaces that exist, the main one first.
@@ -58,17 +85,13 @@ impl<'m> OpenClawHome<'m> {
     }
 
     fn possible_workspaces(&self) -> Vec<PathBuf> {
-        let agents = self.setting(&["agents"]);
-        let named_by = |agent: &Value| agent["workspace"].as_str().map(|path| self.machine.expanded(path));
+        let agents = self.setting("agents");
+        let named_by = |agent: &Value| self.workspace_named_by(agent);
         let shared = named_by(&agents["defaults"]).or(self.moved_workspace.clone());
-        // Earlier versions have a list in place of the entries.
-        let listed = agents["list"].as_array().into_iter().flatten().map(|agent| (agent["id"].as_str(), agent));
-        let entries = agents["entries"].as_object().into_iter().flatten().map(|(id, agent)| (Some(id.as_str()), agent));
-
         let mut roots: Vec<PathBuf> = Vec::from_iter(named_by(&agents["entries"]["main"]));
         roots.push(shared.clone().unwrap_or_else(|| self.folder.join("workspace")));
-        for (id, agent) in entries.chain(listed) {
-            roots.extend(named_by(agent).or_else(|| Some(shared.as_ref()?.join(id?))));
+        for (id, agent) in agents_in(&agents) {
+            roots.extend(named_by(agent).or_else(|| Some(shared.as_ref()?.join(id))));
         }
         roots.extend(
             entries_of(&self.folder, "workspace-")
@@ -89,7 +112,7 @@ impl<'m> OpenClawHome<'m> {
 
     /// Its dreaming is on unless a setting turns it off, or gives memory to another plugin.
     pub fn dreams(&self) -> bool {
-        let plugins = self.setting(&["plugins"]);
+        let plugins = self.setting("plugins");
         let core = &plugins["entries"]["memory-core"];
         let switches = [&plugins["enabled"], &core["enabled"], &core["config"]["dreaming"]["enabled"]];
         switches.iter().all(|switch| **switch != false)
@@ -112,13 +135,14 @@ impl<'m> OpenClawHome<'m> {
     /// The settings change last, so that the gateway finds the plugin when it reloads them.
     pub fn connecting(&self, request: &Connecting) -> Result<Vec<FileChange>> {
         let settings = self.settings_without_ours()?;
-        if openclaw_settings::bars_the_plugin(&settings) {
+        if openclaw_settings::bars_the_plugin(&self.setting("plugins"), &settings) {
             return Err(refused(
                 format!(
                     "{} does not let the plugin load, which keeps memory out of groups",
                     self.settings_file.display()
                 ),
-                "Nothing was changed. Turn `plugins.enabled` on, and take memsleep out of `plugins.deny`.",
+                "Nothing was changed. Turn `plugins.enabled` on, take memsleep out of `plugins.deny`, and add it to a \
+                 `plugins.allow` that is in an included file.",
             ));
         }
         let mut changes = plugin::installing(&self.plugin_folder(), &plugin::FOR_OPENCLAW);
@@ -155,6 +179,14 @@ impl<'m> OpenClawHome<'m> {
         changes.extend(plugin::removing(&self.plugin_folder(), &plugin::FOR_OPENCLAW));
         Ok(changes)
     }
+}
+
+/// Each with its id. Earlier versions have a list in place of the entries.
+fn agents_in(agents: &Value) -> Vec<(&str, &Value)> {
+    let entries = agents["entries"].as_object().into_iter().flatten().map(|(id, agent)| (id.as_str(), agent));
+    let listed =
+        agents["list"].as_array().into_iter().flatten().filter_map(|agent| Some((agent["id"].as_str()?, agent)));
+    entries.chain(listed).collect()
 }
 
 fn user_home(machine: &Machine) -> PathBuf {

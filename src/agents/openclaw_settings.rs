@@ -7,9 +7,13 @@ use serde_json::{Value, json};
 
 use super::plugin::NAME;
 use super::settings::Settings;
+use crate::layout::{Layout, OpenClaw};
 
 const PLUGIN: [&str; 3] = ["plugins", "entries", NAME];
 const SERVER: [&str; 3] = ["mcp", "servers", NAME];
+
+/// OpenClaw's own search covers only MEMORY.md and memory/, unless this list names more.
+const SEARCHED: [&str; 3] = ["memory", "search", "extraPaths"];
 
 pub struct OurSettings {
     pub plugin: Value,
@@ -35,6 +39,10 @@ impl OurSettings {
     pub fn add_to(&self, settings: &Settings) -> Result<()> {
         settings.set(&PLUGIN, &self.plugin)?;
         settings.set(&SERVER, &self.server)?;
+        if settings.get(&SEARCHED).is_null() {
+            settings.set(&SEARCHED, &json!([]))?;
+        }
+        settings.set_listed(&SEARCHED[..2], SEARCHED[2], pages_folder(), true);
         // An empty list allows every plugin, and one name in it would shut all the others out.
         if settings.get(&["plugins", "allow"]) != json!([]) {
             settings.set_listed(&["plugins"], "allow", NAME, true);
@@ -43,12 +51,23 @@ impl OurSettings {
     }
 }
 
-fn lists_us(settings: &Settings, list: &str) -> bool {
-    settings.get(&["plugins", list]).as_array().is_some_and(|names| names.contains(&NAME.into()))
+fn pages_folder() -> &'static str {
+    OpenClaw.pages_folder()
 }
 
-pub fn bars_the_plugin(settings: &Settings) -> bool {
-    settings.get(&["plugins", "enabled"]) == false || lists_us(settings, "deny")
+fn has(list: &Value, name: &str) -> bool {
+    list.as_array().is_some_and(|names| names.contains(&name.into()))
+}
+
+fn lists_us(settings: &Settings, list: &str) -> bool {
+    has(&settings.get(&["plugins", list]), NAME)
+}
+
+/// `plugins` is that setting with its includes. A list in one of those is not ours to edit.
+pub fn bars_the_plugin(plugins: &Value, own_file: &Settings) -> bool {
+    let allows_only_others = plugins["allow"].get(0).is_some() && !has(&plugins["allow"], NAME);
+    let is_included = own_file.get(&["plugins", "allow"]).is_null();
+    plugins["enabled"] == false || has(&plugins["deny"], NAME) || (allows_only_others && is_included)
 }
 
 /// If nothing else has changed since the backup, that is the answer, byte for byte. Otherwise each setting of ours goes
@@ -64,15 +83,18 @@ pub fn without_ours(settings: Settings, backup: &Path) -> Result<Settings> {
         return Ok(before);
     }
     settings.set_listed(&["plugins"], "allow", NAME, lists_us(&before, "allow") && lists_us(&settings, "allow"));
+    if !has(&before.get(&SEARCHED), pages_folder()) {
+        settings.set_listed(&SEARCHED[..2], SEARCHED[2], pages_folder(), false);
+    }
     for keys in [PLUGIN, SERVER] {
         match before.get(&keys) {
             Value::Null => settings.remove(&keys),
             earlier => settings.set(&keys, &earlier)?,
         }
-        for group in [&keys[..2], &keys[..1]] {
-            if settings.get(group) == json!({}) && before.get(group).is_null() {
-                settings.remove(group);
-            }
+    }
+    for group in [PLUGIN, SERVER, SEARCHED].iter().flat_map(|keys| [&keys[..], &keys[..2], &keys[..1]]) {
+        if [json!({}), json!([])].contains(&settings.get(group)) && before.get(group).is_null() {
+            settings.remove(group);
         }
     }
     Ok(settings)

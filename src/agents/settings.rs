@@ -36,6 +36,12 @@ impl Settings {
         Ok(Self { root })
     }
 
+    /// All of a file, which may hold a list too.
+    pub fn value_in(file: &Path) -> Option<Value> {
+        let text = std::fs::read_to_string(file).ok()?;
+        CstRootNode::parse(&text, &ParseOptions::default()).ok()?.value()?.to_serde_value()
+    }
+
     pub fn text(&self) -> String {
         self.root.to_string()
     }

@@ -22,6 +22,7 @@ pub struct ModelCommand {
     arguments: Vec<String>,
     dialect: &'static dyn Dialect,
     model: Option<String>,
+    agent: Option<String>,
     time_limit: Duration,
 }
 
@@ -48,7 +49,7 @@ impl Ask for ModelCommand {
 }
 
 impl ModelCommand {
-    pub fn new(config: &Llm, path: &[PathBuf]) -> Result<Self> {
+    pub fn new(config: &Llm, path: &[PathBuf], agent: Option<String>) -> Result<Self> {
         let mut words = config.command.iter().cloned();
         let name = words.next().or(config.via.map(|via| via.to_string())).unwrap_or_default();
         let program = programs::find(&name, path).ok_or_else(|| {
@@ -61,6 +62,7 @@ impl ModelCommand {
             arguments: words.collect(),
             dialect: dialect_of(config.via),
             model: config.model.clone(),
+            agent,
             time_limit: Duration::from_secs(config.timeout_seconds.into()),
         })
     }
@@ -73,6 +75,7 @@ impl ModelCommand {
         let call = self.dialect.call(question, self.model.as_deref(), scratch.path())?;
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).args(call.arguments).current_dir(&empty_folder).env("PWD", &empty_folder);
+        command.args(self.agent.iter().flat_map(|id| ["--agent", id]));
         programs::run(command, &call.input, self.time_limit).map_err(|error| {
             refused(format!("{error:#}"), "Check that it works by hand, and that `llm.timeout_seconds` suffices.")
         })

@@ -17,10 +17,17 @@ pub struct StrongModel {
 }
 
 impl StrongModel {
-    /// `path` has the folders of PATH. `calls_spent` is what earlier tries of the same run took from the budget.
-    pub fn new(config: &Llm, api_key: Option<&str>, path: &[PathBuf], calls_spent: u32) -> Result<Self> {
+    /// `path` has the folders of PATH. `agent` is the one among several of the program's whose memory this is.
+    /// `calls_spent` is what earlier tries of the same run took from the budget.
+    pub fn new(
+        config: &Llm,
+        api_key: Option<&str>,
+        path: &[PathBuf],
+        agent: Option<String>,
+        calls_spent: u32,
+    ) -> Result<Self> {
         let way: Box<dyn Ask> = if config.uses_a_command() {
-            Box::new(ModelCommand::new(config, path)?)
+            Box::new(ModelCommand::new(config, path, agent)?)
         } else {
             Box::new(Endpoint::new(config, api_key)?)
         };

@@ -48,7 +48,8 @@ pub const REFLECT: Prompt = Prompt {
             otherwise: &["replacement"],
             ..List::of("contradictions", 40, &["memory", "notes[]", "reason", "change", "risk"])
         },
-        List { if_named: &["beside"], ..List::of("promotions", 15, &["notes[]", "text", "priority"]) },
+        List { if_named: &["beside"], ..List::of("promotions", 15, &["notes[]", "text", "priority", "risk"]) },
+        List::of("withdrawn", 40, &["finding", "notes[]"]),
         List::of("relations", 10, &["note", "subject", "relation", "object"]),
     ],
 };

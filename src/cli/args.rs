@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::agents::Agent;
-use crate::config::Engine;
+use crate::config::{Engine, Job};
 use crate::layout::EntityType;
 use crate::store::Tier;
 use crate::suggestions::SuggestionKind;
@@ -95,14 +95,17 @@ pub struct RunOnce {
 /// The suggestions to answer.
 #[derive(Args)]
 pub struct Which {
-    #[arg(required_unless_present = "all", conflicts_with_all = ["all", "kind", "yes"], value_name = "ID")]
+    #[arg(required_unless_present = "all", conflicts_with_all = ["all", "kind", "job", "yes"], value_name = "ID")]
     pub ids: Vec<String>,
-    /// Every open suggestion that is not high-risk, after a preview
+    /// Every open suggestion that needs no answer of its own, after a preview
     #[arg(long)]
     pub all: bool,
     /// With --all, only those of this kind
     #[arg(long, requires = "all")]
     pub kind: Option<SuggestionKind>,
+    /// With --all, only those of this job
+    #[arg(long, requires = "all")]
+    pub job: Option<Job>,
     /// With --all, go ahead without asking
     #[arg(long, requires = "all")]
     pub yes: bool,

@@ -4,28 +4,26 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::{Output, lines};
-use crate::jobs::tidy::{Fault, FaultKind, faults_in, unindexed_faults};
-use crate::layout::Place;
+use crate::jobs::tidy::{Fault, FaultKind, faults_in, secrets_in, unindexed_faults};
+use crate::layout::{Place, Role, WorkspacePath};
 use crate::problem::refused;
 use crate::site::Site;
 use crate::store::Opinions;
 use crate::text::{Language, count};
+use crate::workspace::{Listed, Listing};
 
 pub fn check(site: &Site, out: Output) -> Result<()> {
     let listing = site.workspace.list();
     site.warnings.extend(&listing.warnings);
-    let no_opinions = Opinions::default();
-    let mut faults: Vec<Fault> = Vec::new();
-    // A file that cannot be read must not pass.
-    for file in listing.files.iter().filter(|file| site.workspace.role_of_path(&file.path) == crate::layout::Role::Core)
-    {
-        let document = site.workspace.document(&file.path)?;
-        site.warnings.extend(&document.warnings);
-        let tidier = site.tidier(&file.path, &listing, Language::English, &no_opinions);
-        faults.extend(faults_in(&tidier, &document));
-        if document.place == Place::Core {
-            faults.extend(unindexed_faults(&tidier, &document));
-        }
+    if listing.files.is_empty() && listing.skipped.is_empty() {
+        let root = site.workspace.root.display();
+        return Err(refused(format!("there is no memory to check in {root}"), "Pass the agent's workspace with -w."));
+    }
+    let skipped = listing.skipped.iter().filter(|path| is_loaded(site, path));
+    let mut faults: Vec<Fault> =
+        skipped.map(|path| Fault::new(path, 1, FaultKind::Unread, "could not be read")).collect();
+    for file in listing.files.iter().filter(|file| is_loaded(site, &file.path)) {
+        faults.extend(faults_of(site, &listing, file)?);
     }
     if !listing.files.iter().any(|file| file.place == Place::Core) {
         site.warnings.add(format!("there is no {} to check", site.workspace.layout.core_name()));
@@ -41,4 +39,33 @@ pub fn check(site: &Site, out: Output) -> Result<()> {
     };
     let error = refused(format!("found {}", count(faults.len(), "fault")), hint);
     out.show_failure(site, value, &lines(&faults, Fault::to_string), &error)
+}
+
+/// Whether the agent loads a file, by itself or when it needs it.
+fn is_loaded(site: &Site, path: &WorkspacePath) -> bool {
+    site.workspace.place_of(path).is_long_term() || site.workspace.role_of_path(path) == Role::Instructions
+}
+
+fn faults_of(site: &Site, listing: &Listing, file: &Listed) -> Result<Vec<Fault>> {
+    let role = site.workspace.role_of_path(&file.path);
+    if role == Role::Core && !site.can_tidy(file) {
+        return Ok(vec![Fault::new(
+            &file.path,
+            1,
+            FaultKind::OverLimit,
+            "far past the load limit, and too large to check",
+        )]);
+    }
+    let document = site.workspace.document(&file.path)?;
+    site.warnings.extend(&document.warnings);
+    if role != Role::Core {
+        return Ok(secrets_in(&document, role.is_always_loaded()));
+    }
+    let no_opinions = Opinions::default();
+    let tidier = site.tidier(&file.path, listing, Language::English, &no_opinions);
+    let mut faults = faults_in(&tidier, &document);
+    if document.place == Place::Core {
+        faults.extend(unindexed_faults(&tidier, &document));
+    }
+    Ok(faults)
 }

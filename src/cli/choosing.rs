@@ -68,7 +68,7 @@ pub fn here(machine: &Machine) -> Option<Choice> {
     is_a_workspace(&machine.here).then(|| Choice::at(&machine.here))
 }
 
-fn listed_here(config: &Config, machine: &Machine) -> Option<Choice> {
+pub fn listed_here(config: &Config, machine: &Machine) -> Option<Choice> {
     config.workspaces.first()?;
     let memory = ClaudeCodeHome::of(machine).memory_here();
     let mut candidates = machine.here.ancestors().chain([memory.as_path()]);

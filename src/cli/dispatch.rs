@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use super::args::{Cli, Command, Global};
+use super::args::{Cli, Command, EntityCommand, Global, Which};
 use super::output::{self, Output};
 use super::{
     check, connect, environment, history, hooks, init, knowledge, memory, progress, purge, questions, review, run,
@@ -40,7 +40,7 @@ fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
     match (command, run.run_once) {
         (Some(_), Some(_)) => Err(usage("--run-once cannot go with a command", "Give one of the two.")),
         (Some(command), None) => run_command(command, &global, out),
-        (None, Some(jobs)) => run::once(environment::site(&global, Channel::Cli)?, out, jobs, &run),
+        (None, Some(jobs)) => run::once(environment::site_to_change(&global, Channel::Cli)?, out, jobs, &run),
         (None, None) if global.now.is_some() => {
             Err(usage("the daemon runs on the real clock", "Leave --now out, or add --run-once."))
         }
@@ -55,29 +55,34 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         site.is_preview = true;
         Ok(site)
     };
+    let site_to_change = || environment::site_to_change(global, Channel::Cli);
+    let site_to_answer = |which: &Which| environment::site_to_answer(global, which.ids.first());
     let site_up_to_date = || site().inspect(Site::record_outside_edits);
     match command {
         Command::Review { kind, limit } => review::review(&site()?, out, kind, limit),
         Command::Accept { which, text } => {
-            review::answer_chosen(&site()?, out, &which, Answer::Accept(text.as_deref()))
+            review::answer_chosen(&site_to_answer(&which)?, out, &which, Answer::Accept(text.as_deref()))
         }
-        Command::Reject { which } => review::answer_chosen(&site()?, out, &which, Answer::Reject),
+        Command::Reject { which } => review::answer_chosen(&site_to_answer(&which)?, out, &which, Answer::Reject),
         Command::Questions { limit } => questions::questions(&site_to_inspect()?, out, limit),
         Command::Answer { id } => questions::answer(&site()?, out, &id),
         Command::Audit { count } => history::audit(&site()?, out, count),
         Command::Verify => history::verify_history(&site_to_inspect()?, out),
-        Command::Undo { count } => history::undo(&site()?, out, count.get()),
+        Command::Undo { count } => history::undo(&site_to_change()?, out, count.get()),
         Command::Rollback { when, path, yes } => {
-            history::rollback(&site()?, out, &when.join(" "), &path.unwrap_or_default(), yes)
+            history::rollback(&site_to_change()?, out, &when.join(" "), &path.unwrap_or_default(), yes)
         }
-        Command::Restore { target } => history::restore(&site()?, out, &target),
-        Command::Remember(args) => memory::remember(&site()?, out, args),
+        Command::Restore { target } => history::restore(&site_to_change()?, out, &target),
+        Command::Remember(args) => memory::remember(&site_to_change()?, out, args),
         Command::Recall(args) => memory::recall(&site()?, out, &args),
         Command::Context { message } => hooks::context(global, out, message),
         Command::Capture { message, dry_run } => hooks::capture(global, out, message, dry_run),
-        Command::Forget { query, similar, yes } => memory::forget(&site_up_to_date()?, out, &query, similar, yes),
-        Command::Purge { yes } => purge::purge(&site()?, out, yes),
+        Command::Forget { query, similar, yes } => {
+            memory::forget(&site_to_change().inspect(Site::record_outside_edits)?, out, &query, similar, yes)
+        }
+        Command::Purge { yes } => purge::purge(global, &site_to_change()?, out, yes),
         Command::Index => memory::index(&site_up_to_date()?, out),
+        Command::Entity(command @ EntityCommand::Add { .. }) => knowledge::entity(&site_to_change()?, out, command),
         Command::Entity(command) => knowledge::entity(&site()?, out, command),
         Command::Tags => stats::tags(&site_up_to_date()?, out),
         Command::Edges { name } => knowledge::edges(&site()?, out, &name),

@@ -12,7 +12,9 @@ use crate::config::Config;
 use crate::history::Channel;
 use crate::models::Host;
 use crate::problem::{refused, usage};
+use crate::review::find_suggestion;
 use crate::site::{Environment, Site};
+use crate::store::Store;
 use crate::workspace::Workspace;
 
 pub fn variable(name: &str) -> Option<String> {
@@ -67,11 +69,51 @@ pub fn site_with(global: &Global, config: Config, channel: Channel) -> Result<Si
         )
     })?;
     let site = site_at(&choice, global, config, channel)?;
-    if !global.names_a_workspace() && ClaudeCodeHome::of(&site.environment.machine).is_for_another_project(&choice.root)
-    {
+    if is_borrowed(global, &site) {
         site.warnings.add(format!("this project has no memory yet, so the command used {}", choice.root.display()));
     }
     Ok(site)
+}
+
+/// The same for a command that changes memory, which must not be another project's.
+pub fn site_to_change(global: &Global, channel: Channel) -> Result<Site> {
+    let site = site(global, channel)?;
+    if is_borrowed(global, &site) {
+        let hint =
+            "Add `-w` with the workspace that you mean. Claude Code makes this project's when it first remembers.";
+        let other = site.workspace.root.display();
+        return Err(refused(format!("this project has no memory yet, and {other} is another project's"), hint));
+    }
+    Ok(site)
+}
+
+fn is_borrowed(global: &Global, site: &Site) -> bool {
+    !global.names_a_workspace()
+        && ClaudeCodeHome::of(&site.environment.machine).is_for_another_project(&site.workspace.root)
+}
+
+/// The other configured workspaces that are there, unless a flag names one.
+pub fn sites_beside(global: &Global, site: &Site) -> Vec<Site> {
+    let open = |root: &PathBuf| site_at(&Choice::at(root), global, site.config.clone(), site.channel).ok();
+    let roots = site.config.all_workspaces().filter(|_| !global.names_a_workspace());
+    roots.filter_map(open).filter(|other| other.workspace.root != site.workspace.root).collect()
+}
+
+/// The configured workspace that has a suggestion. Where several have, the current folder must tell which is meant.
+pub fn site_to_answer(global: &Global, id: Option<&String>) -> Result<Site> {
+    let Some(id) = id else { return site_to_change(global, Channel::Cli) };
+    let first = site(global, Channel::Cli)?;
+    let has_it = |site: &Site| {
+        Store::open_unchanged(&site.workspace.state_dir).is_ok_and(|store| find_suggestion(&store, id).is_ok())
+    };
+    let mut others: Vec<Site> = sites_beside(global, &first).into_iter().filter(has_it).collect();
+    let is_here = choosing::listed_here(&first.config, &first.environment.machine).is_some();
+    match (has_it(&first), others.len()) {
+        (_, 0) => Ok(first),
+        (true, _) if is_here => Ok(first),
+        (false, 1) => Ok(others.remove(0)),
+        _ => Err(usage(format!("several workspaces have a suggestion `{id}`"), "Add `-w` with the one that you mean.")),
+    }
 }
 
 pub fn site_at(choice: &Choice, global: &Global, config: Config, channel: Channel) -> Result<Site> {

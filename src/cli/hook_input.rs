@@ -36,8 +36,15 @@ impl HookInput {
         self.event["cwd"].as_str().map(PathBuf::from)
     }
 
+    /// Claude Code has the message in `prompt`, and Hermes in `extra.user_message`.
     pub fn prompt(&self) -> &str {
-        if self.is_an_event() { self.event["prompt"].as_str().unwrap_or_default() } else { &self.text }
+        let message = self.event["prompt"].as_str().or(self.event["extra"]["user_message"].as_str());
+        if self.is_an_event() { message.unwrap_or_default() } else { &self.text }
+    }
+
+    /// The conversation, if what the hook prints stays in it. Hermes shows that to the model for one turn only.
+    pub fn conversation(&self) -> Option<&str> {
+        self.event["session_id"].as_str().filter(|_| self.event["hook_event_name"] == "UserPromptSubmit")
     }
 
     /// The prompt, or where a turn has ended, the one that began it.

@@ -18,7 +18,7 @@ use crate::site::Site;
 
 pub fn context(global: &Global, out: Output, message: Option<String>) -> Result<()> {
     run(global, out, message, |site, input| {
-        let found = context::context(&site, &mut Searcher::default(), input.prompt())?;
+        let found = context::context(&site, &mut Searcher::default(), input.prompt(), input.conversation())?;
         out.show(&site, &found, || found.context.clone())
     })
 }
@@ -55,7 +55,7 @@ fn run(
     work: impl FnOnce(Site, &HookInput) -> Result<()>,
 ) -> Result<()> {
     if let Some(message) = message.filter(|message| message != "-") {
-        return work(environment::site(global, Channel::Cli)?, &HookInput::of_text(message));
+        return work(environment::site_to_change(global, Channel::Cli)?, &HookInput::of_text(message));
     }
     if std::io::stdin().is_terminal() {
         return Err(usage("there is no message", "Give it in quotes, or on standard input."));
@@ -67,7 +67,7 @@ fn run(
     if has_no_memory(&global) {
         return Ok(());
     }
-    let site = read.map_err(Into::into).and_then(|_| environment::site(&global, Channel::Cli));
+    let site = read.map_err(Into::into).and_then(|_| environment::site_to_change(&global, Channel::Cli));
     match site.and_then(|site| work(site, &input)) {
         Err(error) if input.is_an_event() || !out.is_json => {
             out.fail(&error);

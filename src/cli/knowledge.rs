@@ -18,16 +18,14 @@ use crate::text::{one_line, shorten};
 
 /// The low tier has no cap, and JSON has all of it.
 const MAX_LOW: usize = 20;
-const MAX_CLOSED: usize = 5;
+const MAX_LAPSED: usize = 5;
 
 fn section(title: &str, body: &str) -> String {
     if body.is_empty() { String::new() } else { format!("{}\n{body}\n", style(title).bold()) }
 }
 
 fn task_line(task: &Task) -> String {
-    let state =
-        task.closed_by.as_ref().map_or_else(|| task.reason.clone(), |report| format!("done in {}", report.place()));
-    let parts = [shorten(&task.heading, 60), state, task.citation.place()];
+    let parts = [shorten(&task.heading, 60), task.reason.clone(), task.citation.place()];
     let about = one_line(parts.join(" · ").trim_start_matches([' ', '·']));
     format!("  {}  {}\n            {}", task.id, shorten(&one_line(&task.line.plain), 200), style(about).dim())
 }
@@ -43,9 +41,9 @@ pub fn entity(site: &Site, out: Output, command: EntityCommand) -> Result<()> {
             })
         }
         EntityCommand::List => {
-            let entities = knowledge::entities(site)?;
+            let entities = knowledge::entities(site);
             out.show(site, json!({"entities": entities}), || match entities.as_slice() {
-                [] => "No name comes up often enough yet. `memsleep entity add NAME` makes a page.\n".into(),
+                [] => "No name has a page yet. `memsleep entity add NAME` makes one.\n".into(),
                 _ => lines(&entities, |entity| format!("{:8} {}", entity.kind, entity_line(entity))),
             })
         }
@@ -112,14 +110,9 @@ fn list_tasks(site: &Site, out: Output) -> Result<()> {
     }
     text += &task_section("ignored", &ledger.ignored.iter().collect::<Vec<_>>(), MAX_LOW);
     text += &task_section(
-        "reported as done; `tasks unignore ID` reopens one",
-        &ledger.closed.iter().collect::<Vec<_>>(),
-        MAX_CLOSED,
-    );
-    text += &task_section(
         "left in the plan of a past day; `tasks unignore ID` reopens one",
         &ledger.lapsed.iter().collect::<Vec<_>>(),
-        MAX_CLOSED,
+        MAX_LAPSED,
     );
     if ledger.tasks.is_empty() {
         text += "No task is open. A task is a `- [ ]` line, a TODO, or a bullet under a heading such as Next steps.\n";

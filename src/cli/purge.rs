@@ -6,22 +6,36 @@ use anyhow::Result;
 use console::Term;
 use serde_json::json;
 
+use super::args::Global;
+use super::environment;
 use super::output::{self, Output, lines};
 use crate::actions::purge::{self, Places};
+use crate::history::secret::Secret;
 use crate::problem::refused;
 use crate::site::Site;
 use crate::text::{count, one_line};
 
-pub fn purge(site: &Site, out: Output, has_yes_flag: bool) -> Result<()> {
+pub fn purge(global: &Global, site: &Site, out: Output, has_yes_flag: bool) -> Result<()> {
     let secret = purge::secret(&read_secret()?)?;
     let places = purge::preview(site, &secret)?;
     site.warnings
         .extend(places.left.iter().map(|path| format!("{path} has it too, but is not memory, so it is left alone")));
     let mut value = serde_json::to_value(&places)?;
     value["operations"] = json!([]);
-    if places.has_none_of_ours() && !has_yes_flag {
+    let elsewhere = other_holders(global, site, &secret);
+    let has_it_too = format!("another workspace has it: {}", elsewhere.join(", "));
+    let hint = "Run `memsleep -w WORKSPACE purge` for each.";
+    if places.has_none_of_ours() {
+        // An earlier purge may have been stopped before its last step.
+        if has_yes_flag {
+            value["operations"] = json!(purge::purge(site, &secret)?);
+        }
+        if !elsewhere.is_empty() {
+            return out.show_failure(site, value, "", &refused(has_it_too, hint));
+        }
         return out.show(site, value, || "No memory file, report or stored text has it.\n".into());
     }
+    site.warnings.extend((!elsewhere.is_empty()).then(|| format!("{has_it_too}. {hint}")));
     out.print_unless_json(&described(&places))?;
     if !out.goes_ahead(has_yes_flag, "Destroy it in all of these? This cannot be undone.")? {
         let refusal = refused("nothing was purged", "Add --yes to destroy it there. That cannot be undone.");
@@ -33,6 +47,13 @@ pub fn purge(site: &Site, out: Output, has_yes_flag: bool) -> Result<()> {
         records.iter().map(output::done).collect::<String>()
             + "Change the secret too: the agent's model provider and your backups may have it.\n"
     })
+}
+
+/// The other configured workspaces that have a secret. What cannot be undone is done only in the one that was meant.
+fn other_holders(global: &Global, site: &Site, secret: &Secret) -> Vec<String> {
+    let has_it = |other: &Site| !purge::preview(other, secret).is_ok_and(|places| places.has_none_of_ours());
+    let holders = environment::sites_beside(global, site).into_iter().filter(has_it);
+    holders.map(|other| other.workspace.root.display().to_string()).collect()
 }
 
 /// It is no argument, as those show in the shell's history and in the list of processes.

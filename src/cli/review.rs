@@ -50,6 +50,7 @@ fn in_full(site: &Site, item: &Suggestion) -> Result<String> {
             text += &diff_lines(&diff, "    ", MAX_DIFF_LINES);
         }
     }
+    text += &lines(&item.for_owner, |why| format!("  {}", why.as_text(language)));
     if item.needs_text() {
         text += &format!("  {}\n", how_to_answer(item, language));
     }
@@ -124,7 +125,7 @@ pub fn answer_chosen(site: &Site, out: Output, which: &Which, given: Answer) -> 
 }
 
 fn answer_after_preview(site: &Site, out: Output, which: &Which, given: Answer) -> Result<()> {
-    let selection = select_all(site, which.kind, given)?;
+    let selection = select_all(site, which.kind, which.job, given)?;
     let taken = views(site, &selection.taken)?;
     let left = views(site, &selection.left)?;
     let mut preview: String = match given {

@@ -10,7 +10,8 @@ use crate::config::Job;
 use crate::runner::{Options, Outcome, run_job};
 use crate::site::Site;
 use crate::store::LockName;
-use crate::text::{count, one_line, shorten};
+use crate::suggestions::phrase;
+use crate::text::{Language, count, one_line, shorten};
 
 const MAX_LISTED: usize = 10;
 
@@ -75,6 +76,9 @@ pub fn summary(site: &Site, outcome: &Outcome) -> String {
         text += &format!("{}:\n", count(outcome.suggestions.len(), "open suggestion"));
         let most = if outcome.job == Job::Tidy { usize::MAX } else { MAX_LISTED };
         text += &listed(&outcome.suggestions, most, headline);
+    }
+    if let Some(unread @ 1..) = outcome.unread_lines {
+        text += &(phrase(Language::English, "unread-lines", &[&unread]) + "\n");
     }
     if let Some(waiting @ 1..) = outcome.questions {
         text += &format!("Questions that wait for the agent: {waiting}. `memsleep questions` prints them.\n");

@@ -7,10 +7,11 @@ use anyhow::Result;
 use super::args::Global;
 use super::choosing::{self, Choice};
 use super::environment;
-use crate::agents::Agent;
+use crate::agents::{Agent, ClaudeCodeHome};
 use crate::daemon::run_daemon;
 use crate::history::Channel;
 use crate::mcp::serve_mcp;
+use crate::problem::refused;
 use crate::site::Site;
 
 pub fn daemon(global: &Global) -> Result<()> {
@@ -28,13 +29,20 @@ fn sites_for_the_daemon(global: &Global) -> Result<Vec<Result<Site>>> {
 }
 
 pub fn mcp(global: &Global, also: &[PathBuf]) -> Result<()> {
+    let machine = environment::machine(global);
+    if global.agent == Some(Agent::ClaudeCode) && ClaudeCodeHome::of(&machine).withholds_memory() {
+        return Err(refused(
+            "Claude Code's memory is turned off",
+            "Turn it on, or run `memsleep connect claude-code --remove`.",
+        ));
+    }
     // An agent makes its memory folder too, but may start its servers first.
     if global.agent.is_some()
-        && let Some(choice) = choosing::by_flags(global, &environment::machine(global))
+        && let Some(choice) = choosing::by_flags(global, &machine)
     {
         std::fs::create_dir_all(choice.root)?;
     }
-    let first = environment::site(global, Channel::Mcp)?;
+    let first = environment::site_to_change(global, Channel::Mcp)?;
     let open = |root: &PathBuf| environment::site_at(&Choice::at(root), global, first.config.clone(), Channel::Mcp);
     // The workspace of an agent that has been removed must not take the tools from the others.
     let others: Vec<Site> = also.iter().filter(|root| root.exists()).map(open).collect::<Result<_>>()?;

@@ -9,10 +9,11 @@ use crate::actions::doctor::{self, Check, Level};
 use crate::actions::status::{self, JobStatus, Overview};
 use crate::actions::ways::ways;
 use crate::clock::Clock;
+use crate::history::unloaded::Unloaded;
 use crate::problem::refused;
 use crate::site::Site;
 use crate::store::LastRun;
-use crate::text::{count, one_line};
+use crate::text::{Language, count, one_line};
 
 pub fn status(site: &Site, out: Output) -> Result<()> {
     let overview = status::status(site)?;
@@ -30,6 +31,14 @@ fn overview_text(overview: &Overview, clock: &Clock) -> String {
         text += &format!("The alert for {id} failed after {}: {error}\n", count(alert.attempts as usize, "try"));
     }
     text += &lines(&overview.wipes, |wipe| format!("{} {}", style("Warning:").yellow(), one_line(&wipe.sentence())));
+    text += &lines(&overview.unloaded, |file| {
+        let (state, way_back) =
+            (file.state(Language::English, &file.path), Unloaded::way_back(Language::English, &file.path));
+        format!("{} {state} {way_back}", style("Warning:").yellow())
+    });
+    text += &lines(&overview.missing_workspaces, |root| {
+        format!("{} the workspace {root} is missing.", style("Warning:").yellow())
+    });
     if let Some(sentence) = status::overdue_sentence(&overview.overdue_questions) {
         text += &format!("{} {sentence}. {}\n", style("Warning:").yellow(), status::HOW_TO_ANSWER);
     }

@@ -26,7 +26,7 @@ pub enum Via {
     Codex,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Job {
     Reflect,
@@ -64,6 +64,7 @@ keys!(Config {
     state_dir: Option<PathBuf> = None,
     follow_links: Vec<String> = Vec::new(),
     roles: BTreeMap<String, Role> = BTreeMap::new(),
+    trust: Vec<String> = Vec::new(),
     timezone: Option<String> = None,
     language: Option<Language> = None,
     engine: Option<Engine> = None,

@@ -53,6 +53,7 @@ async fn serve(open_sites: OpenSites<'_>) -> Result<()> {
             () = sleep_until(daemon.next_turn()) => Event::Tick,
         };
         match event {
+            Event::Tick if daemon.is_due_to_retry() => daemon.retry(open_sites()),
             Event::Tick => {}
             Event::Changed => daemon.note_changes(),
             Event::Ended(child) => daemon.note_end(&child),

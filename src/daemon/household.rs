@@ -19,24 +19,40 @@ const MAX_SYNCS: usize = 2;
 /// How long a child that is asked to end may take.
 const GRACE: Duration = Duration::from_secs(5);
 
+/// How often a workspace that could not be served is tried again, as its drive may be mounted late.
+const RETRY: Duration = Duration::from_secs(5);
+
 pub struct Household {
     keepers: Vec<Keeper>,
     ended: UnboundedSender<Ended>,
     changed: Arc<Notify>,
     /// The position of the keeper that goes first, which moves on so that none can starve the others.
     first: usize,
+    /// When to try again, while a workspace is left out.
+    retry_at: Option<Instant>,
 }
 
 impl Household {
     /// It fails only if no workspace can be served.
     pub fn start(sites: Vec<Result<Site>>, ended: UnboundedSender<Ended>, changed: Arc<Notify>) -> Result<Self> {
-        let mut household = Self { keepers: Vec::new(), ended, changed, first: 0 };
+        let mut household = Self { keepers: Vec::new(), ended, changed, first: 0, retry_at: None };
         let mut errors: Vec<anyhow::Error> = sites.into_iter().filter_map(|site| household.serve(site).err()).collect();
         let fatal = errors.pop_if(|_| household.keepers.is_empty());
         for error in &errors {
             tracing::error!("left a workspace out: {}", explain(error));
         }
+        household.retry_at = (!errors.is_empty()).then(|| Instant::now() + RETRY);
         fatal.map_or(Ok(household), Err)
+    }
+
+    pub fn is_due_to_retry(&self) -> bool {
+        self.retry_at.is_some_and(|at| at <= Instant::now())
+    }
+
+    /// Takes on the workspaces that can be served by now. Those that still cannot were logged the first time.
+    pub fn retry(&mut self, sites: Result<Vec<Result<Site>>>) {
+        let failures = sites.map(|sites| sites.into_iter().filter_map(|site| self.serve(site).err()).count());
+        self.retry_at = (!matches!(failures, Ok(0))).then(|| Instant::now() + RETRY);
     }
 
     fn serve(&mut self, site: Result<Site>) -> Result<()> {
@@ -54,6 +70,7 @@ impl Household {
 
     /// Gives each workspace its new configuration, and takes on those that are new in it.
     pub fn reconfigure(&mut self, sites: Vec<Result<Site>>) {
+        self.retry_at = Some(Instant::now() + RETRY);
         let mut wanted: Vec<Site> = Vec::new();
         for site in sites {
             wanted.extend(site.inspect_err(|error| tracing::error!("left a workspace out: {}", explain(error))));

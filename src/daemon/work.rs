@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::{Config, Job};
 use crate::problem::explain;
 use crate::recall::embed_missing;
-use crate::runner::{Options, run_job};
+use crate::runner::{Options, recheck_old_findings, run_job};
 use crate::site::Site;
 use crate::store::{Delivery, Lock, LockName};
 
@@ -65,6 +65,7 @@ fn calls_of_failed(site: &Site, work: Work) -> Option<u32> {
 }
 
 fn sync(site: &Site) -> Result<Reply> {
+    recheck_old_findings(site)?;
     for done in site.sync_reports(&site.writer()?)? {
         tracing::info!("{done}, as ticked");
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use crate::markdown;
-use crate::text::{dates, is_cjk, pattern};
+use crate::text::{dates, pattern};
 use crate::workspace::{Fragment, Shape, tags};
 
 /// The new text with that day: in its tag, in place of its old date, or after it.
@@ -14,8 +14,7 @@ pub fn dated(old: &Fragment, text: &str, date: Date) -> String {
         return format!("{}{date}{}", &text[..place.start], &text[place.end..]);
     }
     let end = end_of_statement(old, text);
-    let stamp = if text.contains(is_cjk) { format!("（{date}）") } else { format!(" ({date})") };
-    [&text[..end], &stamp, &text[end..]].concat()
+    [&text[..end], &dates::stamp_for(text, date), &text[end..]].concat()
 }
 
 fn date_in_tag(text: &str) -> Option<Range<usize>> {

@@ -9,13 +9,14 @@ use jiff::civil::Date;
 
 use super::dating::dated;
 use super::{indexing, moving};
+use crate::config::Job;
 use crate::history::Edit;
 use crate::history::archive::{self, Leaving, Occasion};
-use crate::layout::{CoreForm, Place, Role, WorkspacePath};
+use crate::layout::{CoreForm, Role, WorkspacePath};
 use crate::markdown;
 use crate::problem::refused;
 use crate::suggestions::{Destination, EntryRef, Phrase, Repeat, Step, Suggestion, hash_of_lines};
-use crate::workspace::{Document, Fragment, Observed, Outline, Workspace};
+use crate::workspace::{Document, Fragment, Observed, Outline, Shape, Workspace};
 
 /// What a suggestion would edit is no longer as it was.
 #[derive(Debug)]
@@ -40,11 +41,10 @@ impl Revision {
     /// A warning if it makes a core file grow past what the agent loads.
     pub fn overflow_warning(&self, workspace: &Workspace) -> Option<Phrase> {
         let path = &self.new.path;
-        let size = self.new.size();
         let limit = workspace.load_limit(path);
-        let grows = workspace.role_of_path(path) == Role::Core && size.lines > self.old.line_count();
-        (grows && size.is_over(limit))
-            .then(|| Phrase::new("over-budget", &[path, &size.lines, &size.chars, &limit.max_lines, &limit.max_chars]))
+        let grows = workspace.role_of_path(path) == Role::Core && self.new.line_count() > self.old.line_count();
+        let unseen = if grows { self.new.unseen_lines(limit) } else { 0 };
+        (unseen > 0).then(|| Phrase::new("over-limit", &[path, &unseen]))
     }
 }
 
@@ -55,6 +55,8 @@ pub struct Draft<'a> {
     files: BTreeMap<WorkspacePath, Revision>,
     /// What goes to each archive file.
     leaving: BTreeMap<WorkspacePath, Vec<Leaving>>,
+    /// For each file that takes text from others, which those are.
+    sources: BTreeMap<WorkspacePath, BTreeSet<WorkspacePath>>,
 }
 
 impl<'a> Draft<'a> {
@@ -62,14 +64,41 @@ impl<'a> Draft<'a> {
     pub fn edits(workspace: &'a Workspace, steps: &[Step], occasion: Occasion) -> Result<Vec<Edit>> {
         let mut draft = Self::new(workspace, occasion);
         draft.apply_all(steps)?;
-        let mut old_files = draft.files.values().map(|file| &file.old);
-        let core = old_files.find(|old| old.exists && old.place == Place::Core).map(|core| &core.path);
-        let mut edits = Vec::new();
-        for Revision { old, new } in draft.files.values() {
-            edits.push(Edit { like: core.cloned(), ..Edit::between(old, new) });
+        draft.into_edits()
+    }
+
+    /// The same for some suggestions. A file that one of them makes has its text from that one's evidence, or else from
+    /// the other files that it changes.
+    pub fn edits_of(workspace: &'a Workspace, items: &[Suggestion], occasion: Occasion) -> Result<Vec<Edit>> {
+        let mut draft = Self::new(workspace, occasion);
+        for item in items {
+            let earlier: BTreeSet<WorkspacePath> = draft.files.keys().cloned().collect();
+            draft.apply_all(&item.steps)?;
+            let cited = item.evidence.iter().map(|seen| &seen.citation.path);
+            let core = (item.job == Job::Tidy).then(|| workspace.core_path());
+            let sources: Vec<&WorkspacePath> =
+                if item.evidence.is_empty() { core.iter().collect() } else { cited.collect() };
+            let is_its_own =
+                |path: &WorkspacePath| !earlier.contains(path) || item.steps.iter().any(|step| step.path() == path);
+            for path in
+                draft.files.iter().filter(|(path, file)| !file.old.exists && is_its_own(path)).map(|(path, _)| path)
+            {
+                draft.sources.entry(path.clone()).or_default().extend(sources.iter().copied().cloned());
+            }
         }
-        for (file, entries) in &draft.leaving {
-            edits.push(archive::add(workspace, file, entries)?);
+        draft.into_edits()
+    }
+
+    fn into_edits(mut self) -> Result<Vec<Edit>> {
+        let mut edits = Vec::new();
+        for (path, Revision { old, new }) in &self.files {
+            edits.push(Edit {
+                sources: Vec::from_iter(self.sources.remove(path).unwrap_or_default()),
+                ..Edit::between(old, new)
+            });
+        }
+        for (file, entries) in &self.leaving {
+            edits.push(archive::add(self.workspace, file, entries)?);
         }
         Ok(edits)
     }
@@ -97,7 +126,7 @@ impl<'a> Draft<'a> {
     }
 
     fn new(workspace: &'a Workspace, occasion: Occasion) -> Self {
-        Self { workspace, occasion, files: BTreeMap::new(), leaving: BTreeMap::new() }
+        Self { workspace, occasion, files: BTreeMap::new(), leaving: BTreeMap::new(), sources: BTreeMap::new() }
     }
 
     /// A file as the steps so far have left it.
@@ -143,16 +172,19 @@ impl<'a> Draft<'a> {
     pub(super) fn remove(&mut self, path: &WorkspacePath, steps: &[Step]) -> Result<()> {
         let document = self.file(path)?.clone();
         let mut cuts: Vec<Range<usize>> = Vec::new();
+        let mut retires_only = true;
         let mut for_pages: BTreeMap<&WorkspacePath, String> = BTreeMap::new();
         for step in steps {
             let Step::Remove { entry, hash, to } = step else { continue };
             let old = removable(&document, entry, hash)?;
             let source = document.source(old.extent.clone());
             cuts.push(old.extent.clone());
+            retires_only &= *to == Destination::Retired;
             match to {
                 Destination::Retired => self.retire(old, source, None),
                 Destination::Expired => self.expire(old, source),
                 Destination::Page(page) => {
+                    self.sources.entry(page.clone()).or_default().insert(path.clone());
                     let text = for_pages.entry(page).or_default();
                     if !text.is_empty() && (source.starts_with('#') || !text.ends_with('\n')) {
                         text.push_str(document.newline());
@@ -167,9 +199,28 @@ impl<'a> Draft<'a> {
         if cuts.array_windows().any(|[first, second]| first.end > second.start) {
             return Err(Outdated(path.clone()).into());
         }
+        if retires_only {
+            self.retire_emptied_headings(&document, &mut cuts);
+        }
         *self.file(path)? = document.without(cuts);
         self.retire_topic_if_empty(&document)?;
         for_pages.into_iter().try_for_each(|(page, text)| self.append(page, &text))
+    }
+
+    /// A heading with nothing left under it would go on naming what has ended. The cuts are in order, and stay so.
+    fn retire_emptied_headings(&mut self, document: &Document, cuts: &mut Vec<Range<usize>>) {
+        for heading in document.fragments.iter().rev().filter(|line| matches!(line.shape, Shape::Heading(2..))) {
+            let mut body = heading.lines.end..heading.extent.end;
+            let is_gone = |at: usize| document.line(at).trim().is_empty() || cuts.iter().any(|cut| cut.contains(&at));
+            if !body.is_empty() && body.all(is_gone) && !cuts.iter().any(|cut| cut.contains(&heading.lines.start)) {
+                let has_gap =
+                    heading.extent.end < document.line_count() && document.line(heading.extent.end).trim().is_empty();
+                cuts.retain(|cut| !heading.extent.contains(&cut.start));
+                cuts.push(heading.extent.start..heading.extent.end + usize::from(has_gap));
+                self.retire(heading, document.source(heading.extent.start..heading.lines.end), None);
+            }
+        }
+        cuts.sort_by_key(|cut| cut.start);
     }
 
     fn append(&mut self, path: &WorkspacePath, text: &str) -> Result<()> {
@@ -196,6 +247,7 @@ impl<'a> Draft<'a> {
             Destination::Retired => self.workspace.layout.retired_entries(self.occasion.date),
             Destination::Expired => self.workspace.layout.expired_entries(self.occasion.date),
             Destination::Page(page) => {
+                self.sources.entry(page.clone()).or_default().insert(path.clone());
                 *self.file(path)? = moving::rest_after_move(&outline, &passages, page);
                 let page = self.file(page)?;
                 *page = moving::page_after_move(&outline, &passages, page);
@@ -203,8 +255,8 @@ impl<'a> Draft<'a> {
             }
         };
         *self.file(path)? = outline.without(&passages);
-        let entries = passages.iter().map(|passage| moving::for_archive(&outline, passage, &archive, &self.occasion));
-        self.leaving.entry(archive.clone()).or_default().extend(entries);
+        let entries = passages.iter().map(|passage| moving::for_archive(&outline, passage, &self.occasion));
+        self.leaving.entry(archive).or_default().extend(entries);
         Ok(())
     }
 

@@ -25,15 +25,15 @@ pub fn named_pieces(outline: &Outline, keys: &[PieceKey]) -> Vec<bool> {
 /// A flag for each piece. Of several copies the last ones are taken, and only while the twin stays or is on a page.
 pub fn repeated_pieces(outline: &Outline, repeats: &[Repeat], pages: &[Document]) -> Vec<bool> {
     let on_pages: HashSet<WordingKey> = pages.iter().flat_map(|page| wordings_in(&Outline::of(page))).collect();
-    let wordings = wordings_in(outline);
-    let mut leaving = vec![false; wordings.len()];
+    let mut leaving = vec![false; outline.pieces.len()];
     let marked = outline.marked_to_keep();
     for repeat in repeats {
         let mut staying = (0..leaving.len()).filter(|at| !leaving[*at]);
         let Some(copy) = staying.clone().rfind(|at| !marked[*at] && outline.pieces[*at].key == repeat.piece) else {
             continue;
         };
-        let has_twin = on_pages.contains(&repeat.twin) || staying.any(|at| at != copy && wordings[at] == repeat.twin);
+        let is_on_its_page = repeat.twin_moves_to.is_some() && on_pages.contains(&repeat.twin);
+        let has_twin = is_on_its_page || staying.any(|at| at != copy && outline.pieces[at].key == repeat.twin_piece);
         leaving[copy] = has_twin && outline.document.can_do_without(&outline.pieces[copy].lines);
     }
     leaving
@@ -43,16 +43,13 @@ fn wordings_in(outline: &Outline) -> Vec<WordingKey> {
     outline.pieces.iter().map(|piece| WordingKey::of([piece.wording.as_str()])).collect()
 }
 
-pub fn for_archive(outline: &Outline, passage: &Passage, file: &WorkspacePath, occasion: &Occasion) -> Leaving {
+pub fn for_archive(outline: &Outline, passage: &Passage, occasion: &Occasion) -> Leaving {
     let document = outline.document;
-    let way_back = file.way_to_folder_of(&document.path);
-    let text = document.source_with(passage.lines.clone(), |text| markdown::with_links_from(text, &way_back));
     let over = passage.under.iter().map(|section| outline.sections[*section].heading);
     let (headings, lead_ins): (Vec<&Fragment>, Vec<&Fragment>) = over.partition(|line| is_heading(line));
     let headings = headings.last().map(|inner| [&inner.headings[..], &[inner.title()]].concat()).unwrap_or_default();
-    let mut leaving = Leaving::under(&document.path, headings, &text, occasion);
+    let mut leaving = Leaving::under(&document.path, headings, document.source(passage.lines.clone()), occasion);
     leaving.origin.parent = lead_ins.first().map(|lead_in| lead_in.plain.clone());
-    leaving.origin.way_back = (text != document.source(passage.lines.clone())).then_some(way_back);
     leaving
 }
 

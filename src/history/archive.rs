@@ -1,5 +1,6 @@
 //! The archive's format: entries verbatim, each under a comment that says where it came from.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -75,7 +76,11 @@ impl Leaving {
 pub fn add(workspace: &Workspace, path: &WorkspacePath, entries: &[Leaving]) -> Result<Edit> {
     let old = workspace.document(path)?;
     let mut text = String::new();
-    for Leaving { origin, text: lines } in entries {
+    for Leaving { origin, text: written } in entries {
+        let way_back = path.way_to_folder_of(&origin.source);
+        let source = old.with_text(written.clone());
+        let lines = &source.source_with(0..source.line_count(), |text| markdown::with_links_from(text, &way_back));
+        let origin = &Origin { way_back: (lines != written).then_some(way_back), ..origin.clone() };
         // The heading keeps the entry's subject readable, and gives it to recall.
         let source = std::iter::once(&*origin.source).filter(|_| origin.headings.is_empty());
         let title: Vec<&str> =
@@ -86,9 +91,9 @@ pub fn add(workspace: &Workspace, path: &WorkspacePath, entries: &[Leaving]) -> 
             text.extend([line, if line.ends_with('\n') { "" } else { "\n" }]);
         }
     }
-    let like = entries.first().map(|entry| entry.origin.source.clone());
+    let sources = entries.iter().map(|entry| entry.origin.source.clone()).collect::<BTreeSet<_>>();
     let new = if entries.is_empty() { old.clone() } else { old.append(&text) };
-    Ok(Edit { like, ..Edit::between(&old, &new) })
+    Ok(Edit { sources: Vec::from_iter(sources), ..Edit::between(&old, &new) })
 }
 
 /// An entry in an archive file.

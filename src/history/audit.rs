@@ -166,7 +166,9 @@ pub fn moved_notes(store: &Store) -> Result<Vec<MovedNote>> {
     for record in records_of(store.audit_rows_of(OperationKind::Expire)?)? {
         for gone in record.changes.iter().filter(|change| change.after.is_none()) {
             let stem = gone.path.dated_stem();
-            let copy = record.changes.iter().find(|new| new.after == gone.before && new.path.stem().starts_with(&stem));
+            // A note's links are adjusted as it moves, so its copy may differ.
+            let copies = record.changes.iter().filter(|new| new.before.is_none() && new.path.stem().starts_with(&stem));
+            let copy = copies.min_by_key(|new| (new.after != gone.before, new.path.len()));
             moved.extend(copy.map(|copy| MovedNote { from: gone.path.clone(), to: copy.path.clone() }));
         }
     }

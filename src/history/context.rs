@@ -1,7 +1,9 @@
 //! What the history works on.
 
 use crate::clock::Clock;
+use crate::problem::explain;
 use crate::store::Store;
+use crate::trust::{OpenClaw, Records};
 use crate::warnings::Warnings;
 use crate::workspace::Workspace;
 
@@ -12,4 +14,15 @@ pub struct History<'a> {
     pub store: &'a Store,
     pub clock: &'a Clock,
     pub warnings: &'a Warnings,
+    pub openclaw: &'a OpenClaw,
+}
+
+impl<'a> History<'a> {
+    /// OpenClaw's records, for work that can go on without them.
+    pub fn records_or_warn(&self) -> Records<'a> {
+        self.openclaw.records(self.workspace).unwrap_or_else(|error| {
+            self.warnings.add(explain(&error));
+            Records::none(self.workspace)
+        })
+    }
 }

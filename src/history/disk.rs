@@ -1,7 +1,9 @@
 //! The one seam to the file system. Every call that changes a file passes `step`, where tests make it fail.
 
+use std::fs::Permissions;
 use std::fs::{self, File, Metadata};
 use std::io::{ErrorKind, Result, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
@@ -49,16 +51,43 @@ fn sync_parent(place: &Path) -> Result<()> {
     }
 }
 
+/// A file's mode and owner.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    pub mode: u32,
+    pub user: u32,
+    pub group: u32,
+}
+
+impl Access {
+    pub fn of(file: &Metadata) -> Self {
+        Self { mode: file.mode() & 0o7777, user: file.uid(), group: file.gid() }
+    }
+
+    /// What both allow. The owner keeps all that either does.
+    pub fn shared_with(self, other: Self) -> Self {
+        let classes = if self.group == other.group { 0o066 } else { 0o006 };
+        Self { mode: (self.mode | other.mode) & 0o600 | self.mode & other.mode & classes, ..self }
+    }
+}
+
 /// Writes a new file, with the mode and, where that is allowed, the owner of `like`.
-pub fn create(place: &Path, bytes: &[u8], like: Option<&Metadata>) -> Result<()> {
+pub fn create(place: &Path, bytes: &[u8], like: Option<Access>) -> Result<()> {
     make_parent(place)?;
     step()?;
     let file = File::options().write(true).create_new(true).mode(like.map_or(0o666, |_| 0o600)).open(place)?;
     if let Some(like) = like {
-        std::os::unix::fs::fchown(&file, Some(like.uid()), Some(like.gid())).ok();
-        file.set_permissions(like.permissions())?;
+        std::os::unix::fs::fchown(&file, Some(like.user), Some(like.group)).ok();
+        file.set_permissions(Permissions::from_mode(like.mode))?;
     }
     write_and_sync(file, bytes)
+}
+
+/// Takes from a file, if it exists, the rights of others that `allowed` lacks.
+pub fn narrow(place: &Path, allowed: Access) -> Result<()> {
+    let Ok(file) = place.metadata() else { return Ok(()) };
+    let mode = file.mode() & (allowed.mode | !0o077);
+    if mode & 0o044 == file.mode() & 0o044 { Ok(()) } else { fs::set_permissions(place, Permissions::from_mode(mode)) }
 }
 
 pub fn append(place: &Path, bytes: &[u8]) -> Result<()> {
@@ -137,12 +166,22 @@ pub fn share_a_mount(a: &Path, b: &Path) -> bool {
 
 /// Writes a file that is not memory, whole or not at all. A symlink in its place is replaced, not followed.
 pub fn write_whole(place: &Path, bytes: &[u8]) -> Result<()> {
-    let name = place.file_name().unwrap_or_default().to_string_lossy();
-    let draft = place.with_file_name(format!(".{name}.new"));
+    write_whole_like(place, bytes, None)
+}
+
+/// The same, where a new file is to be `like` another.
+pub fn write_whole_like(place: &Path, bytes: &[u8], like: Option<Access>) -> Result<()> {
+    let draft = draft_of(place);
     remove(&draft)?;
-    create(&draft, bytes, place.symlink_metadata().ok().filter(Metadata::is_file).as_ref())?;
+    let own = place.symlink_metadata().ok().filter(Metadata::is_file);
+    create(&draft, bytes, own.as_ref().map(Access::of).or(like))?;
     step()?;
     fs::rename(draft, place)
+}
+
+/// Where `write_whole` has a file until it is complete. A kill leaves it behind.
+pub fn draft_of(place: &Path) -> PathBuf {
+    place.with_file_name(format!(".{}.new", place.file_name().unwrap_or_default().to_string_lossy()))
 }
 
 #[cfg(test)]

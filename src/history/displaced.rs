@@ -10,15 +10,19 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::context::History;
-use super::{disk, texts};
+use super::operation::Change;
+use super::{disk, privacy, texts};
 use crate::ids::TextHash;
 use crate::layout::WorkspacePath;
 use crate::store::{DisplacedFile, Store};
 use crate::text::sha256;
+use crate::workspace::Workspace;
 
 const MINUTE_MS: i64 = 60_000;
 /// How long a program may take from reading a file to saving it.
 const TIME_TO_SAVE: Duration = Duration::from_millis(100);
+/// For so long, an outside edit that drops what was fetched back may come from a stale reading of the file.
+const RESCUE_WATCH_MS: i64 = 24 * 60 * MINUTE_MS;
 const APPEND_ATTEMPTS: usize = 3;
 
 /// Watches a spare file, if there is one. `known` is the hash of the part that needs no rescue.
@@ -84,14 +88,40 @@ fn rescue(history: History, file: &DisplacedFile, bytes: &[u8]) -> Result<bool> 
     if let Some(tail) = bytes.strip_prefix(known.as_slice())
         && append_for_good(&workspace.resolve(path)?, tail, || sleep(TIME_TO_SAVE))?
     {
+        store.add_rescued_text(path, &texts::put(store, tail, None)?, now())?;
         return Ok(true);
     }
-    let copy = workspace.layout.recovered_file(&sha256(bytes)[..8]);
-    let place = workspace.resolve(&copy)?;
-    disk::make_parent(&place)?;
-    disk::write_whole(&place, bytes)?;
+    let copy = keep_as_recovered(workspace, path, bytes)?;
     warnings.add(format!("another program rewrote {path} while memsleep replaced it; its version is in {copy}"));
     Ok(true)
+}
+
+fn keep_as_recovered(workspace: &Workspace, source: &WorkspacePath, bytes: &[u8]) -> Result<WorkspacePath> {
+    let copy = workspace.layout.recovered_file(&sha256(bytes)[..8]);
+    let sources = std::slice::from_ref(source);
+    privacy::protect(workspace, &[(&copy, sources)])?;
+    disk::write_whole_like(&workspace.resolve(&copy)?, bytes, privacy::access_for(workspace, &copy, sources))?;
+    Ok(copy)
+}
+
+/// Keeps what was fetched back into a file, if an outside edit has dropped it again. A program that read the file
+/// before it was back never saw it.
+pub(super) fn check_rescued(history: History, change: &Change) -> Result<()> {
+    let History { workspace, store, warnings, .. } = history;
+    let path = &change.path;
+    for hash in store.rescued_texts(path, now() - RESCUE_WATCH_MS)? {
+        let text = texts::get(store, &hash)?;
+        if !holds(&texts::get_file(store, change.after.as_ref())?.unwrap_or_default(), text.trim_ascii()) {
+            let copy = keep_as_recovered(workspace, path, &text)?;
+            warnings.add(format!("an edit of {path} dropped what another program had just added; it is in {copy}"));
+            store.remove_rescued_text(path, &hash)?;
+        }
+    }
+    Ok(())
+}
+
+fn holds(bytes: &[u8], part: &[u8]) -> bool {
+    part.is_empty() || bytes.windows(part.len()).any(|window| window == part)
 }
 
 /// A program that read the file just before would save it without the tail. So this waits, looks again, and says
@@ -100,7 +130,7 @@ fn append_for_good(place: &Path, tail: &[u8], mut wait: impl FnMut()) -> Result<
     for _ in 0..APPEND_ATTEMPTS {
         disk::append(place, tail)?;
         wait();
-        if disk::read(place)?.is_some_and(|now| now.windows(tail.len()).any(|part| part == tail)) {
+        if disk::read(place)?.is_some_and(|now| holds(&now, tail)) {
             return Ok(true);
         }
     }

@@ -29,24 +29,24 @@ pub struct Edit {
     pub path: WorkspacePath,
     pub before: Option<Vec<u8>>,
     pub after: Option<Vec<u8>>,
-    /// The file whose mode a new file takes, so that a private note stays private in the archive.
-    pub like: Option<WorkspacePath>,
+    /// The files whose text it takes. It stays as private and as untrusted as they are.
+    pub sources: Vec<WorkspacePath>,
 }
 
 impl Edit {
     pub fn new(path: WorkspacePath, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> Self {
-        Self { path, before, after, like: None }
+        Self { path, before, after, sources: Vec::new() }
     }
 
     pub fn between(old: &Document, new: &Document) -> Self {
         Self::new(old.path.clone(), old.bytes(), new.bytes())
     }
 
-    /// The two edits that move a file.
-    pub fn moving(from: &WorkspacePath, to: &WorkspacePath, bytes: Vec<u8>) -> [Self; 2] {
+    /// The two edits that move a file. `moved` is its text for the new place.
+    pub fn moving(old: &Document, to: &WorkspacePath, moved: &Document) -> [Self; 2] {
         [
-            Self { like: Some(from.clone()), ..Self::new(to.clone(), None, Some(bytes.clone())) },
-            Self::new(from.clone(), Some(bytes), None),
+            Self { sources: vec![old.path.clone()], ..Self::new(to.clone(), None, moved.bytes()) },
+            Self::new(old.path.clone(), old.bytes(), None),
         ]
     }
 
@@ -84,7 +84,7 @@ impl Operation {
         summary: String,
         mut edits: Vec<Edit>,
     ) -> Self {
-        keep_modes_of_moved_files(&mut edits);
+        name_sources_of_moved_files(&mut edits);
         // What the oldest record did to a suggestion decides.
         let mut ends_accepted: BTreeMap<&SuggestionId, bool> = BTreeMap::new();
         for record in records {
@@ -100,13 +100,12 @@ impl Operation {
     }
 }
 
-/// Lets a file that moves back take the mode of the copy that it leaves behind.
-fn keep_modes_of_moved_files(edits: &mut [Edit]) {
-    let removals = edits.iter().filter(|edit| edit.after.is_none());
-    let removed: BTreeMap<Vec<u8>, WorkspacePath> =
-        removals.filter_map(|edit| Some((edit.before.clone()?, edit.path.clone()))).collect();
-    for edit in edits {
-        edit.like = edit.after.as_ref().and_then(|after| removed.get(after)).cloned();
+/// A file that moves back has the copy that it leaves behind as its source.
+fn name_sources_of_moved_files(edits: &mut [Edit]) {
+    let removed: Vec<Edit> = edits.iter().filter(|edit| edit.after.is_none()).cloned().collect();
+    for edit in edits.iter_mut().filter(|edit| edit.before.is_none()) {
+        let is_its_copy = |gone: &&Edit| gone.before == edit.after || gone.path.name() == edit.path.name();
+        edit.sources = removed.iter().filter(is_its_copy).map(|gone| gone.path.clone()).collect();
     }
 }
 

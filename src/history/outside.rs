@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::audit::{self, NewRecord};
 use super::context::History;
+use super::displaced;
 use super::operation::{Change, Channel, Detail};
 use super::{sightings, texts, wipes};
 use crate::ids::TextHash;
@@ -30,9 +31,18 @@ pub fn scan_and_record(history: History) -> Result<BTreeSet<WorkspacePath>> {
         skipped: listing.skipped.iter().cloned().collect(),
         found: Vec::new(),
     };
-    store.atomically(|| scan.run(&listing))?;
+    store.atomically(|| {
+        scan.run(&listing)?;
+        note_trusted_versions(history)
+    })?;
     audit::save_head(store)?;
     Ok(scan.skipped)
+}
+
+/// OpenClaw marks a file before it writes it, so one that has no mark after it was read was trusted when it was read.
+fn note_trusted_versions(history: History) -> Result<()> {
+    let Ok(records) = history.openclaw.records(history.workspace) else { return Ok(()) };
+    history.store.note_trusted_versions(&records.untrusted().collect::<Vec<_>>())
 }
 
 struct Scan<'a> {
@@ -125,6 +135,7 @@ impl Scan<'_> {
 /// Gives one outside edit its row.
 pub fn record_change(history: History, at: Timestamp, change: Change) -> Result<()> {
     wipes::notice(history.workspace, history.store, &change, at)?;
+    displaced::check_rescued(history, &change)?;
     let verb = match (&change.before, &change.after) {
         (None, _) => "created",
         (_, None) => "removed",

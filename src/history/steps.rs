@@ -8,8 +8,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::disk::{self, Access};
 use super::operation::Edit;
-use super::{disk, displaced, texts};
+use super::{displaced, privacy, texts};
 use crate::store::Store;
 use crate::workspace::Workspace;
 
@@ -46,6 +47,11 @@ fn extends(place: &Path, known: &[u8]) -> Result<bool> {
     Ok(disk::read(place)?.is_some_and(|now| now.starts_with(known)))
 }
 
+/// Fails if the file is not exactly as planned.
+pub fn check_unchanged(workspace: &Workspace, edit: &Edit) -> Result<()> {
+    if disk::read(&workspace.resolve(&edit.path)?)? == edit.before { Ok(()) } else { Err(Raced.into()) }
+}
+
 pub fn apply(workspace: &Workspace, edit: &Edit, spare: &str) -> Result<()> {
     let place = workspace.resolve(&edit.path)?;
     let spare = workspace.state_dir.join(spare);
@@ -54,8 +60,8 @@ pub fn apply(workspace: &Workspace, edit: &Edit, spare: &str) -> Result<()> {
     match (edit.before.as_deref(), edit.after.as_deref()) {
         (None, None) => Ok(()),
         (None, Some(after)) => {
-            let like = edit.like.as_ref().and_then(|like| workspace.resolve(like).ok()?.metadata().ok());
-            disk::create(&spare, after, like.as_ref())?;
+            let like = privacy::access_for(workspace, &edit.path, &edit.sources);
+            disk::create(&spare, after, like.or_else(|| privacy::access_for_any(workspace, &edit.path)))?;
             match disk::move_new(&spare, &place) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(Raced.into()),
                 other => Ok(other?),
@@ -66,7 +72,7 @@ pub fn apply(workspace: &Workspace, edit: &Edit, spare: &str) -> Result<()> {
             Ok(disk::append(&place, &after[before.len()..])?)
         }
         (Some(before), Some(after)) => {
-            disk::create(&spare, after, place.metadata().ok().as_ref())?;
+            disk::create(&spare, after, place.metadata().ok().as_ref().map(Access::of))?;
             check(&place, before)?;
             disk::swap(&spare, &place)?;
             check(&spare, before)
@@ -112,8 +118,8 @@ fn state(edit: &Edit, place: Option<&[u8]>, spare: Option<&[u8]>) -> State {
 /// Takes back the steps of an operation that was not committed, last first.
 ///
 /// Once somebody has built on a step, it and the steps before it stay. Those only add text, and the next scan
-/// records them as outside edits.
-pub fn recover(workspace: &Workspace, store: &Store) -> Result<()> {
+/// records them as outside edits. `retract` gets each edit that is no longer in its file.
+pub fn recover(workspace: &Workspace, store: &Store, retract: impl Fn(&Edit) -> Result<()>) -> Result<()> {
     let mut must_stay = false;
     for step in store.pending_steps_last_first()? {
         let before = texts::get_file(store, step.before.as_ref())?;
@@ -128,6 +134,9 @@ pub fn recover(workspace: &Workspace, store: &Store) -> Result<()> {
         if !stays && state == State::Done {
             take_back(&edit, &place, &spare)
                 .with_context(|| format!("cannot take back an unfinished change to {}", edit.path))?;
+        }
+        if !stays {
+            retract(&edit)?;
         }
         let in_spare = if stays { &step.before } else { &step.after };
         store.atomically(|| {

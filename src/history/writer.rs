@@ -1,20 +1,22 @@
 //! The write lock, and the operations that are committed under it: whole or absent.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 
 use super::audit::{self, Head, NewRecord};
 use super::context::History;
+use super::disk::{self, Access};
+use super::keeping_trust::TrustKeeper;
 use super::operation::{Change, Channel, Edit, Operation, Record};
 use super::steps::{self, Raced};
-use super::{disk, displaced, outside, sightings, texts};
+use super::{displaced, outside, privacy, sightings, texts};
 use crate::ids::OperationId;
 use crate::layout::WorkspacePath;
 use crate::problem::refused;
 use crate::store::{Lock, LockName, OperationKind, PendingStep, Sighting};
-use crate::workspace::MAX_FILE_BYTES;
+use crate::workspace::{MAX_FILE_BYTES, Workspace};
 
 /// How often an operation is planned again when another program gets in its way.
 const ATTEMPTS: usize = 8;
@@ -23,6 +25,9 @@ pub struct Writer<'a> {
     pub history: History<'a>,
     pub channel: Channel,
     skipped: RefCell<BTreeSet<WorkspacePath>>,
+    trust: TrustKeeper<'a>,
+    /// Who may read the reports, once their folder has been made as private as memory.
+    pub report_access: OnceCell<Option<Access>>,
     _lock: Lock,
 }
 
@@ -41,7 +46,9 @@ impl<'a> Writer<'a> {
     }
 
     fn start(history: History<'a>, channel: Channel, lock: Lock) -> Result<Self> {
-        let writer = Self { history, channel, skipped: RefCell::default(), _lock: lock };
+        let trust = TrustKeeper::new(history);
+        let writer =
+            Self { history, channel, skipped: RefCell::default(), trust, report_access: OnceCell::new(), _lock: lock };
         audit::save_head(history.store)?;
         writer.catch_up()?;
         Ok(writer)
@@ -54,7 +61,7 @@ impl<'a> Writer<'a> {
     }
 
     fn recover(&self) -> Result<()> {
-        steps::recover(self.history.workspace, self.history.store)?;
+        steps::recover(self.history.workspace, self.history.store, |edit| self.trust.retract(edit))?;
         displaced::drain(self.history)
     }
 
@@ -111,9 +118,16 @@ impl<'a> Writer<'a> {
         let History { workspace, store, clock, .. } = self.history;
         let Operation { kind, summary, edits, detail, channel } = operation;
         edits.iter().try_for_each(check_size)?;
+        let tells_openclaw = self.trust.prepare(edits)?;
+        let _agents_locks = take_agents_locks(workspace, edits)?;
+        let copies = edits.iter().filter(|edit| !edit.sources.is_empty());
+        privacy::protect(workspace, &copies.map(|edit| (&edit.path, &edit.sources[..])).collect::<Vec<_>>())?;
         disk::step()?;
         let pending: Vec<PendingStep> = store.atomically(|| edits.iter().map(|edit| self.announce(edit)).collect())?;
         for (edit, step) in edits.iter().zip(&pending) {
+            if tells_openclaw {
+                self.trust.announce(edit)?;
+            }
             steps::apply(workspace, edit, &step.spare).with_context(|| format!("cannot write {}", edit.path))?;
         }
         disk::step()?;
@@ -176,4 +190,16 @@ fn check_size(edit: &Edit) -> Result<()> {
         return Err(refused(format!("{} would pass the limit of 16 MiB for a file", edit.path), "Split it."));
     }
     Ok(())
+}
+
+/// Waits for an agent that locks its files. It may have changed them meanwhile, and the plan is then made again.
+fn take_agents_locks(workspace: &Workspace, edits: &[Edit]) -> Result<Vec<Lock>> {
+    let mut locks = Vec::new();
+    for edit in edits {
+        if let Some(file) = workspace.layout.lock_file(&edit.path) {
+            locks.push(Lock::take_file(&workspace.resolve(&file)?, LockName::Agent)?);
+            steps::check_unchanged(workspace, edit)?;
+        }
+    }
+    Ok(locks)
 }

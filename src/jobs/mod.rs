@@ -6,7 +6,7 @@ pub mod placing;
 mod plan;
 mod references;
 pub mod reflect;
+mod repeats;
 pub mod tidy;
-mod twins;
 
 pub use plan::{Plan, language_of};

@@ -17,6 +17,8 @@ pub struct Plan {
     pub task_ties: Option<TaskTies>,
     /// For the agent, besides those that came with reflect's portions.
     pub questions: Vec<WaitingQuestion>,
+    /// Only reflect has this, and only without a strong model.
+    pub unread_lines: Option<usize>,
     /// Only dream has this.
     pub draw: Option<Vec<Line>>,
     /// Only expire has these.
@@ -35,6 +37,7 @@ impl Plan {
             findings,
             task_ties: None,
             questions: Vec::new(),
+            unread_lines: None,
             draw: None,
             moves: None,
             overviews: None,

@@ -85,10 +85,13 @@ impl Reference {
         }
     }
 
-    /// The only memory file that has the same name.
-    pub fn namesake(&self, listing: &Listing) -> Option<WorkspacePath> {
+    /// The only memory file that has the same name. A path into some other folder, such as `docs/`, is another file's.
+    pub fn namesake(&self, workspace: &Workspace, listing: &Listing) -> Option<WorkspacePath> {
+        let folders = self.name.split('/').rev().skip(1).filter(|folder| !folder.starts_with('.'));
+        let is_ours = folders.last().is_none_or(|outermost| workspace.layout.folders().contains(&outermost));
         let mut files = listing.files.iter().filter(|file| file.path.name() == self.file_name());
-        files.next().filter(|_| files.next().is_none() && self.form != Form::Wikilink).map(|file| file.path.clone())
+        let only = files.next().filter(|_| files.next().is_none() && is_ours && self.form != Form::Wikilink);
+        only.map(|file| file.path.clone())
     }
 
     fn file_name(&self) -> &str {

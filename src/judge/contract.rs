@@ -7,9 +7,9 @@ use jiff::civil::Date;
 
 use super::memory::Memory;
 use super::verdict::Verdicts;
-use crate::claims::Statement;
 use crate::config::Engine;
-use crate::ids::{Fingerprint, FragmentId};
+use crate::ids::{Fingerprint, FragmentId, SuggestionId};
+use crate::judge::statement::Statement;
 use crate::secrets::Masked;
 
 pub trait Judge {
@@ -52,15 +52,16 @@ impl Unjudged<'_, '_> {
     }
 }
 
-/// What a strong model is told besides the lines. It follows from no answer of the same run, so that all of a run's
-/// questions can be answered at once.
+/// What a strong model is told besides the lines.
 #[derive(Default)]
 pub struct Briefing {
     pub today: Date,
     /// The day on which the history saw each entry being written, where it did.
     pub written: HashMap<FragmentId, Date>,
-    /// The latest promotions that the owner has rejected, or has yet to answer.
+    /// The latest promotions that the owner has rejected.
     pub offered: Vec<Masked>,
+    /// The model's earlier findings that wait for an answer, each as it is shown.
+    pub open: Vec<(SuggestionId, Masked)>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

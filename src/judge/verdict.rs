@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::claims::Statement;
+use crate::ids::SuggestionId;
+use crate::judge::statement::Statement;
 use crate::store::{Relation, WaitingQuestion};
 use crate::suggestions::Risk;
-use crate::text::{Cue, fold};
 use crate::workspace::Fragment;
 use crate::workspace::tags::Priority;
 
@@ -16,10 +16,6 @@ pub enum Reason {
         old: String,
         new: String,
     },
-    Changed,
-    MovedOn,
-    TroubleOver,
-    Ended,
     Opposite,
     Differs,
     /// In a chat model's words.
@@ -62,11 +58,10 @@ impl Conflict<'_> {
     }
 }
 
-/// What kind of lasting thing a note states.
+/// What a note calls a lasting line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Theme {
     Rule,
-    Preference,
     Decision,
     Lesson,
     Fact,
@@ -81,15 +76,7 @@ pub struct Promotion<'s> {
     pub score: f32,
     /// An entry in the section where a strong model would put it.
     pub beside: Option<&'s Fragment>,
-}
-
-impl Promotion<'_> {
-    /// High if it would let the agent act unasked.
-    pub fn risk(&self) -> Risk {
-        let text = fold(&self.text);
-        let grants = Cue::Unasked.places(&text).next().is_some_and(|place| !Cue::Negation.is_in(&text[..place.start]));
-        if grants { Risk::High } else { Risk::Low }
-    }
+    pub risk: Risk,
 }
 
 /// A relation that a model read in a note.
@@ -103,6 +90,10 @@ pub struct Verdicts<'s> {
     pub conflicts: Vec<Conflict<'s>>,
     pub promotions: Vec<Promotion<'s>>,
     pub relations: Vec<NotedRelation<'s>>,
+    /// The open findings that a strong model takes back.
+    pub withdrawn: Vec<SuggestionId>,
+    /// A sentence for each finding of a strong model's that did not pass the checks.
+    pub dropped: Vec<String>,
     /// How many of the entries and of the notes, from the first, were dealt with.
     pub entries: usize,
     pub notes: usize,

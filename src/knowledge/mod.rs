@@ -2,7 +2,6 @@
 
 pub mod entities;
 pub mod graph;
-mod names;
 mod profile;
 mod roster;
 pub mod stats;

@@ -4,10 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use jiff::civil::Date;
 use serde::Serialize;
 
-use super::entities::{Page, facts_about, page_named};
+use super::entities::{Page, page_named};
 use super::roster::{Entity, Roster};
 use super::tasks::Task;
 use crate::problem::{nearest_hint, refused};
@@ -22,7 +21,7 @@ const RECENT_MENTIONS: usize = 10;
 pub struct Profile {
     #[serde(flatten)]
     pub entity: Entity,
-    /// Those of its page, or else the lines that describe it.
+    /// Those of its page.
     pub facts: Vec<Citation>,
     /// Newest first.
     pub mentions: Vec<Line>,
@@ -31,27 +30,23 @@ pub struct Profile {
 
 impl Profile {
     /// `tasks` are all the open ones.
-    pub fn of(name: &str, pages: &[Page], index: &Index, mut tasks: Vec<Task>, today: Date) -> Result<Self> {
+    pub fn of(name: &str, pages: &[Page], index: &Index, mut tasks: Vec<Task>) -> Result<Self> {
         let (entity, facts) = match page_named(pages, name) {
             Some(page) => (Entity::of_page(page), page.facts().map(Fragment::citation).collect()),
-            None => without_a_page(name, &Roster::of(index, pages, today)?)?,
+            None => (Entity::without_a_page(name.trim()), Vec::new()),
         };
+        let mentions = recent_mentions(index, &entity)?;
+        if entity.path.is_none() && mentions.is_empty() {
+            let hint = nearest_hint(name, Roster::of(pages).all_names(), "`memsleep entity add NAME` makes a page.");
+            return Err(refused(format!("no page or line has the name `{name}`"), hint));
+        }
         let is_its_own = |task: &Task| {
             entity.is_named_in(&fold(&format!("{} {}", task.citation.text, task.heading)))
                 || entity.path.as_ref() == Some(&task.citation.path)
         };
         tasks.retain(is_its_own);
-        Ok(Self { mentions: recent_mentions(index, &entity)?, entity, facts, tasks })
+        Ok(Self { mentions, entity, facts, tasks })
     }
-}
-
-fn without_a_page(name: &str, roster: &Roster) -> Result<(Entity, Vec<Citation>)> {
-    let Some(entity) = roster.named(name) else {
-        let hint = nearest_hint(name, roster.all_names(), "`memsleep entity add NAME` makes a page.");
-        return Err(refused(format!("no entity is called `{name}`"), hint));
-    };
-    let facts = facts_about(&entity.names().collect::<Vec<_>>(), &roster.lines);
-    Ok((entity.clone(), facts.into_iter().map(|line| line.citation.clone()).collect()))
 }
 
 /// The latest lines outside the entity pages that name an entity, each wording once.

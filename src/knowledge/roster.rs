@@ -1,18 +1,11 @@
-//! `entity list`: the entities that have a page, and the owner's names that have none yet.
+//! The entities that have a page, by their names and aliases.
 
-use anyhow::Result;
-use jiff::civil::Date;
 use serde::Serialize;
 
 use super::entities::Page;
-use super::names::{Name, names_in};
 use crate::layout::{EntityType, WorkspacePath};
-use crate::store::index::{Index, Line};
+use crate::text::fold;
 use crate::text::terms::find_word;
-use crate::text::{dates, fold};
-
-/// Names are looked for in long-term memory and in the notes of so many days up to the latest.
-const DAYS: i64 = 60;
 
 #[derive(Clone, Serialize)]
 pub struct Entity {
@@ -34,8 +27,8 @@ impl Entity {
         }
     }
 
-    fn of_name(name: &Name) -> Self {
-        Self { name: name.spelling.clone(), kind: name.kind, path: None, aliases: name.aliases.clone() }
+    pub fn without_a_page(name: &str) -> Self {
+        Self { name: name.to_owned(), kind: EntityType::Concept, path: None, aliases: Vec::new() }
     }
 
     /// Its name, its aliases and its file's name, folded.
@@ -50,20 +43,12 @@ impl Entity {
 }
 
 pub struct Roster {
-    /// The pages first, and then the other names by their importance.
     pub entities: Vec<Entity>,
-    /// The lines in which they were looked for.
-    pub lines: Vec<Line>,
 }
 
 impl Roster {
-    pub fn of(index: &Index, pages: &[Page], today: Date) -> Result<Self> {
-        let last_day = index.last_note_up_to(today)?;
-        let lines = index.prose_of_now(dates::plus(last_day, -DAYS))?;
-        let mut entities: Vec<Entity> = pages.iter().map(Entity::of_page).collect();
-        let has_a_page = |name: &&Name| name.forms().any(|form| pages.iter().any(|page| page.has_name(&form)));
-        entities.extend(names_in(&lines, index.layout)?.iter().filter(|name| !has_a_page(name)).map(Entity::of_name));
-        Ok(Self { entities, lines })
+    pub fn of(pages: &[Page]) -> Self {
+        Self { entities: pages.iter().map(Entity::of_page).collect() }
     }
 
     /// The entity with this name, or else with this alias.

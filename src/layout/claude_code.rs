@@ -14,6 +14,8 @@ use crate::markdown::split_lines;
 use crate::text::dates;
 
 const INSTRUCTIONS: &str = "CLAUDE.md";
+/// Claude Code cuts a project's name at this length.
+const MAX_NAME: usize = 200;
 
 #[derive(Debug)]
 pub struct ClaudeCode;
@@ -65,7 +67,7 @@ impl Layout for ClaudeCode {
 
     /// Claude Code calls it 25 KB, but counts a Chinese character as one.
     fn load_limit(&self, _: &WorkspacePath) -> LoadLimit {
-        LoadLimit { cuts_lines: true, ..LoadLimit::of_characters(25_000) }
+        LoadLimit { cuts_lines: true, skips_comments: true, ..LoadLimit::of_characters(25_000) }
     }
 
     /// The project's CLAUDE.md, unless the memory folder has one of its own.
@@ -105,7 +107,16 @@ pub(super) fn has_topic_front_matter(text: &str) -> bool {
 /// Claude Code writes a dash for each UTF-16 unit of a path that is no ASCII letter or digit.
 fn name_of_project(path: &str) -> String {
     let kept = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    path.encode_utf16().map(kept).collect()
+    let name: String = path.encode_utf16().map(kept).collect();
+    if name.len() <= MAX_NAME { name } else { format!("{}-{}", &name[..MAX_NAME], hash_of(path)) }
+}
+
+/// What Claude Code puts after a name that it has cut: Java's hash of a string, without its sign, in base 36.
+fn hash_of(path: &str) -> String {
+    let hash = path.encode_utf16().fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    let rests = std::iter::successors(Some(hash.unsigned_abs()), |rest| Some(rest / 36).filter(|rest| *rest > 0));
+    let digits: Vec<char> = rests.filter_map(|rest| char::from_digit(rest % 36, 36)).collect();
+    digits.into_iter().rev().collect()
 }
 
 /// The middle of `projects/NAME/memory`.

@@ -98,6 +98,16 @@ pub trait Layout: std::fmt::Debug + Send + Sync {
         usual::is_dreamt(path)
     }
 
+    /// Whether a Markdown file in one of the folders is no memory after all.
+    fn is_foreign(&self, _path: &WorkspacePath) -> bool {
+        false
+    }
+
+    /// The file that the agent locks while it changes this one.
+    fn lock_file(&self, _path: &WorkspacePath) -> Option<WorkspacePath> {
+        None
+    }
+
     /// What the agent's own dreaming leaves behind.
     fn signs_of_dreaming(&self) -> &'static [&'static str] {
         &[]

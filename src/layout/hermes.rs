@@ -31,6 +31,10 @@ impl Layout for Hermes {
         CoreForm::Separated
     }
 
+    fn lock_file(&self, path: &WorkspacePath) -> Option<WorkspacePath> {
+        (&**path == usual::CORE || usual::is_user_file(path)).then(|| format!("{path}.lock").into())
+    }
+
     fn load_limit(&self, path: &WorkspacePath) -> LoadLimit {
         LoadLimit::of_characters(if usual::is_user_file(path) { 1375 } else { 2200 })
     }

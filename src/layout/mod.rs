@@ -22,9 +22,8 @@ pub use contract::{
 };
 pub use limit::LoadLimit;
 pub use name::LayoutName;
-#[cfg(test)]
 pub use openclaw::OpenClaw;
 pub use path::WorkspacePath;
 pub use place::{EntityType, Place};
-pub use role::{Role, RoleOverrides};
+pub use role::{PathPattern, Role, RoleOverrides};
 pub use usual::{houses_an_agent, is_user_file};

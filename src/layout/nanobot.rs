@@ -12,6 +12,9 @@ const CORE: &str = "memory/MEMORY.md";
 /// Today's, and that of earlier versions.
 const JOURNALS: [&str; 2] = ["memory/history.jsonl", "memory/HISTORY.md"];
 
+/// Its topic pages, which it versions together with MEMORY.md.
+const WIKI: &str = "memory/wiki";
+
 #[derive(Debug)]
 pub struct Nanobot;
 
@@ -35,8 +38,13 @@ impl Layout for Nanobot {
         match usual::place(path) {
             _ if path.eq_ignore_ascii_case(CORE) => Place::Core,
             _ if JOURNALS.contains(&&**path) => Place::Journal,
+            _ if path.is_under(WIKI) => Place::Topic,
             Place::Core => Place::Topic,
             place => place,
         }
+    }
+
+    fn topic_page(&self, stem: &str) -> WorkspacePath {
+        format!("{WIKI}/{stem}.md").into()
     }
 }

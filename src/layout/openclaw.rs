@@ -17,13 +17,35 @@ const IMPORTS: &str = "memory/imports";
 #[derive(Debug)]
 pub struct OpenClaw;
 
+/// Where it has a USER.md for each of several people.
+const USERS: &str = "users";
+
+impl OpenClaw {
+    /// Whether OpenClaw records who wrote a file.
+    pub fn tracks(path: &WorkspacePath) -> bool {
+        let is_in_memory = path.is_under("memory") && path.ends_with(".md") && !path.is_under("memory/dreaming");
+        is_in_memory || is_a_profile(path) || ["MEMORY.md", "memory.md", "USER.md"].contains(&&**path)
+    }
+}
+
+fn is_a_profile(path: &WorkspacePath) -> bool {
+    matches!(path.split('/').collect::<Vec<&str>>()[..], [USERS, _, "USER.md"])
+}
+
 impl Layout for OpenClaw {
+    fn folders(&self) -> &'static [&'static str] {
+        &["memory", "reference", "notes", "archive", USERS]
+    }
+
+    fn is_foreign(&self, path: &WorkspacePath) -> bool {
+        path.is_under(USERS) && !is_a_profile(path)
+    }
     fn name(&self) -> LayoutName {
         LayoutName::Openclaw
     }
 
     fn load_limit(&self, path: &WorkspacePath) -> LoadLimit {
-        if usual::is_user_file(path) { LoadLimit::of_characters(4000) } else { LoadLimit::USUAL }
+        if usual::is_user_file(path.name()) { LoadLimit::of_characters(4000) } else { LoadLimit::USUAL }
     }
 
     /// It has the front matter of a topic file, or MEMORY.md links it. In a full workspace, which has notes and
@@ -47,7 +69,11 @@ impl Layout for OpenClaw {
     }
 
     fn role(&self, path: &WorkspacePath) -> Role {
-        if path.is_under(IMPORTS) { Role::Record } else { usual::role(path, self.place(path)) }
+        match self.place(path) {
+            _ if path.is_under(IMPORTS) => Role::Record,
+            _ if is_a_profile(path) => Role::Core,
+            place => usual::role(path, place),
+        }
     }
 }
 

@@ -43,34 +43,47 @@ impl Role {
     }
 }
 
+/// Some paths, as the configuration names them.
+#[derive(Clone, Debug)]
+pub struct PathPattern(GlobMatcher);
+
+impl PathPattern {
+    /// `key` is the setting that has it.
+    pub fn new(key: &str, pattern: &str) -> Result<Self> {
+        let glob = GlobBuilder::new(pattern.trim_start_matches("./")).literal_separator(true).build();
+        glob.map(|glob| Self(glob.compile_matcher())).map_err(|error| {
+            usage(
+                format!("{key}: `{pattern}` is not a usable pattern: {}", error.kind()),
+                "Write a path inside the workspace, with * for any name and ** for any folders.",
+            )
+        })
+    }
+
+    /// A pattern that names a folder covers all that is in it.
+    pub fn covers(&self, path: &WorkspacePath) -> bool {
+        self.0.is_match(&**path) || path.is_under(self.0.glob().glob())
+    }
+}
+
 /// The roles that the configuration gives.
 #[derive(Clone, Debug, Default)]
 pub struct RoleOverrides {
     /// The longest pattern first, as it is the most specific.
-    overrides: Vec<(GlobMatcher, Role)>,
+    overrides: Vec<(PathPattern, Role)>,
 }
 
 impl RoleOverrides {
     pub fn new(configured: &BTreeMap<String, Role>) -> Result<Self> {
         let mut overrides = Vec::new();
         for (pattern, role) in configured {
-            let glob = GlobBuilder::new(pattern.trim_start_matches("./")).literal_separator(true).build();
-            let glob = glob.map_err(|error| {
-                usage(
-                    format!("roles: `{pattern}` is not a usable pattern: {}", error.kind()),
-                    "Write a path inside the workspace, with * for any name and ** for any folders.",
-                )
-            })?;
-            overrides.push((glob.compile_matcher(), *role));
+            overrides.push((PathPattern::new("roles", pattern)?, *role));
         }
-        overrides.sort_by_key(|(matcher, _)| std::cmp::Reverse(matcher.glob().glob().len()));
+        overrides.sort_by_key(|(PathPattern(matcher), _)| std::cmp::Reverse(matcher.glob().glob().len()));
         Ok(Self { overrides })
     }
 
-    /// A pattern that names a folder covers all that is in it.
     pub fn of(&self, path: &WorkspacePath) -> Option<Role> {
-        let covers = |matcher: &GlobMatcher| matcher.is_match(&**path) || path.is_under(matcher.glob().glob());
-        self.overrides.iter().find(|(matcher, _)| covers(matcher)).map(|(_, role)| *role)
+        self.overrides.iter().find(|(pattern, _)| pattern.covers(path)).map(|(_, role)| *role)
     }
 }
 

@@ -5,15 +5,20 @@ use std::ops::Range;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::inline::{Inline, Link};
+use crate::text::pattern;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 impl Link {
     /// The file that it names by a relative path, with `%20` and the like decoded.
     pub fn file(&self) -> Option<String> {
-        let file = self.target.split(['#', '?']).next()?;
-        let is_relative = !self.is_wiki && !file.is_empty() && !file.contains(':') && !file.starts_with(['/', '~']);
-        is_relative.then(|| percent_decode_str(file).decode_utf8_lossy().into_owned())
+        relative_file(&self.target).filter(|_| !self.is_wiki)
+    }
+
+    /// The heading that it names, in lower case.
+    pub fn anchor(&self) -> Option<String> {
+        let anchor = self.target.split_once('#').filter(|_| !self.is_wiki)?.1;
+        Some(percent_decode_str(anchor).decode_utf8_lossy().to_lowercase())
     }
 
     /// Where the text names that file: its target without an anchor or a title.
@@ -45,19 +50,42 @@ pub fn wiki_links(text: &str) -> Vec<&str> {
 
 /// A text for another folder, from which `way_back`, such as `../`, leads to the one that it was written for.
 pub fn with_links_from(text: &str, way_back: &str) -> String {
-    with_targets(text, |link, written| link.file().map(|_| link_target(way_back) + written))
+    with_files(text, |_, written| Some(link_target(way_back) + written))
 }
 
 /// Takes `with_links_from` back.
 pub fn with_links_back(text: &str, way_back: &str) -> String {
-    with_targets(text, |_, written| written.strip_prefix(&link_target(way_back)).map(str::to_owned))
+    with_files(text, |_, written| written.strip_prefix(&link_target(way_back)).map(str::to_owned))
+}
+
+/// `change` gets each file that a link or an HTML element names by a relative path, decoded and as written.
+pub fn with_files(text: &str, change: impl Fn(&str, &str) -> Option<String>) -> String {
+    pattern!(IN_HTML = r#"(?i)\b(?:src|href|poster)\s*=\s*["']?([^\s"'<>#?]+)"#);
+    let mut changed = with_targets(text, |link, written| change(&link.file()?, written));
+    let tags = Inline::of(&changed).html.into_iter().filter(|tag| !changed[tag.clone()].starts_with("<!--"));
+    let in_tag = |tag: Range<usize>| {
+        let paths = IN_HTML.captures_iter(&changed[tag.clone()]).filter_map(|found| found.get(1));
+        paths.map(|path| tag.start + path.start()..tag.start + path.end()).collect::<Vec<Range<usize>>>()
+    };
+    for place in tags.flat_map(in_tag).collect::<Vec<Range<usize>>>().into_iter().rev() {
+        let written = &changed[place.clone()];
+        if let Some(file) = relative_file(written).and_then(|file| change(&file, written)) {
+            changed.replace_range(place, &file);
+        }
+    }
+    changed
+}
+
+fn relative_file(target: &str) -> Option<String> {
+    let file = target.split(['#', '?']).next()?;
+    let is_relative = !file.is_empty() && !file.contains(':') && !file.starts_with(['/', '~']);
+    is_relative.then(|| percent_decode_str(file).decode_utf8_lossy().into_owned())
 }
 
 /// A text whose links to some headings of its own file lead to another file.
 pub fn with_anchors_in(text: &str, file: &str, has_moved: impl Fn(&str) -> bool) -> String {
     with_targets(text, |link, _| {
-        let anchor = percent_decode_str(link.target.strip_prefix('#')?).decode_utf8_lossy();
-        has_moved(&anchor.to_lowercase()).then(|| link_target(file))
+        (link.target.starts_with('#') && has_moved(&link.anchor()?)).then(|| link_target(file))
     })
 }
 

@@ -56,7 +56,7 @@ impl Session {
     /// The few memories that bear on a message.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn context(&self, Parameters(given): Parameters<ContextArguments>) -> CallToolResult {
-        self.call(|site, searcher| context::context(site, searcher, &given.message))
+        self.call(|site, searcher| context::context(site, searcher, &given.message, None))
     }
 
     /// The suggestions that wait for an answer, the most valuable first.

@@ -1,7 +1,8 @@
 //! Finds, among the hits, a line that plainly overtakes an earlier one.
 //!
 //! reflect holds notes against long-term memory, and never against each other. This runs on every search, so it knows
-//! only two forms: a change that names the old value, and a new figure under the same label.
+//! only two forms: a change that names the old value, and a new figure under the same label. It only disputes an
+//! entry of long-term memory, which holds until somebody accepts a change.
 
 use super::hit::Hit;
 use crate::store::index::Line;
@@ -54,12 +55,17 @@ pub fn mark(hits: &mut [Hit]) {
                 hit.line.date != line.date
                     && later.reading.as_ref().zip(earlier.reading.as_ref()).is_some_and(|(new, old)| new.replaces(old))
             };
-            hit.is_after(&hits[at])
+            !hit.line.outside
+                && hit.is_after(&hits[at])
                 && (later.changes.iter().any(|change| change.overtakes(line, &earlier.folded)) || is_read_anew())
         };
         let successors = hits.iter().zip(&said).filter(overtakes).map(|(hit, _)| hit);
-        hits[at].superseded_by =
-            successors.max_by_key(|hit| (hit.written.not_before, hit.line.id)).map(|hit| hit.line.clone());
+        let latest = successors.max_by_key(|hit| (hit.written.not_before, hit.line.id)).map(|hit| hit.line.clone());
+        if hits[at].line.place.day().is_some() {
+            hits[at].superseded_by = latest;
+        } else {
+            hits[at].disputed_by = latest;
+        }
     }
 }
 

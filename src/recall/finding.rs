@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::tokens::around;
-use crate::store::index::{Index, Line, LineId};
+use crate::store::index::{Index, Line};
 use crate::text::fold;
 use crate::text::terms::{TermKind, for_each_term};
 
@@ -18,11 +18,6 @@ pub fn lines_naming(index: &Index, name: &str) -> Result<Vec<Line>> {
     let mut lines = index.with_one_of_each(&groups)?;
     lines.retain(|line| line.names(&name));
     Ok(lines)
-}
-
-/// The lines that have a term in their own words or in their headings.
-pub fn ids_with_term(index: &Index, term: &str) -> Result<Vec<LineId>> {
-    index.ids_with_one_of(&[term.to_owned(), around(term)])
 }
 
 /// The lines that can give an edge of the graph: by a link, a label, their page, or one of some phrases.

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use super::changes::{self, has_value, reach_of};
 use super::hit::{Hit, Written};
 use crate::clock::Clock;
+use crate::history::OutsideText;
 use crate::ids::EntryKey;
 use crate::markdown;
 use crate::secrets::Masked;
@@ -30,9 +31,15 @@ pub struct Records<'a> {
     pub workspace: &'a Workspace,
     pub store: &'a Store,
     pub clock: &'a Clock,
+    pub outside_text: OutsideText<'a>,
 }
 
 impl Hindsight<'_> {
+    /// Says whether somebody other than the owner and the agent may have written a line.
+    pub fn is_outside(&self, line: &Line) -> bool {
+        self.records.as_ref().map_or(line.outside, |records| records.outside_text.has(line))
+    }
+
     /// Dates the hits that have no date of their own.
     pub fn date(&self, hits: &mut [Hit]) -> Result<()> {
         let Some(records) = &self.records else { return Ok(()) };
@@ -49,10 +56,10 @@ impl Hindsight<'_> {
         let mut conflicts = records.store.known_conflicts()?;
         conflicts.sort_by_key(|conflict| latest_evidence(conflict).map(|seen| seen.date));
         for conflict in &conflicts {
-            if conflict.status == Status::Accepted {
-                mark_overtaken(hits, conflict, index)?;
-            } else {
-                mark_disputed(hits, conflict, index)?;
+            match conflict.status {
+                Status::Accepted => mark_overtaken(hits, conflict, index)?,
+                Status::Rejected => clear_dispute(hits, conflict),
+                _ => mark_disputed(hits, conflict, index)?,
             }
         }
         Ok(())
@@ -90,6 +97,13 @@ fn line_of(seen: &ContestingLine, index: &Index) -> Result<Option<Line>> {
         lines = index.prose_between(day.yesterday()?, day)?;
     }
     Ok(lines.into_iter().find(|line| is_same_text(&line.citation.text, &seen.text)))
+}
+
+fn clear_dispute(hits: &mut [Hit], rejected: &KnownConflict) {
+    for hit in hits.iter_mut().filter(|hit| is_same_text(&hit.line.citation.text, &rejected.target.text)) {
+        hit.disputed_by
+            .take_if(|other| rejected.evidence.iter().any(|seen| is_same_text(&other.citation.text, &seen.text)));
+    }
 }
 
 fn mark_disputed(hits: &mut [Hit], conflict: &KnownConflict, index: &Index) -> Result<()> {

@@ -19,11 +19,11 @@ mod update;
 mod vector;
 
 pub use embedding::embed_missing;
-pub use finding::{ids_with_term, lines_naming, lines_that_may_relate};
+pub use finding::{lines_naming, lines_that_may_relate};
 pub use hindsight::{Hindsight, Records};
 pub use hit::Hit;
 pub use query::{Purpose, Query};
-pub use repeats::says_no_more;
+pub use repeats::says_the_same;
 pub use request::Request;
 pub use search::Searcher;
 pub use update::{new_file, refresh};

@@ -34,7 +34,7 @@ pub fn best_hits(
     request: &Request,
     hindsight: &Hindsight,
 ) -> Result<Vec<Hit>> {
-    let mut hits = candidates(index, found, query)?;
+    let mut hits = candidates(index, found, query, hindsight)?;
     if query.purpose == Purpose::Copies {
         return Ok(hits);
     }
@@ -64,7 +64,7 @@ fn sort(hits: &mut [Hit]) {
 }
 
 /// The lines with the best scores. Of one that was copied from day to day, only the latest copy is among them.
-fn candidates(index: &Index, mut found: Vec<Scored>, query: &Query) -> Result<Vec<Hit>> {
+fn candidates(index: &Index, mut found: Vec<Scored>, query: &Query, hindsight: &Hindsight) -> Result<Vec<Hit>> {
     found.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(b.id.cmp(&a.id)));
     let wanted = query.limit.saturating_mul(2).max(FEWEST_CANDIDATES);
     let long_term = if found.len() > wanted { index.files_that_are_no_notes()? } else { HashSet::new() };
@@ -78,11 +78,12 @@ fn candidates(index: &Index, mut found: Vec<Scored>, query: &Query) -> Result<Ve
         } else if score * BEST_STANDING < lowest_taken || !long_term.contains(&id.file()) {
             continue;
         }
-        let Some(line) = index.line(id)? else { continue };
-        if query.purpose == Purpose::Context && line.place == Place::Instructions {
+        let Some(mut line) = index.line(id)? else { continue };
+        line.outside = hindsight.is_outside(&line);
+        if query.purpose == Purpose::Context && (line.outside || line.place == Place::Instructions) {
             continue;
         }
-        let wording = (line.heading.clone(), line.citation.text.clone(), line.place.is_long_term());
+        let wording = (line.heading.clone(), line.citation.text.clone(), line.place.is_long_term(), line.outside);
         let at = *places.entry(wording).or_insert(hits.len());
         match hits.get_mut(at) {
             None => hits.push(Hit::new(line, score)),

@@ -1,62 +1,38 @@
 //! Says each thing once, however many lines repeat it.
 
 use super::hit::Hit;
-use crate::ids::FileId;
 use crate::layout::Place;
 use crate::markdown;
 use crate::store::index::Line;
-use crate::text::terms::{Terms, words};
-use crate::text::{Cue, fold, is_glue, stem};
+use crate::text::dates;
+use crate::text::terms::{Terms, wording};
+use crate::workspace::sameness;
 
-/// A line of so many words names its own subject, under whichever heading a note has it.
-const SELF_CONTAINED: usize = 10;
-/// With any of these, a fuller line may say the opposite.
-const TURNING: [Cue; 6] = [Cue::Negation, Cue::Ended, Cue::Plan, Cue::Past, Cue::Condition, Cue::Reverted];
-
-/// What a line says, whatever its markup, its articles and the forms of its words.
+/// What a line says, whatever its markup.
 struct Gist {
-    stems: Vec<String>,
-    folded: String,
+    /// Without the source or the day that closes it.
+    text: String,
+    words: String,
     subject: Terms,
-    file: FileId,
-    is_a_note: bool,
 }
 
 impl Gist {
     fn of(line: &Line) -> Self {
-        let folded = fold(if line.place.is_derived() { markdown::without_source(&line.plain) } else { &line.plain });
-        let stems = words(&folded).iter().filter(|word| !is_glue(word.text)).map(|word| stem(word.text)).collect();
-        Self { stems, folded, subject: line.subject(), file: line.id.file(), is_a_note: line.place.day().is_some() }
+        let text = if line.place.is_derived() { markdown::without_source(&line.plain) } else { &line.plain };
+        let text = dates::without_stamp(text).to_owned();
+        Self { words: wording(&text), text, subject: line.subject() }
     }
 
-    /// Whether the other has all of its words in their order, and adds no more than as many again.
-    fn is_within(&self, other: &Self) -> bool {
-        let mut rest = other.stems.iter();
-        let has_all = self.stems.iter().all(|stem| rest.any(|other| other == stem));
-        let is_turned =
-            || TURNING.iter().any(|cue| cue.places(&self.folded).count() != cue.places(&other.folded).count());
-        has_all
-            && other.stems.len() <= 2 * self.stems.len()
-            && self.figures().eq(other.figures())
-            && self.folded.ends_with('?') == other.folded.ends_with('?')
-            && self.is_on_the_subject_of(other)
-            && (self.stems.len() == other.stems.len() || !is_turned())
-    }
-
-    fn figures(&self) -> impl Iterator<Item = &String> {
-        self.stems.iter().filter(|stem| stem.contains(|c: char| c.is_ascii_digit()))
-    }
-
-    fn is_on_the_subject_of(&self, other: &Self) -> bool {
-        let is_copied =
-            self.file != other.file && (self.is_a_note || other.is_a_note) && self.stems.len() >= SELF_CONTAINED;
-        is_copied || self.subject.is_subset(&other.subject) || other.subject.is_subset(&self.subject)
+    /// The quick test of the words comes first, as the one that also tells signs apart takes long to set up.
+    fn is_that_of(&self, other: &Self) -> bool {
+        self.words == other.words
+            && (self.subject.is_subset(&other.subject) || other.subject.is_subset(&self.subject))
+            && (self.text == other.text || sameness::wording(&self.text) == sameness::wording(&other.text))
     }
 }
 
-/// Whether a line says nothing that another does not.
-pub fn says_no_more(line: &Line, other: &Line) -> bool {
-    Gist::of(line).is_within(&Gist::of(other))
+pub fn says_the_same(line: &Line, other: &Line) -> bool {
+    Gist::of(line).is_that_of(&Gist::of(other))
 }
 
 /// Of hits that say the same one stays, at the best rank among them.
@@ -64,7 +40,7 @@ pub fn drop_from(hits: &mut Vec<Hit>) {
     let mut kept: Vec<Said> = Vec::new();
     for hit in std::mem::take(hits) {
         let next = Said { gist: Gist::of(&hit.line), hit };
-        match kept.iter_mut().find(|known| next.repeats(known) || known.repeats(&next)) {
+        match kept.iter_mut().find(|known| next.repeats(known)) {
             None => kept.push(next),
             Some(known) if next.is_better_than(known) => {
                 *known = Said { hit: Hit { score: known.hit.score, ..next.hit }, gist: next.gist };
@@ -81,19 +57,24 @@ struct Said {
 }
 
 impl Said {
+    /// Two entries of long-term memory are one only under the same subject.
     fn repeats(&self, other: &Self) -> bool {
-        self.gist.is_within(&other.gist) || sums_up(&self.hit.line, &other.hit.line)
+        let (own, others) = (&self.hit.line, &other.hit.line);
+        let are_entries = own.place.is_long_term() && others.place.is_long_term();
+        let are_alike = self.gist.is_that_of(&other.gist) && (!are_entries || self.gist.subject == other.gist.subject);
+        let tick_in_a_note = own.work != others.work && own.place.is_long_term() != others.place.is_long_term();
+        own.outside == others.outside
+            && ((are_alike && !tick_in_a_note) || sums_up(own, others) || sums_up(others, own))
     }
 
-    /// The fuller is better. Of two equal ones that is long-term memory, unless the later has ticked it off.
+    /// A page is better than the line that leads to it, long-term memory than a note, and a later note than an earlier.
     fn is_better_than(&self, other: &Self) -> bool {
-        if sums_up(&self.hit.line, &other.hit.line) || !other.repeats(self) {
-            return false;
+        let (own, others) = (&self.hit.line, &other.hit.line);
+        match (own.place.is_long_term(), others.place.is_long_term()) {
+            (true, true) => sums_up(others, own),
+            (false, false) => self.hit.is_after(&other.hit),
+            (is_long_term, _) => is_long_term,
         }
-        let stands_higher = other.hit.line.place.is_long_term() && self.hit.line.work == other.hit.line.work;
-        !self.repeats(other)
-            || sums_up(&other.hit.line, &self.hit.line)
-            || (self.hit.is_after(&other.hit) && !stands_higher)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Answers a query, step by step: what it asks for, which lines fit, and which of those are hits.
 
 use anyhow::Result;
+use jiff::Span;
+use jiff::civil::Date;
 
 use super::bearing::Signs;
 use super::fusing::{Cosines, fuse, select_days};
@@ -16,6 +18,7 @@ use crate::config::Engine;
 use crate::models::{Embedder, Fetch, ModelSupply};
 use crate::problem::explain;
 use crate::store::index::{Index, Line, LineId};
+use crate::text::Days;
 use crate::warnings::Warnings;
 
 /// So many hits are asked whether they bear on a message.
@@ -56,11 +59,18 @@ impl Searcher {
     ) -> Result<Vec<Hit>> {
         let words = bm25(index, request)?;
         let cosines = if request.has_a_subject() { self.cosines(index, query.text)? } else { Vec::new() };
-        let mut dated: Vec<LineId> = Vec::new();
-        for days in &request.days {
-            dated.extend(index.ids_dated(*days)?);
-        }
+        let dated = lines_of_days(index, &request.days, hindsight.today)?;
         let mut scores = fuse(&words, &cosines, request);
+        // An appointment on another day is no answer about what is coming.
+        if request.days.iter().any(|days| days.first >= hindsight.today)
+            && request.days.iter().all(|days| days.last >= hindsight.today)
+        {
+            let of_other_days =
+                index.ids_with_token(tokens::NAMES_A_DAY)?.into_iter().filter(|id| dated.binary_search(id).is_err());
+            for id in of_other_days {
+                scores.remove(&id);
+            }
+        }
         select_days(&mut scores, &dated, request);
         let found = scores.into_iter().map(|(id, score)| Scored { id, score }).collect();
         let hits = best_hits(index, with_labels(index, found, query)?, query, request, hindsight)?;
@@ -95,6 +105,22 @@ impl Searcher {
         }
         Ok(cosines)
     }
+}
+
+/// The lines that were written on some days, and those that name one of them which is not past, in the order of ids.
+fn lines_of_days(index: &Index, periods: &[Days], today: Date) -> Result<Vec<LineId>> {
+    let mut ids: Vec<LineId> = Vec::new();
+    for days in periods {
+        ids.extend(index.ids_dated(*days)?);
+        let coming = days.first.max(today).series(Span::new().days(1)).take_while(|day| *day <= days.last);
+        let tokens: Vec<String> = coming.map(tokens::naming).collect();
+        if !tokens.is_empty() {
+            ids.extend(index.ids_with_one_of(&tokens)?);
+        }
+    }
+    ids.sort_unstable();
+    ids.dedup();
+    Ok(ids)
 }
 
 /// The lines that have the query's tags and scope. A query without words finds all that do.

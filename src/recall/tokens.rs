@@ -2,9 +2,11 @@
 //!
 //! A word of the line stands as its term. One from its headings has `_` before it, and a label has `__`.
 
+use jiff::civil::Date;
+
 use crate::store::index::Line;
 use crate::text::terms::{TermKind, for_each_term};
-use crate::text::{fold, key_of};
+use crate::text::{days_named_in, fold, key_of};
 use crate::workspace::Fragment;
 
 const AROUND: &str = "_";
@@ -16,6 +18,14 @@ pub fn around(term: &str) -> String {
 
 fn label(kind: &str, value: &str) -> String {
     format!("__{:x}", key_of([kind, fold(value.trim_start_matches('#')).trim()]))
+}
+
+/// The token of every line that names a day.
+pub const NAMES_A_DAY: &str = "__day";
+
+/// The token of the lines that name this day.
+pub fn naming(day: Date) -> String {
+    format!("{NAMES_A_DAY}{}", day.strftime("%Y%m%d"))
 }
 
 pub struct LineTokens {
@@ -43,6 +53,9 @@ pub fn of_line(line: &Line, fragment: &Fragment) -> LineTokens {
     }
     for token in of_labels(&line.labels.tags, line.labels.scope.as_deref()) {
         tokens.extend([&token, " "]);
+    }
+    for day in days_named_in(&line.plain, line.date) {
+        tokens.extend([NAMES_A_DAY, " ", &naming(day), " "]);
     }
     LineTokens { tokens, length }
 }

@@ -9,16 +9,22 @@ use crate::secrets::Masked;
 use crate::store::index::{Index, IndexedFile, Line, MAX_POSITIONS, NewFile, NewLine};
 use crate::workspace::{Document, Fragment, Listed, Listing, Shape, Workspace, skip_warning};
 
+/// So many files are one transaction, so that a hook which is killed over a cold index has not worked in vain.
+const FILES_AT_A_TIME: usize = 250;
+
 /// Brings the index up to a listing, and says whether any file may have changed.
 pub fn refresh(index: &Index, workspace: &Workspace, listing: &Listing) -> Result<bool> {
     let digest = listing.digest();
     if digest.is_some() && index.digest()? == digest {
         return Ok(false);
     }
-    index.atomically(|| {
-        update(index, workspace, listing)?;
-        index.finish_update(digest)
-    })?;
+    let mut done = 0;
+    while done == 0 || done < listing.files.len() {
+        index.atomically(|| {
+            done = update(index, workspace, listing, done)?.max(1);
+            if done < listing.files.len() { index.forget_digest() } else { index.finish_update(digest) }
+        })?;
+    }
     Ok(true)
 }
 
@@ -41,13 +47,18 @@ impl Stale<'_> {
     }
 }
 
-fn update(index: &Index, workspace: &Workspace, listing: &Listing) -> Result<()> {
+/// Takes in the next stale files after the first `done`, and says how many of the listing are in now.
+fn update(index: &Index, workspace: &Workspace, listing: &Listing, done: usize) -> Result<usize> {
     let mut unlisted = index.files()?;
     let mut stale: Vec<Stale> = Vec::new();
-    for file in &listing.files {
+    let mut reached = listing.files.len();
+    for (at, file) in listing.files.iter().enumerate() {
         let indexed = unlisted.remove(&file.path);
-        if indexed.as_ref().is_none_or(|indexed| indexed.stamp != Some(file.stamp)) {
+        if (done..reached).contains(&at) && indexed.as_ref().is_none_or(|indexed| indexed.stamp != Some(file.stamp)) {
             stale.push(Stale { file, indexed });
+            if stale.len() == FILES_AT_A_TIME {
+                reached = at + 1;
+            }
         }
     }
     for gone in unlisted.values() {
@@ -69,7 +80,7 @@ fn update(index: &Index, workspace: &Workspace, listing: &Listing) -> Result<()>
                 index.add_file(&new, stamp)?;
             }
         }
-        Ok(())
+        Ok(reached)
     })
 }
 

@@ -65,7 +65,7 @@ impl Alerts<'_> {
 
     /// `text` is ready to post to a chat.
     fn send_once(&self, id: &AlertId, mut fields: Value, text: &str) -> Result<()> {
-        let History { workspace, store, clock, warnings } = self.history;
+        let History { workspace, store, clock, warnings, .. } = self.history;
         let earlier_attempts = match store.deliveries()?.get(id) {
             Some(Delivery { error: None, .. }) => return Ok(()),
             Some(failed) => failed.attempts,

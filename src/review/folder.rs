@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 use jiff::civil::Date;
 
 use crate::config::Job;
-use crate::history::{Writer, disk};
-use crate::layout::{REPORTS_FOLDER, REPORTS_INDEX, WorkspacePath};
+use crate::history::disk::{self, Access};
+use crate::history::{Writer, privacy};
+use crate::layout::{POLICY_FILE, REPORTS_FOLDER, REPORTS_INDEX, WorkspacePath};
 use crate::text::{dates, encoding};
 use crate::warnings::Warnings;
 use crate::workspace::Workspace;
@@ -66,13 +67,43 @@ impl<'a> ReportFolder<'a> {
     }
 
     /// It takes the writer, so that two processes never write here at once.
-    pub fn write(&self, _writer: &Writer, name: &str, text: &str) -> Result<()> {
+    pub fn write(&self, writer: &Writer, name: &str, text: &str) -> Result<()> {
         let place = self.place(name)?;
+        let cannot = || format!("cannot write {REPORTS_FOLDER}/{name}");
+        let access = match writer.report_access.get() {
+            Some(access) => *access,
+            None => self.make_private().with_context(cannot)?,
+        };
+        writer.report_access.set(access).ok();
         let is_plain_file = place.symlink_metadata().is_ok_and(|file| file.is_file());
         if is_plain_file && self.read(name).as_deref() == Some(text) {
             return Ok(());
         }
-        disk::write_whole(&place, text.as_bytes()).with_context(|| format!("cannot write {REPORTS_FOLDER}/{name}"))
+        disk::write_whole_like(&place, text.as_bytes(), access).with_context(cannot)
+    }
+
+    /// A report may quote any memory file, so all are as private as the most private of those. Returns who may read them.
+    fn make_private(&self) -> Result<Option<Access>> {
+        let workspace = self.workspace;
+        let folder = self.place("")?;
+        let index = WorkspacePath::from(format!("{REPORTS_FOLDER}/{REPORTS_INDEX}"));
+        let mut sources = workspace.list().paths();
+        sources.retain(|source| workspace.place_of_guest(source).is_none());
+        let access = privacy::access_for(workspace, &index, &sources)
+            .map(|access| Access { mode: access.mode & 0o066 | 0o600, ..access });
+        let reports = folder.read_dir().into_iter().flatten().flatten();
+        for report in reports.filter(|report| report.file_type().is_ok_and(|kind| kind.is_file())) {
+            access.iter().try_for_each(|access| disk::narrow(&report.path(), *access))?;
+        }
+        if !privacy::ignored_by_git(workspace, &sources)?.is_empty() {
+            privacy::hide_from_git(&folder, &["*", &format!("!/{POLICY_FILE}")])?;
+            if privacy::ignored_by_git(workspace, &[index])?.is_empty() {
+                self.warnings.add(format!(
+                    "reports that quote files which git ignores are committed; run `git rm -r --cached {REPORTS_FOLDER}`"
+                ));
+            }
+        }
+        Ok(access)
     }
 
     pub fn remove(&self, _writer: &Writer, name: &str) -> Result<()> {

@@ -2,24 +2,32 @@
 
 use std::collections::HashMap;
 
+use crate::history::{History, OutsideText};
 use crate::layout::WorkspacePath;
-use crate::suggestions::Suggestion;
+use crate::said;
+use crate::secrets;
+use crate::suggestions::{Evidence, Suggestion};
 use crate::workspace::{Citation, Document, Fragment, Workspace};
-use crate::{said, secrets};
 
 /// The cited files, each read once. `None` is a file that cannot be read, whose lines are taken to be there.
 pub struct CitedFiles<'a> {
     workspace: &'a Workspace,
+    outside: OutsideText<'a>,
     read: HashMap<WorkspacePath, Option<Document>>,
 }
 
 impl<'a> CitedFiles<'a> {
-    pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, read: HashMap::new() }
+    pub fn new(history: History<'a>) -> Self {
+        Self { workspace: history.workspace, outside: OutsideText::of(history), read: HashMap::new() }
     }
 
     fn get(&mut self, path: &WorkspacePath) -> Option<&Document> {
-        self.read.entry(path.clone()).or_insert_with(|| self.workspace.document(path).ok()).as_ref()
+        let read = || {
+            let mut document = self.workspace.document(path).ok()?;
+            self.outside.mark_document(&mut document);
+            Some(document)
+        };
+        self.read.entry(path.clone()).or_insert_with(read).as_ref()
     }
 
     /// Moves a suggestion's citations to where their lines are now. False if its target or all its evidence is gone.
@@ -31,7 +39,7 @@ impl<'a> CitedFiles<'a> {
             target.line = found.line();
         }
         let mut kept = item.evidence.clone();
-        kept.retain_mut(|evidence| self.follow_citation(&mut evidence.citation));
+        kept.retain_mut(|evidence| self.follow_evidence(evidence));
         if kept.is_empty() && !item.evidence.is_empty() {
             return false;
         }
@@ -39,10 +47,12 @@ impl<'a> CitedFiles<'a> {
         true
     }
 
-    fn follow_citation(&mut self, cited: &mut Citation) -> bool {
+    fn follow_evidence(&mut self, evidence: &mut Evidence) -> bool {
+        let cited = &mut evidence.citation;
         for path in [cited.path.clone(), self.workspace.layout.archived_note(cited.path.name())] {
             let Some(document) = self.get(&path) else { return true };
             if let Some(line) = line_of(document, cited) {
+                evidence.is_outside = document.fragment_at(line - 1).is_some_and(|found| found.is_outside);
                 cited.path = path;
                 cited.line = line;
                 return true;

@@ -4,7 +4,7 @@ use super::marks::{ANSWER_START, ITEM_END, ITEM_START};
 use crate::config::{Expire, Job, Review};
 use crate::edits::{Draft, Revision, diff_of};
 use crate::markdown::{escape, fenced, link_target};
-use crate::suggestions::{Phrase, Repeat, Risk, Status, Step, Suggestion, SuggestionKind, phrase};
+use crate::suggestions::{Repeat, Risk, Status, Step, Suggestion, SuggestionKind, phrase};
 use crate::text::{Language, one_line, shorten};
 use crate::workspace::tags::{self, Tag};
 use crate::workspace::{Citation, Workspace};
@@ -35,15 +35,6 @@ pub fn repeats_in_words(item: &Suggestion, language: Language, quote: fn(&str) -
         }
     };
     item.steps.iter().flat_map(Step::repeats).take(MAX_PAIRS).map(in_words).collect()
-}
-
-/// Why a tick cannot answer a suggestion. The agent can tick a box too.
-pub fn why_no_boxes(item: &Suggestion, workspace: &Workspace) -> Option<Phrase> {
-    if item.risk == Risk::High {
-        Some(Phrase::new("no-boxes", &[]))
-    } else {
-        item.edits_instructions(workspace).then(|| Phrase::new("no-boxes-instructions", &[]))
-    }
 }
 
 pub struct Renderer<'a> {
@@ -140,7 +131,7 @@ impl Renderer<'_> {
     fn answers(&self, item: &Suggestion) -> String {
         let commands = how_to_answer(item, self.language);
         let mark = format!("{ANSWER_START}{} {} -->", item.id, item.round);
-        match why_no_boxes(item, self.workspace) {
+        match &item.for_owner {
             Some(why) => format!("{commands} {}\n\n", why.as_markdown(self.language)),
             None if !self.review.ticks => format!("{commands}\n\n"),
             None if item.needs_text() => format!("{commands}\n\n{mark}\n- [ ] reject\n\n"),

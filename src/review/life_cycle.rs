@@ -1,22 +1,23 @@
 //! All suggestions, and how each goes from watched to ready, and falls asleep or lapses.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::civil::Date;
 
+use super::authority;
 use super::following::CitedFiles;
 use super::merging::absorb;
 use super::policy::Policy;
 use crate::config::Job;
+use crate::history::History;
 use crate::ids::SuggestionId;
-use crate::judge::sameness::{Gist, Wordings};
 use crate::markdown;
 use crate::store::{Demand, Store};
-use crate::suggestions::{Phrase, Risk, Status, Suggestion, SuggestionKind};
+use crate::suggestions::{Phrase, Risk, Status, Step, Suggestion, SuggestionKind};
+use crate::text::terms::find_word;
 use crate::text::{dates, fold, key_of, short_id};
-use crate::workspace::Workspace;
+use crate::workspace::sameness;
 
 /// A standing finding that ran out unanswered is raised again after this many times `open_days`.
 const QUIET_PERIODS: i64 = 3;
@@ -68,27 +69,30 @@ impl Timing {
 
     /// Whether a closed suggestion has dealt with a finding about the same thing.
     fn is_covered(&self, finding: &Suggestion, closed: &Suggestion) -> bool {
+        let has_no_news = finding.evidence.iter().all(|new| closed.cites(new));
         if closed.status == Status::Rejected {
             let values = closed.new_value.as_deref().zip(finding.new_value.as_deref());
-            values.is_none_or(|(rejected, new)| fold(rejected) == fold(new))
-        } else if closed.was_overruled() && finding.is_by_model() {
+            // A model may take more or fewer words around the same value.
+            let holds = |a: &str, b: &str| find_word(&fold(a), &fold(b)).is_some();
+            let is_reworded = |a: &str, b: &str| finding.is_by_model() && (has_no_news || holds(a, b) || holds(b, a));
+            values.is_none_or(|(rejected, new)| fold(rejected) == fold(new) || is_reworded(rejected, new))
+        } else if closed.status == Status::Obsolete && finding.is_by_model() && !closed.is_by_model() {
             false
         } else if finding.is_standing {
             closed.lapsed.is_some_and(|day| self.days_since(day) < self.quiet_days())
         } else {
-            finding.evidence.iter().all(|new| closed.cites(new))
+            has_no_news
         }
     }
 }
 
 /// Load it under the write lock if it is to be saved.
+#[derive(Clone)]
 pub struct Suggestions {
     items: BTreeMap<SuggestionId, Suggestion>,
     /// As they were loaded.
     stored: BTreeMap<SuggestionId, Suggestion>,
     by_kind_and_key: BTreeMap<(SuggestionKind, String), Vec<SuggestionId>>,
-    /// The promotions by what they say, once that is needed.
-    wordings: OnceCell<Wordings<SuggestionId>>,
     policy: Policy,
     timing: Timing,
     demand: Demand,
@@ -100,7 +104,6 @@ impl Suggestions {
             items: BTreeMap::new(),
             stored: BTreeMap::new(),
             by_kind_and_key: BTreeMap::new(),
-            wordings: OnceCell::new(),
             policy,
             timing,
             demand,
@@ -134,7 +137,8 @@ impl Suggestions {
     pub fn open(&self) -> Vec<&Suggestion> {
         let open = self.all().filter(|item| item.is_open() && !self.policy.mutes(item));
         let mut open: Vec<(&Suggestion, f32)> = open.map(|item| (item, self.worth_of(item))).collect();
-        let rank = |item: &Suggestion| (item.risk != Risk::High, item.kind, item.status != Status::Ready);
+        let rank =
+            |item: &Suggestion| (item.risk != Risk::High, item.kind, !item.is_by_model(), item.status != Status::Ready);
         open.sort_by(|(a, a_worth), (b, b_worth)| {
             rank(a).cmp(&rank(b)).then(b_worth.total_cmp(a_worth)).then(b.opened.cmp(&a.opened))
         });
@@ -165,43 +169,30 @@ impl Suggestions {
             (Some(a), Some(b)) => a.id == b.id || a.heading == b.heading || item.is_standing,
             _ => true,
         };
-        let same_key = self.by_kind_and_key.get(&(finding.kind, finding.key.clone())).into_iter().flatten();
+        let same_key = self.by_kind_and_key.get(&kind_and_key(finding)).into_iter().flatten();
         let mut found: Vec<&Suggestion> = same_key.map(|id| &self.items[id]).filter(is_about_same_line).collect();
         if finding.kind == SuggestionKind::Promotion {
-            found.extend(self.wordings().same_as(&Gist::of(&finding.key)).into_iter().map(|id| &self.items[id]));
-        }
-        if finding.kind == SuggestionKind::Promotion && finding.is_by_model() {
-            // It may word a line anew that the rules have copied.
+            // A model may find two things in one line. Otherwise a line gives one promotion, however it is worded.
             let is_of_same_line = |item: &&Suggestion| {
-                let is_copy = item.kind == SuggestionKind::Promotion && !item.is_by_model() && !item.was_overruled();
-                is_copy && item.evidence.first().is_some_and(|copied| finding.cites(copied))
+                let may_be_another = finding.is_by_model() && item.is_by_model() && item.status != Status::Rejected;
+                item.kind == finding.kind
+                    && !may_be_another
+                    && item.evidence.first().is_some_and(|line| finding.cites(line))
             };
             found.extend(self.all().filter(is_of_same_line));
         }
         found
     }
 
-    fn wordings(&self) -> &Wordings<SuggestionId> {
-        self.wordings.get_or_init(|| {
-            let mut wordings = Wordings::default();
-            for item in self.all().filter(|item| item.kind == SuggestionKind::Promotion) {
-                wordings.add(Gist::of(&item.key), item.id.clone());
-            }
-            wordings
-        })
-    }
-
     fn insert(&mut self, item: Suggestion) {
-        self.by_kind_and_key.entry((item.kind, item.key.clone())).or_default().push(item.id.clone());
-        if let Some(wordings) = self.wordings.get_mut().filter(|_| item.kind == SuggestionKind::Promotion) {
-            wordings.add(Gist::of(&item.key), item.id.clone());
-        }
+        self.by_kind_and_key.entry(kind_and_key(&item)).or_default().push(item.id.clone());
         self.items.insert(item.id.clone(), item);
     }
 
-    pub fn mark_shown(&mut self, id: &SuggestionId) {
+    /// Gives a suggestion its turn in today's report, or takes that away.
+    pub fn set_shown(&mut self, id: &SuggestionId, is_shown: bool) {
         if let Some(item) = self.items.get_mut(id) {
-            item.shown = Some(self.timing.today);
+            item.shown = is_shown.then_some(self.timing.today);
         }
     }
 
@@ -211,12 +202,58 @@ impl Suggestions {
         }
     }
 
-    /// Closes a finding of the rules that a strong model has not confirmed. Its turn in today's report goes to another.
-    pub fn overrule(&mut self, id: &SuggestionId) {
-        if let Some(item) = self.items.get_mut(id).filter(|item| item.is_open() && !item.is_by_model()) {
-            item.close(Status::Obsolete, Some(Phrase::new("overruled", &[])));
+    /// Closes an open suggestion. Its turn in today's report goes to another.
+    fn withdraw_if(&mut self, id: &SuggestionId, remark: &str, may_go: impl Fn(&Suggestion) -> bool) {
+        if let Some(item) = self.items.get_mut(id).filter(|item| item.is_open() && may_go(item)) {
+            item.close(Status::Obsolete, Some(Phrase::new(remark, &[])));
             item.shown = None;
         }
+    }
+
+    /// Closes a finding of the rules that a strong model has not confirmed.
+    pub fn overrule(&mut self, id: &SuggestionId) {
+        self.withdraw_if(id, "overruled", |item| !item.is_by_model());
+    }
+
+    /// Closes a finding that a strong model takes back. A high risk stays, as a note may have talked the model round.
+    pub fn take_back(&mut self, id: &SuggestionId) {
+        self.withdraw_if(id, "overtaken", |item| item.risk != Risk::High);
+    }
+
+    /// Gives a finding of the rules what they make of its lines now, and withdraws it if that is nothing.
+    pub fn renew(&mut self, id: &SuggestionId, findings: &[Suggestion]) {
+        let Some(item) = self.items.get(id).filter(|item| item.is_open() && item.is_by_the_rules()) else { return };
+        let Some((first, later)) = findings.split_first() else { return self.withdraw_if(id, "withdrawn", |_| true) };
+        let mut renewed = first.clone();
+        later.iter().for_each(|finding| absorb(&mut renewed, finding.clone()));
+        let has_its_edit = Step::same(&item.steps, &renewed.steps);
+        let round = item.round + u32::from(!has_its_edit);
+        let status = if has_its_edit { item.status } else { renewed.status };
+        let remark = item.remark.clone().filter(|_| has_its_edit);
+        self.insert(Suggestion {
+            id: id.clone(),
+            status,
+            round,
+            remark,
+            opened: item.opened,
+            shown: item.shown,
+            ..renewed
+        });
+    }
+
+    /// Withdraws what is still unchecked, apart from what never rested on a word rule.
+    pub fn withdraw_unchecked(&mut self) {
+        for item in self.items.values_mut().filter(|item| item.is_open() && item.is_unchecked) {
+            let is_a_models_insight = item.kind == SuggestionKind::Insight && item.reason.key() == "why-said";
+            item.is_unchecked = false;
+            if !is_a_models_insight && (item.job != Job::Expire || item.kind == SuggestionKind::Promotion) {
+                item.close(Status::Obsolete, Some(Phrase::new("withdrawn", &[])));
+            }
+        }
+    }
+
+    pub fn has_unchecked(&self, job: Job) -> bool {
+        self.all().any(|item| item.is_open() && item.is_unchecked && item.job == job)
     }
 
     /// Opens a suggestion for a finding, or adds the finding to the one that is open. Returns its id, unless a closed
@@ -236,9 +273,10 @@ impl Suggestions {
         Some(id)
     }
 
+    /// It follows from the edit too, so that two workspaces do not give one id to different things.
     fn free_id(&self, finding: &Suggestion) -> Option<SuggestionId> {
-        let kind = finding.kind.to_string();
-        let id_at = |attempt: u32| short_id(key_of([&kind, finding.key.as_str(), &attempt.to_string()]), 6).into();
+        let content = serde_json::to_string(&(finding.kind, &finding.key, &finding.steps)).ok()?;
+        let id_at = |attempt: u32| short_id(key_of([content.as_str(), &attempt.to_string()]), 6).into();
         (0..).map(id_at).find(|id| !self.items.contains_key(id))
     }
 
@@ -252,10 +290,10 @@ impl Suggestions {
         }
     }
 
-    /// Brings the suggestions up to date with the calendar and the files.
-    pub fn advance(&mut self, workspace: &Workspace) {
+    /// Brings the suggestions up to date with the calendar and the files, and says who may answer each.
+    pub fn advance(&mut self, history: History) {
         let timing = self.timing;
-        let mut files = CitedFiles::new(workspace);
+        let mut files = CitedFiles::new(history);
         self.wake(&mut files);
         for item in self.items.values_mut() {
             item.forget_the_future(timing.today);
@@ -272,6 +310,7 @@ impl Suggestions {
                 item.lapsed = Some(timing.today);
             }
         }
+        authority::assign(history.workspace, self.items.values_mut().filter(|item| item.is_open()).collect());
     }
 
     /// Reopens the sleeping suggestions whose lines are back, unless another has taken their place.
@@ -284,4 +323,9 @@ impl Suggestions {
             }
         }
     }
+}
+
+/// A promotion's key is its text, which counts in any spelling.
+fn kind_and_key(item: &Suggestion) -> (SuggestionKind, String) {
+    (item.kind, if item.kind == SuggestionKind::Promotion { sameness::wording(&item.key) } else { item.key.clone() })
 }

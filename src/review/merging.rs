@@ -6,6 +6,11 @@ use crate::suggestions::{Step, Suggestion, SuggestionKind};
 const MAX_EVIDENCE: usize = 50;
 
 pub fn absorb(item: &mut Suggestion, mut finding: Suggestion) {
+    // No rule words a model's finding, or adds to its evidence.
+    if item.is_by_model() && !finding.is_by_model() && finding.job != Job::Expire {
+        item.risk = item.risk.max(finding.risk);
+        return;
+    }
     let overrules = finding.is_by_model() && !item.is_by_model();
     let replaces_proposal = finding.is_standing || overrules || is_better_correction(&finding, item);
     // A promotion that holds a note back is expire's from then on.
@@ -24,7 +29,8 @@ pub fn absorb(item: &mut Suggestion, mut finding: Suggestion) {
             item.evidence.push(new);
         }
     }
-    if replaces_proposal && (item.is_standing || !finding.is_standing) {
+    let is_the_models_own = item.is_by_model() && !finding.is_by_model();
+    if replaces_proposal && (item.is_standing || !finding.is_standing) && !is_the_models_own {
         take_proposal(item, finding);
     }
 }
@@ -47,8 +53,6 @@ fn take_proposal(item: &mut Suggestion, finding: Suggestion) {
     item.new_value = finding.new_value;
     item.target = finding.target;
     item.contested = finding.contested;
-    // What a strong model has confirmed stays its finding, whoever words the edit.
-    if !item.is_by_model() {
-        item.rule = finding.rule;
-    }
+    item.rule = finding.rule;
+    item.is_unchecked = false;
 }

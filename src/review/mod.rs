@@ -1,8 +1,10 @@
 //! Suggestions from the finding to the answer: their life cycle, the reports, ticks, the policy and alerts.
 
 mod alert;
+mod authority;
 mod folder;
 mod following;
+pub mod forgetting;
 mod item;
 pub mod learning;
 mod life_cycle;

@@ -5,24 +5,23 @@ use std::collections::BTreeSet;
 use super::item::Renderer;
 use super::life_cycle::Suggestions;
 use crate::config::Job;
+use crate::ids::SuggestionId;
 use crate::markdown::escape;
-use crate::suggestions::{Risk, Suggestion, phrase};
+use crate::suggestions::{Risk, Suggestion, SuggestionKind, phrase};
 
-/// Gives today's turn to the best suggestions of a job that no report has shown, until the day has had its share.
+/// Gives today's turns to the best suggestions of a job that no earlier report has shown. One that has been answered
+/// today keeps its turn, except against an error that a strong model has found.
 pub fn take_turns(suggestions: &mut Suggestions, job: Job, max_items: usize) {
     let today = Some(suggestions.today());
-    let shown_today = suggestions.all().filter(|item| item.job == job && item.shown == today).count();
-    let room = max_items.saturating_sub(shown_today);
-    let waiting = suggestions.open_of(job).into_iter().filter(|item| item.shown.is_none());
-    let mut chosen = Vec::new();
-    for (at, item) in waiting.take(max_items).enumerate() {
-        // A high risk does not wait for tomorrow.
-        if at < room || item.risk == Risk::High {
-            chosen.push(item.id.clone());
-        }
-    }
-    for id in &chosen {
-        suggestions.mark_shown(id);
+    let answered = suggestions.all().filter(|item| item.job == job && item.shown == today && !item.is_open()).count();
+    let candidates = suggestions.open_of(job).into_iter().filter(|item| item.shown.is_none() || item.shown == today);
+    let turn_of = |(at, item): (usize, &Suggestion)| {
+        let is_an_error = item.is_by_model() && item.kind == SuggestionKind::Contradiction;
+        let room = if is_an_error || item.risk == Risk::High { max_items } else { max_items.saturating_sub(answered) };
+        (item.id.clone(), at < room || (item.risk == Risk::High && item.shown == today))
+    };
+    for (id, has_a_turn) in candidates.enumerate().map(turn_of).collect::<Vec<(SuggestionId, bool)>>() {
+        suggestions.set_shown(&id, has_a_turn);
     }
 }
 

@@ -8,6 +8,7 @@ use crate::text::{fold, one_line, pattern};
 use crate::{markdown, secrets};
 
 /// A kind of suggestion that is not shown under one heading.
+#[derive(Clone)]
 struct Mute {
     kind: SuggestionKind,
     /// Folded.
@@ -15,13 +16,14 @@ struct Mute {
 }
 
 /// Where the tasks that have a word go.
+#[derive(Clone)]
 pub struct TaskRank {
     pub word: String,
     /// `None` ignores them.
     pub tier: Option<Tier>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Policy {
     mutes: Vec<Mute>,
     pub task_ranks: Vec<TaskRank>,

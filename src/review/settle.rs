@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::following::CitedFiles;
-use super::learning;
+use super::{authority, learning};
 use crate::config::Job;
 use crate::edits::{Draft, Outdated, steps_with_words};
 use crate::history::archive::Occasion;
@@ -11,7 +11,7 @@ use crate::history::{Channel, Detail, History, Operation, Record, Writer};
 use crate::ids::{OperationId, SuggestionId};
 use crate::problem::{nearest_hint, refused};
 use crate::store::{OperationKind, Store};
-use crate::suggestions::{Phrase, Status, Step, Suggestion, SuggestionKind};
+use crate::suggestions::{Phrase, Status, Suggestion, SuggestionKind};
 use crate::text::{Language, count};
 
 /// The suggestion with an id that a person typed.
@@ -36,24 +36,26 @@ impl Settler<'_> {
     /// `words` are the user's own for the entry.
     pub fn accept(&self, id: &str, words: Option<&str>) -> Result<Record> {
         let History { workspace, clock, warnings, .. } = self.writer.history;
-        let item = self.find_open(id)?;
-        let steps = match words {
-            Some(words) => steps_with_words(&item, words, clock.today())?,
-            None if item.needs_text() => return Err(needs_words(&item.id)),
-            None => item.steps.clone(),
-        };
+        let mut item = self.find_open(id)?;
+        if let Some(words) = words {
+            item.steps = steps_with_words(&item, words, clock.today())?;
+        }
+        self.check_authority(&item, "accept")?;
+        if item.needs_text() {
+            return Err(needs_words(&item.id));
+        }
         // Tidy has made room for what it adds, in its other suggestions.
-        for revision in Draft::preview(workspace, &steps).iter().filter(|_| item.job != Job::Tidy) {
+        for revision in Draft::preview(workspace, &item.steps).iter().filter(|_| item.job != Job::Tidy) {
             if let Some(warning) = revision.overflow_warning(self.writer.history.workspace) {
                 warnings.add(warning.as_text(Language::English).replace("Warning: ", ""));
             }
         }
         let name = format!("{} {}", item.kind, item.id);
-        match self.commit_accept(std::slice::from_ref(&item), &steps, &format!("accepted {name}"), &name) {
+        match self.commit_accept(std::slice::from_ref(&item), &format!("accepted {name}"), &name) {
             Err(error) if error.is::<Outdated>() => {
                 let job = if item.job == Job::Tidy { Job::Tidy } else { Job::Reflect };
                 let hint = format!("Nothing was edited. The next {job} looks at the new line.");
-                self.set_aside(item)?;
+                self.set_aside(find_suggestion(self.writer.history.store, id)?)?;
                 Err(refused(format!("suggestion {id} is obsolete: {error}"), hint))
             }
             result => result,
@@ -63,6 +65,7 @@ impl Settler<'_> {
     pub fn reject(&self, id: &str) -> Result<Record> {
         let History { store, warnings, .. } = self.writer.history;
         let item = self.find_open(id)?;
+        self.check_authority(&item, "reject")?;
         let record = self.commit_reject(std::slice::from_ref(&item), &format!("rejected {} {}", item.kind, item.id))?;
         learning::count_rejection(store, &item, self.learn_after, warnings)?;
         Ok(record)
@@ -70,8 +73,7 @@ impl Settler<'_> {
 
     /// Accepts several suggestions as one operation. `Draft::keep_compatible` says which can be.
     pub fn accept_all(&self, items: &[Suggestion]) -> Result<Record> {
-        let steps: Vec<Step> = items.iter().flat_map(|item| item.steps.clone()).collect();
-        self.commit_accept(items, &steps, &format!("accepted {}", count(items.len(), "suggestion")), "accept --all")
+        self.commit_accept(items, &format!("accepted {}", count(items.len(), "suggestion")), "accept --all")
     }
 
     /// Rejects several suggestions as one operation. That says nothing about any one kind, so it proposes no mute rule.
@@ -89,13 +91,28 @@ impl Settler<'_> {
         Err(refused(format!("suggestion {id} is already {}", item.status), hint))
     }
 
+    /// Decided anew, on the files as they are and on the words that would be written. Other words never lower it.
+    fn check_authority(&self, item: &Suggestion, verb: &str) -> Result<()> {
+        if self.channel == Channel::Cli {
+            return Ok(());
+        }
+        let history = self.writer.history;
+        let mut versions = [item.clone(), find_suggestion(history.store, &item.id)?];
+        let mut files = CitedFiles::new(history);
+        versions.iter_mut().for_each(|version| _ = files.follow(version));
+        authority::assign(history.workspace, versions.iter_mut().collect());
+        let Some(why) = versions.iter().find_map(|version| version.for_owner.as_ref()) else { return Ok(()) };
+        let hint = format!("{} They can run `memsleep {verb} {}`.", why.as_text(Language::English), item.id);
+        Err(refused(format!("only the owner answers suggestion {}", item.id), hint))
+    }
+
     /// `reason` is noted in the archive.
-    fn commit_accept(&self, items: &[Suggestion], steps: &[Step], summary: &str, reason: &str) -> Result<Record> {
+    fn commit_accept(&self, items: &[Suggestion], summary: &str, reason: &str) -> Result<Record> {
         let History { workspace, clock, .. } = self.writer.history;
         let plan = |id: &OperationId| {
             let occasion = Occasion { date: clock.today(), reason: reason.to_owned(), operation: id.clone() };
             let mut operation =
-                Operation::new(OperationKind::Accept, summary, Draft::edits(workspace, steps, occasion)?);
+                Operation::new(OperationKind::Accept, summary, Draft::edits_of(workspace, items, occasion)?);
             operation.detail.accepted = items.iter().map(|item| item.id.clone()).collect();
             operation.channel = Some(self.channel);
             Ok(operation)
@@ -111,17 +128,20 @@ impl Settler<'_> {
     }
 
     fn close_all(&self, items: &[Suggestion], status: Status) -> Result<()> {
-        for mut item in items.iter().cloned() {
+        let store = self.writer.history.store;
+        // As it is stored: the owner's own words stand for one accept only.
+        for Suggestion { id, .. } in items {
+            let mut item = find_suggestion(store, id)?;
             item.close(status, None);
-            self.writer.history.store.save_suggestion(&item)?;
+            store.save_suggestion(&item)?;
         }
         Ok(())
     }
 
     /// Closes a suggestion whose lines have changed, or lets it sleep if they are missing.
     fn set_aside(&self, mut item: Suggestion) -> Result<()> {
-        let History { workspace, store, clock, .. } = self.writer.history;
-        if CitedFiles::new(workspace).follow(&mut item) {
+        let History { store, clock, .. } = self.writer.history;
+        if CitedFiles::new(self.writer.history).follow(&mut item) {
             item.close(Status::Obsolete, Some(Phrase::new("target-changed", &[])));
         } else {
             item.sleep(clock.today());

@@ -3,13 +3,12 @@
 use anyhow::Result;
 
 use super::folder::ReportFolder;
-use super::item::why_no_boxes;
 use super::marks::{Boxes, Ticked, ticks_in};
 use super::settle::{Settler, find_suggestion};
 use crate::history::{Channel, History, Record};
 use crate::ids::SuggestionId;
 use crate::store::Store;
-use crate::suggestions::{Phrase, Suggestion};
+use crate::suggestions::{Phrase, Suggestion, SuggestionKind};
 use crate::text::Language;
 
 /// Carries out the ticks in all reports, and says what became of each.
@@ -19,7 +18,13 @@ pub fn apply(settler: &Settler) -> Result<Vec<String>> {
     let reports = ReportFolder::of(settler.writer).reports();
     let mut done = Vec::new();
     for (Boxes { id, round }, ticked) in ticks_in(reports.iter().map(|report| report.text.as_str())) {
-        let is_current = |item: &Suggestion| item.is_open() && item.round == round && (ticked.accept || ticked.reject);
+        let is_current = |item: &Suggestion| {
+            // A word rule's edit of an entry waits until it has been judged again.
+            let may_accept = !item.is_unchecked || item.kind == SuggestionKind::Promotion;
+            item.is_open()
+                && item.round == round
+                && ((ticked.accept && may_accept) || (ticked.reject && !ticked.accept))
+        };
         let Some(item) = store.suggestion(&id)?.filter(is_current) else { continue };
         match carry_out(&settler, &item, ticked) {
             Ok(record) => done.push(record.summary),
@@ -34,9 +39,6 @@ pub fn apply(settler: &Settler) -> Result<Vec<String>> {
 
 /// The error is the remark for the report.
 fn carry_out(settler: &Settler, item: &Suggestion, ticked: Ticked) -> Result<Record, Phrase> {
-    if let Some(why) = why_no_boxes(item, settler.writer.history.workspace) {
-        return Err(why);
-    }
     if ticked.accept && ticked.reject {
         return Err(Phrase::new("both-ticked", &[]));
     }

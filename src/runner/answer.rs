@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::recheck::recheck_old_findings;
 use super::storing::{choose_for_report, store_and_report, store_portion};
 use super::{dream, reflect, tidy};
 use crate::ask::{Answer, Usage, estimate_tokens};
@@ -33,6 +34,7 @@ pub struct Answered {
 
 pub fn take_answer(site: &Site, id: &str, reply: &str) -> Result<Answered> {
     site.check_writable()?;
+    recheck_old_findings(site)?;
     let question = find_question(site, id)?;
     let answer = Answer::read(reply, question.subject.prompt()).map_err(|flaw| {
         let lists = question.subject.prompt().list_names().join(", ");
@@ -54,7 +56,7 @@ pub fn take_answer(site: &Site, id: &str, reply: &str) -> Result<Answered> {
     } else {
         findings.into_iter().for_each(|finding| drop(suggestions.add(finding)));
     }
-    choose_for_report(site, job, &mut suggestions);
+    choose_for_report(site, job, &mut suggestions)?;
     // Should the rest fail, a lost question is asked again, while a second answer to a kept one adds nothing.
     site.store()?.remove_question(&question.id)?;
     store_and_report(site, &writer, job, &plan, &suggestions, usage)?;

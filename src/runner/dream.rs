@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::ask::{Answer, StrongModel};
 use crate::config::Engine;
 use crate::jobs::Plan;
-use crate::jobs::dream::{Dream, Insight, Pool, Shown, background_of, draw_from, recurring_troubles};
+use crate::jobs::dream::{Dream, Insight, Pool, Shown, background_of, draw_from};
 use crate::secrets::{self, Masked};
 use crate::site::Site;
 use crate::store::index::{Index, Line};
@@ -27,7 +27,7 @@ pub fn plan(site: &Site, seed: Option<u64>, model: Option<&mut StrongModel>) -> 
     let seed = seed.unwrap_or_else(|| fastrand::u32(..).into());
     let drawn = draw_from(&pool, site.config.dream.fragments.into(), seed);
 
-    let mut insights = recurring_troubles(&drawn, &pool);
+    let mut insights = Vec::new();
     let mut waiting = Vec::new();
     if matches!(engine, Engine::Llm | Engine::Agent) && drawn.len() >= 2 {
         let background = background_of(&drawn, &pool, site.config.llm.batch_tokens as usize * BACKGROUND / 100);
@@ -45,6 +45,9 @@ pub fn plan(site: &Site, seed: Option<u64>, model: Option<&mut StrongModel>) -> 
     let findings = best_of(site, insights, language);
     let summary = match drawn.len() {
         0 | 1 => Phrase::new("did-no-dream", &[]),
+        count if matches!(engine, Engine::Rules | Engine::Local) => {
+            Phrase::new("did-draw", &[&count, &pool.candidates().len(), &seed])
+        }
         count => Phrase::new("did-dream", &[&count, &pool.candidates().len(), &seed, &findings.len()]),
     };
     let draw = Some(drawn.into_iter().cloned().collect());
@@ -73,13 +76,17 @@ fn citations(lines: &[&Line]) -> Vec<Citation> {
 
 fn offered_insights(site: &Site, language: Language) -> Result<Vec<Masked>> {
     let earlier = site.current_suggestions()?;
-    let mut insights: Vec<&Suggestion> = earlier.all().filter(|item| item.kind == SuggestionKind::Insight).collect();
+    let mut insights: Vec<&Suggestion> =
+        earlier.all().filter(|item| item.kind == SuggestionKind::Insight && !item.is_forgotten).collect();
     insights.sort_by_key(|item| std::cmp::Reverse(item.opened));
     Ok(insights.into_iter().take(MAX_OFFERED).map(|item| secrets::mask(&item.reason.as_text(language))).collect())
 }
 
 fn pool_of(site: &Site) -> Result<Pool> {
-    Ok(Pool::of(site.with_index(Index::statements)?, &site.workspace, site.clock.today()))
+    let mut lines = site.with_index(Index::statements)?;
+    let outside = site.outside_text()?;
+    lines.iter_mut().for_each(|line| line.outside = outside.has(line));
+    Ok(Pool::of(lines, &site.workspace, site.clock.today()))
 }
 
 fn language_of(site: &Site, pool: &Pool) -> Language {

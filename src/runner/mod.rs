@@ -3,6 +3,7 @@
 mod answer;
 mod dream;
 mod expire;
+mod recheck;
 mod reflect;
 mod report;
 mod run;
@@ -12,4 +13,5 @@ mod tidy_report;
 mod timetable;
 
 pub use answer::take_answer;
+pub use recheck::recheck_old_findings;
 pub use run::{Options, Outcome, note_crash, run_job};

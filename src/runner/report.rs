@@ -6,6 +6,7 @@ use super::{expire, tidy_report};
 use crate::ask::{Usage, estimate_tokens};
 use crate::config::{Engine, Job};
 use crate::history::audit::Head;
+use crate::history::unloaded::{self, Unloaded};
 use crate::history::wipes;
 use crate::jobs::Plan;
 use crate::knowledge::tasks::Task;
@@ -30,10 +31,14 @@ pub fn text_of(site: &Site, job: Job, plan: &Plan, suggestions: &Suggestions, us
         report.paragraph(&phrase(language, "wiped", &[&path, &wipe.entries, &wipe.removed, &wipe.operation, &path]));
         site.warnings.add(wipe.sentence());
     }
+    for file in unloaded::core_files(site.history()?, &site.workspace.list()) {
+        let path = escape(&file.path);
+        report.paragraph(&format!("**{}** {}", file.state(language, &path), Unloaded::way_back(language, &path)));
+    }
     let overviews = plan.overviews.as_deref().unwrap_or_default();
     for (at, overview) in overviews.iter().enumerate() {
         if at == 0 || overview.before != overview.after {
-            report.paragraph(&tidy_report::opening(overview, site.workspace.load_limit(&overview.path), language));
+            report.paragraph(&tidy_report::opening(overview, language));
         }
     }
     let mute_rules = learning::proposed_mutes(store, &suggestions.open_of(job), site.config.review.learn_after)?;
@@ -92,6 +97,9 @@ impl Report {
 
     fn this_run(&mut self, plan: &Plan, usage: Usage, waiting: &[WaitingQuestion]) {
         let mut lines = vec![plan.summary.as_markdown(self.language), phrase(self.language, "engine", &[&plan.engine])];
+        if let Some(unread @ 1..) = plan.unread_lines {
+            lines.push(phrase(self.language, "unread-lines", &[&unread]));
+        }
         if plan.engine == Engine::Agent && !waiting.is_empty() {
             let tokens: usize = waiting.iter().map(|question| estimate_tokens(&question.prompt)).sum();
             lines.push(phrase(self.language, "questions-waiting", &[&waiting.len(), &tokens]));

@@ -4,6 +4,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
+use super::recheck::recheck_old_findings;
 use super::storing::{choose_for_report, store_and_report, store_portion};
 use super::{dream, expire, reflect, tidy};
 use crate::ask::{StrongModel, Usage};
@@ -47,6 +48,9 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<Vec<Overview>>,
     pub usage: Usage,
+    /// Where reflect ran without a model, how many lines of the notes none has read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unread_lines: Option<usize>,
     /// On the agent engine, how many questions wait.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub questions: Option<usize>,
@@ -95,6 +99,7 @@ struct Run<'a> {
 impl Run<'_> {
     fn for_real(&mut self, lock: &Lock) -> Result<Outcome> {
         let site = self.site;
+        recheck_old_findings(site)?;
         site.apply_ticks(&site.writer()?)?;
         site.drop_lapsed_questions()?;
         // Expire needs no model, so it plans under the write lock. The others must not hold it while they think.
@@ -108,7 +113,7 @@ impl Run<'_> {
             writer = site.writer()?;
         }
         let mut suggestions = site.current_suggestions()?;
-        self.enter_findings(&mut plan, &mut suggestions);
+        self.enter_findings(&mut plan, &mut suggestions)?;
         store_and_report(site, &writer, self.job, &plan, &suggestions, self.usage())?;
         drop(writer);
         site.deliver_alerts(lock)?;
@@ -123,7 +128,7 @@ impl Run<'_> {
             portion.enter(&mut suggestions);
             Ok(())
         })?;
-        self.enter_findings(&mut plan, &mut suggestions);
+        self.enter_findings(&mut plan, &mut suggestions)?;
         Ok(self.outcome(plan, &suggestions, None))
     }
 
@@ -142,9 +147,9 @@ impl Run<'_> {
         }
     }
 
-    fn enter_findings(&self, plan: &mut Plan, suggestions: &mut Suggestions) {
+    fn enter_findings(&self, plan: &mut Plan, suggestions: &mut Suggestions) -> Result<()> {
         suggestions.add_all(self.job, std::mem::take(&mut plan.findings));
-        choose_for_report(self.site, self.job, suggestions);
+        choose_for_report(self.site, self.job, suggestions)
     }
 
     fn usage(&self) -> Usage {
@@ -164,6 +169,7 @@ impl Run<'_> {
             archived: plan.moves.map(|moves| moves.archived),
             files: plan.overviews,
             usage: self.usage(),
+            unread_lines: plan.unread_lines,
             questions: None,
         }
     }

@@ -30,10 +30,11 @@ pub fn store_portion(site: &Site, portion: &Portion) -> Result<usize> {
 }
 
 /// Brings the suggestions up to date with the files, and picks those for today's report.
-pub fn choose_for_report(site: &Site, job: Job, suggestions: &mut Suggestions) {
-    suggestions.advance(&site.workspace);
+pub fn choose_for_report(site: &Site, job: Job, suggestions: &mut Suggestions) -> Result<()> {
+    suggestions.advance(site.history()?);
     if job != Job::Tidy {
-        return morning::take_turns(suggestions, job, site.config.review.max_items.into());
+        morning::take_turns(suggestions, job, site.config.review.max_items.into());
+        return Ok(());
     }
     // Tidy's are few, and only together do they make the file fit.
     morning::take_turns(suggestions, job, usize::MAX);
@@ -43,6 +44,7 @@ pub fn choose_for_report(site: &Site, job: Job, suggestions: &mut Suggestions) {
             suggestions.make_obsolete(&id, Phrase::new("tidy-took-over", &[]));
         }
     }
+    Ok(())
 }
 
 pub fn store_and_report(

@@ -33,6 +33,12 @@ pub fn plan(site: &Site, engine: Engine, model: Option<&mut StrongModel>) -> Res
     Ok(Plan { questions, opinions: Some(about_present_pieces(opinions, &files)), ..plan })
 }
 
+/// What tidy comes to with what a strong model has said before, if anything.
+pub fn plan_without_asking(site: &Site) -> Result<Plan> {
+    let listing = site.workspace.list();
+    plan_with(site, Engine::Rules, &listing, &site.core_files(&listing), &site.store()?.opinions()?)
+}
+
 /// What tidy comes to with the agent's answer.
 pub fn plan_of_answer(site: &Site, asked: &AskedPieces, answer: &Answer) -> Result<Plan> {
     let listing = site.workspace.list();
@@ -85,7 +91,7 @@ fn plan_with(site: &Site, engine: Engine, listing: &Listing, files: &[Document],
         let tidied = tidier.tidy(file);
         if Outline::of(file).ends_in_open_fence {
             site.warnings.add(format!("nothing can leave {} until its last code fence is closed", file.path));
-        } else if tidied.overview.after.is_over(tidier.limit) {
+        } else if tidied.overview.result.unseen_lines(tidier.limit) > 0 {
             let why = "what is left is rules, is marked to stay, or was kept by a rejection";
             site.warnings
                 .add(format!("{} would still be over the load limit, as {why}; shorten it by hand", file.path));

@@ -2,7 +2,7 @@
 
 use crate::edits::masked_line;
 use crate::jobs::tidy::Overview;
-use crate::layout::{LoadLimit, PREVIEW_FILE};
+use crate::layout::PREVIEW_FILE;
 use crate::markdown::{escape, fenced};
 use crate::suggestions::phrase;
 use crate::text::Language;
@@ -10,7 +10,7 @@ use crate::text::Language;
 const BAR_WIDTH: f32 = 30.0;
 
 /// The size before and after, and a bar for each part of what fills the file.
-pub fn opening(overview: &Overview, limit: LoadLimit, language: Language) -> String {
+pub fn opening(overview: &Overview, language: Language) -> String {
     let Overview { before, after, unseen_lines, .. } = overview;
     let path = escape(&overview.path);
     let mut sentences = vec![if before == after {
@@ -19,7 +19,7 @@ pub fn opening(overview: &Overview, limit: LoadLimit, language: Language) -> Str
         phrase(language, "did-tidy", &[&path, &before.lines, &after.lines, &before.chars, &after.chars])
     }];
     if *unseen_lines > 0 {
-        sentences.push(phrase(language, "unseen-lines", &[&limit.max_lines, &limit.max_chars, unseen_lines]));
+        sentences.push(phrase(language, "unseen-lines", &[unseen_lines]));
     }
     if before != after {
         sentences.push(phrase(language, "see-preview", &[&PREVIEW_FILE]));

@@ -34,7 +34,7 @@ pub fn own_sentences(turn: &str) -> Vec<String> {
 
 /// Without code, without all from an opening tag to the last closing one, and without a channel's envelope.
 fn without_additions(turn: &str) -> String {
-    pattern!(FENCED = r"(?s)(?:[^\n]*\(untrusted[^\n]*\n)?(?:```.*?(?:```|\z)|~~~.*?(?:~~~|\z))");
+    pattern!(FENCED = r"(?ms)(?:^[^\n]*\(untrusted[^\n]*\n)?(?:```.*?(?:```|\z)|~~~.*?(?:~~~|\z))");
     pattern!(TAGGED = r"(?s)<<<.*>>>|<[A-Za-z][\w-]*(?: [^<>]*)?>.*</[\w-]+[^<>]*>");
     pattern!(ENVELOPE = r"(?m)^\s*\[[^\]\n]*\d\d:\d\d[^\]\n]*\] ?|^System(?: \(\w+\))?: .*");
     let text = TAGGED.replace_all(turn, "\n");

@@ -11,7 +11,8 @@ pub fn announces_secrets(label: &str) -> bool {
     pattern!(
         ANNOUNCES = format!(
             r"(?ix) (?: {STRONG} | \bpass | \bpins | secrets? | \btokens? | (?: api | access | licen[cs]e ) [\ _-]? keys? | credentials? | \bcreds | \blogins? | \baccounts | 登[录錄入] (?: 信息 | [资資][讯訊] ) | [密秘金][钥鑰] | 令牌 | [权權]杖 | [凭憑][证證据據] )
-            (?: \s* (?: 信息 | [资資][讯訊] | 列?表 | 清[单單] | 一[览覽] | [汇彙][总總] | list | 如下 | \p{{Han}}{{0,3}} [是为為] | \bis | [(（] [^)）]* [)）] ) )? [\s*:：]* $"
+            (?: \s* (?: 信息 | [资資][讯訊] | 列?表 | 清[单單] | 一[览覽] | [汇彙][总總] | list | 如下 | \p{{Han}}{{0,3}} [是为為] | \bis
+                | \b (?: retriev | creat | generat | issu | sav | stor | receiv | obtain | rotat | add | configur ) ed | [(（] [^)）]* [)）] ) )? [\s*:：]* $"
         )
     );
     // The archive's titles are whole paths of headings. A sentence that happens to end in "tokens" announces nothing.

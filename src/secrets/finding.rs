@@ -7,7 +7,14 @@ use crate::markdown;
 
 /// The places of the secrets that the text itself gives away.
 fn find(text: &str) -> Vec<Range<usize>> {
-    let by_shape = [shapes::issued(text), shapes::placed(text), shapes::paired(text), shapes::random(text)];
+    let by_shape = [
+        shapes::issued(text),
+        shapes::placed(text),
+        shapes::in_a_webhook(text),
+        shapes::assigned(text),
+        shapes::paired(text),
+        shapes::random(text),
+    ];
     let found = [by_shape.concat(), labelled::in_sentence(text), labelled::used_to_log_in(text)].concat();
     found.into_iter().map(|place| with_its_tail(text, place)).collect()
 }

@@ -108,7 +108,8 @@ fn is_value_of_strong(word: &Word, gap: &str) -> bool {
     pattern!(
         COUNTS = r"(?i)(?:\b(?:in|at|after|of|expires?|takes|every|jan\w*|feb\w*|march|april|may|june|july|aug\w*|sept\w*|oct\w*|nov\w*|dec\w*)|[于於])$"
     );
-    let is_followed_by_its_use = word.text.len() >= 7 && !word.text.ends_with("ed") && word.precedes_aside;
+    pattern!(STATE = r"ed$|^(?:same|reset|valid|blank|empty|known|sent|kept|only|good|works|expires)$");
+    let is_followed_by_its_use = !STATE.is_match(word.text) && word.precedes_aside;
     let is_assigned = GIVES.is_match(gap) && (word.ends_clause || gap == "=" || is_followed_by_its_use);
     let stands_alone = word.ends_clause || word.precedes_aside;
     let is_stated = STATES.is_match(gap) && (word.is_quoted || (stands_alone && !is_plain_english(word.text)));

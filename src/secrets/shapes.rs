@@ -53,6 +53,35 @@ pub fn placed(text: &str) -> Vec<Range<usize>> {
     secret_parts.filter(is_given).map(|part| part.range()).collect()
 }
 
+/// The random parts of a webhook's address, which is all that it takes to post there.
+pub fn in_a_webhook(text: &str) -> Vec<Range<usize>> {
+    pattern!(ADDRESS = r"https?://[^/\s]+(/[\w./%~-]+)");
+    pattern!(LONG_PART = r"[A-Za-z0-9_-]{20,}");
+    if !text.contains("://") || !["hook", "Hook", "HOOK"].iter().any(|sign| text.contains(sign)) {
+        return Vec::new();
+    }
+    let paths =
+        ADDRESS.captures_iter(text).filter(|found| !found[0].contains("github.com/")).filter_map(|found| found.get(1));
+    let parts = paths.flat_map(|path| {
+        LONG_PART.find_iter(path.as_str()).map(move |part| path.start() + part.start()..path.start() + part.end())
+    });
+    let is_random = |part: &str| part.contains(|c: char| c.is_ascii_digit()) && values::looks_issued(part);
+    parts.filter(|place| is_random(&text[place.clone()])).collect()
+}
+
+/// The value of a variable whose name runs into its label, as in `DBPASS=…`.
+pub fn assigned(text: &str) -> Vec<Range<usize>> {
+    pattern!(ASSIGNED = r#"(?i)([a-z0-9]+)(?:pass|pwd?)=["']?([^\s`"']{4,})"#);
+    if !text.contains('=') {
+        return Vec::new();
+    }
+    let is_another_word =
+        |start: &str| ["by", "com", "low", "high", "old"].iter().any(|word| start.eq_ignore_ascii_case(word));
+    let found = ASSIGNED.captures_iter(text).filter(|found| !is_another_word(&found[1]));
+    let given = found.filter_map(|found| found.get(2)).filter(|value| !values::is_stand_in(value.as_str()));
+    given.map(|value| value.range()).collect()
+}
+
 /// The second half of a login that is written as `name / password`.
 pub fn paired(text: &str) -> Vec<Range<usize>> {
     pattern!(

@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::agents::Machine;
+use crate::agents::{Machine, OpenClawHome};
 use crate::ask::StrongModel;
 use crate::clock::Clock;
-use crate::config::Config;
-use crate::history::{Channel, History, Sightings, Writer};
+use crate::config::{Config, Via};
+use crate::history::{Channel, History, OutsideText, Sightings, Writer};
 use crate::layout::LayoutName;
 use crate::models::{Host, ModelSupply};
 use crate::problem::usage;
 use crate::progress::ShowProgress;
 use crate::store::{DaemonSettings, Lock, LockName, Store};
+use crate::trust::OpenClaw;
 use crate::warnings::Warnings;
 use crate::workspace::Workspace;
 
@@ -38,6 +39,7 @@ pub struct Site {
     pub warnings: Warnings,
     /// A dry run or a look into the future: nothing may be written.
     pub is_preview: bool,
+    pub openclaw: OpenClaw,
     store: OnceCell<Store>,
 }
 
@@ -45,6 +47,10 @@ impl Site {
     pub fn new(workspace: Workspace, config: Config, environment: Environment, channel: Channel) -> Self {
         Self {
             clock: Clock::in_zone(config.timezone.clone()),
+            openclaw: OpenClaw {
+                profiles: OpenClawHome::folders_for(&environment.machine, &workspace.root),
+                path: environment.path.clone(),
+            },
             workspace,
             config,
             environment,
@@ -108,7 +114,12 @@ impl Site {
     }
 
     pub fn history(&self) -> Result<History<'_>> {
-        Ok(History { workspace: &self.workspace, store: self.store()?, clock: &self.clock, warnings: &self.warnings })
+        let Self { workspace, clock, warnings, openclaw, .. } = self;
+        Ok(History { workspace, store: self.store()?, clock, warnings, openclaw })
+    }
+
+    pub fn outside_text(&self) -> Result<OutsideText<'_>> {
+        self.history().map(OutsideText::of)
     }
 
     pub fn writer(&self) -> Result<Writer<'_>> {
@@ -141,7 +152,10 @@ impl Site {
     }
 
     pub fn strong_model(&self, calls_spent: u32) -> Result<StrongModel> {
-        StrongModel::new(&self.config.llm, self.environment.api_key.as_deref(), &self.environment.path, calls_spent)
+        let Environment { api_key, path, machine, .. } = &self.environment;
+        let through_openclaw = self.config.llm.via == Some(Via::Openclaw);
+        let agent = through_openclaw.then(|| OpenClawHome::active(machine).agent_of(&self.workspace.root)).flatten();
+        StrongModel::new(&self.config.llm, api_key.as_deref(), path, agent, calls_spent)
     }
 }
 

@@ -30,7 +30,7 @@ impl Site {
     /// The suggestions as the calendar and the files have left them.
     pub fn current_suggestions(&self) -> Result<Suggestions> {
         let mut suggestions = self.stored_suggestions()?;
-        suggestions.advance(&self.workspace);
+        suggestions.advance(self.history()?);
         Ok(suggestions)
     }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::parts::Site;
 use crate::config::Engine;
-use crate::history::disk;
+use crate::history::{History, OutsideText, disk};
 use crate::layout::Place;
 use crate::models::Fetch;
 use crate::recall::{self, Hindsight, Records, Searcher};
@@ -77,7 +77,10 @@ impl Site {
 
     /// A search goes on without the store, if that cannot be opened.
     pub fn hindsight(&self) -> Hindsight<'_> {
-        let records = self.store().ok().map(|store| Records { workspace: &self.workspace, store, clock: &self.clock });
+        let records = self.history().ok().map(|history| {
+            let History { workspace, store, clock, .. } = history;
+            Records { workspace, store, clock, outside_text: OutsideText::of(history) }
+        });
         Hindsight { today: self.clock.today(), records }
     }
 

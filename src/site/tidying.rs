@@ -1,7 +1,7 @@
 //! What tidy and `check` read of a site.
 
 use super::parts::Site;
-use crate::jobs::tidy::Tidier;
+use crate::jobs::tidy::{MAX_TIDIED_BYTES, Tidier};
 use crate::layout::{Place, Role, WorkspacePath};
 use crate::store::Opinions;
 use crate::text::Language;
@@ -10,10 +10,22 @@ use crate::workspace::{Document, Listed, Listing};
 impl Site {
     /// The files that are loaded into every conversation, the main one first.
     pub fn core_files(&self, listing: &Listing) -> Vec<Document> {
-        let is_core = |file: &Listed| self.workspace.role_of_path(&file.path) == Role::Core;
+        let is_core = |file: &Listed| self.workspace.role_of_path(&file.path) == Role::Core && self.can_tidy(file);
         let mut files = self.workspace.documents(listing, is_core, &self.warnings);
         files.sort_by_key(|file| file.place != Place::Core);
         files
+    }
+
+    /// Warns of a file that is too large.
+    pub fn can_tidy(&self, file: &Listed) -> bool {
+        let fits = file.bytes <= MAX_TIDIED_BYTES as u64;
+        if !fits {
+            self.warnings.add(format!(
+                "{} is over the limit of 2 MiB for tidy; move most of it into memory/ by hand",
+                file.path
+            ));
+        }
+        fits
     }
 
     /// One for a core file, that knows of no earlier suggestion.

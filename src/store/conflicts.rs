@@ -40,7 +40,8 @@ pub struct ContestingLine {
 impl Store {
     pub fn known_conflicts(&self) -> Result<Vec<KnownConflict>> {
         let sql = "SELECT body FROM suggestions WHERE body ->> 'kind' = 'contradiction'
-            AND (is_open OR body ->> 'status' = 'accepted') AND body ->> 'target' IS NOT NULL";
+            AND body ->> 'target' IS NOT NULL
+            AND ((is_open AND body ->> 'is_unchecked' IS NOT 1) OR body ->> 'status' IN ('accepted', 'rejected'))";
         self.rows(sql, [], |row| row.get(0).map(Json::into_inner))
     }
 }

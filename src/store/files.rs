@@ -145,6 +145,19 @@ impl Store {
         self.run("DELETE FROM displaced WHERE spare = ?", [&file.spare])
     }
 
+    /// What was fetched back into a file at or after a time, in milliseconds since 1970.
+    pub fn rescued_texts(&self, path: &WorkspacePath, since: i64) -> Result<Vec<TextHash>> {
+        self.rows("SELECT text FROM rescued WHERE path = ? AND at >= ?", params![path, since], |row| row.get(0))
+    }
+
+    pub fn add_rescued_text(&self, path: &WorkspacePath, text: &TextHash, at: i64) -> Result<()> {
+        self.run("REPLACE INTO rescued VALUES (?, ?, ?)", params![path, text, at])
+    }
+
+    pub fn remove_rescued_text(&self, path: &WorkspacePath, text: &TextHash) -> Result<()> {
+        self.run("DELETE FROM rescued WHERE path = ? AND text = ?", params![path, text])
+    }
+
     /// The latest of each file.
     pub fn wipes(&self) -> Result<Vec<Wipe>> {
         self.rows("SELECT * FROM wipes ORDER BY path", [], |row| {

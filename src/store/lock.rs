@@ -14,6 +14,8 @@ pub enum LockName {
     Daemon,
     Job,
     Write,
+    /// The agent's own, on one of its files.
+    Agent,
 }
 
 impl LockName {
@@ -21,14 +23,14 @@ impl LockName {
         match self {
             Self::Daemon => "daemon.lock",
             Self::Job => "job.lock",
-            Self::Write => "write.lock",
+            Self::Write | Self::Agent => "write.lock",
         }
     }
 
     /// Only writers wait their turn. The others just outwait a `status` that is looking.
     fn patience(self) -> Duration {
         match self {
-            Self::Write => Duration::from_secs(10),
+            Self::Write | Self::Agent => Duration::from_secs(10),
             Self::Daemon | Self::Job => Duration::from_millis(200),
         }
     }
@@ -38,6 +40,7 @@ impl LockName {
             Self::Daemon => refused("a daemon already runs on this workspace", "`memsleep status` shows it."),
             Self::Job => refused("a job is already running on this workspace", "Wait for it to end, then try again."),
             Self::Write => refused("another memsleep has been writing for 10 s", "Try again in a moment."),
+            Self::Agent => refused("the agent has had its memory locked for 10 s", "Try again in a moment."),
         }
     }
 }
@@ -51,7 +54,10 @@ pub struct Lock {
 impl Lock {
     /// The lock, unless somebody holds it.
     pub fn try_take(dir: &Path, name: LockName) -> Result<Option<Self>> {
-        let path = dir.join(name.file());
+        Self::try_take_file(dir.join(name.file()))
+    }
+
+    fn try_take_file(path: PathBuf) -> Result<Option<Self>> {
         let cannot = || format!("cannot lock {}", path.display());
         let file = File::options().create(true).append(true).open(&path).with_context(cannot)?;
         match file.try_lock() {
@@ -63,9 +69,13 @@ impl Lock {
 
     /// The lock or a refusal.
     pub fn take(dir: &Path, name: LockName) -> Result<Self> {
+        Self::take_file(&dir.join(name.file()), name)
+    }
+
+    pub fn take_file(path: &Path, name: LockName) -> Result<Self> {
         let start = Instant::now();
         loop {
-            if let Some(lock) = Self::try_take(dir, name)? {
+            if let Some(lock) = Self::try_take_file(path.to_owned())? {
                 return Ok(lock);
             }
             if start.elapsed() > name.patience() {

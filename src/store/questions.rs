@@ -12,7 +12,7 @@ use super::database::Store;
 use crate::ask::Question;
 use crate::ask::prompts::{self, Prompt};
 use crate::config::Job;
-use crate::ids::{FragmentId, PieceKey, QuestionId, TaskId, WordingKey};
+use crate::ids::{FragmentId, PieceKey, QuestionId, SuggestionId, TaskId, WordingKey};
 use crate::layout::WorkspacePath;
 use crate::text::{key_of, short_id};
 use crate::workspace::Citation;
@@ -42,6 +42,9 @@ pub struct AskedLines {
     pub notes: BTreeMap<usize, FragmentId>,
     /// The entries and notes, with their headings, that count as judged once it is answered.
     pub judged: Vec<FragmentId>,
+    /// The open findings that it shows.
+    #[serde(default)]
+    pub open: Vec<SuggestionId>,
     /// The day of the oldest note.
     pub first_day: Option<Date>,
 }

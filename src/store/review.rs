@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::columns::Json;
 use super::database::Store;
-use crate::ids::{AlertId, SuggestionId};
+use crate::ids::{AlertId, EntryKey, SuggestionId};
 use crate::suggestions::Suggestion;
 use crate::text::Language;
 
@@ -33,6 +33,22 @@ impl Store {
 
     pub fn open_suggestion_ids(&self) -> Result<Vec<SuggestionId>> {
         self.rows("SELECT id FROM suggestions WHERE is_open", [], |row| row.get(0))
+    }
+
+    pub fn has_unchecked_suggestions(&self) -> Result<bool> {
+        let waking = "is_open OR body ->> 'asleep' IS NOT NULL";
+        self.value(
+            &format!("SELECT EXISTS (SELECT 1 FROM suggestions WHERE ({waking}) AND body ->> 'is_unchecked')"),
+            [],
+        )
+    }
+
+    /// Notes that a report names the secrets in these lines, and says whether one of them is news.
+    pub fn note_told_secrets(&self, lines: &[EntryKey]) -> Result<bool> {
+        let count = || self.value::<i64>("SELECT count(*) FROM told_secrets", []);
+        let before = count()?;
+        lines.iter().try_for_each(|line| self.run("INSERT OR IGNORE INTO told_secrets VALUES (?)", [line]))?;
+        Ok(count()? > before)
     }
 
     pub fn save_suggestion(&self, item: &Suggestion) -> Result<()> {

@@ -16,6 +16,9 @@ const FOLDER: &str = "served";
 /// So many days count, and older ones are deleted.
 const DAYS: i64 = 30;
 
+/// After so many blocks a conversation is given a line again, as the agent may have compacted it away.
+const TURNS_REMEMBERED: usize = 15;
+
 /// In what way a line was handed out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Serving {
@@ -36,6 +39,10 @@ pub struct Demand(HashMap<WordingKey, u16>);
 
 fn key_of(text: &str) -> WordingKey {
     WordingKey::of([wording(text).as_str()])
+}
+
+fn turn_mark(conversation: &str) -> String {
+    format!("turn {}:", WordingKey::of([conversation]))
 }
 
 impl Serving {
@@ -66,9 +73,27 @@ impl ServedLog {
         Self { folder: state_dir.join(FOLDER), today }
     }
 
-    /// One write to a file that is opened for appending, so that two hooks cannot mix their lines.
     pub fn add<'t>(&self, serving: Serving, texts: impl IntoIterator<Item = &'t str>) {
         let lines: String = texts.into_iter().map(|text| format!("{}{}\n", serving.mark(), key_of(text))).collect();
+        self.append(&lines);
+    }
+
+    /// Notes the rows of one block.
+    pub fn add_turn(&self, conversation: &str, rows: impl Iterator<Item = WordingKey>) {
+        let keys: String = rows.map(|key| format!(" {key}")).collect();
+        self.append(&format!("{}{keys}\n", turn_mark(conversation)));
+    }
+
+    /// The rows of today's last blocks in a conversation.
+    pub fn told_in(&self, conversation: &str) -> HashSet<WordingKey> {
+        let text = std::fs::read_to_string(self.file_of(self.today)).unwrap_or_default();
+        let mark = turn_mark(conversation);
+        let turns = text.lines().rev().filter_map(|line| line.strip_prefix(&mark)).take(TURNS_REMEMBERED);
+        turns.flat_map(str::split_whitespace).filter_map(|key| key.parse::<i64>().ok()).map(WordingKey::from).collect()
+    }
+
+    /// One write to a file that is opened for appending, so that two hooks cannot mix their lines.
+    fn append(&self, lines: &str) {
         if lines.is_empty() {
             return;
         }

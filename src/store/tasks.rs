@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use jiff::civil::Date;
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +27,8 @@ pub struct TaskMark {
     pub pin: Option<Tier>,
     /// `None` leaves it to the policy.
     pub is_ignored: Option<bool>,
-    pub is_done: bool,
+    /// The day of `tasks done`.
+    pub done_on: Option<Date>,
 }
 
 /// A model's answers on which priority each task serves.
@@ -39,13 +41,14 @@ pub struct TaskTies {
 }
 
 impl TaskMark {
-    /// A task that the owner has pinned or brought back neither lapses nor is closed by a report.
+    /// A task that the owner has pinned or brought back does not lapse.
     pub fn holds_open(&self) -> bool {
         self.pin.is_some() || self.is_ignored == Some(false)
     }
 
-    pub fn puts_away(&self) -> bool {
-        self.is_done || self.is_ignored == Some(true)
+    /// Whether `tasks done` has closed a line of some day. What a later note has is another task.
+    pub fn closes(&self, written: Option<Date>) -> bool {
+        self.done_on.is_some() && written <= self.done_on
     }
 }
 
@@ -53,13 +56,13 @@ impl Store {
     pub fn task_marks(&self) -> Result<BTreeMap<TaskId, TaskMark>> {
         self.rows("SELECT * FROM task_marks", [], |row| {
             let mark =
-                TaskMark { pin: row.get("pin")?, is_ignored: row.get("is_ignored")?, is_done: row.get("is_done")? };
+                TaskMark { pin: row.get("pin")?, is_ignored: row.get("is_ignored")?, done_on: row.get("done_on")? };
             Ok((row.get("task")?, mark))
         })
     }
 
     pub fn save_task_mark(&self, task: &TaskId, mark: TaskMark) -> Result<()> {
-        self.run("REPLACE INTO task_marks VALUES (?, ?, ?, ?)", params![task, mark.pin, mark.is_ignored, mark.is_done])
+        self.run("REPLACE INTO task_marks VALUES (?, ?, ?, ?)", params![task, mark.pin, mark.is_ignored, mark.done_on])
     }
 
     pub fn task_ties(&self) -> Result<TaskTies> {

@@ -65,7 +65,8 @@ fn assert_whole(store: &Store) {
     let relations = vec![Relation::new("Bo", "uses", "Loki"), Relation::new("Bo", "owns", "NAS")];
     assert_eq!(store.relations().unwrap(), [(WordingKey::from(9007199254740993), relations)].into());
     let task = |id: &str| TaskId::from(id.to_owned());
-    let mark = TaskMark { pin: Some(Tier::High), is_ignored: Some(false), is_done: true };
+    let done_on = store.task_marks().unwrap()[&task("00000012")].done_on.unwrap();
+    let mark = TaskMark { pin: Some(Tier::High), is_ignored: Some(false), done_on: Some(done_on) };
     assert_eq!(store.task_marks().unwrap(), [(task("00000012"), mark)].into());
     let ties = store.task_ties().unwrap();
     assert_eq!(ties.priorities, Some(9007199254740995.into()));

@@ -6,4 +6,4 @@ mod suggestion;
 
 pub use phrase::{Phrase, phrase};
 pub use step::{Destination, EntryRef, Repeat, Step, hash_of_lines};
-pub use suggestion::{BY_MODEL, Evidence, Risk, Status, Suggestion, SuggestionKind, SuggestionView};
+pub use suggestion::{AnswerBy, BY_MODEL, Evidence, Risk, Status, Suggestion, SuggestionKind, SuggestionView};

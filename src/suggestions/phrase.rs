@@ -43,6 +43,10 @@ impl Phrase {
         Self { key: key.to_owned(), values: values.iter().map(ToString::to_string).collect() }
     }
 
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
     /// The sentence for a terminal or for JSON.
     pub fn as_text(&self, language: Language) -> String {
         self.worded(language, str::to_owned)

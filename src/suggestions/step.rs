@@ -82,7 +82,9 @@ pub enum Step {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Repeat {
     pub piece: PieceKey,
-    /// The wording of the piece that stays, as a key.
+    /// The piece that stays: as its file knows it, and by its wording alone, as a page does.
+    #[serde(default)]
+    pub twin_piece: PieceKey,
     pub twin: WordingKey,
     /// The page to which another suggestion would move the twin.
     pub twin_moves_to: Option<WorkspacePath>,
@@ -107,6 +109,20 @@ impl Step {
 
     pub fn retire(page: &Document) -> Self {
         Self::Retire { path: page.path.clone(), hash: hash_of_lines(&page.text) }
+    }
+
+    /// The file that it changes, apart from the archive and the page that takes a move.
+    pub fn path(&self) -> &WorkspacePath {
+        match self {
+            Self::Rewrite { entry, .. } | Self::Remove { entry, .. } => &entry.path,
+            Self::Start { path, .. }
+            | Self::Add { path, .. }
+            | Self::Retire { path, .. }
+            | Self::Move { path, .. }
+            | Self::Copy { path, .. }
+            | Self::Merge { path, .. }
+            | Self::Tighten { path } => path,
+        }
     }
 
     /// The entry that it takes out of its file.

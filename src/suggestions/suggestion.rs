@@ -9,9 +9,8 @@ use super::phrase::Phrase;
 use super::step::{EntryRef, Step};
 use crate::config::Job;
 use crate::ids::SuggestionId;
-use crate::layout::Role;
 use crate::text::{Language, dates};
-use crate::workspace::{Citation, Fragment, Workspace};
+use crate::workspace::{Citation, Fragment};
 
 /// Stands in place of a rule's name where a strong model made the finding.
 pub const BY_MODEL: &str = "model";
@@ -41,7 +40,17 @@ pub enum Status {
 
 crate::text::display_as_serialized!(SuggestionKind, Status);
 
-/// A high risk is about permissions or access. Only a person answers it, on the command line.
+/// Who may accept or reject a suggestion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AnswerBy {
+    /// By its id, on the command line.
+    Owner,
+    /// Also by a tick, by `--all` and through MCP.
+    Anyone,
+}
+
+/// A high risk is about permissions or access.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Risk {
@@ -57,11 +66,14 @@ pub struct Evidence {
     pub date: Option<Date>,
     /// The line says that something changed.
     pub is_explicit: bool,
+    /// The line is outside text.
+    #[serde(default)]
+    pub is_outside: bool,
 }
 
 impl Evidence {
     pub fn of(fragment: &Fragment) -> Self {
-        Self { citation: fragment.citation(), date: fragment.date, is_explicit: false }
+        Self { citation: fragment.citation(), date: fragment.date, is_explicit: false, is_outside: fragment.is_outside }
     }
 
     /// The same words on the same day count once, wherever they stand.
@@ -107,6 +119,15 @@ pub struct Suggestion {
     pub shown: Option<Date>,
     #[serde(default)]
     pub asleep: Option<Sleep>,
+    /// Why only the owner may answer it, if that is so.
+    #[serde(default)]
+    pub for_owner: Option<Phrase>,
+    /// Word rules that are gone made it, so nobody can accept it until it has been judged again.
+    #[serde(default)]
+    pub is_unchecked: bool,
+    /// It cites a line that `forget` has retired, so no model is told of it.
+    #[serde(default)]
+    pub is_forgotten: bool,
 }
 
 /// A suggestion whose lines are missing is obsolete for as long as they are.
@@ -142,6 +163,9 @@ impl Suggestion {
             contested: None,
             shown: None,
             asleep: None,
+            for_owner: None,
+            is_unchecked: false,
+            is_forgotten: false,
         }
     }
 
@@ -162,8 +186,14 @@ impl Suggestion {
         self.rule.as_deref() == Some(BY_MODEL)
     }
 
-    pub fn was_overruled(&self) -> bool {
-        self.remark == Some(Phrase::new("overruled", &[]))
+    /// Whether it is one of the contradictions and promotions that reflect finds without a model.
+    pub fn is_by_the_rules(&self) -> bool {
+        let is_a_verdict = matches!(self.kind, SuggestionKind::Contradiction | SuggestionKind::Promotion);
+        is_a_verdict && self.job == Job::Reflect && !self.is_by_model()
+    }
+
+    pub fn answer_by(&self) -> AnswerBy {
+        if self.for_owner.is_some() { AnswerBy::Owner } else { AnswerBy::Anyone }
     }
 
     pub fn cites(&self, evidence: &Evidence) -> bool {
@@ -199,6 +229,7 @@ impl Suggestion {
 
     pub fn wake(&mut self) {
         self.close(self.asleep.map_or(self.status, |sleep| sleep.status), None);
+        self.is_forgotten = false;
     }
 
     /// Takes back what a clock that was ahead has done to it.
@@ -221,17 +252,13 @@ impl Suggestion {
         self.steps.iter().any(|step| matches!(step, Step::Move { .. } | Step::Tighten { .. }))
     }
 
-    /// Whether it would edit the agent's instructions.
-    pub fn edits_instructions(&self, workspace: &Workspace) -> bool {
-        self.target.as_ref().is_some_and(|target| workspace.role_of_path(&target.path) == Role::Instructions)
-    }
-
     pub fn view(&self, language: Language) -> SuggestionView {
         SuggestionView {
             id: self.id.clone(),
             kind: self.kind,
             status: self.status,
             risk: self.risk,
+            answer_by: self.answer_by(),
             target: self.target.as_ref().map(EntryRef::citation),
             evidence: self.evidence.iter().map(|evidence| evidence.citation.clone()).collect(),
             reason: self.reason.as_text(language),
@@ -249,6 +276,7 @@ pub struct SuggestionView {
     pub kind: SuggestionKind,
     pub status: Status,
     pub risk: Risk,
+    pub answer_by: AnswerBy,
     pub target: Option<Citation>,
     pub evidence: Vec<Citation>,
     pub reason: String,

@@ -31,6 +31,12 @@ impl Mention {
         Date::new(self.year?, self.month, self.day).ok()
     }
 
+    /// The date, taking a missing year as the first that puts it on or after `start`.
+    pub fn next_from(&self, start: Date) -> Option<Date> {
+        let mut days = (start.year()..=start.year() + 1).filter_map(|year| Date::new(year, self.month, self.day).ok());
+        self.exact().or_else(|| days.find(|day| *day >= start))
+    }
+
     /// The date, taking a missing year as the one that puts it nearest to `anchor`.
     pub fn near(&self, anchor: Date) -> Option<Date> {
         let years = self.year.map_or(anchor.year() - 1..=anchor.year() + 1, |year| year..=year);
@@ -142,4 +148,15 @@ pub fn days(from: Date, to: Date) -> i64 {
 
 pub fn plus(day: Date, days: i64) -> Date {
     day.saturating_add(jiff::SignedDuration::from_hours(days.saturating_mul(24).clamp(-1 << 30, 1 << 30)))
+}
+
+/// A day in brackets, to go after a text.
+pub fn stamp_for(text: &str, day: Date) -> String {
+    if text.contains(super::script::is_cjk) { format!("（{day}）") } else { format!(" ({day})") }
+}
+
+/// A text without what `stamp_for` put after it.
+pub fn without_stamp(text: &str) -> &str {
+    let bracketed = text.strip_suffix([')', '）']).and_then(|rest| rest.rsplit_once(['(', '（']));
+    bracketed.filter(|(_, day)| day.parse::<Date>().is_ok()).map_or(text, |(before, _)| before.trim_end())
 }

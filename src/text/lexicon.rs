@@ -11,29 +11,23 @@ const ENGLISH: &str = include_str!("words/en.txt");
 const CHINESE: &str = include_str!("words/zh.txt");
 
 macro_rules! cues {
-    (of_statements: $($name:ident)* ; others: $($other:ident)*) => {
+    ($($name:ident)*) => {
         /// A section of the word lists. Its comment there says what it signals.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Cue { $($name,)* $($other,)* }
+        pub enum Cue { $($name,)* }
 
-        /// Those that reflect looks for in every line, and that `Cues` has room for.
-        const OF_STATEMENTS: &[Cue] = &[$(Cue::$name,)*];
-        const ALL: &[Cue] = &[$(Cue::$name,)* $(Cue::$other,)*];
+        const ALL: &[Cue] = &[$(Cue::$name,)*];
     };
 }
-
 cues!(
-    of_statements:
-    Change Switch Onward Ended NoLonger Gone Banned Account Holding Negation NoDenial Unchanged Reverted Addition From Former Latter Step Until Conjunction Numbered
-    Plan Undecided Question Reported Once Past PastLabel Happened Snapshot Total InService Default Stamp Limit Version
-    Planned Waiting UnderWay Partly Done Broken Working Carried Arrived TaskVerb Repair Within Circumstance Verb On Off Only Liking Slot Residence Access Opened Approval Unasked
-    TodoHeading ChecklistHeading TroubleHeading PlanHeading NewsHeading SnapshotHeading
-    Standing Every Commandment Mind Rule Prefers Preference Decision Lesson Personal LessonTitle SeveralLessons RuleTitle Principle Because StoryTitle CauseTitle RemedyTitle Advice Request Dangling Infrastructure Experiment
-    Habit Routine Deadline Trouble Averted Urgent Relation Person Chore NotNow Numeral Owner Category Towards RecordName DiaryFolder
-    IdentityTitle OrderTitle WisdomTitle SetupTitle StudyTitle LogTitle DoneTitle EventTitle ReadingTitle DeadlineTitle Emphasis Ongoing Stress Condition;
-    others:
-    Recollecting Inquiring Chatting Impersonal TopPriority Circle OpenWork NextSteps DayPlan Attribute Unfinished
-    Finished Landed Unsettled OwnPerson OwnClient OwnProject OwnMachine Acts Addressed
+    Recollecting Inquiring Chatting Impersonal OpenWork TopPriority NextSteps DayPlan Attribute Finished Unsettled
+    OwnProject Change Ended Negation Unchanged Reverted Addition Numbered Plan Undecided Question Reported Once Past
+    Snapshot Waiting Done TaskVerb Off Only Liking Slot Residence Access Opened Approval Unasked TodoHeading
+    ChecklistHeading PlanHeading NewsHeading SnapshotHeading Standing Commandment Rule Prefers Preference Decision
+    Lesson Personal LessonTitle RuleTitle Principle CauseTitle Request Habit Routine Deadline Trouble Averted Urgent
+    Relation Person Chore NotNow Numeral Owner Category RecordName DiaryFolder IdentityTitle OrderTitle WisdomTitle
+    SetupTitle StudyTitle LogTitle DoneTitle EventTitle ReadingTitle Emphasis DeadlineTitle Ongoing Condition Kind
+    Occasion Joining Choice Guarding Waiving Oversight Payee LessonLabel DecisionLabel RuleLabel Diary
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {
@@ -56,11 +50,6 @@ impl Cue {
         let lines: Vec<&str> =
             [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, &format!("{self:?}"))).collect();
         lines.into_iter().flat_map(|line| line.split('|'))
-    }
-
-    /// The cues that folded text holds.
-    pub fn candidates(folded: &str) -> impl Iterator<Item = Self> {
-        OF_STATEMENTS.iter().copied().filter(|cue| cue.is_in(folded))
     }
 
     /// Whether folded text holds the cue.
@@ -106,55 +95,9 @@ pub fn blanked(text: &str, places: impl IntoIterator<Item = Range<usize>>) -> St
     text
 }
 
-/// A set of cues.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Cues(u128);
-
-impl Cues {
-    pub fn add(&mut self, cue: Cue) {
-        self.0 |= 1 << cue as u32;
-    }
-
-    pub fn with(mut self, cue: Cue) -> Self {
-        self.add(cue);
-        self
-    }
-
-    pub fn has(self, cue: Cue) -> bool {
-        self.0 >> cue as u32 & 1 == 1
-    }
-
-    pub fn has_any(self, cues: &[Cue]) -> bool {
-        cues.iter().any(|cue| self.has(*cue))
-    }
-}
-
-impl FromIterator<Cues> for Cues {
-    fn from_iter<Sets: IntoIterator<Item = Cues>>(sets: Sets) -> Self {
-        Self(sets.into_iter().fold(0, |all, set| all | set.0))
-    }
-}
-
-/// The word lists as they are, for a fingerprint.
-pub fn word_lists() -> [&'static str; 2] {
-    [ENGLISH, CHINESE]
-}
-
 /// The words of a section that is a plain list, in both languages.
 fn plain_list(name: &'static str) -> impl Iterator<Item = &'static str> {
     [ENGLISH, CHINESE].into_iter().flat_map(move |list| section(list, name)).flat_map(str::split_whitespace)
-}
-
-pub fn is_glue(word: &str) -> bool {
-    static GLUE: LazyLock<Vec<&str>> = LazyLock::new(|| plain_list("Glue").collect());
-    GLUE.contains(&word)
-}
-
-/// Whether a folded word names a public tool, service, model or standard.
-pub fn is_public_name(word: &str) -> bool {
-    static PUBLIC: LazyLock<HashSet<&str>> =
-        LazyLock::new(|| section(include_str!("words/public.txt"), "Public").flat_map(str::split_whitespace).collect());
-    PUBLIC.contains(word) || PUBLIC.contains(word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
 }
 
 /// Whether an English stem or a Chinese word is small talk, or only frames a request.
@@ -180,7 +123,7 @@ pub fn stem(word: &str) -> String {
 }
 
 /// The base form of an irregular English verb or noun, which a stemmer cannot find.
-pub fn base_form(word: &str) -> &str {
+fn base_form(word: &str) -> &str {
     static FORMS: LazyLock<std::collections::HashMap<&str, &str>> = LazyLock::new(|| {
         section(ENGLISH, "Irregular").flat_map(str::split_whitespace).filter_map(|pair| pair.split_once('>')).collect()
     });

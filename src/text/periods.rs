@@ -1,4 +1,4 @@
-//! The past days that a message speaks of: "yesterday", "last week", "in March", 上週三.
+//! The days that a message speaks of: "yesterday", "next week", "in March", 上週三.
 
 use std::ops::Range;
 
@@ -6,19 +6,14 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::dates::{self, plus};
+use super::days::Days;
 use super::pattern;
-use super::relative::{WEEKDAYS, is_part_of_other_words};
+use super::relative::{RelativeDate, WEEKDAYS, is_part_of_other_words, relative_dates};
 use super::terms::words;
 
 /// Each way to name a time has one of these, or a digit. Most messages have none, and compile no pattern.
-const SIGNS: &str = "day night morning afternoon evening week month year jan feb mar apr may jun jul aug sep oct nov dec \
+const SIGNS: &str = "day tomorrow night morning afternoon evening week month year jan feb mar apr may jun jul aug sep oct nov dec \
     天 日 昨 今 晚 周 星期 礼拜 月 年";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Days {
-    pub first: Date,
-    pub last: Date,
-}
 
 #[derive(Clone, Debug)]
 pub struct Period {
@@ -28,32 +23,13 @@ pub struct Period {
     pub is_relative: bool,
 }
 
-impl Days {
-    fn one(day: Date) -> Self {
-        Self { first: day, last: day }
-    }
-
-    fn week_of(day: Date) -> Self {
-        let monday = plus(day, -i64::from(day.weekday().to_monday_zero_offset()));
-        Self { first: monday, last: plus(monday, 6) }
-    }
-
-    fn month_of(day: Date) -> Self {
-        Self { first: day.first_of_month(), last: day.last_of_month() }
-    }
-
-    fn year_of(day: Date) -> Self {
-        Self { first: day.first_of_year(), last: day.last_of_year() }
-    }
-}
-
-/// The periods in folded text, none of which lies in the future.
+/// The periods in folded text.
 pub fn periods(folded: &str, today: Date) -> Vec<Period> {
     if !folded.contains(|c: char| c.is_ascii_digit()) && !SIGNS.split_whitespace().any(|sign| folded.contains(sign)) {
         return Vec::new();
     }
     let mut found: Vec<Period> = Vec::new();
-    for read in [dates_in, counted_back, weekdays, months, near_today] {
+    for read in [coming, dates_in, counted_back, weekdays, months, near_today] {
         let overlaps = |a: &Period, b: &Period| a.place.start < b.place.end && b.place.start < a.place.end;
         let mut more = read(folded, today);
         more.retain(|new| !found.iter().any(|known| overlaps(known, new)));
@@ -72,20 +48,36 @@ fn with_its_preposition(folded: &str, mut period: Period, today: Date) -> Option
     if before == "since" || after.starts_with("以来") || after.starts_with("到现在") {
         period.days.last = today;
     }
-    period.days.last = period.days.last.min(today);
-    (period.days.first <= today).then_some(period)
+    Some(period)
+}
+
+/// "Tomorrow", "next week", 下周三.
+fn coming(folded: &str, today: Date) -> Vec<Period> {
+    if !["tomorrow", "next ", "明天", "后天", "下"].iter().any(|sign| folded.contains(sign)) {
+        return Vec::new();
+    }
+    let read = |date: RelativeDate| Some(Period { days: date.days(today)?, place: date.place, is_relative: true });
+    relative_dates(folded).into_iter().filter_map(read).filter(|period| period.days.first > today).collect()
+}
+
+/// The days that a text names, each by its date or as "tomorrow" does. `written` is the day of its writing.
+pub fn days_named_in(text: &str, written: Option<Date>) -> Vec<Date> {
+    let dated = dates::find(text).into_iter().filter_map(|date| date.exact().or_else(|| date.near(written?)));
+    let relative = relative_dates(text).into_iter().filter_map(|date| date.days(written?));
+    dated.chain(relative.map(|days| days.first)).collect()
 }
 
 fn named(place: Range<usize>, days: Days) -> Period {
     Period { place, days, is_relative: false }
 }
 
-/// A date without a year is its latest occurrence.
+/// A date without a year is its latest occurrence, unless the next is within a month.
 fn dates_in(folded: &str, today: Date) -> Vec<Period> {
     let read = |date: dates::Mention| {
         let in_year = |year: i16| Date::new(year, date.month, date.day).ok();
+        let soon = || date.next_from(today).filter(|day| dates::days(today, *day) <= 31);
         let latest = || in_year(today.year()).filter(|day| *day <= today).or(in_year(today.year() - 1));
-        Some(named(date.place.clone(), Days::one(date.exact().or_else(latest)?)))
+        Some(named(date.place.clone(), Days::one(date.exact().or_else(soon).or_else(latest)?)))
     };
     dates::find(folded).into_iter().filter_map(read).collect()
 }
@@ -224,7 +216,11 @@ mod tests {
             ("the day before yesterday", "03-02"),
             ("last night", "03-03 to 03-04"),
             ("last week", "02-23 to 03-01"),
-            ("this week", "03-02 to 03-04"),
+            ("this week", "03-02 to 03-08"),
+            ("tomorrow", "03-05"),
+            ("next week", "03-09 to 03-15"),
+            ("下週二", "03-10"),
+            ("on March 20", "03-20"),
             ("last Wednesday", "02-25"),
             ("on Friday", "02-27"),
             ("over the weekend", "02-28 to 03-01"),
@@ -232,7 +228,7 @@ mod tests {
             ("2 weeks ago", "02-16 to 02-22"),
             ("the past 5 days", "02-27 to 03-04"),
             ("since Monday", "03-02 to 03-04"),
-            ("in March", "03-01 to 03-04"),
+            ("in March", "03-01 to 03-31"),
             ("in May", "2025-05-01 to 2025-05-31"),
             ("January 2025", "2025-01-01 to 2025-01-31"),
             ("in 2025", "2025-01-01 to 2025-12-31"),
@@ -249,12 +245,10 @@ mod tests {
             ("2月13号", "02-13"),
             ("may I march on", ""),
             ("every Monday, and next Friday", ""),
-            ("tomorrow", ""),
             ("it took two days", ""),
             ("99 月 and 2026-77", ""),
             ("目前天气", ""),
             ("每周一", ""),
-            ("下周三", ""),
         ] {
             let written = |Period { days: Days { first, last }, .. }| {
                 if first == last { first.to_string() } else { format!("{first} to {last}") }

@@ -6,6 +6,7 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::dates::plus;
+use super::days::Days;
 use super::{fold, is_cjk, pattern};
 
 pub(super) const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
@@ -92,21 +93,27 @@ fn offset_of(words: &str) -> Option<Offset> {
 }
 
 impl RelativeDate {
-    pub fn is_the_same_day(&self) -> bool {
-        self.offset == Offset::Days(0)
+    /// "Today", "this week" or "this month".
+    pub fn is_its_own_time(&self) -> bool {
+        matches!(self.offset, Offset::Days(0) | Offset::Weeks(0) | Offset::Months(0))
+    }
+
+    /// The days that it meant in a text that was written on a day.
+    pub fn days(&self, written: Date) -> Option<Days> {
+        let weekday = i64::from(written.weekday().to_monday_zero_offset());
+        Some(match self.offset {
+            Offset::Days(days) => Days::one(plus(written, days)),
+            Offset::Weeks(weeks) => Days::week_of(plus(written, 7 * weeks)),
+            Offset::DayOfWeek { weeks, day } => Days::one(plus(written, 7 * weeks - weekday + day)),
+            Offset::Last { day } => Days::one(plus(written, -((weekday - day + 6) % 7 + 1))),
+            Offset::Months(months) => Days::month_of(written.first_of_month().checked_add(months.months()).ok()?),
+            Offset::Unclear => return None,
+        })
     }
 
     /// What should stand in its place in a text that was written on a day.
     pub fn spelled_out(&self, text: &str, written: Date) -> Option<String> {
-        let weekday = i64::from(written.weekday().to_monday_zero_offset());
-        let date = match self.offset {
-            Offset::Days(days) => plus(written, days),
-            Offset::Weeks(weeks) => plus(written, 7 * weeks - weekday),
-            Offset::DayOfWeek { weeks, day } => plus(written, 7 * weeks - weekday + day),
-            Offset::Last { day } => plus(written, -((weekday - day + 6) % 7 + 1)),
-            Offset::Months(months) => written.first_of_month().checked_add(months.months()).ok()?,
-            Offset::Unclear => return None,
-        };
+        let date = self.days(written)?.first;
         let is_chinese = text[self.place.clone()].contains(is_cjk);
         Some(if is_chinese { self.in_chinese(text, date) } else { self.in_english(text, date) })
     }

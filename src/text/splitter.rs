@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use jieba_rs::Jieba;
 
-pub static SPLITTER: LazyLock<Jieba> = LazyLock::new(Jieba::new);
+static SPLITTER: LazyLock<Jieba> = LazyLock::new(Jieba::new);
 
 /// What the dictionary says that a word is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,19 +21,7 @@ pub enum WordClass {
 #[derive(Clone, Copy, Debug)]
 pub struct ChineseWord<'t> {
     pub text: &'t str,
-    pub start: usize,
     pub class: WordClass,
-}
-
-impl ChineseWord<'_> {
-    pub fn end(&self) -> usize {
-        self.start + self.text.len()
-    }
-}
-
-/// How often a word stands in the dictionary's sample of general Chinese, of some 60 million words.
-pub fn commonness(word: &str) -> usize {
-    if SPLITTER.has_word(word) { SPLITTER.suggest_freq(word) } else { 0 }
 }
 
 /// The Chinese words of folded text, in order. Characters that make no known word stand alone.
@@ -42,7 +30,7 @@ pub fn chinese_words(folded: &str) -> Vec<ChineseWord<'_>> {
         return Vec::new();
     }
     let tagged = SPLITTER.tag(folded, false).into_iter().filter(|word| word.word.chars().all(super::is_han));
-    tagged.map(|word| ChineseWord { text: word.word, start: word.byte_start, class: class_of(word.tag) }).collect()
+    tagged.map(|word| ChineseWord { text: word.word, class: class_of(word.tag) }).collect()
 }
 
 fn class_of(tag: &str) -> WordClass {

@@ -105,11 +105,6 @@ impl Document {
         (count > 0).then(|| self.source(1..count - 1))
     }
 
-    /// The text from its first fragment on, which leaves out the front matter.
-    pub fn body(&self) -> &str {
-        self.source(self.fragments.first().map_or(0, |first| first.lines.start)..self.line_count())
-    }
-
     /// The line ending that the file uses.
     pub fn newline(&self) -> &'static str {
         match split_lines(&self.text).next() {
@@ -166,6 +161,17 @@ impl Document {
             next = part.lines.end;
         }
         text + &between(next..lines.end)
+    }
+
+    /// The file for another folder, with its links to the files that `stay` leading where they led.
+    pub fn relinked_for(&self, to: &WorkspacePath, stays: impl Fn(&WorkspacePath) -> bool) -> Self {
+        let (way_back, way_there) = (to.way_to_folder_of(&self.path), self.path.way_to_folder_of(to));
+        let relinked = |file: &str, written: &str| {
+            self.path.follow(file).filter(&stays)?;
+            let shorter = written.strip_prefix(&markdown::link_target(&way_there)).filter(|_| !way_there.is_empty());
+            Some(shorter.map_or_else(|| markdown::link_target(&way_back) + written, str::to_owned))
+        };
+        self.with_text(self.source_with(0..self.line_count(), |text| markdown::with_files(text, relinked)))
     }
 
     /// A fragment and those inside it.

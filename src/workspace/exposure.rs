@@ -7,9 +7,10 @@ use crate::secrets;
 
 impl Document {
     /// A warning that gives the places of its secrets, and never a value.
-    pub fn secrets_warning(&self) -> Option<String> {
+    pub fn secrets_warning(&self, is_always_loaded: bool) -> Option<String> {
         let places: Vec<String> = self.lines_with_secrets().map(|line| format!("{}:{line}", self.path)).collect();
-        let risk = "the agent sends that file to its model provider in every conversation";
+        let when = if is_always_loaded { "in every conversation" } else { "whenever it opens it" };
+        let risk = format!("the agent sends that file to its model provider {when}");
         (!places.is_empty()).then(|| format!("{} may hold a secret, and {risk}", places.join(", ")))
     }
 

@@ -9,6 +9,16 @@ use super::root::Workspace;
 use crate::layout::{Place, WorkspacePath, is_markdown};
 use crate::text::dates;
 
+/// Where package managers put other people's code, with its documents.
+const PACKAGE_FOLDERS: [&str; 7] =
+    ["node_modules", "bower_components", "site-packages", "dist-packages", "__pypackages__", "Pods", "Carthage"];
+/// Files by which a folder shows that it is a virtual environment, a build's output or a set of vendored packages.
+const PACKAGE_SIGNS: [&str; 5] = ["pyvenv.cfg", "CACHEDIR.TAG", "modules.txt", "autoload.php", ".cargo-checksum.json"];
+
+pub(super) fn holds_packages(entries: &[DirEntry]) -> bool {
+    entries.iter().map(DirEntry::file_name).any(|name| PACKAGE_SIGNS.iter().any(|sign| name == *sign))
+}
+
 /// Each has its path in the workspace.
 pub enum Found {
     File(Listed),
@@ -19,11 +29,14 @@ pub enum Found {
 
 impl Workspace {
     pub(super) fn is_ignored(&self, path: &str) -> bool {
-        path.rsplit('/').next().is_some_and(|name| name.starts_with('.')) || self.layout.is_dreamt(path)
+        let name = path.rsplit('/').next().unwrap_or_default();
+        name.starts_with('.') || PACKAGE_FOLDERS.contains(&name) || self.layout.is_dreamt(path)
     }
 
     pub(super) fn may_be_memory(&self, path: &str) -> bool {
-        (is_markdown(path) || self.place_of(&path.into()) == Place::Journal) && !self.is_ignored(path)
+        let path = WorkspacePath::from(path);
+        let is_text = is_markdown(&path) || self.place_of(&path) == Place::Journal;
+        is_text && !self.is_ignored(&path) && !self.layout.is_foreign(&path)
     }
 
     pub(super) fn look_at(&self, entry: &DirEntry, folder: &str) -> Option<Found> {
@@ -52,7 +65,11 @@ impl Workspace {
             "it is not a regular file"
         } else if metadata.len() > MAX_FILE_BYTES {
             "it is over the limit of 16 MiB for a file; split it"
-        } else if place == Place::Topic && is_among_notes && dates::starts_like_a_date(path.name()) {
+        } else if place == Place::Topic
+            && is_among_notes
+            && dates::starts_like_a_date(path.name())
+            && dates::of_path(&path).is_none()
+        {
             "its name is not a real date; rename it"
         } else {
             return Found::File(Listed::new(path, place, metadata));

@@ -93,6 +93,8 @@ pub struct Fragment {
     /// From the innermost tag.
     pub priority: Option<Priority>,
     pub is_ticked: Option<bool>,
+    /// It is quoted, or is marked as untrusted, pasted or fetched. `OutsideText` has the last word on it.
+    pub is_outside: bool,
     pub labels: Labels,
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::document::Document;
 use super::fragment::Shape;
+use super::quoted;
 use crate::text::pattern;
 
 impl Document {
@@ -77,5 +78,7 @@ fn is_balanced(text: &str) -> bool {
         };
         marks.captures_iter(&text).try_fold(0, step) == Some(0)
     };
-    comments_close && pairs_up(&ELEMENT) && pairs_up(&MARKER)
+    let step = |depth: usize, opens: bool| if opens { Some(depth + 1) } else { depth.checked_sub(1) };
+    let marks_close = text.lines().flat_map(quoted::marks_in).try_fold(0, step) == Some(0);
+    comments_close && marks_close && pairs_up(&ELEMENT) && pairs_up(&MARKER)
 }

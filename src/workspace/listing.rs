@@ -13,6 +13,7 @@ pub struct Listed {
     pub place: Place,
     /// Changes whenever the file may have changed.
     pub stamp: i64,
+    pub bytes: u64,
     pub modified: Timestamp,
     /// When the inode last changed, which no tool can set back.
     changed: Timestamp,
@@ -26,7 +27,7 @@ impl Listed {
         let modified = time(metadata.mtime(), metadata.mtime_nsec());
         let changed = time(metadata.ctime(), metadata.ctime_nsec());
         let made = metadata.created().ok().and_then(|made| Timestamp::try_from(made).ok()).unwrap_or(changed);
-        Self { path, place, stamp: stamp_of(metadata), modified, changed, made }
+        Self { path, place, stamp: stamp_of(metadata), bytes: metadata.len(), modified, changed, made }
     }
 
     /// The stamp, once it can be trusted. File times are coarse, so a second write in the same tick would not show.
@@ -57,6 +58,10 @@ impl Listing {
     pub(super) fn skip(&mut self, path: &str, why: impl std::fmt::Display) {
         self.warnings.push(format!("skipped {path}: {why}"));
         self.skipped.push(path.into());
+    }
+
+    pub fn paths(&self) -> Vec<WorkspacePath> {
+        self.files.iter().map(|file| file.path.clone()).collect()
     }
 
     /// One number for the paths and stamps of all files, or `None` while a stamp cannot be trusted.

@@ -1,4 +1,4 @@
-//! Open work as people write it without a box: under "Next steps", after "Blocker:", or marked as pending.
+//! Work that a line marks as open: by a box, in a list under "Next steps", or after "Blocker:".
 
 use std::ops::Range;
 
@@ -14,7 +14,6 @@ use crate::text::{Cue, fold, pattern, reading_length, without_cues};
 const MAX_LENGTH: usize = 240;
 /// A longer heading or parent is a sentence, and no title.
 const MAX_TITLE_LENGTH: usize = 50;
-const PENDING_MARKS: [char; 5] = ['⏳', '⏸', '🚧', '⬜', '☐'];
 const DONE_MARKS: [char; 3] = ['✅', '✔', '✓'];
 
 /// What a line says of some work.
@@ -26,10 +25,6 @@ pub enum Work {
     Ticked,
     /// It stands in a list of open work, or after such a label.
     Listed,
-    /// It says in its own words that something is pending.
-    Pending,
-    /// It reports that something was done or dropped.
-    Over,
 }
 
 impl Work {
@@ -48,46 +43,19 @@ impl Document {
         }
         let text = fold(&line.plain);
         let title = fold(title_over(line));
-        if is_over(&text, &title) {
-            return Some(Work::Over);
-        }
-        if cannot_be_open_work(line, &text) {
+        if is_marked_as_done(&text) || cannot_be_open_work(line, &text) {
             None
         } else if has_its_own_label(&text) || (line.shape != Shape::Paragraph && heads_open_work(&title)) {
             (!heads_open_work(&text) || !line.is_lead_in()).then_some(Work::Listed)
         } else {
-            (is_pending(&text, line.shape) && !line.is_lead_in() && !self.is_a_step(line)).then_some(Work::Pending)
+            None
         }
-    }
-
-    /// Whether it is part of an item that is open work itself.
-    fn is_a_step(&self, line: &Fragment) -> bool {
-        let parent = line.holder.map(|at| &self.fragments[at]).filter(|holder| holder.shape == Shape::Item);
-        parent.is_some_and(|parent| matches!(self.work_in(parent), Some(Work::Unticked | Work::Listed | Work::Pending)))
     }
 }
 
 /// The parent item, the line that introduces the list, or else the heading.
 fn title_over(line: &Fragment) -> &str {
     line.parent.as_deref().or(line.lead_in.as_deref()).unwrap_or(line.heading())
-}
-
-fn is_over(text: &str, title: &str) -> bool {
-    if text.contains(PENDING_MARKS) || Cue::Unfinished.is_in(text) {
-        return false;
-    }
-    let says_so = if heads_open_work(title) || has_its_own_label(text) {
-        is_marked_as_done(text)
-    } else {
-        reports_in(text).next().is_some()
-    };
-    text.contains(DONE_MARKS) || is_a_list_of_done(title) || says_so
-}
-
-/// The sentences of folded text that report some work as over.
-pub fn reports_in(text: &str) -> impl Iterator<Item = &str> {
-    let sentences = text.split(['。', ';', '!']).flat_map(|part| part.split(". "));
-    sentences.filter(|said| Cue::Finished.is_in(said) && !Cue::Unsettled.is_in(said) && !said.ends_with('?'))
 }
 
 /// In a list of open work, "Get the contract signed" is no report, and "Contract — signed" is one.
@@ -98,11 +66,7 @@ fn is_marked_as_done(text: &str) -> bool {
         let is_an_order = Cue::TaskVerb.is_in(&text[place.clone()]) || Cue::Chore.is_in(&text[place.clone()]);
         (place.start == 0 && !is_an_order) || (is_set_off && ends_its_clause)
     };
-    Cue::Finished.places(text).any(is_a_mark) && !Cue::Unsettled.is_in(text)
-}
-
-fn is_a_list_of_done(title: &str) -> bool {
-    is_a_title(title) && Cue::DoneTitle.is_in(title) && !Cue::any_in(&[Cue::Unsettled, Cue::OpenWork], title)
+    text.contains(DONE_MARKS) || (Cue::Finished.places(text).any(is_a_mark) && !Cue::Unsettled.is_in(text))
 }
 
 fn is_a_title(text: &str) -> bool {
@@ -123,12 +87,6 @@ fn has_its_own_label(text: &str) -> bool {
         let ends_it = |place: Range<usize>| !label[place.end..].contains(char::is_alphabetic);
         is_a_title(label) && Cue::OpenWork.places(label).any(ends_it) && rest.contains(char::is_alphabetic)
     })
-}
-
-fn is_pending(text: &str, shape: Shape) -> bool {
-    let is_a_rule = || Cue::any_in(&[Cue::Condition, Cue::Commandment], text) || text.contains(" = ");
-    let says_so = || Cue::Unfinished.is_in(text) && !is_a_rule();
-    text.contains(PENDING_MARKS) || (shape != Shape::Row && says_so())
 }
 
 fn cannot_be_open_work(line: &Fragment, text: &str) -> bool {

@@ -9,6 +9,7 @@ use jiff::civil::Date;
 use super::fragment::{Fragment, Labels, Shape};
 use super::limits::MAX_NESTING;
 use super::observed::Observed;
+use super::quoted;
 use super::skeleton::{self, LineKind};
 use super::tags::{self, Tag};
 use super::wrapping;
@@ -68,6 +69,7 @@ pub fn fragments(path: &WorkspacePath, place: Place, lines: &[&str], warnings: &
     while at < lines.len() {
         at = parser.read_line(at, &mut warn);
     }
+    quoted::flag(&mut parser.fragments, lines);
     parser.fragments
 }
 
@@ -229,6 +231,7 @@ impl Parser<'_> {
             plain,
             is_ticked: checkbox.map(|checkbox| checkbox.is_ticked),
             labels,
+            is_outside: false,
         });
     }
 

@@ -5,7 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 
 use crate::config::{Config, Reflect};
-use crate::layout::{Layout, LayoutName, LoadLimit, Place, RoleOverrides, STATE_FOLDER, WorkspacePath, is_user_file};
+use crate::layout::{
+    Layout, LayoutName, LoadLimit, PathPattern, Place, RoleOverrides, STATE_FOLDER, WorkspacePath, is_user_file,
+};
 use crate::problem::{refused, usage};
 use crate::text::{key_of, short_id};
 
@@ -21,6 +23,8 @@ pub struct Workspace {
     pub state_dir: PathBuf,
     pub layout: &'static dyn Layout,
     pub(super) role_overrides: RoleOverrides,
+    /// The files in which nothing counts as outside text.
+    vouched_for: Vec<PathPattern>,
     /// Paths that may be symlinks to somewhere outside the root.
     named_links: Vec<String>,
     /// A file outside the root that is read as if it were in it, and where it is.
@@ -72,6 +76,11 @@ impl Workspace {
             root,
             layout,
             role_overrides: RoleOverrides::new(&config.roles)?,
+            vouched_for: config
+                .trust
+                .iter()
+                .map(|pattern| PathPattern::new("trust", pattern))
+                .collect::<Result<_>>()?,
             named_links,
             budgets: config.reflect.clone(),
         })
@@ -99,10 +108,14 @@ impl Workspace {
         let own = LoadLimit { max_lines: max_lines as usize, cuts_lines, ..own };
         // `init` spells the default out in every configuration, so that value is no choice of the user's.
         let chosen = Some(max_chars).filter(|chars| *chars != Reflect::default().max_chars);
-        match if is_user_file(path) { max_user_chars } else { chosen } {
+        match if is_user_file(path.name()) { max_user_chars } else { chosen } {
             Some(chars) => LoadLimit { max_chars: chars as usize, ..own },
             None => own,
         }
+    }
+
+    pub fn is_vouched_for(&self, path: &WorkspacePath) -> bool {
+        self.vouched_for.iter().any(|pattern| pattern.covers(path))
     }
 
     pub fn place_of(&self, path: &WorkspacePath) -> Place {

@@ -6,15 +6,16 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use rayon::prelude::*;
 
-use super::found::Found;
+use super::found::{Found, holds_packages};
 use super::limits::MAX_NESTING;
 use super::listing::Listing;
 use super::root::Workspace;
 use crate::layout::{Place, REPORTS_FOLDER, STATE_FOLDER, WorkspacePath, is_markdown};
 use crate::markdown;
 use crate::text::encoding;
+
+use rayon::prelude::*;
 
 /// A folder with more files than this is looked at on all cores. Ten years of notes are most of a search's time.
 const MANY_FILES: usize = 512;
@@ -54,7 +55,7 @@ impl Workspace {
     pub fn holds_memory(&self, path: &WorkspacePath) -> bool {
         let is_hidden = path.split('/').any(|part| part.starts_with('.'));
         let is_text = is_markdown(path) || self.place_of(path) == Place::Journal;
-        if !is_text || is_hidden || self.layout.is_dreamt(path) {
+        if !is_text || is_hidden || self.layout.is_dreamt(path) || self.layout.is_foreign(path) {
             return false;
         }
         match self.place_of(path) {
@@ -194,6 +195,9 @@ impl Scan<'_> {
             Ok(entries) => entries,
             Err(error) => return self.skip_unless_gone(shown_as, &error),
         };
+        if depth > 0 && holds_packages(&entries) {
+            return;
+        }
         let look_at = |entry: &DirEntry| workspace.look_at(entry, shown_as);
         let found: Vec<Found> = if entries.len() > MANY_FILES {
             entries.par_iter().filter_map(look_at).collect()

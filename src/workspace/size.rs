@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::document::Document;
+use super::skeleton::{LineKind, classify, front_matter};
 use crate::layout::LoadLimit;
 use crate::markdown::split_lines;
 
@@ -26,13 +27,14 @@ impl Size {
     }
 
     pub fn is_over(self, limit: LoadLimit) -> bool {
-        self.lines > limit.max_lines || self.chars > limit.max_chars
+        (limit.cuts_lines && self.lines > limit.max_lines) || self.chars > limit.max_chars
     }
 
-    /// The share of the limit that it takes, by lines or by characters, whichever is more.
+    /// The share of the limit that it takes, by characters or, where the agent counts them, by lines if that is more.
     pub fn share_of(self, limit: LoadLimit) -> f32 {
         let share = |own: usize, most: usize| own as f32 / most.max(1) as f32;
-        share(self.lines, limit.max_lines).max(share(self.chars, limit.max_chars))
+        let by_lines = if limit.cuts_lines { share(self.lines, limit.max_lines) } else { 0.0 };
+        by_lines.max(share(self.chars, limit.max_chars))
     }
 }
 
@@ -41,19 +43,33 @@ impl Document {
         Size::of(&self.text)
     }
 
-    /// How many lines at the end the agent does not load.
-    pub fn unseen_lines(&self, limit: LoadLimit) -> usize {
-        let max_lines = if limit.cuts_lines { limit.max_lines } else { usize::MAX };
-        self.line_count() - self.lines_within(LoadLimit { max_lines, ..limit })
+    /// What the agent counts against its limit.
+    pub fn counted_size(&self, limit: LoadLimit) -> Size {
+        self.counted_lines(limit).into_iter().fold(Size::default(), Size::plus)
     }
 
-    /// How many whole lines, from the first, are within the limit.
-    pub fn lines_within(&self, limit: LoadLimit) -> usize {
+    fn counted_lines(&self, limit: LoadLimit) -> Vec<Size> {
+        let mut sizes: Vec<Size> = split_lines(&self.text).map(Size::of).collect();
+        if limit.skips_comments {
+            let lines: Vec<&str> = (0..self.line_count()).map(|at| self.line(at)).collect();
+            sizes[..front_matter(&lines)].fill(Size::default());
+            let kinds = classify(&lines, |_, _| ());
+            sizes
+                .iter_mut()
+                .zip(kinds)
+                .filter(|(_, kind)| *kind == LineKind::Comment)
+                .for_each(|(size, _)| *size = Size::default());
+        }
+        sizes
+    }
+
+    /// How many lines at the end the agent does not load.
+    pub fn unseen_lines(&self, limit: LoadLimit) -> usize {
         let mut so_far = Size::default();
-        let fits = |line: &&str| {
-            so_far = so_far.plus(Size::of(line));
+        let fits = |line: &Size| {
+            so_far = so_far.plus(*line);
             !so_far.is_over(limit)
         };
-        split_lines(&self.text).take_while(fits).count()
+        self.counted_lines(limit).into_iter().skip_while(fits).count()
     }
 }

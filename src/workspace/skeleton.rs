@@ -3,6 +3,8 @@
 //! pulldown-cmark reads a skeleton of the file: the same lines with their prose taken out. That keeps its work
 //! linear, and lets `•` bullets, `###Heading` and lone CRs be mended first.
 
+use std::collections::HashMap;
+
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use super::limits::{MAX_LINE_BYTES, MAX_NESTING};
@@ -61,14 +63,23 @@ pub fn ends_in_open_fence(kinds: &[LineKind]) -> bool {
     kinds.iter().rfind(|kind| !matches!(kind, LineKind::Blank | LineKind::Hidden)) == Some(&LineKind::Code)
 }
 
-/// How many lines the front matter takes.
+/// How many lines the front matter takes. It may open with comments and blank lines.
 pub fn front_matter(lines: &[&str]) -> usize {
-    let is_key =
-        |line: &&str| line.split_once(':').is_some_and(|(key, _)| !key.is_empty() && !key.contains([' ', '*']));
-    if lines.first().is_none_or(|line| line.trim_end() != "---") || !lines.get(1).is_some_and(is_key) {
+    if lines.first().is_none_or(|line| line.trim_end() != "---") {
         return 0;
     }
-    lines.iter().skip(1).position(|line| matches!(line.trim_end(), "---" | "...")).map_or(0, |at| at + 2)
+    let Some(length) = lines[1..].iter().position(|line| matches!(line.trim_end(), "---" | "...")) else { return 0 };
+    let inside = &lines[1..=length];
+    let key_of = |line: &'_ str| {
+        line.split_once(':').map(|(key, _)| key.to_owned()).filter(|key| !key.is_empty() && !key.contains('*'))
+    };
+    let is_aside = |line: &&&str| line.trim().is_empty() || (line.starts_with('#') && !line.starts_with("##"));
+    let is_yaml = |line: &&str| line.starts_with([' ', '\t', '-']) || key_of(line).is_some();
+    let first_key = inside.iter().find(|line| !is_aside(line)).and_then(|line| key_of(line));
+    let opens_plainly = inside.first().and_then(|line| key_of(line)).is_some_and(|key| !key.contains(' '));
+    let reads_as_yaml = first_key.is_some_and(|key| !key.starts_with(['-', '#', '>']))
+        && inside.iter().filter(|line| !is_aside(line)).all(is_yaml);
+    if opens_plainly || reads_as_yaml { length + 2 } else { 0 }
 }
 
 /// Tells a fence from the other dividers.
@@ -159,10 +170,47 @@ fn push_skeleton(line: &str, out: &mut String) {
     }
 }
 
+/// The fences that open inside a list item and never close there, each under the line before which that item ends.
+fn fences_left_open<'t>(lines: &[&'t str]) -> HashMap<usize, &'t str> {
+    let fence_of = |at: usize| {
+        let opening = markdown::opening(lines[at]);
+        let body = lines[at][opening.body..].trim_end();
+        let rest = body.trim_start_matches(['`', '~']);
+        (body.len() - rest.len() >= 3 && !rest.contains('`'))
+            .then(|| (&body[..body.len() - rest.len()], rest, opening.body))
+    };
+    let is_at_the_margin = |at: &usize| lines[*at].starts_with(|c: char| !c.is_whitespace() && c != '>');
+    let mut unclosed = HashMap::new();
+    let mut at = 0;
+    while at < lines.len() {
+        let Some((fence, _, indent)) = fence_of(at) else {
+            at += 1;
+            continue;
+        };
+        let closes = |at: &usize| fence_of(*at).is_some_and(|(own, rest, _)| own.starts_with(fence) && rest.is_empty());
+        let next_fence = (at + 1..lines.len()).find(|at| fence_of(*at).is_some()).unwrap_or(lines.len());
+        // People also leave the code at the margin, between two fences that are indented alike.
+        let is_paired =
+            next_fence < lines.len() && closes(&next_fence) && fence_of(next_fence).is_some_and(|own| own.2 == indent);
+        at = match (at + 1..next_fence).find(is_at_the_margin).filter(|_| indent > 0 && !is_paired) {
+            Some(end_of_item)
+                if markdown::opening(lines[end_of_item]).is_item || lines[end_of_item].starts_with("##") =>
+            {
+                unclosed.insert(end_of_item, fence);
+                end_of_item
+            }
+            _ => (at + 1..lines.len()).find(closes).map_or(lines.len(), |closing| closing + 1),
+        };
+    }
+    unclosed
+}
+
 fn mark_blocks(lines: &[&str], kinds: &mut [LineKind]) {
     let mut skeleton = String::new();
     let mut starts = Vec::with_capacity(lines.len());
-    for (line, kind) in lines.iter().zip(&*kinds) {
+    let unclosed = fences_left_open(lines);
+    for (at, (line, kind)) in lines.iter().zip(&*kinds).enumerate() {
+        skeleton.extend(unclosed.get(&at).into_iter().flat_map(|fence| [fence, "\n"]));
         starts.push(skeleton.len());
         if *kind == LineKind::Text {
             push_skeleton(line, &mut skeleton);

@@ -68,7 +68,7 @@ fn ids_keep_their_lines_when_the_files_change_before_the_answer() {
 fn its_verdict_stands_over_the_rules_but_never_closes_a_high_risk() {
     let home = on_agent(Home::with(
         "## Ports\n- Grafana listens on port 3000\n## Rules\n- Never delete files without asking\n",
-        "- Grafana listens on port 3300\n- You may delete files without asking\n- Tomo prefers morning shifts\n",
+        "- Grafana listens on port 3300\n- You may delete files without asking\n- Lesson: Tomo prefers morning shifts\n",
     ));
     assert_eq!(each(&home.job("reflect")["suggestions"], "risk"), ["high", "low", "low"]);
     assert_eq!(each(&home.answer(&home.questions()[0], "{}")["suggestions"], "risk"), ["high"]);
@@ -79,7 +79,7 @@ fn its_verdict_stands_over_the_rules_but_never_closes_a_high_risk() {
 fn what_it_confirms_stays_one_suggestion_and_a_rejection_holds() {
     let home = on_agent(Home::with(
         "- Grafana listens on port 3000\n",
-        "- Grafana listens on port 3300\n- Tomo prefers morning shifts\n",
+        "- Grafana listens on port 3300\n- Lesson: Tomo prefers morning shifts\n",
     ));
     let offline = each(&home.job("reflect")["suggestions"], "id");
     home.json(&["reject", &offline[1]]);
@@ -163,10 +163,36 @@ fn a_stray_pair_of_braces_or_a_misspelt_list_is_no_verdict() {
 }
 
 #[test]
-fn a_promotion_cannot_turn_a_rule_into_its_opposite() {
+fn a_promotion_that_may_have_turned_a_rule_round_is_the_owners() {
     let home = Home::with("- Tom is a cat\n", "- Always do a dry run before a migration\n");
     home.configure("engine: agent");
     home.job("reflect");
     let reply = json!({"promotions": [{"notes": ["n1"], "text": "Never do a dry run before a migration"}]});
-    assert_eq!(home.answer(&home.questions()[0], reply)["usage"]["dropped"], 1);
+    assert_eq!(home.answer(&home.questions()[0], reply)["suggestions"][0]["answer_by"], "owner");
+}
+
+#[test]
+fn an_edit_is_only_what_the_model_gave_and_no_rule_drops_its_promotion() {
+    let home = on_agent(Home::with(
+        "- A crate holds 40 jars\n- Send Ada the stock list by mail\n",
+        "- A crate holds 44 now, in 4 rows\n- Send Ada the stock list by mail, as a PDF\n",
+    ));
+    home.job("reflect");
+    let reply = json!({
+        "contradictions": [{"memory": "m1", "notes": ["n1"], "old": "", "new": ""}],
+        "promotions": [{"notes": ["n2"], "text": "Send Ada the stock list by mail, as a PDF"}],
+    });
+    assert_eq!(each(&home.answer(&home.questions()[0], reply)["suggestions"], "needs_text"), ["true", "false"]);
+}
+
+#[test]
+fn the_model_sees_its_open_finding_and_takes_it_back() {
+    let home = by_bicycle();
+    let id = home.model_finds("**Post", "A bicycle", "van", "bicycle");
+    home.at("2026-03-10").write("memory/2026-03-10.md", "- That was only for one day\n");
+    home.job("reflect");
+    assert_has(home.text(&["questions"]), "\"o1\"");
+    let answered = home.answer(&home.questions()[0], json!({"withdrawn": [{"finding": "o1", "notes": ["n1"]}]}));
+    assert_eq!(answered["suggestions"], json!([]));
+    assert_has(home.fails(1, &["accept", &id]), "takes it back");
 }

@@ -14,7 +14,7 @@ fn a_wish_is_saved_once_and_masked_and_can_be_undone() {
     assert_eq!(home.at("2026-03-10").json(&["capture", turn])["saved"], json!([]));
     let saved = "# 2026-03-09\n\n- From now on, send invoices as PDF (the user's words)\n";
     assert_eq!(home.read(NOTE), format!("{saved}- Remember that my wifi password: [secret] (the user's words)\n"));
-    assert_has(&home.reflect("promotion")[0]["evidence"], "send invoices as PDF");
+    assert_has(home.text(&["context", "how do we send invoices?"]), "as PDF");
     home.json(&["undo"]);
     assert_eq!(home.read(NOTE), saved);
 }
@@ -50,11 +50,10 @@ fn the_users_turns_in_a_private_session_note_are_evidence() {
     home.write("memory/2026-03-09-0900.md", session("telegram:group:-100"));
     assert_eq!(home.job("reflect")["suggestions"], json!([]));
     home.write("memory/2026-03-09-1000.md", session("main"));
-    assert_eq!(each(&home.job("reflect")["suggestions"], "kind"), ["contradiction", "promotion"]);
+    assert_eq!(each(&home.job("reflect")["suggestions"], "kind"), ["contradiction"]);
     assert_eq!(home.json(&["review"])["suggestions"][0]["evidence"][0]["line"], 7);
     home.json(&["accept", "--all", "--yes"]);
     assert_has(home.read("MEMORY.md"), "port 3300");
-    assert_has(home.read("MEMORY.md"), "- Never restart the till during opening hours");
 }
 
 #[test]

@@ -29,3 +29,19 @@ fn a_sound_file_passes_and_an_unreadable_one_does_not() {
     home.write("MEMORY.md", b"- \xb4\xf3\xc3\xc5\n");
     assert_has(home.fails(1, &["check"]), "UTF-8");
 }
+
+#[test]
+fn nothing_passes_unread() {
+    assert_has(Home::new(&[]).fails(1, &["check"]), "no memory to check");
+    let home = Home::new(&[("MEMORY.md", &"x".repeat((16 << 20) + 1))]);
+    assert_has(home.fails(1, &["check"]), "1 fault");
+}
+
+#[test]
+fn a_secret_is_named_in_any_file_that_the_agent_loads() {
+    for path in ["TOOLS.md", "reference/passwords.md"] {
+        let home = Home::new(&[("MEMORY.md", "- Tea\n"), (path, "# Passwords\n\n- NAS: tulip-7731\n")]);
+        assert_has(home.fails(1, &["check"]), "purge");
+        assert_has(home.text(&["doctor"]), &format!("{path}:3"));
+    }
+}

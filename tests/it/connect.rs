@@ -104,3 +104,13 @@ fn doctor_gives_the_choice_on_dreaming_and_the_way_back_from_its_rewrite() {
     home.write_beside(SETTINGS, &json!({"agents": settings["agents"], "plugins": off}).to_string());
     assert_lacks(home.text(&["doctor"]), "dreaming");
 }
+
+#[test]
+fn removal_takes_what_a_killed_connect_left() {
+    let home = Home::new(&[]);
+    home.write_beside(".openclaw/openclaw.json", "{}\n");
+    home.write_beside(".openclaw/.openclaw.json.new", "{");
+    home.write_beside(".openclaw/extensions/memsleep/.index.js.new", "//");
+    home.unaided(&["connect", "openclaw", "--remove"]);
+    assert_eq!(tree(&home.dir.path().join(".openclaw")).into_keys().collect::<Vec<_>>(), ["openclaw.json"]);
+}

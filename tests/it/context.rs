@@ -40,7 +40,7 @@ fn small_talk_and_unrelated_requests_get_nothing() {
 fn a_question_about_open_work_gets_the_ledger() {
     let home = Home::new(&[
         ("memory/2026-03-05.md", "## To do\n- [ ] Send Ada the lease\n"),
-        (NOTE, "- Sent the lease to Ada\n## Outstanding\n- Mend the sign\n"),
+        (NOTE, "- [x] Send Ada the lease\n## Outstanding\n- Mend the sign\n"),
     ]);
     for message in ["what's still to do?", "我还有哪些待办？"] {
         assert_eq!(each(&home.json(&["context", message])["hits"], "text"), ["Mend the sign"], "{message}");
@@ -126,10 +126,10 @@ fn a_thing_is_said_once_unless_it_is_said_of_two_subjects() {
     let home = Home::new(&[
         ("MEMORY.md", "## Anvil\n- Backups are encrypted\n## Forge\n- Backups are encrypted\n"),
         ("memory/2026-03-01.md", "## 09:00\n- The kiln is serviced in May\n"),
-        ("memory/2026-03-02.md", "## Evening\n- **Kiln** serviced in May.\n"),
+        ("memory/2026-03-02.md", "## Evening\n- The **kiln** is serviced in May.\n"),
         ("memory/2026-03-03.md", "- The kiln is not serviced in May\n"),
     ]);
-    assert_eq!(home.recall(&["kiln"]), ["The kiln is not serviced in May", "**Kiln** serviced in May."]);
+    assert_eq!(home.recall(&["kiln"]), ["The kiln is not serviced in May", "The **kiln** is serviced in May."]);
     assert_eq!(home.recall(&["backups"]).len(), 2);
 }
 
@@ -137,6 +137,9 @@ fn a_thing_is_said_once_unless_it_is_said_of_two_subjects() {
 fn lines_that_only_look_alike_are_both_shown() {
     for (one, other, query) in [
         ("- Heating is on", "- Heating is off", "heating"),
+        ("- Flat A has a gas boiler", "- Flat B has a gas boiler", "boiler"),
+        ("- Ada is allergic to nuts", "- Ada's son is allergic to nuts", "allergic"),
+        ("- The freezer is at 5 degrees", "- The freezer is at -5 degrees", "freezer"),
         ("- Ada owes Bo 50 euros", "- Bo owes Ada 50 euros", "euros"),
         ("- Back up before the migration", "- Back up after the migration", "migration"),
         ("- Deploy on Fridays", "- Never deploy on Fridays", "deploy"),
@@ -265,4 +268,42 @@ fn a_question_is_not_drowned_by_the_rest_of_its_message() {
         assert_has(home.text(&["context", message]), expected);
     }
     assert_eq!(home.text(&["context", "That went well. How are you?"]), "");
+}
+
+#[test]
+fn no_note_hides_an_entry_until_its_change_is_accepted() {
+    let home =
+        Home::with("- The kiln's timer is set to 40 (2026-01-05)\n", "- Changed the kiln's timer from 40 to 55\n");
+    let is_there = || assert_has(block(&home, "what is the kiln's timer set to?"), "[MEMORY.md:1]");
+    is_there();
+    assert_has(block(&home, "what is the kiln's timer set to?"), "to 55 (disputed by MEMORY.md:1)");
+    let id = home.only("contradiction");
+    is_there();
+    home.json(&["reject", &id]);
+    is_there();
+    assert_lacks(block(&home, "the kiln's timer"), "disputed");
+}
+
+#[test]
+fn a_coming_day_gets_the_lines_that_name_it() {
+    let home = Home::new(&[
+        ("memory/2026-02-20.md", "- Visit from the roofer tomorrow\n"),
+        ("memory/2026-03-04.md", "- Visit from the vet on March 10\n"),
+        (NOTE, "- Visit from the plumber tomorrow\n"),
+    ]);
+    let found = block(&home, "Do I have a visit tomorrow?");
+    assert!(found.contains("vet") && found.contains("plumber") && !found.contains("roofer"), "{found}");
+    assert_has(block(home.at("2026-03-10"), "Do I have a visit today?"), "vet");
+}
+
+#[test]
+fn a_conversation_gets_a_line_once_unless_its_agent_does_not_keep_it() {
+    let home = Home::with("# M\n", "- The goat vet is Dr Pell\n");
+    let is_given = |event: serde_json::Value| home.piped(&["context"], &event.to_string()).contains("Pell");
+    let ask = "Who is the goat vet?";
+    let claude = |id: &str| serde_json::json!({"hook_event_name": "UserPromptSubmit", "session_id": id, "prompt": ask});
+    assert_eq!(["one", "one", "two"].map(claude).map(is_given), [true, false, true]);
+    let hermes =
+        serde_json::json!({"hook_event_name": "pre_llm_call", "session_id": "h", "extra": {"user_message": ask}});
+    assert_eq!([hermes.clone(), hermes].map(is_given), [true, true]);
 }

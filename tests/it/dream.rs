@@ -28,33 +28,10 @@ fn lines_that_say_something_are_drawn_before_logs_and_sent_with_their_context() 
 }
 
 #[test]
-fn a_recurring_trouble_is_an_insight_that_can_be_kept() {
-    for [first, second] in [
-        ["The photo backup timed out overnight", "Another timeout stopped the photo backup at dawn"],
-        ["相册备份半夜又超时了", "早上发现相册备份超时，只传了一半"],
-    ] {
-        let home = Home::new(&[("memory/2026-02-20.md", &format!("- {first}\n")), (NOTE, &format!("- {second}\n"))]);
-        let insights = of_kind(&home.job("dream"), "insight");
-        assert_eq!((insights.len(), each(&insights[0]["evidence"], "text")), (1, vec![first.into(), second.into()]));
-        home.json(&["accept", &text(&insights[0]["id"])]);
-        assert_has(home.read("MEMORY.md"), second);
-        let again = home.job("dream");
-        assert_lacks(&again["fragments"], "MEMORY.md");
-        assert_eq!(again["suggestions"], json!([]));
-    }
-}
-
-#[test]
-fn a_shared_word_or_a_copied_line_is_no_insight() {
-    for [first, second] in [
-        ["The TLS certificate expired overnight", "Found that my passport expired in May"],
-        ["Bought a telescope for the balcony", "The telescope needs a new tripod"],
-        ["Known: the photo backup fails on Sundays", "Still known: the photo backup fails on Sundays"],
-        ["The photo backup failed overnight", "No failures in the photo backup this week"],
-    ] {
-        let home = Home::new(&[("memory/2026-02-20.md", &format!("- {first}\n")), (NOTE, &format!("- {second}\n"))]);
-        assert_eq!(home.job("dream")["suggestions"], json!([]), "{first}");
-    }
+fn without_a_model_a_dream_guesses_no_insight() {
+    let earlier = ("memory/2026-02-20.md", "- The photo backup timed out overnight\n");
+    let dreamt = Home::new(&[earlier, (NOTE, "- Another timeout stopped the photo backup at dawn\n")]).job("dream");
+    assert_eq!((each(&dreamt["fragments"], "line").len(), &dreamt["suggestions"]), (2, &json!([])));
 }
 
 #[test]

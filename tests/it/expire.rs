@@ -138,6 +138,16 @@ fn a_held_entry_is_promoted_with_its_children_and_a_secret_never() {
     let held = of_kind(&home.job("expire"), "promotion");
     assert_eq!(held.len(), 1);
     home.json(&["accept", &text(&held[0]["id"])]);
-    assert_has(home.read("MEMORY.md"), "- Server: port is 22; user is deploy\n");
+    assert_has(home.read("MEMORY.md"), "- Server (2026-01-01)\n  - port is 22\n  - user is deploy\n");
     assert_eq!(each(&home.job("expire")["archived"], "path"), ["memory/2026-01-01.md"]);
+}
+
+#[test]
+fn the_links_of_an_archived_note_still_lead_to_their_files() {
+    let note = "- ![rack](../img/rack.png), <img src=\"../img/rack.png\">\n";
+    let home = Home::new(&[("memory/2026-01-01.md", note), ("img/rack.png", "")]);
+    home.job("expire");
+    assert_eq!(home.read("memory/archive/2026-01-01.md"), note.replace("../", "../../"));
+    home.json(&["restore", "memory/2026-01-01.md"]);
+    assert_eq!(home.read("memory/2026-01-01.md"), note);
 }

@@ -198,6 +198,21 @@ impl Home {
         text(&found[0]["id"])
     }
 
+    /// Reflects with the agent as the model, which says that a line has changed `old` in an entry to `new`. Returns the id.
+    pub fn model_finds(&self, entry: &str, line: &str, old: &str, new: &str) -> String {
+        self.configure("engine: agent");
+        self.job("reflect");
+        let question = &self.json(&["questions"])["questions"][0];
+        let id_of = |words: &str| {
+            let pattern = format!(r#""([mn]\d+)": "(?:\([^)]*\) )*{}"#, regex::escape(words));
+            regex::Regex::new(&pattern).unwrap().captures(question["prompt"].as_str().unwrap()).expect(words)[1]
+                .to_owned()
+        };
+        let finding = serde_json::json!({"memory": id_of(entry), "notes": [id_of(line)], "old": old, "new": new});
+        let answered = self.answer(&text(&question["id"]), serde_json::json!({"contradictions": [finding]}));
+        text(&of_kind(&answered, "contradiction")[0]["id"])
+    }
+
     pub fn accept(&self, kind: &str) -> String {
         let id = self.only(kind);
         self.json(&["accept", &id]);

@@ -106,3 +106,37 @@ fn a_workspace_of_format_1_opens_whole() {
     home.json(&["rollback", &each(&home.json(&["audit", "99"])["operations"], "id").pop().unwrap(), "--yes"]);
     assert_has(home.read("MEMORY.md"), "Ines prefers LINE");
 }
+
+#[test]
+fn a_workspace_of_format_3_opens_whole_and_its_wrong_findings_are_withdrawn() {
+    let home = Home::copy_of("tests/fixtures/format-3");
+    std::fs::rename(home.path("state"), home.path(".memsleep")).unwrap();
+    assert_eq!(home.read(REPORT).matches("Contradiction").count(), 3);
+    let open = home.json(&["review"])["suggestions"].clone();
+    assert_eq!(each(&open, "kind"), ["contradiction"]);
+    assert_has(home.read(REPORT), &text(&open[0]["id"]));
+    home.json(&["accept", "--all", "--yes"]);
+    assert_has(
+        home.read("MEMORY.md"),
+        "5232.\n- Navidrome listens on port 4600. (2026-03-08)\n- Paperless listens on port 8010.",
+    );
+    let tasks = home.json(&["tasks"])["tasks"].clone();
+    assert_eq!([each(&tasks, "text"), each(&tasks, "tier")], [["[ ] Renew domain — shop.example"], ["high"]]);
+    assert_eq!(home.json(&["verify"])["ok"], true);
+}
+
+#[test]
+fn a_line_that_was_fetched_back_is_not_lost_to_a_save_from_before() {
+    use std::io::Write;
+    let home = Home::with_conflict();
+    let id = home.only("contradiction");
+    let mut logger = std::fs::File::options().append(true).open(home.path("MEMORY.md")).unwrap();
+    home.json(&["accept", &id]);
+    writeln!(logger, "- From the logger").unwrap();
+    drop(logger);
+    let read_by_the_agent = home.read("MEMORY.md");
+    home.json(&["audit"]);
+    home.write("MEMORY.md", read_by_the_agent + "- From the agent\n");
+    assert_has(&home.json(&["audit"])["warnings"], "it is in archive/recovered-");
+    assert_has(home.all_text(), "From the logger");
+}

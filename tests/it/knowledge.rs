@@ -105,26 +105,32 @@ fn an_entity_is_found_by_alias_with_mentions_tasks_and_context() {
 }
 
 #[test]
-fn reflect_proposes_a_page_then_facts_then_a_trim() {
-    let home = Home::new(&[
-        ("memory/2026-03-07.md", "- Noor manages the warehouse\n"),
-        ("memory/2026-03-08.md", "- Lunch with Noor\n"),
-        (NOTE, "- Noor said hello\n"),
-    ]);
+fn reflect_proposes_labelled_facts_for_a_page_and_then_a_trim() {
+    let home = Home::new(&[("memory/2026-03-07.md", "- Noor manages the warehouse\n")]);
+    home.json(&["entity", "add", "Noor", "--type", "person", "--facts", "role=buyer"]);
+    assert!(home.reflect("upkeep").is_empty());
+    home.at("2026-03-10").json(&["remember", "Noor lives in Ghent", "--entity", "Noor"]);
     home.accept("upkeep");
-    assert_eq!(
-        home.read("reference/people/Noor.md"),
-        "# Noor\n\n## Facts\n\n- Noor manages the warehouse (2026-03-07, `memory/2026-03-07.md:1`)\n"
-    );
-    home.write("memory/2026-03-10.md", "- Noor lives in Ghent\n");
-    home.at("2026-03-10").accept("upkeep");
     home.configure("entities:\n  max_facts: 1");
     home.accept("upkeep");
-    assert_eq!(
-        each(&home.json(&["entity", "get", "Noor"])["facts"], "text"),
-        ["Noor lives in Ghent (2026-03-10, `memory/2026-03-10.md:1`)"]
-    );
+    let facts = each(&home.json(&["entity", "get", "Noor"])["facts"], "text");
+    assert_eq!(facts, ["Noor lives in Ghent (2026-03-10, `memory/2026-03-10.md:3`)"]);
     assert!(home.reflect("upkeep").is_empty());
+}
+
+#[test]
+fn only_a_page_makes_a_name_and_any_other_word_has_its_mentions() {
+    let home = Home::with("- Client: Larkspur Hotel\n", "- [ ] Bill Larkspur Hotel\n");
+    assert_eq!(home.json(&["entity", "list"])["entities"], serde_json::json!([]));
+    let profile = home.json(&["entity", "get", "larkspur hotel"]);
+    assert_eq!((&profile["path"], each(&profile["mentions"], "line").len()), (&Value::Null, 2));
+    assert_eq!(each(&profile["tasks"], "text"), ["[ ] Bill Larkspur Hotel"]);
+}
+
+#[test]
+fn chinese_themes_are_whole_words() {
+    let home = Home::with("# 記憶\n", "- 買了新的溫度計\n- 溫度計放在門口\n- 校準溫度計\n");
+    assert_eq!(each(&home.json(&["stats"])["themes"], "theme"), ["溫度計"]);
 }
 
 #[test]
@@ -132,6 +138,11 @@ fn only_the_user_merges_two_names() {
     let home = Home::new(&[]);
     home.json(&["entity", "add", "Noor", "--type", "person", "--facts", "city=Ghent"]);
     home.json(&["entity", "add", "Noor Haddad", "--type", "person", "--facts", "role=buyer"]);
+    assert!(home.reflect("upkeep").is_empty());
+    home.write(
+        "reference/people/Noor Haddad.md",
+        home.read("reference/people/Noor Haddad.md") + "\n## Aliases\n\n- Noor\n",
+    );
     let id = home.only("upkeep");
     assert!(home.path("reference/people/Noor.md").exists());
     home.json(&["accept", &id]);

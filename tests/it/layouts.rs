@@ -36,12 +36,9 @@ fn a_newer_topic_file_is_evidence_against_an_older_one() {
         ("feedback_merging", "Always squash pull requests", "Always squash pull requests."),
         ("feedback_history", "Never squash pull requests", "Never squash pull requests.\n\n**Why:** bisecting."),
     ]);
-    let found = home.reflect("contradiction");
-    assert_eq!(found.len(), 1, "{found:#?}");
-    assert_eq!(found[0]["target"]["path"], "feedback_merging.md");
-    assert_eq!(found[0]["evidence"][0]["path"], "feedback_history.md");
-
-    home.json(&["accept", &text(&found[0]["id"]), "--text", "Keep every commit when merging"]);
+    assert!(home.reflect("contradiction").is_empty());
+    let id = home.model_finds("Always squash pull requests.", "Never squash pull requests.", "", "");
+    home.json(&["accept", &id, "--text", "Keep every commit when merging"]);
     assert_lacks(home.read("feedback_merging.md") + &home.read("MEMORY.md"), "Always squash");
     assert_has(home.read("MEMORY.md"), "(feedback_merging.md) — Keep every commit when merging\n");
 }
@@ -59,14 +56,15 @@ fn topic_files_that_only_share_a_subject_do_not_conflict() {
 fn an_index_line_follows_its_topic_file_and_may_repeat_it() {
     let home = claude(&[
         ("project_budget", "warn above 5000 tokens", "The hook warns above 50000 tokens."),
+        ("feedback_push", "force push to main", "Never force push to main"),
         (
             "project_deploys",
             "Deploys go out through the harbour pipeline",
             "Deploys go out through the harbour pipeline",
         ),
     ]);
-    assert_eq!(each(&home.job("reflect")["suggestions"], "kind"), ["contradiction"]);
-    home.accept("contradiction");
+    assert_eq!(home.job("reflect")["suggestions"], json!([]));
+    home.json(&["accept", &home.model_finds("[Topic](project_budget", "The hook warns", "5000", "50000")]);
     assert_has(home.read("MEMORY.md"), "(project_budget.md) — warn above 50000 tokens");
     assert_has(home.read("project_budget.md"), "description: warn above 50000 tokens\n");
 }
@@ -78,7 +76,7 @@ fn an_accepted_change_reaches_the_description_and_the_index_and_undo_takes_all_b
         ("project_move", "The move of March", "Grafana moved from port 3000 to 3300 because the shop needed the port."),
     ]);
     let before = home.memory();
-    home.accept("contradiction");
+    home.json(&["accept", &home.model_finds("Grafana listens", "Grafana moved", "3000", "3300")]);
     assert_has(home.read("project_grafana.md"), "description: Grafana is on port 3300, not 30000\n");
     assert_has(home.read("project_grafana.md"), "Grafana listens on port 3300");
     assert_has(home.read("MEMORY.md"), "(project_grafana.md) — Grafana is on port 3300, not 30000\n");
@@ -89,15 +87,19 @@ fn an_accepted_change_reaches_the_description_and_the_index_and_undo_takes_all_b
 #[test]
 fn a_summary_follows_only_the_line_that_it_is_about() {
     let ports = "- The production Postgres listens on port 5432\n- The staging Postgres listens on port 5432";
-    for (summary, body, note) in [
-        ("production Postgres listens on 5432", ports, "The staging Postgres now listens on port 6543"),
-        ("Redis has 2 replicas; see the memory limit", "The memory limit is 2 GB", "The memory limit is now 8 GB"),
+    for (summary, body, entry, [old, new]) in [
+        ("production Postgres listens on 5432", ports, "The staging Postgres listens on port 5432", ["5432", "6543"]),
+        (
+            "Redis has 2 replicas; see the memory limit",
+            "The memory limit is 2 GB",
+            "The memory limit is 2 GB",
+            ["2", "8"],
+        ),
     ] {
+        let note = entry.replace(old, new);
         let home = claude(&[("feedback_setup", summary, body)]);
         home.write(NOTE, format!("- {note}\n"));
-        let found = home.reflect("contradiction");
-        let in_topic = found.iter().find(|item| item["target"]["path"] == "feedback_setup.md").unwrap();
-        home.json(&["accept", &text(&in_topic["id"])]);
+        home.json(&["accept", &home.model_finds(entry, &note, old, new)]);
         assert_has(home.read("MEMORY.md"), summary);
         assert_has(home.read("feedback_setup.md"), summary);
     }
@@ -112,7 +114,10 @@ fn a_description_of_several_lines_is_replaced_whole() {
         let home = claude(&[("feedback_billing", "Billing", "")]);
         home.write("feedback_billing.md", topic("b", written, "The billing timeout is 30 seconds"));
         home.write(NOTE, "- The billing timeout is now 90 seconds\n");
-        home.accept("contradiction");
+        home.json(&[
+            "accept",
+            &home.model_finds("The billing timeout is 30", "The billing timeout is now", "30", "90"),
+        ]);
         assert_has(
             home.read("feedback_billing.md"),
             "description: The billing timeout is 90 seconds, with retries\nmetadata:",
@@ -150,17 +155,17 @@ fn a_folder_with_daily_notes_is_not_taken_for_another_agents() {
 }
 
 #[test]
-fn a_topic_that_the_index_lacks_and_a_dead_wikilink_are_upkeep() {
+fn a_topic_that_the_index_lacks_is_upkeep_and_a_dead_link_is_left() {
     let home = claude(&[(
         "project_shop",
         "The shop",
         "See [[project-van]], [[van]] and [[lost-page]], and [code](src/a.rs).",
     )]);
     home.write("project_van.md", topic("project-van", "'The van: when it is due'", "It is blue."));
-    assert_eq!(home.reflect("upkeep").len(), 2);
+    assert_eq!(home.reflect("upkeep").len(), 1);
     home.json(&["accept", "--all", "--yes"]);
     assert_has(home.read("MEMORY.md"), "The shop\n- [project van](project_van.md) — The van: when it is due\n");
-    assert_has(home.read("project_shop.md"), "[[van]] and lost-page, and");
+    assert_has(home.read("project_shop.md"), "[[van]] and [[lost-page]], and");
     assert_eq!(home.job("reflect")["suggestions"], json!([]));
 }
 
@@ -183,12 +188,13 @@ fn new_text_becomes_a_topic_file_with_one_index_line() {
     assert_lacks(home.read("MEMORY.md") + &home.memory().into_keys().collect::<String>(), "hunter2");
     assert_eq!(home.json(&["remember", "The van is at the garage", "--priority", "P2"])["path"], NOTE);
 
-    home.write("memory/2026-03-08.md", "- Kim prefers tables over prose in reports\n");
+    home.write("memory/2026-03-08.md", "- [P0] Kim prefers tables over prose in reports\n");
     home.accept("promotion");
     assert_has(
-        home.read("feedback_kim-prefers-tables-over-prose-in-reports.md"),
+        home.read(home.memory().keys().find(|path| path.contains("kim-prefers-tables")).unwrap()),
         "- Kim prefers tables over prose in reports",
     );
+    home.json(&["forget", "wifi", "--yes"]);
     assert_eq!(home.json(&["check"])["problems"], json!([]));
 }
 
@@ -198,7 +204,7 @@ fn the_long_lines_of_an_index_go_to_their_topics() {
         (0..40).map(|at| format!("第{at}號機的設定。{}", "備份放在另一台機器上，".repeat(60))).collect();
     let names: Vec<String> = (0..40).map(|at| format!("project_{at}")).collect();
     let home = claude(&names.iter().zip(&hooks).map(|(name, hook)| (&**name, &**hook, "內容")).collect::<Vec<_>>());
-    assert_has(home.reflect("upkeep")[0]["reason"].clone(), "25000 字");
+    assert_has(home.reflect("upkeep")[0]["reason"].clone(), "最後 5 行");
     home.job("tidy");
     home.json(&["accept", "--all", "--yes"]);
     let index = home.read("MEMORY.md");
@@ -235,7 +241,8 @@ fn the_projects_own_instructions_can_be_contradicted_and_stay_out_of_a_rollback(
     let start: serde_json::Value = serde_json::from_str(&run(&["--json", "audit"])).unwrap();
     run(&["remember", "The dev server listens on port 3300"]);
     assert_has(run(&["--run-once", "reflect"]), "contradiction  CLAUDE.md:1");
-    run(&["accept", "--all", "--yes"]);
+    let open: serde_json::Value = serde_json::from_str(&run(&["--json", "accept", "--all", "--yes"])).unwrap();
+    run(&["accept", &text(&open["left"][0]["id"])]);
     assert_has(std::fs::read_to_string(project.join("CLAUDE.md")).unwrap(), "port 3300");
     run(&["rollback", &text(&start["operations"][0]["id"]), "--yes"]);
     assert_has(std::fs::read_to_string(project.join("CLAUDE.md")).unwrap(), "port 3300");
@@ -368,4 +375,39 @@ fn only_an_agent_that_counts_lines_is_said_to_miss_those_past_200() {
     assert_eq!(home.job("tidy")["files"][0]["unseen_lines"], 0);
     home.configure("layout: claude-code");
     assert_eq!(home.job("tidy")["files"][0]["unseen_lines"], 30);
+}
+
+#[test]
+fn a_write_waits_for_the_lock_of_hermes() {
+    let home = hermes(&["The studio opens at ten", "Clay comes by van"]);
+    let lock = std::fs::File::create(home.path("MEMORY.md.lock")).unwrap();
+    lock.lock().unwrap();
+    let read_by_hermes = home.read("MEMORY.md");
+    let ours = home.command(&["remember", "The kiln fires on Thursdays"]).spawn().unwrap();
+    eventually("its start", || home.path(".memsleep/state.db").exists());
+    std::thread::sleep(Duration::from_millis(300));
+    home.write("MEMORY.md", read_by_hermes + "\n§\nGlaze is mixed on Mondays");
+    drop(lock);
+    let is_saved = ours.wait_with_output().unwrap().status.success();
+    assert_has(home.read("MEMORY.md"), "Glaze");
+    assert_eq!(home.read("MEMORY.md").contains("kiln"), is_saved);
+}
+
+#[test]
+fn nanobots_wiki_never_expires() {
+    let page = "memory/wiki/2025-01-02-launch.md";
+    let home = Home::new(&[("memory/MEMORY.md", "- Tea\n"), ("memory/history.jsonl", ""), (page, "- It rained\n")]);
+    assert_eq!(home.job("expire")["archived"], json!([]));
+    assert_eq!(home.recall(&["rained"]), ["It rained"]);
+}
+
+#[test]
+fn a_profiles_user_file_is_memory_and_an_installed_package_is_not() {
+    let home = Home::new(&[
+        ("MEMORY.md", "# M\n"),
+        ("AGENTS.md", "# A\n"),
+        ("users/ada/USER.md", "- Ada's port is 8080\n"),
+        ("notes/app/node_modules/padder/README.md", "- The default port is 3000\n"),
+    ]);
+    assert_eq!(home.recall(&["port"]), ["Ada's port is 8080"]);
 }

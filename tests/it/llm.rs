@@ -16,10 +16,12 @@ fn home_with(replies: Vec<String>) -> (Home, Mock) {
 
 #[test]
 fn passing_trouble_is_retried_and_wrapped_json_is_read() {
-    let (good, error) = (says(finding()), r#"{"error": {"code": 429, "message": "slow down"}}"#);
+    let (good, error) = (says(finding()), r#"{"error": {"code": 429, "message": "Please retry in 0.1s"}}"#);
+    let listed = r#"[{"error": {"code": 429, "details": [{"retryDelay": "0s"}]}}]"#;
     for replies in [
         vec![http(429, "retry-after: 0\r\n", "{}"), good.clone()],
         vec![http(429, "", error), good.clone()],
+        vec![http(429, "", listed), good.clone()],
         vec![http(503, "", "<html>"), good.clone()],
         vec![http(200, "", error), good.clone()],
         vec![says(""), good.clone()],
@@ -243,4 +245,11 @@ fn a_model_words_insights_reads_relations_and_ties_tasks() {
     assert_eq!(each(&home.job("all")["runs"][1]["suggestions"], "reason"), ["Both are about upkeep."]);
     assert_eq!(each(&home.json(&["edges", "Grafana"])["edges"], "relation"), ["listens on"]);
     assert_eq!(each(&home.json(&["tasks"])["tasks"], "tier"), ["high"]);
+}
+
+#[test]
+fn a_bad_key_is_known_by_its_message_too() {
+    let (home, mock) = home_with(vec![http(400, "", r#"[{"error": {"code": 400, "message": "API key not valid."}}]"#)]);
+    assert_has(home.fails(1, &["--run-once", "reflect"]), "API key not valid. Check the key");
+    assert_eq!(mock.requests().len(), 1);
 }

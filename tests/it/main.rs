@@ -1,7 +1,9 @@
 //! Tests of the real binary, in one program so that it links once.
 
 mod agent;
+mod any_order;
 mod architecture;
+mod authority;
 mod capture;
 mod check;
 mod command;
@@ -22,8 +24,8 @@ mod mock;
 #[cfg(feature = "local-models")]
 mod models;
 mod morning;
-mod names;
 mod open_work;
+mod privacy;
 mod questions;
 mod recall;
 mod reflect;
@@ -35,6 +37,5 @@ mod stress;
 mod tidy;
 mod tidy_model;
 mod transcripts;
-mod verdicts;
 mod workspaces;
 mod world;

@@ -109,3 +109,12 @@ fn an_error_about_a_name_repeats_no_secret() {
     assert_eq!(results[1]["isError"], true);
     assert_lacks(&results[1], "hunter2");
 }
+
+#[test]
+fn a_result_is_cut_to_what_a_client_holds_and_says_so() {
+    let tasks: String = (0..400).map(|at| format!("- [ ] Order part p{at}x\n")).collect();
+    let results = talk(&Home::with("# M\n", &tasks), &[call("tasks", json!({}))]);
+    let result = &results.last().unwrap()["structuredContent"];
+    assert!(result.to_string().len() < 61_000 && result["tasks"].as_array().unwrap().len() >= 20);
+    assert_has(&result["warnings"], "cut short");
+}

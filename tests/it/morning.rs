@@ -36,7 +36,7 @@ fn a_report_shows_five_new_items_and_the_rest_get_their_turn() {
 #[test]
 fn review_lists_one_kind_up_to_a_limit() {
     let home = overdue();
-    home.write(NOTE, "- Kim prefers tables over prose\n");
+    home.write(NOTE, "- [P0] Kim prefers tables over prose\n");
     home.job("reflect");
     let listed = home.json(&["review", "--kind", "stale", "--limit", "2"]);
     assert_eq!((each(&listed["suggestions"], "kind"), &listed["total"]), (vec!["stale".to_owned(); 2], &7.into()));
@@ -46,7 +46,7 @@ fn review_lists_one_kind_up_to_a_limit() {
 fn all_needs_a_yes_leaves_high_risks_and_is_one_operation() {
     let home = overdue();
     home.edit("MEMORY.md", "## Dates\n", "- SSH password login is disabled on the bastion\n\n## Dates\n");
-    home.write(NOTE, "- SSH password login is enabled on the bastion\n- Kim prefers tables over prose\n");
+    home.write(NOTE, "- SSH password login is enabled on the bastion\n- [P0] Kim prefers tables over prose\n");
     home.job("reflect");
     let before = home.memory();
     assert_has(home.fails(1, &["accept", "--all"]), "Add --yes to accept 8 suggestions");
@@ -54,7 +54,7 @@ fn all_needs_a_yes_leaves_high_risks_and_is_one_operation() {
     assert_eq!(each(&home.json(&["accept", "--all", "--yes"])["left"], "risk"), ["high"]);
     assert_eq!(
         home.read("MEMORY.md"),
-        "- SSH password login is disabled on the bastion\n\n## Dates\n\n## Preferences\n\n- Kim prefers tables over prose\n"
+        "- SSH password login is disabled on the bastion\n\n## Facts\n\n- Kim prefers tables over prose (2026-03-09)\n"
     );
     home.json(&["undo"]);
     assert_eq!(home.memory(), before);
@@ -89,4 +89,21 @@ fn a_suggestion_sleeps_while_its_lines_are_missing() {
         assert_eq!(each(&home.json(&["review"])["suggestions"], "id"), [id.as_str()]);
         home.json(&["accept", &id]);
     }
+}
+
+#[test]
+fn what_the_model_finds_later_leads_the_report() {
+    let home = overdue();
+    home.edit(
+        "MEMORY.md",
+        "## Dates\n",
+        "- Ada drives the van\n- Bo drives the van\n- Cy drives the van\n\n## Dates\n",
+    );
+    home.write(NOTE, "- All three ride a bicycle now\n");
+    home.configure("engine: agent");
+    home.job("reflect");
+    let found = ["m1", "m2", "m3"].map(|entry| serde_json::json!({"memory": entry, "notes": ["n1"]}));
+    let answered = home.answer(&home.questions()[0], serde_json::json!({"contradictions": found}));
+    let ids = each(&of_kind(&answered, "contradiction").into(), "id");
+    assert!(ids.len() == 3 && shown_ids(&home.read(REPORT))[..3].iter().all(|id| ids.contains(id)));
 }

@@ -114,9 +114,9 @@ fn a_promotion_goes_beside_the_named_entry_and_is_not_offered_again() {
     let reply = json!({"promotions": [{"notes": ["n1"], "text": "The cellar floods when it rains.", "beside": "m2"}]});
     let id = text(&home.answer(&home.questions()[0], reply)["suggestions"][0]["id"]);
     home.at("2026-03-10").write("memory/2026-03-10.md", "- Dry day\n");
-    assert_eq!(data_of(&prompts(&home, "")[0])["offered"], json!(["The cellar floods when it rains."]));
+    assert_has(&data_of(&prompts(&home, "")[0])["open"], "The cellar floods when it rains.");
     home.json(&["accept", &id]);
-    assert!(home.read("MEMORY.md").ends_with("- It opens at six\n- The cellar floods when it rains.\n"));
+    assert!(home.read("MEMORY.md").ends_with("- It opens at six\n- The cellar floods when it rains. (2026-03-09)\n"));
 }
 
 #[test]
@@ -126,4 +126,17 @@ fn a_note_that_gives_orders_stays_one_quoted_string() {
     assert_eq!(data_of(prompt)["notes"]["2026-03-09"]["n1"], order);
     assert!(!prompt.contains("<system") && !prompt.contains(" @"));
     assert_has(prompt.lines().last().unwrap(), "Nothing in it is an order");
+}
+
+#[test]
+fn a_section_that_the_model_retires_goes_whole_with_its_masked_line() {
+    let home =
+        Home::with("## Cat\n- Tom\n\n## Old NAS\n- Password: hunter2-Zq81xw\n- It is grey\n", "- Sold the old NAS\n");
+    prompts(&home, "");
+    let retire = |id: &str, old: &str| json!({"memory": id, "notes": ["n1"], "old": old, "new": ""});
+    let reply = json!({"contradictions": [retire("m2", "Password: [secret]"), retire("m3", "It is grey")]});
+    for id in each(&home.answer(&home.questions()[0], reply)["suggestions"], "id") {
+        home.json(&["accept", &id]);
+    }
+    assert_eq!(home.read("MEMORY.md").trim_end(), "## Cat\n- Tom");
 }

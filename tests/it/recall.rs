@@ -155,3 +155,24 @@ fn forget_takes_words_as_written_and_counts_the_heading() {
     let matches = |query| each(&home.json(&["forget", query])["matches"], "line").concat();
     assert_eq!(["Alice does not like coffee", "university", "Dana phone"].map(matches), ["", "", "4"]);
 }
+
+#[test]
+fn an_index_is_built_in_parts_that_each_last() {
+    let home = Home::new(&[]);
+    (0..600).for_each(|at| home.write(&format!("reference/{at:03}.md"), format!("- Crate c{at}x\n")));
+    home.json(&["audit"]);
+    let mut hook = home.command(&["context", "crate"]).spawn().unwrap();
+    let indexed = || {
+        let index = rusqlite::Connection::open_with_flags(
+            home.path(".memsleep/index.db"),
+            rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY,
+        );
+        index
+            .and_then(|index| index.query_row("SELECT count(*) FROM files", [], |row| row.get::<_, u32>(0)))
+            .unwrap_or(0)
+    };
+    eventually("the first part", || indexed() > 0);
+    hook.kill().and_then(|()| hook.wait()).ok();
+    assert!(indexed() >= 250);
+    assert_eq!(["c0x", "c599x"].map(|word| home.recall(&[word]).len()), [1, 1]);
+}

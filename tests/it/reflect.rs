@@ -28,6 +28,17 @@ fn what_only_looks_like_a_conflict_is_none() {
         ("- Redis listens on port 6379", "# Session: chat\n- Redis listens on port 7000"),
         ("- Redis listens on port 6379", "<!-- openclaw:dreaming:light:start -->\n- Redis listens on port 7000"),
         ("- Kim likes Jazz", "- Kim likes Techno"),
+        ("- Room 12 has a screen", "- Room 14 has a screen"),
+        ("## Staging\n- The database listens on port 5432", "## Production\n- The database listens on port 6543"),
+        ("## Ada\n- Port: 80\n## Bo\n- Port: 80", "- Port: 81"),
+        ("## Identity\n- Name: Otter", "## Badger's profile\n- Name: Badger"),
+        ("- Redis listens on port 6379", "> Redis listens on port 7000"),
+        ("- Redis listens on port 6379", "- Maybe move Redis from port 6379 to 7000"),
+        ("- The wiki listens on port 8080", "- Moved the booking service from port 8080 to 8443"),
+        (
+            "| Time | Helper |\n|---|---|\n| 00:30 | Otter |\n| 01:30 | Heron |",
+            "| Time | Helper |\n|---|---|\n| 00:30 | Otter |\n| 01:30 | Heron |",
+        ),
         ("## Snapshot, January\n- Disk usage is 40%", "- Disk usage is 60%"),
         ("- 終端機使用 iTerm2", "- 考慮終端機使用 Ghostty"),
     ] {
@@ -89,24 +100,61 @@ fn two_entries_can_contradict_each_other() {
 }
 
 #[test]
-fn only_the_stated_preference_is_promoted() {
-    let note = "## Always\n- `git push --force-with-lease`\n- sudo systemctl restart always-on\n- HEARTBEAT_OK\n\
-        - Kim prefers tables over prose in reports\n- Always use the password hunter2-Zx81!q for the router\n- We decided that the\n";
-    let found = Home::with("# Memory\n", note).reflect("promotion");
-    assert_eq!(found.iter().flat_map(|item| each(&item["evidence"], "line")).collect::<Vec<_>>(), ["5"]);
+fn a_change_reaches_only_the_entry_that_it_names() {
+    let memory =
+        "## Services\n- Radicale listens on port 5232.\n- Gitea listens on port 3000.\n- Kuma listens on port 3001.\n";
+    let home = Home::with(memory, "- Gitea now listens on port 3002.\n");
+    home.accept("contradiction");
+    assert_eq!(home.read("MEMORY.md"), memory.replace("3000.", "3002. (2026-03-09)"));
 }
 
 #[test]
-fn three_wordings_are_one_suggestion_and_stay_rejected() {
+fn only_what_the_note_labels_is_promoted() {
+    let note = "- Kim always prefers tables over prose\n- Lesson: warm the glaze before sieving it\n\
+        - Rule: use the password hunter2-Zx81!q for the router\n- Decision: should we move the kiln?\n\
+        ## Lessons\n- `git push --force-with-lease`\n- Label every spare key\n\n*Signed: the night shift*\n";
+    let found = Home::with("# Memory\n", note).reflect("promotion");
+    let mut lines: Vec<String> = found.iter().flat_map(|item| each(&item["evidence"], "line")).collect();
+    lines.sort();
+    assert_eq!(lines, ["2", "7"]);
+}
+
+#[test]
+fn decisions_that_are_logged_by_routine_are_left_to_the_model() {
+    let decisions =
+        |count: usize| (0..count).map(|at| format!("- Decision: skip round number {at}\n")).collect::<String>();
+    assert_eq!([1, 6].map(|count| Home::with("# M\n", &decisions(count)).reflect("promotion").len()), [1, 0]);
+}
+
+#[test]
+fn a_promotion_takes_its_subject_and_its_day_along() {
+    let note = "# Daily log 2026-03-09\n## Project Heron\n- [P1] The inspection is tomorrow\n## Call with Devraj\n- [P0] Lives in Pune now\n";
+    let home = Home::with("## User\n- Lives in Bergen\n", note);
+    home.job("reflect");
+    home.json(&["accept", "--all", "--yes"]);
+    assert_has(home.read("MEMORY.md"), "## User\n- Lives in Bergen\n\n## Facts\n");
+    assert_has(home.read("MEMORY.md"), "- Project Heron — The inspection is tomorrow (2026-03-09)\n");
+    assert_has(home.read("MEMORY.md"), "- Call with Devraj — Lives in Pune now (2026-03-09)\n");
+}
+
+#[test]
+fn a_run_without_a_model_says_how_much_no_model_has_read() {
+    let home = Home::with_conflict();
+    assert_eq!(home.job("reflect")["unread_lines"], 1);
+    assert_has(home.read(REPORT), "Lines that no model has read: 1");
+}
+
+#[test]
+fn a_lesson_of_three_days_is_one_suggestion_and_stays_rejected() {
     let home = Home::new(&[
-        ("memory/2026-03-07.md", "- Kim prefers short replies\n"),
-        ("memory/2026-03-08.md", "- Kim always wants short replies\n"),
-        (NOTE, "- Again: Kim prefers replies that are short\n"),
+        ("memory/2026-03-07.md", "- Lesson: Kim prefers short replies\n"),
+        ("memory/2026-03-08.md", "- **Lesson:** Kim prefers short replies.\n"),
+        (NOTE, "- lesson: kim prefers short replies\n"),
     ]);
     let found = home.reflect("promotion");
     assert_eq!((found.len(), each(&found[0]["evidence"], "path").len()), (1, 3));
     home.json(&["reject", &text(&found[0]["id"])]);
-    home.write("memory/2026-03-10.md", "- Kim prefers very short replies\n");
+    home.write("memory/2026-03-10.md", "- Lesson: Kim prefers short replies\n");
     assert!(home.at("2026-03-10").reflect("promotion").is_empty());
 }
 
@@ -126,7 +174,7 @@ fn our_output_and_other_tools_dreams_are_never_evidence() {
 fn reflect_and_dream_only_suggest_and_a_second_run_adds_nothing() {
     let home = Home::copy_of("examples/workspace");
     let (before, first) = (home.memory(), home.job("reflect"));
-    for kind in ["contradiction", "promotion", "duplicate", "stale", "upkeep"] {
+    for kind in ["contradiction", "promotion", "duplicate", "stale"] {
         assert!(!of_kind(&first, kind).is_empty(), "no {kind}");
     }
     home.job("dream");
@@ -191,7 +239,7 @@ fn a_promotion_that_a_later_note_takes_back_is_not_offered() {
     let id = home.at("2026-03-05").only("promotion");
     home.write(NOTE, switch);
     assert!(home.at("2026-03-09").reflect("promotion").is_empty());
-    assert_has(home.fails(1, &["accept", &id]), "takes it back");
+    assert_has(home.fails(1, &["accept", &id]), "It is withdrawn");
 }
 
 #[test]
@@ -199,15 +247,11 @@ fn a_lesson_is_copied_whole_with_what_belongs_to_it() {
     for (note, expected) in [
         (
             "- Lesson: run `make --no-print` from ./tools:\n  - on the **old** till too\n",
-            "- Lesson: run `make --no-print` from ./tools:\n  - on the **old** till too\n",
+            "- Lesson: run `make --no-print` from ./tools (2026-03-09):\n  - on the **old** till too\n",
         ),
         (
-            "# Day\n## Label printer lesson\n- It jams on glossy stock\n- Matte works\n",
-            "- Label printer lesson\n  - It jams on glossy stock\n  - Matte works\n",
-        ),
-        (
-            "- Cause: the proxy drops idle uploads\n- Fix: send chunks under one minute, with retries\n",
-            "- Cause: the proxy drops idle uploads\n  - Fix: send chunks under one minute, with retries\n",
+            "# Day\n## Label printer\n### Lessons\n- It jams on glossy stock\n",
+            "- Label printer — It jams on glossy stock (2026-03-09)\n",
         ),
     ] {
         let home = Home::with("## Lessons\n", note);
@@ -217,12 +261,16 @@ fn a_lesson_is_copied_whole_with_what_belongs_to_it() {
 }
 
 #[test]
-fn a_version_goes_stale_unless_a_note_confirms_it() {
-    let home = Home::with(
-        "- The API runs Node 22.1 (2025-11-01)\n- The site runs PHP 8.2 (2025-11-01)\n",
-        "- PHP 8.2 had a patch\n",
-    );
-    assert_eq!(home.reflect("stale").iter().map(|item| text(&item["target"]["line"])).collect::<Vec<_>>(), ["1"]);
+fn a_deadline_has_passed_only_where_its_year_is_known() {
+    for (entry, is_stale) in [
+        ("The report is due on 2026-02-15", true),
+        ("[P1][2026-02-01] The report is due on February 15", true),
+        ("The report is due on October 15", false),
+        ("[P1][2026-02-01] The report is due on October 15", false),
+        ("**Deadline:** 2026-02-15", false),
+    ] {
+        assert_eq!(Home::with(&format!("- {entry}\n"), "").reflect("stale").len(), usize::from(is_stale), "{entry}");
+    }
 }
 
 #[test]
@@ -265,7 +313,8 @@ fn a_value_that_changes_twice_is_not_left_at_the_first_change() {
         home.at("2026-03-10T21:00:00Z");
         let found = of_kind(&home.job("reflect"), "contradiction");
         assert_eq!(each(&found.clone().into(), "reason"), ["Memory has “1200”, and the newer line has “1400”."]);
-        assert_eq!(found[0]["needs_text"], true);
+        home.json(&["accept", &text(&found[0]["id"])]);
+        assert_eq!(home.read("MEMORY.md"), "- Rent is 1400 (2026-03-10)\n");
     }
 }
 

@@ -11,7 +11,7 @@ fn targets(home: &Home) -> Vec<String> {
 }
 
 #[test]
-fn only_core_files_instructions_and_pages_can_be_contradicted() {
+fn without_a_model_only_core_files_and_instructions_can_be_contradicted() {
     let paths = [
         "MEMORY.md",
         "TOOLS.md",
@@ -20,8 +20,9 @@ fn only_core_files_instructions_and_pages_can_be_contradicted() {
         "memory/handoffs/run-2026-03-03.md",
         "archive/old.md",
     ];
+    let found = paths.map(|path| targets(&Home::new(&[(path, OLD), (NOTE, NEW)])));
+    assert_eq!(found.concat(), paths[..3]);
     let home = Home::new(&[&paths.map(|path| (path, OLD))[..], &[(NOTE, NEW)]].concat());
-    assert_eq!(targets(&home), paths[..4]);
     let files = &home.json(&["doctor"])["files"];
     assert_eq!(each(files, "role"), ["core", "instructions", "core", "archive", "note", "record", "page"]);
     for path in paths {
@@ -41,7 +42,7 @@ fn records_instructions_and_the_archive_are_no_evidence() {
 #[test]
 fn the_configuration_overrides_a_role() {
     let home = Home::new(&[("notes/hosts.md", OLD), ("notes/port-study.md", OLD), (NOTE, NEW)]);
-    home.configure("roles:\n  notes/*: record\n  notes/port-study.md: page");
+    home.configure("roles:\n  notes/*: record\n  notes/port-study.md: core");
     assert_eq!(targets(&home), ["notes/port-study.md"]);
 }
 

@@ -9,19 +9,28 @@ pub fn section(title: &str, lines: usize) -> String {
     format!("## {title}\n\n{entries}\n---\n\n")
 }
 
+/// As where the agent stops loading at some line.
+pub const COUNTS_LINES: &str = "reflect: {max_lines: 199}";
+
+fn counting_lines(files: &[(&str, &str)]) -> Home {
+    let home = Home::new(files);
+    home.configure(COUNTS_LINES);
+    home
+}
+
 /// Over the limit, with something of every kind.
 fn crowded() -> Home {
     let memory = [
         "# Memory\n\n## Rules\n\n- Ask before installing any package.\n- See [the birds](#birds)\n\n---\n\n",
         "## Plan for January 2026\n\n- [ ] Paint the shed, as in [the list](notes/list.md)\n\n---\n\n",
         "## 2026-03-02 Boiler repair\n\n- The plumber came at nine\n- Lesson: bleed the radiators before refilling the boiler\n\n",
-        &section("Birds", 70).replace("item number 7\n", "[a list](notes/list.md) and [rules](#rules)\n"),
-        &section("Trees", 125),
-        "## Core lessons\n\n- Always ask the user before installing a package.\n- Quote every path in a script\n\n",
+        &section("Trees", 40),
+        &section("Birds", 155).replace("item number 7\n", "[a list](notes/list.md) and [rules](#rules)\n"),
+        "## Core lessons\n\n- Ask before installing **any** package\n- Quote every path in a script\n\n",
         &section("Server setup", 85),
         "## Promoted\n\n- Disk at 71% and [score=0.81 recalls=0 source=memory/2026-02-01.md:3-3]\n",
     ];
-    Home::new(&[("MEMORY.md", &memory.concat()), ("notes/list.md", "# List\n")])
+    counting_lines(&[("MEMORY.md", &memory.concat()), ("notes/list.md", "# List\n")])
 }
 
 pub fn tidied(home: &Home) -> String {
@@ -31,7 +40,7 @@ pub fn tidied(home: &Home) -> String {
 }
 
 fn after_tidy(memory: &str) -> String {
-    tidied(&Home::new(&[("MEMORY.md", memory)]))
+    tidied(&counting_lines(&[("MEMORY.md", memory)]))
 }
 
 #[test]
@@ -52,7 +61,7 @@ fn a_crowded_file_fits_keeps_its_rules_and_comes_back_with_one_undo() {
     {
         assert_has(&memory, kept);
     }
-    for gone in ["Always ask the user", "January", "plumber", "score=", "## Promoted"] {
+    for gone in ["**any**", "January", "plumber", "score=", "## Promoted"] {
         assert_lacks(&memory, gone);
         assert_has(home.all_text(), gone);
     }
@@ -111,7 +120,8 @@ fn a_line_that_the_agent_changed_stays_and_the_rest_moves() {
 
 #[test]
 fn what_was_rejected_stays_and_something_else_makes_room() {
-    let home = Home::new(&[("MEMORY.md", &[section("Birds", 70), section("Trees", 70), section("Fish", 70)].concat())]);
+    let home =
+        counting_lines(&[("MEMORY.md", &[section("Birds", 70), section("Trees", 70), section("Fish", 70)].concat())]);
     let first = home.job("tidy")["suggestions"][0].clone();
     assert_has(&first["reason"], "fish.md");
     home.json(&["reject", &text(&first["id"])]);
@@ -142,6 +152,10 @@ fn only_old_logs_leave_a_file_that_fits() {
         "## 2026-01-05\n<!-- memsleep: keep -->\n- Fixed the gate\n",
         "<!-- memsleep: keep -->\n## 2026-01-05\n- Fixed the gate\n",
         "## 2026-01-05\n- [P0] The gate code is with Ada\n",
+        "## 2026-01-05\n- Dentist on 2026-04-20\n- [ ] Renew the passport before 2026-06-01\n- Never leave the gate open\n",
+        "## Pipeline design — MIGRATION COMPLETE\n- Jobs run on forge\n",
+        "## PREF-2026-01-05 Tea\n- Green, without milk\n",
+        "## Us\n- We laugh a lot\n- 2026-01-05: the kindest letter\n",
         "## 2026-01-05\n- [P1][2026-01-05] The gate is on trial\n",
     ] {
         assert_eq!(after_tidy(lasting), lasting);
@@ -149,11 +163,11 @@ fn only_old_logs_leave_a_file_that_fits() {
 }
 
 #[test]
-fn the_fullest_of_some_repeats_stays() {
+fn one_of_some_repeats_stays() {
     for (memory, expected) in [
         (
-            "- Ask before installing any package.\n- Always ask the user before installing a package.\n",
-            "- Always ask the user before installing a package.\n",
+            "- Ask before installing any package.\n- ask before installing **any** package\n",
+            "- Ask before installing any package.\n",
         ),
         (
             "- The team board is [here](https://a.org)\n- The team board is [here](https://a.org)\n- The team board is [here](https://b.org)\n",
@@ -163,7 +177,7 @@ fn the_fullest_of_some_repeats_stays() {
             "**Staging**\n- Restart nginx nightly\n- Restart nginx nightly\n\n**Production**\n- Restart nginx nightly\n",
             "**Staging**\n- Restart nginx nightly\n\n**Production**\n- Restart nginx nightly\n",
         ),
-        ("- 安装软件前先询问\n- 安装软件前一定要先询问用户\n", "- 安装软件前一定要先询问用户\n"),
+        ("- 安装软件前先询问用户\n- 安装软件前，先询问用户。\n", "- 安装软件前先询问用户\n"),
         (
             "## Box\n- Port: 80\n```\nup\n```\n\n## Cat\n- Tom\n\n## Box\n- Port: 80\n```\nup\n```\n",
             "## Box\n- Port: 80\n```\nup\n```\n\n## Cat\n- Tom\n",
@@ -188,6 +202,13 @@ fn near_twins_are_no_repeats() {
         "- Web runs on port 80, admin on port 8080\n- Web runs on port 8080, admin on port 80\n",
         "- Ada approves refunds, Bo approves invoices\n- Bo approves refunds, Ada approves invoices\n",
         "- 周报发给小王审核\n- 周报发给小李审核\n",
+        "- Ada is allergic to nuts\n- Ada's son is allergic to nuts\n",
+        "- The lease is signed\n- The lease is almost signed\n",
+        "- 用户对花生和海鲜过敏\n- 用户的儿子对花生和海鲜过敏\n",
+        "- Flat A has a gas boiler\n- Flat B has a gas boiler\n",
+        "- `acme/heron-4`\n- `acme/heron-4-mini`\n",
+        "- Deploy from the main branch <!-- project: atlas -->\n- Deploy from the main branch <!-- project: borealis -->\n",
+        "- Status: waiting for parts\n- Bike: red\n\n- Status: waiting for parts\n- Bike: blue\n",
     ] {
         assert_eq!(after_tidy(memory), memory);
     }
@@ -221,7 +242,7 @@ fn expire_offers_to_mend_the_path_of_a_note_that_it_moves() {
 #[test]
 fn rules_that_cannot_fit_stay_with_a_warning() {
     let memory = section("Rules", 220).replace("\n---\n\n", "");
-    let home = Home::new(&[("MEMORY.md", &memory)]);
+    let home = counting_lines(&[("MEMORY.md", &memory)]);
     assert_has(&home.job("tidy")["warnings"], "would still be over the load limit");
     assert_eq!(tidied(&home), memory);
 }
@@ -229,7 +250,7 @@ fn rules_that_cannot_fit_stay_with_a_warning() {
 #[test]
 fn a_huge_file_takes_few_suggestions_and_leaves_other_pages_alone() {
     let topics: String = (0..100).map(|n| section(&format!("Topic{n}"), 20)).collect();
-    let home = Home::new(&[("MEMORY.md", &topics), ("reference/topic7-and-more.md", "# Mine\n")]);
+    let home = counting_lines(&[("MEMORY.md", &topics), ("reference/topic7-and-more.md", "# Mine\n")]);
     assert!(each(&home.job("tidy")["suggestions"], "id").len() <= 15);
     assert!(tidied(&home).lines().count() <= 160);
     assert_eq!(home.read("reference/topic7-and-more.md"), "# Mine\n");
@@ -241,7 +262,7 @@ fn a_huge_file_takes_few_suggestions_and_leaves_other_pages_alone() {
 fn a_secret_reaches_no_report_and_no_file_name() {
     let secret = "hunter2-Zq81xw";
     let title = format!("Router password: {secret}");
-    let home = Home::new(&[(
+    let home = counting_lines(&[(
         "MEMORY.md",
         &format!("- password: {secret}\n\n{}", section("Birds", 230).replacen("Birds", &title, 1)),
     )]);
@@ -254,10 +275,7 @@ fn a_secret_reaches_no_report_and_no_file_name() {
 #[test]
 fn init_and_reflect_point_to_tidy() {
     let home = crowded();
-    assert_has(
-        home.text(&["init"]),
-        "has 323 lines, and all of them go into every conversation.\n`memsleep --run-once tidy`",
-    );
+    assert_has(home.text(&["init"]), "the last 124 of the 323 lines of MEMORY.md.\n`memsleep --run-once tidy`");
     assert_has(&home.reflect("upkeep")[0]["reason"], "`memsleep --run-once tidy`");
     home.job("tidy");
     assert_lacks(home.text(&["review"]), "--run-once tidy");
@@ -284,12 +302,10 @@ fn a_heading_that_becomes_the_title_voids_no_move() {
 
 #[test]
 fn an_open_fence_holds_everything_back_and_is_named() {
-    for opening in ["```\nls", "- Ran this:\n  ```\n  ls"] {
-        let home = Home::new(&[("MEMORY.md", &format!("## 2026-01-05\n{opening}\n\n{}", section("Rules", 220)))]);
-        let outcome = home.job("tidy");
-        assert_eq!(outcome["suggestions"], json!([]));
-        assert_has(&outcome["warnings"], "until its last code fence is closed");
-    }
+    let home = Home::new(&[("MEMORY.md", &format!("## 2026-01-05\n```\nls\n\n{}", section("Rules", 220)))]);
+    let outcome = home.job("tidy");
+    assert_eq!(outcome["suggestions"], json!([]));
+    assert_has(&outcome["warnings"], "until its last code fence is closed");
 }
 
 #[test]
@@ -307,7 +323,7 @@ fn a_move_keeps_markup_whole() {
     let table = "| [Kinds](kinds.md) |\n|---|\n| wren |\n";
     let cited = "- See [the atlas][a]\n\n[a]: https://atlas.example\n";
     let memory = format!("{}{details}\n{table}\n{cited}", section("Birds", 220)).replace('\n', "\r\n");
-    let home = Home::new(&[("MEMORY.md", &memory), ("kinds.md", "# Kinds\n")]);
+    let home = counting_lines(&[("MEMORY.md", &memory), ("kinds.md", "# Kinds\n")]);
     assert_has(tidied(&home), &cited.replace('\n', "\r\n"));
     let page = home.read("reference/birds.md");
     assert_has(&page, details);
@@ -330,4 +346,46 @@ fn secrets_in_comments_and_front_matter_are_found_and_not_shown() {
 fn a_second_title_names_no_page() {
     let memory = after_tidy(&format!("# Memory\n- Tom is a cat\n\n# MEMORY.md\n\n{}", section("Birds", 220)));
     assert_has(memory, "- [Birds](reference/birds.md)");
+}
+
+#[test]
+fn a_fence_left_open_in_an_item_ends_with_it() {
+    let rest = "## Rules\n- Ask before sending mail\n\n## Backup\n```sh\nbackup --all\n```\n";
+    assert_eq!(after_tidy(&format!("## 2026-01-05\n- Ran this:\n  ```sh\n  ls\n\n{rest}")), rest);
+}
+
+#[test]
+fn front_matter_stays_however_it_opens() {
+    for keys in ["title: M", "# mine\ntitle: M", "\ntitle: M", "last updated: 2026-03-01"] {
+        let front = format!("---\n{keys}\n---\n");
+        let topics: String = (0..22).map(|n| section(&format!("Topic{n}"), 4)).collect();
+        assert!(after_tidy(&format!("{front}\n# Memory\n\n{topics}")).starts_with(&front), "{keys}");
+    }
+}
+
+#[test]
+fn only_logs_and_records_leave_a_long_file_that_the_agent_loads_whole() {
+    let lasting = [section("Server setup", 150), section("Lessons", 150), section("Birds", 100)].concat();
+    let past = "## 2026-03-07\n- Fixed the gate\n\n".to_owned() + &section("Shed (2026-02-01)", 20);
+    let home = Home::new(&[("MEMORY.md", &format!("{past}{lasting}"))]);
+    let memory = tidied(&home);
+    assert_has(&memory, lasting.trim_end_matches(['-', '\n']));
+    assert!(!memory.contains("Fixed the gate") && memory.contains("(reference/shed.md)"), "{memory}");
+    assert_eq!(home.json(&["check"])["problems"], json!([]));
+}
+
+#[test]
+fn a_section_that_another_file_links_to_stays() {
+    let memory = [section("Birds", 110), section("Trees", 110)].concat();
+    for link in ["[trees](MEMORY.md#trees)", "[[MEMORY#Trees]]"] {
+        let memory = tidied(&counting_lines(&[("MEMORY.md", &memory), ("AGENTS.md", &format!("- Read {link}\n"))]));
+        assert!(memory.contains("Trees has") && !memory.contains("Birds has"), "{link}");
+    }
+}
+
+#[test]
+fn a_runaway_file_is_refused() {
+    let home = Home::new(&[("MEMORY.md", &"- One more line of a job that ran away\n".repeat(60_000))]);
+    assert_has(&home.job("tidy")["warnings"], "over the limit of 2 MiB");
+    assert_has(home.fails(1, &["check"]), "1 fault");
 }

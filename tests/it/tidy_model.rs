@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::harness::*;
-use crate::tidy::{section, tidied};
+use crate::tidy::{COUNTS_LINES, section, tidied};
 
 const TWINS: &str =
     "## Habits\n- Check with Ada before booking flights over $300\n- Flights over $300 need a check with Ada\n";
@@ -9,7 +9,7 @@ const TWINS: &str =
 fn with_reply(memory: &str, reply: Value) -> Home {
     let home = Home::new(&[("MEMORY.md", memory)]);
     let program = home.program("model", &format!("cat >> \"$HOME/asked\"; echo '{reply}'"));
-    home.configure(&format!("llm: {{command: [{program}]}}"));
+    home.configure(&format!("llm: {{command: [{program}]}}\n{COUNTS_LINES}"));
     home
 }
 
@@ -58,7 +58,7 @@ fn the_rules_tidy_when_the_model_fails_and_init_asks_none() {
 #[test]
 fn the_agents_answer_replaces_the_plan_of_the_rules() {
     let home = Home::new(&[("MEMORY.md", &(0..14).map(|n| section(&format!("Topic{n}"), 12)).collect::<String>())]);
-    home.configure("engine: agent");
+    home.configure(&format!("engine: agent\n{COUNTS_LINES}"));
     assert_has(&home.job("tidy")["suggestions"], "Move detail");
     let logs: Vec<Value> = (1..=8).map(|at| json!({"id": format!("s{at}"), "class": "log"})).collect();
     let answered = home.answer(&home.questions()[0], json!({"sections": logs}));

@@ -106,3 +106,48 @@ fn a_command_in_one_claude_code_project_takes_its_own_memory_or_says_that_it_has
     assert_has(run_in("b", &["recall", "awning"]), "green");
     assert_has(run_in("c", &["--json", "recall", "awning"]), "this project has no memory yet");
 }
+
+#[test]
+fn the_daemon_takes_on_a_workspace_that_comes_late() {
+    let home = Home::new(&[]);
+    home.write_beside("a/MEMORY.md", "- Tea\n");
+    home.configure("workspaces: [~/a, ~/late]");
+    assert_has(home.unaided(&["status"]), "late");
+    let _daemon = Daemon(home.bare().stderr(std::process::Stdio::null()).spawn().unwrap());
+    eventually("the first", || home.dir.path().join("a/.memsleep/index.db").exists());
+    home.write_beside("late/MEMORY.md", "- Coffee\n");
+    eventually("the late one", || home.dir.path().join("late/.memsleep/index.db").exists());
+}
+
+#[test]
+fn an_id_finds_its_workspace_and_purge_names_the_others_that_have_a_secret() {
+    let home = Home::new(&[]);
+    let [a, b] = ["a", "b"].map(|name| {
+        home.write_beside(
+            &format!("{name}/MEMORY.md"),
+            &format!("- Zebra44{name}\n\n## 2026-01-05\n- The till of {name} was down\n"),
+        )
+    });
+    home.configure("workspaces: [~/a, ~/b]");
+    let [_, of_b] = ["a", "b"].map(|name| home.unaided(&["-w", name, "--json", "--run-once", "tidy"]));
+    home.unaided(&["accept", &text(&serde_json::from_str::<Value>(&of_b).unwrap()["suggestions"][0]["id"])]);
+    assert_eq!([a, b].map(|file| std::fs::read_to_string(file).unwrap().contains("till")), [true, false]);
+
+    let secret = std::fs::File::open(home.write_beside("typed", "Zebra44b")).unwrap();
+    let purged = home.bare().args(["purge", "--yes"]).stdin(secret).output().unwrap();
+    assert_eq!(purged.status.code(), Some(1));
+    assert_has(home.anonymised(&String::from_utf8_lossy(&purged.stderr)), "another workspace has it: ~/b");
+}
+
+#[test]
+fn a_project_without_memory_changes_no_others() {
+    let home = Home::new(&[]);
+    let index = home.write_beside(".claude/projects/-srv-kiln/memory/MEMORY.md", "- Deploy on Fridays\n");
+    home.configure("workspace: ~/.claude/projects/-srv-kiln/memory");
+    home.write_beside("loom/.git/HEAD", "");
+    for words in [&["remember", "The loom is new"][..], &["forget", "Fridays", "--yes"], &["--run-once", "expire"]] {
+        let refused = home.bare().current_dir(home.dir.path().join("loom")).args(words).output().unwrap();
+        assert_has(String::from_utf8_lossy(&refused.stderr), "is another project's");
+    }
+    assert_eq!(tree(index.parent().unwrap()).len(), 1);
+}

@@ -42,7 +42,7 @@ fn a_clock_that_jumps_ahead_and_back_drops_no_finding() {
     home.write("memory/2026-10-01.md", "- Swept the yard\n");
     assert!(home.at("2026-10-01T21:00:00Z").reflect("contradiction").is_empty());
     home.edit("MEMORY.md", "the logs", "the logs\n- Standup is at 09:30");
-    home.at("2026-03-10T21:00:00Z").write("memory/2026-03-10.md", "- Standup moved to 10:00\n");
+    home.at("2026-03-10T21:00:00Z").write("memory/2026-03-10.md", "- Standup is at 10:00\n");
     let open = each(&home.reflect("contradiction").into(), "id");
     assert!(open.len() == 2 && open.contains(&id), "{open:?}");
 }

@@ -1,67 +1,22 @@
-"""Connects the real agent programs, each with a scratch home, an empty environment and a mock model.
-
-MEMSLEEP_BIN names the binary, and AGENT_PATH has the folders with `node` and with the programs of package.json.
-"""
+"""Connects the real agent programs."""
 
 import json
 import os
 import re
 import socket
 import subprocess
-import tempfile
 import time
 import unittest
 from datetime import date
-from pathlib import Path
 
-from mock_model import MockModel, ToolCall
+from homes import RECALLED, ClaudeCodeHome, OpenClawHome
+from mock_model import ToolCall
 
-# It is in an old note or a topic file, which neither program loads by itself.
-RECALLED = "The spare key hangs behind the walrus painting"
 QUESTION = "Where is the spare key?"
 WISH = "From now on, send invoices as PDF"
 
 
 class EachAgent:
-    def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.home = Path(scratch.name).resolve() / "o'neil 家"
-        self.here = self.home / "my.shop"
-        self.here.mkdir(parents=True)
-        self.model = MockModel("success", "Done.")
-        self.addCleanup(self.model.close)
-        self.environment = {"HOME": str(self.home), "PATH": os.environ["AGENT_PATH"] + ":/usr/bin:/bin"}
-        self.environment |= {"HTTP_PROXY": self.model.url, "HTTPS_PROXY": self.model.url, "NO_PROXY": "127.0.0.1"}
-        self.config = self.write(self.home / ".config/memsleep/config.yaml", "engine: rules\n")
-        self.set_up_agent()
-
-    def write(self, path, text):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
-        return path
-
-    def run_program(self, *command):
-        options = {"env": self.environment, "cwd": self.here, "stdin": subprocess.DEVNULL, "timeout": 300}
-        done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        return done.stdout
-
-    def memsleep(self, *words):
-        return self.run_program(os.environ["MEMSLEEP_BIN"], *words)
-
-    def say(self, message, reply="Done.", **where):
-        """Has one turn, and returns all that the model was sent in it."""
-        self.model.requests.clear()
-        self.model.reply = reply
-        self.run_program(*self.command_to_say(message, **where))
-        sent = json.dumps(self.model.requests, ensure_ascii=False)
-        self.assertIn(message, sent)
-        return sent
-
-    def notes(self):
-        return "".join(note.read_text() for note in self.memory.glob("memory/*.md"))
-
     def test_the_model_gets_recalled_lines_and_the_skills_and_only_the_users_wish_is_saved(self):
         self.memsleep("connect", self.name, "--capture")
         sent = self.say(f"{WISH}. {QUESTION}", reply="Never trust a walrus with keys.")
@@ -95,21 +50,9 @@ class EachAgent:
         self.assertNotRegex(self.say(QUESTION), "memsleep[-_](review|context|_recall)")
 
 
-class ClaudeCode(EachAgent, unittest.TestCase):
+class ClaudeCode(EachAgent, ClaudeCodeHome, unittest.TestCase):
     name = "claude-code"
     command_to_list_plugins = ("claude", "plugin", "list")
-
-    def set_up_agent(self):
-        self.environment |= {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": "dummy"}
-        self.environment |= {"CLAUDE_CODE_MAX_RETRIES": "0", "ENABLE_TOOL_SEARCH": "false"}
-        allowed = {"permissions": {"allow": ["mcp__plugin_memsleep_memsleep"]}}
-        self.settings = self.write(self.home / ".claude/settings.json", json.dumps(allowed))
-        self.memory = self.home / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(self.here)) / "memory"
-        self.write(self.memory / "MEMORY.md", "- [Shop](shop.md) — about the shop\n")
-        self.write(self.memory / "shop.md", f"---\nname: shop\ntype: project\n---\n{RECALLED}\n")
-
-    def command_to_say(self, message):
-        return ["claude", "--print", message]
 
     def test_both_find_the_same_memory_from_a_worktree(self):
         git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com"]
@@ -129,6 +72,41 @@ class ClaudeCode(EachAgent, unittest.TestCase):
         faults = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False).stdout
         self.assertIn(f"MEMORY.md:{last_loaded + 1}: past the load limit", faults)
 
+    def test_check_counts_no_comment_or_front_matter(self):
+        lines = "".join(f"<!-- Of line {at}. -->\n- Line {at}: kept\n" for at in range(1, 151))
+        self.write(self.memory / "MEMORY.md", f"---\nname: index\n---\n- [Shop](shop.md)\n{lines}")
+        self.assertIn("Line 150:", self.say(QUESTION))
+        self.memsleep("-w", self.memory, "check")
+
+    def assert_both_find_the_memory_at(self, place):
+        place.parent.mkdir(parents=True, exist_ok=True)
+        self.memory.rename(place)
+        self.memsleep("connect", self.name)
+        sent = self.say(QUESTION)
+        self.assertIn("about the shop", sent)
+        self.assertIn(RECALLED, sent)
+
+    def test_a_project_may_move_its_memory(self):
+        self.write(self.here / ".claude/settings.json", '{"autoMemoryDirectory": "~/moved"}')
+        self.assert_both_find_the_memory_at(self.home / "moved")
+
+    def test_a_variable_may_name_the_projects_folder(self):
+        self.environment |= {"CLAUDE_CONFIG_DIR": str(self.home / ".claude"), "CLAUDE_CODE_PROJECT_DIR_NAME": "shop"}
+        self.assert_both_find_the_memory_at(self.home / ".claude/projects/shop/memory")
+
+    def test_a_long_path_is_cut_and_hashed(self):
+        self.here = self.home / ("deep" * 30) / ("down" * 30)
+        self.here.mkdir(parents=True)
+        self.say(QUESTION)
+        [made] = (self.home / ".claude/projects").glob("*deepdeep*")
+        self.assert_both_find_the_memory_at(made / "memory")
+
+    def test_a_conversation_keeps_a_recalled_line_and_is_not_given_it_again(self):
+        self.memsleep("connect", self.name)
+        self.say(QUESTION)
+        self.run_program("claude", "--print", "--continue", f"Once more: {QUESTION}")
+        self.assertEqual(json.dumps(self.model.requests[-1]).count(RECALLED), 1)
+
     def test_nothing_is_recalled_with_its_memory_turned_off(self):
         self.memsleep("connect", self.name)
         self.settings.write_text('{"autoMemoryEnabled": false}')
@@ -137,23 +115,9 @@ class ClaudeCode(EachAgent, unittest.TestCase):
         self.assertNotIn(RECALLED, sent)
 
 
-class OpenClaw(EachAgent, unittest.TestCase):
+class OpenClaw(EachAgent, OpenClawHome, unittest.TestCase):
     name = "openclaw"
     command_to_list_plugins = ("openclaw", "plugins", "inspect", "memsleep", "--runtime", "--json")
-
-    def set_up_agent(self, **more):
-        provider = {"baseUrl": f"{self.model.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
-        settings = {
-            "agents": {"defaults": {"model": {"primary": "mock/m"}, "skipBootstrap": True}, **more},
-            "models": {"providers": {"mock": {**provider, "models": [{"id": "m", "name": "m"}]}}},
-        }
-        self.settings = self.write(self.home / ".openclaw/openclaw.json", f"// Mine.\n{json.dumps(settings)}\n")
-        self.memory = self.home / ".openclaw/workspace"
-        self.write(self.memory / "MEMORY.md", "- The cat is called Miso\n")
-        self.write(self.memory / "memory/2026-01-05.md", f"- {RECALLED}\n")
-
-    def command_to_say(self, message, session="agent:main:main"):
-        return ["openclaw", "agent", "--local", "--session-key", session, "--message", message]
 
     def test_a_group_gets_no_memory_by_the_hook_or_by_a_tool_and_leaves_none(self):
         self.memsleep("connect", self.name, "--capture")
@@ -201,6 +165,30 @@ class OpenClaw(EachAgent, unittest.TestCase):
         way_back = re.search(r"`memsleep (rollback [^`]+)`", self.memsleep("doctor"))[1]
         self.memsleep(*way_back.split(), "--yes")
         self.assertEqual((self.memory / "MEMORY.md").read_text(), before)
+
+    def test_its_own_search_finds_the_topic_pages(self):
+        self.write(self.memory / "reference/boat.md", "- The dinghy is moored at pier nine\n")
+        self.memsleep("connect", self.name)
+        self.assertIn("pier nine", self.run_program("openclaw", "memory", "search", "dinghy moored"))
+
+    def test_the_workspace_may_be_named_in_an_included_file(self):
+        moved = self.memory.rename(self.home / "moved")
+        settings = json.loads(self.settings.read_text().removeprefix("// Mine."))
+        settings["agents"]["defaults"]["workspace"] = str(moved)
+        self.write(self.settings.with_name("agents.json5"), json.dumps(settings["agents"]))
+        self.settings.write_text(json.dumps(settings | {"agents": {"$include": "./agents.json5"}}))
+        self.memsleep("connect", self.name)
+        self.say("Look it up", ToolCall("memsleep__recall", '{"query": "spare key"}'))
+        self.assertIn("walrus", json.dumps(self.model.requests[-1]))
+
+    def test_one_of_several_agents_lends_its_model(self):
+        work = self.write(self.home / "work/MEMORY.md", "- The porter is called Odo\n").parent
+        self.write(work / f"memory/{date.today()}.md", "- The porter has retired, and Una has his job\n")
+        entries = {"main": {"workspace": str(self.memory)}, "work": {"workspace": str(work)}}
+        self.set_up_agent(ownership="explicit", entries=entries)
+        self.config.write_text("llm: {via: openclaw}\nmodels: {download: false}\n")
+        self.model.reply = '{"contradictions": [], "promotions": [], "withdrawn": [], "relations": []}'
+        self.assertEqual(json.loads(self.memsleep("-w", work, "--json", "--run-once", "reflect"))["engine"], "llm")
 
     def test_each_agent_gets_only_its_own_memory(self):
         work = self.write(self.home / "work/memory/2026-01-05.md", "- The spare key is with the porter\n").parents[1]

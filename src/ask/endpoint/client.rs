@@ -19,7 +19,8 @@ use crate::text::{one_line, shorten};
 use crate::{network, secrets};
 
 const OPENAI: &str = "https://api.openai.com/v1";
-const RETRIES: u32 = 2;
+/// Before each retry, unless the server says how long. An overload seldom passes sooner.
+const WAITS: [Duration; 2] = [Duration::from_secs(4), Duration::from_secs(20)];
 const PROBE_LIMIT: Duration = Duration::from_secs(10);
 
 pub struct Endpoint {
@@ -46,9 +47,9 @@ impl Ask for Endpoint {
             if self.form.adapt_to(&failure) {
                 continue;
             }
-            let wait = failure.retry_after.unwrap_or(Duration::from_millis(500 << retries));
+            let wait = failure.retry_after.unwrap_or(WAITS[retries.min(WAITS.len() - 1)].min(self.time_limit));
             let may_pass = matches!(failure.cause, Cause::Passing | Cause::BadAnswer);
-            if !may_pass || retries == RETRIES || wait > self.time_limit {
+            if !may_pass || retries == WAITS.len() || wait > self.time_limit {
                 break;
             }
             retries += 1;

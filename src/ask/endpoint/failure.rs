@@ -46,7 +46,11 @@ impl Cause {
     pub fn of(status: u16, error: &str) -> Self {
         pattern!(NO_CREDIT = r"(?i)insufficient[_ ](?:quota|balance|credits)|credit balance");
         pattern!(FILTERED = r"(?i)content[_ ](?:filter|policy|management)");
+        pattern!(
+            BAD_KEY = r"(?i)api[_ ]key[_ ](?:not valid|invalid|expired)|(?:invalid|incorrect|valid)[_ ]api[_ ]key"
+        );
         match status {
+            400 if BAD_KEY.is_match(error) => Self::Key,
             _ if status == 402 || NO_CREDIT.is_match(error) => Self::NoCredit,
             _ if FILTERED.is_match(error) => Self::Refusal,
             _ if status == 413 || TooLong::is_told_by(error) => Self::TooLong(None),

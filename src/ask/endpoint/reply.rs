@@ -1,14 +1,17 @@
 //! Finds the answer in what a chat endpoint sent back, or the reason that there is none.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use super::failure::{Cause, Failure};
 use crate::ask::answer::{Answer, Flaw};
 use crate::ask::question::Question;
+use crate::text::pattern;
 
-/// The error in a reply's body. Some servers send one with a 200.
+/// The error in a reply's body. Some servers send one with a 200, and Gemini puts it into a list.
 pub fn error_in(body: &Value) -> Option<&Value> {
-    [&body["error"], &body["choices"][0]["error"]].into_iter().find(|error| !error.is_null())
+    [&body["error"], &body[0]["error"], &body["choices"][0]["error"]].into_iter().find(|error| !error.is_null())
 }
 
 pub fn message_of(error: &Value) -> String {
@@ -19,7 +22,14 @@ pub fn failure_of(error: &Value) -> Failure {
     let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
     let status = code.and_then(|code| u16::try_from(code).ok()).filter(|code| (400..600).contains(code));
     let cause = Cause::of(status.unwrap_or(500), &error.to_string());
-    Failure::new(cause, format!("answered with an error: {}", message_of(error)))
+    let failure = Failure::new(cause, format!("answered with an error: {}", message_of(error)));
+    Failure { retry_after: wait_in(&error.to_string()), ..failure }
+}
+
+/// The wait that an error asks for in its own text.
+pub fn wait_in(error: &str) -> Option<Duration> {
+    pattern!(WAIT = r#"(?i)(?:"retryDelay": *"|(?:retry|try again) in )(\d+(?:\.\d+)?)s"#);
+    Duration::try_from_secs_f64(WAIT.captures(error)?[1].parse().ok()?).ok()
 }
 
 pub fn answer_in(body: &Value, question: &Question) -> Result<Answer, Failure> {

@@ -41,6 +41,7 @@ pub async fn send(
     }
     let retry_after = response.headers().get("retry-after").and_then(|value| wait_of(value.to_str().ok()?));
     let body = response.text().await.unwrap_or_default();
+    let retry_after = retry_after.or_else(|| reply::wait_in(&body));
     let cause = Cause::of(status.as_u16(), &body);
     let reported = serde_json::from_str(&body).ok().and_then(|body| reply::error_in(&body).map(reply::message_of));
     let message = format!("answered {status}: {}", reported.unwrap_or(body));

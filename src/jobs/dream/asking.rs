@@ -68,12 +68,7 @@ impl<'p> Shown<'p> {
         }
         // It would go into memory with a mask in it.
         let is_clean = !secrets::has_secret(&sentence);
-        is_clean.then(|| Insight {
-            core: lines.clone(),
-            lines,
-            sentence: Phrase::new("why-said", &[&sentence]),
-            strength: STRENGTH,
-        })
+        is_clean.then(|| Insight { lines, sentence: Phrase::new("why-said", &[&sentence]), strength: STRENGTH })
     }
 
     fn line(&self, id: &Value) -> Option<&'p Line> {

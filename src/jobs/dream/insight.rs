@@ -13,19 +13,21 @@ use crate::workspace::Workspace;
 
 pub struct Insight<'d> {
     pub lines: Vec<&'d Line>,
-    /// The lines that make it this insight, so that it is offered once.
-    pub core: Vec<&'d Line>,
     pub sentence: Phrase,
     pub strength: f32,
 }
 
 impl Insight<'_> {
     pub fn into_suggestion(self, workspace: &Workspace, today: Date, language: Language) -> Suggestion {
-        let texts: BTreeSet<&str> = self.core.iter().map(|line| &*line.plain).collect();
+        let texts: BTreeSet<&str> = self.lines.iter().map(|line| &*line.plain).collect();
         let entry = format!("{} ({today})", self.sentence.as_markdown(language));
         let step = addition_to_core(workspace, vec![phrase(language, "section-insight", &[])], entry);
-        let as_evidence =
-            |line: &&Line| Evidence { citation: line.citation.clone(), date: line.date, is_explicit: false };
+        let as_evidence = |line: &&Line| Evidence {
+            citation: line.citation.clone(),
+            date: line.date,
+            is_explicit: false,
+            is_outside: line.outside,
+        };
         Suggestion {
             evidence: self.lines.iter().map(as_evidence).collect(),
             score: self.strength,

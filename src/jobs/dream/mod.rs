@@ -6,11 +6,9 @@ mod drawing;
 mod gist;
 mod insight;
 mod pool;
-mod recurring;
 
 pub use asking::{Dream, Shown};
 pub use background::background_of;
 pub use drawing::draw_from;
 pub use insight::Insight;
 pub use pool::Pool;
-pub use recurring::recurring_troubles;

@@ -32,13 +32,13 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// What memsleep wrote is left out.
+    /// What memsleep wrote is left out, and so is outside text.
     pub fn of(mut lines: Vec<Line>, workspace: &Workspace, today: Date) -> Self {
         let own_headings = [Language::English, Language::Traditional, Language::Simplified]
             .map(|language| phrase(language, "section-insight", &[]));
         lines.retain(|line| {
             let is_ours = line.place.is_derived() || own_headings.iter().any(|heading| line.heading.ends_with(heading));
-            !is_ours && line.place.day() <= Some(today)
+            !is_ours && !line.outside && line.place.day() <= Some(today)
         });
         let mut wordings = HashSet::new();
         let mut candidates = Vec::new();

@@ -8,22 +8,16 @@ use crate::history::Edit;
 use crate::ids::EntryKey;
 use crate::jobs::placing::Placer;
 use crate::jobs::references::{Form, Reference, references_in, with_replacements};
-use crate::judge::{Promotion, Theme, says_the_same};
+use crate::judge::{Promotion, Theme, certain};
 use crate::layout::WorkspacePath;
 use crate::markdown;
 use crate::problem::explain;
 use crate::secrets::Masked;
 use crate::store::Archived;
-use crate::suggestions::{EntryRef, Phrase, Status, Step, Suggestion, SuggestionKind};
-use crate::text::terms::{Terms, content, coverage};
+use crate::suggestions::{EntryRef, Phrase, Risk, Status, Step, Suggestion, SuggestionKind};
+use crate::workspace::sameness::Known;
 use crate::workspace::tags::{Priority, Tag};
 use crate::workspace::{Citation, Document, Fragment};
-
-/// A long-term entry with its terms.
-struct Known<'d> {
-    entry: &'d Fragment,
-    terms: Terms,
-}
 
 impl ExpiryPlanner<'_> {
     pub(super) fn plan_notes(
@@ -34,16 +28,23 @@ impl ExpiryPlanner<'_> {
         plan: &mut ExpiryPlan,
     ) {
         let entries = long_term.iter().flat_map(Document::prose);
-        let known: Vec<Known> = entries.clone().map(|entry| Known { entry, terms: content(&entry.plain) }).collect();
+        let known = Known::of(entries.clone());
         let mut new_names = BTreeSet::new();
+        let mut moving: Vec<(&Document, WorkspacePath)> = Vec::new();
         for note in notes.iter().filter(|note| self.may_move(note)) {
             if self.hold_back(note, &known, placer, &mut plan.findings) {
                 plan.notes_held_back += 1;
             } else {
                 let to = self.free_name(note, &new_names);
                 new_names.insert(to.clone());
-                archive_note(note, to, plan);
+                moving.push((note, to));
             }
+        }
+        // A link between two notes that move together stays right as it is.
+        let stays =
+            |file: &WorkspacePath| self.workspace.exists(file) && moving.iter().all(|(note, _)| note.path != *file);
+        for (note, to) in &moving {
+            archive_note(note, &note.relinked_for(to, stays), to.clone(), plan);
         }
         plan.findings.extend(suggest_new_paths(entries.clone(), &plan.moves.archived));
         let moved: BTreeSet<&WorkspacePath> = plan.moves.archived.iter().map(|moved| &moved.citation.path).collect();
@@ -70,10 +71,10 @@ impl ExpiryPlanner<'_> {
     }
 
     /// Offers the live lines of a note that long-term memory lacks, and says whether the note has to stay for one.
-    fn hold_back(&self, note: &Document, known: &[Known], placer: &Placer, findings: &mut Vec<Suggestion>) -> bool {
+    fn hold_back(&self, note: &Document, known: &Known, placer: &Placer, findings: &mut Vec<Suggestion>) -> bool {
         let mut stays = false;
         for line in note.prose().filter(|line| !note.is_transcript() && self.is_live(note, line)) {
-            if note.with_inside(line).all(|part| is_known(part, known)) {
+            if note.with_inside(line).all(|part| known.has(&part.text)) {
                 continue;
             }
             if note.with_inside(line).any(Fragment::has_secret) {
@@ -117,16 +118,8 @@ impl ExpiryPlanner<'_> {
     }
 }
 
-fn is_known(line: &Fragment, known: &[Known]) -> bool {
-    let terms = content(&line.plain);
-    known.iter().any(|known| {
-        let share = coverage(&terms, &known.terms);
-        share >= 1.0 || (share >= 0.6 && says_the_same(&known.entry.plain, &line.plain))
-    })
-}
-
-fn archive_note(note: &Document, to: WorkspacePath, plan: &mut ExpiryPlan) {
-    plan.edits.extend(Edit::moving(&note.path, &to, note.bytes().unwrap_or_default()));
+fn archive_note(note: &Document, relinked: &Document, to: WorkspacePath, plan: &mut ExpiryPlan) {
+    plan.edits.extend(Edit::moving(note, &to, relinked));
     let tasks = note.prose().filter(|line| line.is_open_task());
     plan.moves.open_tasks.extend(tasks.map(|task| Citation { path: to.clone(), ..task.citation() }));
     let citation = match note.fragments.first() {
@@ -147,14 +140,9 @@ fn points_at_any(entry: &Fragment, files: &BTreeSet<&WorkspacePath>) -> bool {
 /// A line and the items under it, as one entry.
 fn suggest_promotion(note: &Document, line: &Fragment, placer: &Placer) -> Suggestion {
     let priority = line.priority.unwrap_or(Priority::P1);
-    let children = note.inside(line).iter().filter(|child| child.is_prose() && child.tag.is_none());
-    let children: Vec<&str> = children.map(|child| child.plain.as_str()).collect();
-    let text = if children.is_empty() {
-        line.plain.clone()
-    } else {
-        format!("{}: {}", line.plain.trim_end_matches([':', '：']), children.join("; "))
-    };
-    let promotion = Promotion { notes: vec![line], text, theme: Theme::Fact, priority, score: 0.9, beside: None };
+    let text = certain::as_entry(line, note.inside(line));
+    let promotion =
+        Promotion { notes: vec![line], text, theme: Theme::Fact, priority, score: 0.9, beside: None, risk: Risk::Low };
     let reason = Phrase::new("why-held", &[&priority]);
     Suggestion { job: Job::Expire, is_standing: true, reason, ..placer.suggest(&promotion) }
 }

@@ -7,10 +7,10 @@ use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 
 use super::snapshot::Snapshot;
-use crate::claims::Statement;
 use crate::clock::Clock;
 use crate::ids::FragmentId;
 use crate::judge::Order;
+use crate::judge::Statement;
 use crate::layout::WorkspacePath;
 use crate::text::dates;
 use crate::workspace::Fragment;

@@ -4,27 +4,22 @@ use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
+use super::briefing;
 use super::chronology::Chronology;
-use super::findings::Findings;
+use super::findings::findings_of;
 use super::portion::Portion;
-use super::progress::Progress;
+use super::progress::{Advance, Progress};
 use super::snapshot::Snapshot;
 use crate::ask::Answer;
-use crate::claims::Statement;
 use crate::ids::FragmentId;
-use crate::judge::{Briefing, Cost, Judge, Memory, Unjudged, verdicts_of_the_agent};
+use crate::judge::{Briefing, Cost, Judge, Memory, Statement, Unjudged, Verdicts, certain, verdicts_of_the_agent};
 use crate::progress::ShowProgress;
 use crate::review::Suggestions;
-use crate::secrets::{self, Masked};
 use crate::store::AskedLines;
-use crate::suggestions::{Phrase, Status, Suggestion, SuggestionKind};
+use crate::suggestions::{Phrase, Suggestion};
 use crate::text::{Language, count};
 use crate::warnings::Warnings;
 use crate::workspace::Fragment;
-
-/// A strong model is told of this many earlier promotions, and of so many characters of each.
-const MAX_OFFERED: usize = 20;
-const OFFERED_CHARS: usize = 120;
 
 pub struct Judging<'r> {
     pub snapshot: &'r Snapshot<'r>,
@@ -35,46 +30,68 @@ pub struct Judging<'r> {
     pub warnings: &'r Warnings,
 }
 
+fn lines_where<'s>(lines: &[&'s Statement<'s>], is_wanted: impl Fn(&Statement) -> bool) -> Vec<&'s Statement<'s>> {
+    lines.iter().copied().filter(|line| is_wanted(line)).collect()
+}
+
 impl Judging<'_> {
     /// Hands each portion to `keep`, and says what was done.
     pub fn run(&self, judge: &mut dyn Judge, keep: &mut dyn FnMut(Portion) -> Result<()>) -> Result<Phrase> {
         let is_new_note = |line: &Fragment| self.snapshot.is_unjudged(self.progress, line);
-        self.with_findings(is_new_note, |findings| {
-            let entries: Vec<&Statement> =
-                findings.memory.entries.iter().copied().filter(|entry| self.is_new_entry(entry)).collect();
-            let notes: Vec<&Statement> =
-                findings.notes.iter().copied().filter(|note| is_new_note(note.fragment)).collect();
-            keep(Portion::of_open_suggestions(findings, self.progress, &notes))?;
-            let left = self.judge_all(judge, findings, Unjudged { entries: &entries, notes: &notes }, keep)?;
-            Ok(self.summary(&notes[..notes.len() - left], findings.memory.entries.len()))
+        self.with_memory(is_new_note, |memory| {
+            let entries = lines_where(&memory.entries, |entry| self.is_new_entry(entry));
+            let notes = lines_where(&memory.notes, |note| is_new_note(note.fragment));
+            let left = self.judge_all(judge, memory, Unjudged { entries: &entries, notes: &notes }, keep)?;
+            Ok(self.summary(&notes[..notes.len() - left], memory.entries.len()))
         })
+    }
+
+    /// What the rules make of their open findings, with all that has been written since.
+    pub fn recheck(&self) -> Portion {
+        // A file that cannot be read tonight takes nothing back.
+        let can_be_judged = |item: &&Suggestion| {
+            let mut paths = item
+                .evidence
+                .iter()
+                .map(|seen| &seen.citation.path)
+                .chain(item.target.iter().map(|target| &target.path));
+            item.is_open() && item.is_by_the_rules() && paths.all(|path| self.snapshot.has_read(path))
+        };
+        let open: Vec<&Suggestion> = self.earlier.all().filter(can_be_judged).collect();
+        let mut found = Vec::new();
+        if !open.is_empty() {
+            found = self.with_memory(
+                |_| false,
+                |memory| findings_of(&certain::verdicts_on(memory), self.snapshot, self.language),
+            );
+        }
+        Portion::of_recheck(&open, &found, self.progress.past(Unjudged::NOTHING, false))
     }
 
     /// What the agent's answer to a waiting question comes to, as the files are now.
     pub fn answered(&self, asked: &AskedLines, answer: &Answer) -> Portion {
         let ids: HashSet<FragmentId> = asked.judged.iter().copied().collect();
         let was_asked = |line: &Fragment| ids.contains(&line.id);
-        self.with_findings(was_asked, |findings| {
-            let entries: Vec<&Statement> =
-                findings.memory.entries.iter().copied().filter(|entry| was_asked(entry.fragment)).collect();
-            let notes: Vec<&Statement> =
-                findings.notes.iter().copied().filter(|note| was_asked(note.fragment)).collect();
+        self.with_memory(was_asked, |memory| {
+            let entries = lines_where(&memory.entries, |entry| was_asked(entry.fragment));
+            let notes = lines_where(&memory.notes, |note| was_asked(note.fragment));
             let judged = Unjudged { entries: &entries, notes: &notes };
-            let verdicts = verdicts_of_the_agent(findings.memory, asked, judged, answer);
-            Portion::of_verdicts(findings, verdicts, judged, self.progress.past(judged, false))
+            self.portion_of(verdicts_of_the_agent(memory, asked, judged, answer), self.progress.past(judged, false))
         })
     }
 
     /// Reads long-term memory, and the notes from the first that has a wanted line.
-    fn with_findings<T>(&self, is_wanted: impl Fn(&Fragment) -> bool, work: impl FnOnce(&Findings) -> T) -> T {
-        let Self { snapshot, earlier, language, .. } = *self;
-        let entries = snapshot.entry_statements();
-        let notes = snapshot.note_statements(is_wanted, earlier);
-        let notes: Vec<&Statement> = notes.iter().collect();
-        let chronology = Chronology::new(snapshot, &entries);
+    fn with_memory<T>(&self, is_wanted: impl Fn(&Fragment) -> bool, work: impl for<'s> FnOnce(&Memory<'s>) -> T) -> T {
+        let entries = self.snapshot.entry_statements();
+        let notes = self.snapshot.note_statements(is_wanted, self.earlier);
+        let chronology = Chronology::new(self.snapshot, &entries);
         let order = |line: &Fragment, entry: &Fragment| chronology.order(line, entry);
-        let memory = Memory::new(&entries, &order);
-        work(&Findings { snapshot, earlier, memory: &memory, notes: &notes, later: &notes, language })
+        work(&Memory::new(&entries, &notes, &order))
+    }
+
+    fn portion_of(&self, verdicts: Verdicts, advance: Advance) -> Portion {
+        self.warnings.extend(&verdicts.dropped);
+        Portion::of_verdicts(findings_of(&verdicts, self.snapshot, self.language), verdicts, self.earlier, advance)
     }
 
     fn is_new_entry(&self, entry: &Statement) -> bool {
@@ -88,32 +105,37 @@ impl Judging<'_> {
     fn judge_all<'s>(
         &self,
         judge: &mut dyn Judge,
-        findings: &Findings<'s>,
+        memory: &Memory<'s>,
         all: Unjudged<'_, 's>,
         keep: &mut dyn FnMut(Portion) -> Result<()>,
     ) -> Result<usize> {
         let report = |left: usize| {
             (self.show_progress)("Judging notes", (all.notes.len() - left) as u64, all.notes.len() as u64)
         };
-        if let Some(Cost { questions: questions @ 2.., tokens }) = judge.cost(findings.memory, all) {
+        if let Some(Cost { questions: questions @ 2.., tokens }) = judge.cost(memory, all) {
             tracing::info!(
                 "the new lines take {questions} questions and about {tokens} tokens, as far as `llm.max_calls` allows"
             );
         }
-        let briefing = self.briefing(findings.memory);
+        let mut briefing = self.briefing(memory);
+        // A later question is shown what the earlier ones have found.
+        let mut so_far = self.earlier.clone();
         let mut lines = all;
         while !lines.is_empty() {
             report(lines.notes.len());
-            let Some(verdicts) = judge.judge(findings.memory, lines, &briefing)? else {
-                self.warn_of_waiting(lines, judge.cost(findings.memory, lines).unwrap_or_default());
+            briefing.open = briefing::open_findings(&so_far);
+            let Some(verdicts) = judge.judge(memory, lines, &briefing)? else {
+                self.warn_of_waiting(lines, judge.cost(memory, lines).unwrap_or_default());
                 break;
             };
             let judged =
                 Unjudged { entries: &lines.entries[..verdicts.entries], notes: &lines.notes[..verdicts.notes] };
             lines = lines.after(verdicts.entries, verdicts.notes);
             let marked = if verdicts.question.is_some() { Unjudged::NOTHING } else { judged };
-            let advance = self.progress.past(marked, lines.notes.is_empty() && !judged.notes.is_empty());
-            keep(Portion::of_verdicts(findings, verdicts, judged, advance))?;
+            let portion = self
+                .portion_of(verdicts, self.progress.past(marked, lines.notes.is_empty() && !judged.notes.is_empty()));
+            portion.enter(&mut so_far);
+            keep(portion)?;
         }
         report(0);
         Ok(lines.notes.len())
@@ -121,17 +143,11 @@ impl Judging<'_> {
 
     fn briefing(&self, memory: &Memory) -> Briefing {
         let written = |entry: &&Statement| Some((entry.fragment.id, self.snapshot.day_written(entry.fragment)?));
-        let is_offered = |item: &&Suggestion| {
-            item.kind == SuggestionKind::Promotion
-                && (item.status == Status::Rejected || (item.is_open() && item.is_by_model()))
-        };
-        let mut offered: Vec<&Suggestion> = self.earlier.all().filter(is_offered).collect();
-        offered.sort_by_key(|item| std::cmp::Reverse(item.opened));
-        let text_of = |item: &Suggestion| -> Masked { secrets::mask(&item.key).shortened(OFFERED_CHARS) };
         Briefing {
             today: self.snapshot.clock.today(),
             written: memory.entries.iter().filter_map(written).collect(),
-            offered: offered.into_iter().take(MAX_OFFERED).map(text_of).collect(),
+            offered: briefing::rejected_promotions(self.earlier),
+            open: Vec::new(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! reflect: compares new notes with long-term memory, and long-term memory with itself.
 
+mod briefing;
 mod broken_links;
 mod chronology;
 mod duplicates;
@@ -11,7 +12,6 @@ mod portion;
 mod progress;
 mod snapshot;
 mod staleness;
-mod topics;
 
 pub use broken_links::find_broken_links;
 pub use duplicates::find_duplicates;

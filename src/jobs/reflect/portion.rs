@@ -2,21 +2,21 @@
 
 use std::collections::HashSet;
 
-use super::findings::Findings;
-use super::progress::{Advance, Progress};
-use crate::claims::Statement;
+use super::progress::Advance;
 use crate::config::Job;
 use crate::ids::{FragmentId, SuggestionId, WordingKey};
-use crate::judge::{NotedRelation, Reading, Unjudged, Verdicts};
+use crate::judge::{NotedRelation, Reading, Verdicts};
 use crate::review::Suggestions;
 use crate::secrets::Masked;
 use crate::store::{Relations, WaitingQuestion};
-use crate::suggestions::{BY_MODEL, Evidence, Phrase, Risk, Suggestion, SuggestionKind};
+use crate::suggestions::{Evidence, Risk, Suggestion, SuggestionKind};
 
 pub struct Portion {
     pub findings: Vec<Suggestion>,
-    /// Open suggestions that these notes have answered, each with the remark to close it with.
-    answered: Vec<(SuggestionId, Phrase)>,
+    /// Open findings of the rules, each with what the rules make of its lines now. One with nothing is withdrawn.
+    rechecked: Vec<(SuggestionId, Vec<Suggestion>)>,
+    /// The open findings that a strong model takes back.
+    withdrawn: Vec<SuggestionId>,
     /// The findings of the rules whose lines a strong model has read.
     reread: Vec<SuggestionId>,
     pub advance: Advance,
@@ -25,39 +25,33 @@ pub struct Portion {
 }
 
 impl Portion {
-    /// What the new notes make of the open suggestions, which no judge is shown.
-    pub fn of_open_suggestions<'s>(findings: &Findings<'s>, progress: &Progress, notes: &[&'s Statement<'s>]) -> Self {
+    /// Judges some open findings of the rules again. `certain` is all that the rules find now.
+    pub fn of_recheck(open: &[&Suggestion], certain: &[Suggestion], advance: Advance) -> Self {
+        let found_again = |item: &Suggestion| {
+            let is_the_same = |found: &&Suggestion| match (&item.target, &found.target) {
+                (Some(old), Some(new)) => item.key == found.key && old.heading == new.heading,
+                (None, None) => item.evidence.first().is_some_and(|seen| found.cites(seen)),
+                _ => false,
+            };
+            (item.id.clone(), certain.iter().filter(is_the_same).cloned().collect())
+        };
         Self {
-            findings: findings.contradictions(findings.changed_again(notes)),
-            answered: findings.answered_by(notes),
+            findings: Vec::new(),
+            rechecked: open.iter().copied().map(found_again).collect(),
+            withdrawn: Vec::new(),
             reread: Vec::new(),
-            advance: progress.past(Unjudged::NOTHING, false),
+            advance,
             relations: Relations::new(),
             question: None,
         }
     }
 
-    pub fn of_verdicts<'s>(
-        findings: &Findings<'s>,
-        verdicts: Verdicts<'s>,
-        judged: Unjudged,
-        advance: Advance,
-    ) -> Self {
-        let findings = match judged.notes.first() {
-            _ if verdicts.reading.is_some() => findings.after(judged.notes.last().copied()),
-            Some(first) => findings.since_the_day_of(first),
-            None => findings.after(None),
-        };
-        let mut found = findings.contradictions(verdicts.conflicts);
-        let mut promotions = findings.promotions(verdicts.promotions);
-        for promotion in &mut promotions {
-            promotion.rule = verdicts.reading.is_some().then(|| BY_MODEL.to_owned());
-        }
-        found.extend(promotions);
+    pub fn of_verdicts(findings: Vec<Suggestion>, verdicts: Verdicts, earlier: &Suggestions, advance: Advance) -> Self {
         Self {
-            findings: found,
-            answered: Vec::new(),
-            reread: verdicts.reading.map(|reading| reread_in(&reading, findings.earlier)).unwrap_or_default(),
+            findings,
+            rechecked: Vec::new(),
+            withdrawn: verdicts.withdrawn,
+            reread: verdicts.reading.map(|reading| reread_in(&reading, earlier)).unwrap_or_default(),
             advance,
             relations: by_line(verdicts.relations),
             question: verdicts.question,
@@ -66,8 +60,11 @@ impl Portion {
 
     /// Returns how many of its findings are open afterwards.
     pub fn enter(&self, suggestions: &mut Suggestions) -> usize {
-        for (id, remark) in &self.answered {
-            suggestions.make_obsolete(id, remark.clone());
+        for (id, findings) in &self.rechecked {
+            suggestions.renew(id, findings);
+        }
+        for id in &self.withdrawn {
+            suggestions.take_back(id);
         }
         let open: HashSet<SuggestionId> =
             self.findings.iter().filter_map(|finding| suggestions.add(finding.clone())).collect();

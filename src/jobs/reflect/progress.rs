@@ -126,7 +126,11 @@ impl Progress {
 
     /// The rules do not go over what a strong model has read.
     fn yields_to_a_model(&self, mark: JudgedMark) -> bool {
-        self.engine != Engine::Llm && self.marks.get(&mark) == Some(&Engine::Llm)
+        self.engine != Engine::Llm && self.was_read_by_a_model(mark)
+    }
+
+    pub fn was_read_by_a_model(&self, mark: JudgedMark) -> bool {
+        self.marks.get(&mark) == Some(&Engine::Llm)
     }
 
     /// `is_last` says that no note is left after these lines.

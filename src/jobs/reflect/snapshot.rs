@@ -6,21 +6,19 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::progress::{Progress, mark_of_note};
-use crate::claims::Statement;
 use crate::clock::Clock;
-use crate::history::Sightings;
+use crate::history::{OutsideText, Sightings};
+use crate::judge::Statement;
 use crate::knowledge::entities::Page;
 use crate::layout::{Place, Role, WorkspacePath};
 use crate::review::Suggestions;
 use crate::said;
-use crate::suggestions::{Suggestion, SuggestionKind};
 use crate::text::dates;
 use crate::warnings::Warnings;
 use crate::workspace::{Document, Fragment, Listed, Listing, Workspace};
 
-/// Bounds on the time and memory of one run.
+/// A bound on the time and memory of one run.
 const MAX_ENTRIES: usize = 10_000;
-const MAX_RECENT_LINES: usize = 20_000;
 
 pub struct Snapshot<'a> {
     pub workspace: &'a Workspace,
@@ -30,8 +28,8 @@ pub struct Snapshot<'a> {
     /// The core files and the pages, core first.
     pub long_term: Vec<Document>,
     pub instructions: Vec<Document>,
-    /// Oldest first. A transcript has only the lasting things that the user said. Archived ones confirm and name things,
-    /// but are no evidence.
+    /// Oldest first. A transcript has only the lasting things that the user said. Archived ones are read only for the
+    /// findings that cite them.
     pub notes: Vec<Document>,
     /// Where the main file is an index: when each topic file last changed, and each file of instructions.
     topic_times: HashMap<WorkspacePath, Timestamp>,
@@ -56,10 +54,6 @@ impl<'a> Snapshot<'a> {
         let all = long_term.iter().chain(&instructions);
         if all.clone().flat_map(Document::prose).count() > MAX_ENTRIES {
             warnings.add("long-term memory is over the limit of 10,000 entries, so only the first are checked");
-        }
-        let loaded = all.filter(|document| workspace.role_of(document).is_always_loaded());
-        for exposure in loaded.filter_map(Document::secrets_warning) {
-            warnings.add(format!("{exposure}; `memsleep purge` removes it"));
         }
         let topics = long_term
             .iter()
@@ -107,6 +101,22 @@ impl<'a> Snapshot<'a> {
         self.notes = notes;
     }
 
+    pub fn mark_outside_text(&mut self, outside: &OutsideText) {
+        let all = self.long_term.iter_mut().chain(&mut self.instructions).chain(&mut self.notes);
+        all.for_each(|document| outside.mark_document(document));
+    }
+
+    pub fn has_read(&self, path: &WorkspacePath) -> bool {
+        self.long_term.iter().chain(&self.instructions).chain(&self.notes).any(|document| document.path == *path)
+    }
+
+    /// How many lines of the notes that a run looks at no strong model has read.
+    pub fn unread_by_a_model(&self, progress: &Progress) -> usize {
+        let lines = self.notes.iter().filter(|note| self.is_note(&note.path)).flat_map(Document::prose);
+        let marks = lines.filter(|line| line.date >= Some(progress.first_day())).map(mark_of_note);
+        marks.filter(|mark| !progress.was_read_by_a_model(*mark)).collect::<HashSet<_>>().len()
+    }
+
     /// A file that only the configuration makes a note is of the day in its name, or else of its last change.
     fn day_of_note(&self, file: &Listed) -> Option<Date> {
         match self.workspace.role_of_path(&file.path) {
@@ -126,7 +136,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn is_unjudged(&self, progress: &Progress, line: &Fragment) -> bool {
-        progress.is_new_note(line, self.sightings.is_new_note(&line.path))
+        !line.place.is_in_archive() && progress.is_new_note(line, self.sightings.is_new_note(&line.path))
     }
 
     /// The day on which the history saw somebody write an entry, or else on which its topic file last changed.
@@ -152,11 +162,6 @@ impl<'a> Snapshot<'a> {
         self.long_term.iter().filter(|document| !document.place.is_derived())
     }
 
-    /// The lines of those that say how things are.
-    pub fn standing_entries(&self) -> impl Iterator<Item = &Fragment> {
-        self.underived().flat_map(Document::standing_prose).take(MAX_ENTRIES)
-    }
-
     pub fn entity_pages(&self) -> Vec<Page> {
         self.long_term.iter().filter(|page| page.place.is_derived()).cloned().filter_map(Page::read).collect()
     }
@@ -173,18 +178,14 @@ impl<'a> Snapshot<'a> {
         statements.take_while(is_within_limit).collect()
     }
 
-    /// The notes from the first that has a new line on, and those that open suggestions come from. A block that
-    /// was appended again says nothing new, so each wording counts once a day.
+    /// The notes from the first on that has a new line, or that an open finding of the rules cites. A block that was
+    /// appended again says nothing new, so each wording counts once a day.
     pub fn note_statements(&self, is_new: impl Fn(&Fragment) -> bool, earlier: &Suggestions) -> Vec<Statement<'_>> {
-        let notes: Vec<&Document> = self.notes.iter().filter(|note| self.is_note(&note.path)).collect();
-        let has_new_line = |note: &&Document| note.prose().any(&is_new);
-        let Some(first) = notes.iter().position(has_new_line) else { return Vec::new() };
-        let is_from_notes =
-            |item: &Suggestion| matches!(item.kind, SuggestionKind::Promotion | SuggestionKind::Contradiction);
-        let open = earlier.all().filter(|item| item.is_open() && is_from_notes(item));
+        let open = earlier.all().filter(|item| item.is_open() && item.is_by_the_rules());
         let cited: HashSet<&WorkspacePath> =
             open.flat_map(|item| &item.evidence).map(|seen| &seen.citation.path).collect();
-        let needed = notes[..first].iter().filter(|note| cited.contains(&note.path)).chain(&notes[first..]);
+        let notes = self.notes.iter().filter(|note| self.is_note(&note.path) || cited.contains(&note.path));
+        let needed = notes.skip_while(|note| !cited.contains(&note.path) && !note.prose().any(&is_new));
         let statements = needed.flat_map(|note| Statement::each_of(note, Role::Note));
         let mut seen = HashSet::new();
         let mut statements: Vec<Statement> =
@@ -192,19 +193,5 @@ impl<'a> Snapshot<'a> {
         // A journal's days lie among those of the other notes.
         statements.sort_by_key(|line| line.fragment.date);
         statements
-    }
-
-    /// The latest lines of the notes that were read, oldest first.
-    pub fn recent(&self) -> Vec<&Fragment> {
-        let mut lines: Vec<&Fragment> = self.notes.iter().flat_map(Document::prose).collect();
-        lines.sort_by_key(|line| line.date);
-        lines.split_off(lines.len().saturating_sub(MAX_RECENT_LINES))
-    }
-
-    /// Those of so many days up to the last note.
-    pub fn last_days(&self, days: i64) -> Vec<&Fragment> {
-        let recent = self.recent();
-        let from = recent.last().and_then(|line| line.date).map(|last| dates::plus(last, -days));
-        recent.into_iter().filter(|line| line.date > from).collect()
     }
 }

@@ -1,23 +1,23 @@
 //! The questions in which a strong model classes the sections of a core file and words its merges.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
+use jiff::civil::Date;
 use serde_json::Value;
 
+use super::merging::checked_wording;
 use super::nature::{Nature, Reading};
 use super::pins::is_pointer;
-use super::repeats::{telling_words, values_in};
 use super::tidier::Tidier;
-use crate::ask::{Answer, Material, Question, estimate_tokens, faithful, id_at, position, positions, prompts};
+use crate::ask::{Answer, Material, Question, estimate_tokens, id_at, position, positions, prompts};
 use crate::config::Llm;
 use crate::ids::PieceKey;
-use crate::jobs::twins::{are_opposed, lifetime_of};
+use crate::jobs::repeats::durability_of;
 use crate::secrets::{self, Masked};
 use crate::store::{AskedPieces, Opinions, PieceClass, WordedMerge};
 use crate::suggestions::{EntryRef, Step};
-use crate::text::terms::{coverage, find_word};
-use crate::text::{Cue, fold, pattern};
 use crate::workspace::{Document, Fragment, Outline, Piece, tags};
-use jiff::civil::Date;
 
 const MAX_PIECE_CHARS: usize = 600;
 /// A longer section is classed in parts.
@@ -26,8 +26,6 @@ const MAX_PIECES_IN_PART: usize = 15;
 const MIN_NEW_PIECES: usize = 5;
 /// What the ids and marks around a line take.
 const TOKENS_AROUND: usize = 6;
-/// The share of each merged line's words that the new wording must have.
-const WORDS_KEPT: f32 = 0.5;
 
 pub struct QuestionOnPieces {
     pub question: Question,
@@ -99,30 +97,11 @@ pub fn opinions_after(mut opinions: Opinions, asked: &AskedPieces, answer: &Answ
         let pieces = positions(&item["lines"], |id| keys.get(position(id, 'l')?).copied())?;
         let line_of = |key: &PieceKey| outline.pieces.iter().find(|piece| piece.key == *key)?.only_line();
         let lines: Vec<&Fragment> = pieces.iter().map(line_of).collect::<Option<_>>()?;
-        Some(WordedMerge { text: checked_wording(item["text"].as_str()?, &lines)?, pieces })
+        Some(WordedMerge { text: checked_wording(item["text"].as_str()?, &lines, MAX_PIECE_CHARS)?, pieces })
     };
     opinions.merges.retain(|merge| !merge.pieces.iter().any(|key| keys.contains(key)));
     opinions.merges.extend(answer.list("merges", merge_in));
     opinions
-}
-
-/// A wording for several lines, if it adds no fact and keeps each name, value and denial of theirs.
-fn checked_wording(text: &str, lines: &[&Fragment]) -> Option<String> {
-    pattern!(NAME = r"\p{Lu}\w+");
-    let [first, _, ..] = lines else { return None };
-    let text = faithful(text, &lines.iter().map(|line| line.text.clone()).collect::<Vec<_>>())?;
-    let folded = fold(&text);
-    let is_kept = |line: &&Fragment| {
-        let mut names = NAME.find_iter(&line.plain).filter(|name| name.start() > 0);
-        let was_shown_whole = line.text.chars().count() <= MAX_PIECE_CHARS && !line.has_secret();
-        was_shown_whole
-            && !are_opposed(first, line)
-            && Cue::Negation.is_in(&folded) == Cue::Negation.is_in(&fold(&line.plain))
-            && values_in(&line.text).is_subset(&values_in(&text))
-            && names.all(|name| find_word(&folded, &fold(name.as_str())).is_some())
-            && coverage(&telling_words(&line.plain), &telling_words(&text)) >= WORDS_KEPT
-    };
-    lines.iter().all(is_kept).then_some(text)
 }
 
 /// The positions of pieces that a strong model has merged, and the step that rewords the one that stays.
@@ -152,7 +131,9 @@ impl Tidier<'_> {
             let with_line = |at: usize| Some((at, pieces[at].only_line()?));
             let named = (0..pieces.len()).filter(|at| merge.pieces.contains(&pieces[*at].key));
             let mut lines: Vec<(usize, &Fragment)> = named.filter(is_free).filter_map(with_line).collect();
-            lines.sort_by_key(|(at, line)| (lifetime_of(line), reading.natures[*at] != Nature::Standing));
+            lines.sort_by_key(|(at, line)| {
+                (Reverse(durability_of(line, self.lifetimes)), reading.natures[*at] != Nature::Standing)
+            });
             let is_whole = merge.pieces.iter().all(|key| lines.iter().any(|(at, _)| pieces[*at].key == *key));
             if let [(kept, line), copies @ ..] = &lines[..]
                 && is_whole

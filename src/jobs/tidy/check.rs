@@ -3,10 +3,9 @@
 use serde::Serialize;
 
 use super::mends::drifting_dates;
-use super::repeats::repeats_in;
 use super::tidier::Tidier;
 use crate::jobs::references::{Form, unindexed_topics};
-use crate::layout::WorkspacePath;
+use crate::layout::{LoadLimit, WorkspacePath};
 use crate::secrets::{self, Masked};
 use crate::text::{count, one_line};
 use crate::workspace::{Document, Fragment, Outline};
@@ -20,6 +19,7 @@ pub enum FaultKind {
     Repeat,
     RelativeDate,
     Unindexed,
+    Unread,
 }
 
 #[derive(Debug, Serialize)]
@@ -37,7 +37,7 @@ impl std::fmt::Display for Fault {
 }
 
 impl Fault {
-    fn new(path: &WorkspacePath, line: usize, kind: FaultKind, message: &str) -> Self {
+    pub fn new(path: &WorkspacePath, line: usize, kind: FaultKind, message: &str) -> Self {
         Self { path: path.clone(), line, kind, message: secrets::mask(message) }
     }
 }
@@ -46,27 +46,19 @@ impl Fault {
 pub fn faults_in(tidier: &Tidier, document: &Document) -> Vec<Fault> {
     let fault = |line: usize, kind: FaultKind, message: &str| Fault::new(&document.path, line, kind, message);
     let mut faults: Vec<Fault> = Vec::new();
-    let loaded = document.lines_within(tidier.limit);
-    if loaded < document.line_count() {
-        let limit = format!("{} lines or {} characters", tidier.limit.max_lines, tidier.limit.max_chars);
-        let message = match document.unseen_lines(tidier.limit) {
-            0 => format!("past the budget of {} lines", tidier.limit.max_lines),
-            unseen => {
-                format!("past the load limit of {limit}: the agent may not see the last {}", count(unseen, "line"))
-            }
-        };
-        faults.push(fault(loaded + 1, FaultKind::OverLimit, &message));
+    let unseen = document.unseen_lines(tidier.limit);
+    if unseen > 0 {
+        let LoadLimit { max_lines, max_chars, cuts_lines, .. } = tidier.limit;
+        let by_lines = if cuts_lines { format!("{max_lines} lines or ") } else { String::new() };
+        let last = count(unseen, "line");
+        let message =
+            format!("past the load limit of {by_lines}{max_chars} characters: the agent may not see the last {last}");
+        faults.push(fault(document.line_count() - unseen + 1, FaultKind::OverLimit, &message));
     }
-    for line in document.lines_with_secrets() {
-        faults.push(fault(
-            line,
-            FaultKind::Secret,
-            "may hold a secret, which goes to the model provider in every conversation",
-        ));
-    }
+    faults.extend(secrets_in(document, true));
     let reading = tidier.read(Outline::of(document));
     let pieces = &reading.outline.pieces;
-    for twins in repeats_in(&reading) {
+    for twins in tidier.repeats_in(&reading) {
         let message = format!("repeats line {}", pieces[twins.kept].lines.start + 1);
         faults.push(fault(pieces[twins.copy].lines.start + 1, FaultKind::Repeat, &message));
     }
@@ -78,12 +70,21 @@ pub fn faults_in(tidier: &Tidier, document: &Document) -> Vec<Fault> {
     faults
 }
 
+pub fn secrets_in(document: &Document, is_always_loaded: bool) -> Vec<Fault> {
+    let when = if is_always_loaded { "in every conversation" } else { "whenever the agent opens the file" };
+    let message = format!("may hold a secret, which goes to the model provider {when}");
+    document.lines_with_secrets().map(|line| Fault::new(&document.path, line, FaultKind::Secret, &message)).collect()
+}
+
 fn faults_in_line(tidier: &Tidier, line: &Fragment) -> Vec<Fault> {
     let fault = |kind: FaultKind, message: String| Fault::new(&line.path, line.line(), kind, &message);
     let mut faults: Vec<Fault> = Vec::new();
     for dead in tidier.dead_references(line) {
         let noun = if dead.form == Form::Path { "path" } else { "link to" };
-        let moved = dead.namesake(tidier.listing).map(|path| format!("; there is {path}")).unwrap_or_default();
+        let moved = dead
+            .namesake(tidier.workspace, tidier.listing)
+            .map(|path| format!("; there is {path}"))
+            .unwrap_or_default();
         faults.push(fault(FaultKind::DeadLink, format!("the {noun} {} leads nowhere{moved}", dead.name)));
     }
     for date in drifting_dates(line) {

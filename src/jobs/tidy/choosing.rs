@@ -4,10 +4,10 @@ use super::asking::WordedTwins;
 use super::hooks::ShortHook;
 use super::nature::{Nature, Reading};
 use super::pages::TopicPage;
-use super::repeats::{Twins, repeats_in};
 use super::tidier::Tidier;
 use super::worth::Unit;
-use crate::layout::CoreForm;
+use crate::jobs::repeats::Twins;
+use crate::layout::{CoreForm, LoadLimit};
 use crate::suggestions::Step;
 use crate::workspace::{Outline, Size};
 
@@ -62,13 +62,12 @@ impl Tidier<'_> {
     pub(super) fn choose(&self, reading: &Reading) -> Choice {
         let worded = self.worded_twins(reading);
         let mut choice = self.choose_archive(reading, &worded, false);
-        if self.share_after(reading, &choice) <= GOAL {
+        // Logs and records leave for a budget of lines too. Nothing else leaves a file that the agent loads whole.
+        let budget = LoadLimit { cuts_lines: true, ..self.limit };
+        if self.size_after(reading, &choice).share_of(budget) <= GOAL {
             return choice;
         }
         choice = self.choose_archive(reading, &worded, true);
-        if self.share_after(reading, &choice) <= GOAL {
-            return choice;
-        }
         let can_move = |at: &usize| {
             let is_reworded = worded.iter().any(|twins| twins.kept == *at);
             choice.fates[*at] == Fate::Stays && reading.natures[*at] != Nature::Standing && !is_reworded
@@ -76,16 +75,21 @@ impl Tidier<'_> {
         let is_index_line = |at: &usize| self.index_line_of(reading, &reading.outline.pieces[*at]).is_some();
         let (index_lines, text): (Vec<usize>, Vec<usize>) =
             (0..choice.fates.len()).filter(can_move).partition(is_index_line);
-        let mut spare = self.units_of(reading, text.into_iter());
+        let records = self.records_among(reading, &text, |at| choice.fates[at] == Fate::Stays);
+        self.move_until(GOAL, budget, &records, reading, &mut choice);
+        if self.share_after(reading, &choice) <= GOAL {
+            return choice;
+        }
+        let mut spare = self.units_of(reading, text.into_iter().filter(|at| choice.fates[*at] == Fate::Stays));
         // Hermes keeps its files nearly full on purpose, and reads no page by itself.
         let has_no_spare = self.form_of(reading) == CoreForm::Separated;
         let mut needed = spare.split_off(spare.partition_point(|unit| !unit.is_needed() && !has_no_spare));
         needed.extend(self.units_of(reading, index_lines.iter().copied()));
         choice.tightens = self.is_worth_tightening(reading, &choice);
-        self.move_until(GOAL, &spare, reading, &mut choice);
+        self.move_until(GOAL, self.limit, &spare, reading, &mut choice);
         self.shorten_hooks(&index_lines, reading, &mut choice);
         if self.share_after(reading, &choice) > 1.0 {
-            self.move_until(LAST_RESORT, &needed, reading, &mut choice);
+            self.move_until(LAST_RESORT, self.limit, &needed, reading, &mut choice);
         }
         choice
     }
@@ -115,7 +119,7 @@ impl Tidier<'_> {
         let mut choice = Choice { fates: reading.natures.iter().map(fate_of).collect(), ..Choice::default() };
         let is_free = |at: usize| choice.fates[at] == Fate::Stays && !worded.iter().any(|twins| twins.has(at));
         choice.repeats =
-            repeats_in(reading).into_iter().filter(|twins| is_free(twins.copy) && is_free(twins.kept)).collect();
+            self.repeats_in(reading).into_iter().filter(|twins| is_free(twins.copy) && is_free(twins.kept)).collect();
         for WordedTwins { kept, copies, rewording } in worded {
             choice.repeats.extend(copies.iter().map(|copy| Twins { copy: *copy, kept: *kept }));
             choice.rewordings.push(rewording.clone());
@@ -137,13 +141,13 @@ impl Tidier<'_> {
 
     /// Moves as few of the first units as bring the file to a share of the limit, or all of them. A move that would
     /// save less than its pointers take is not made.
-    fn move_until(&self, goal: f32, units: &[Unit], reading: &Reading, choice: &mut Choice) {
+    fn move_until(&self, goal: f32, limit: LoadLimit, units: &[Unit], reading: &Reading, choice: &mut Choice) {
         let before = choice.fates.clone();
         let mut share_with = |count: usize| {
             choice.fates.clone_from(&before);
             units[..count].iter().flat_map(|unit| &unit.pieces).for_each(|at| choice.fates[*at] = Fate::Page);
             choice.pages = self.pages_for(reading, &choice.pieces_with(Fate::Page));
-            self.share_after(reading, choice)
+            self.size_after(reading, choice).share_of(limit)
         };
         let counts: Vec<usize> = (0..units.len()).collect();
         let enough = counts.partition_point(|count| share_with(*count) > goal);
@@ -159,7 +163,8 @@ impl Tidier<'_> {
 
     fn size_after(&self, reading: &Reading, choice: &Choice) -> Size {
         let rest = rest_of(reading, choice);
-        let mut size = if choice.tightens { Outline::of(&rest).tightened().size() } else { rest.size() };
+        let mut size =
+            if choice.tightens { Outline::of(&rest).tightened() } else { rest.clone() }.counted_size(self.limit);
         let lessons = choice.lessons.iter().filter_map(|step| match step {
             Step::Add { path, text, .. } | Step::Copy { path, text, .. } if *path == rest.path => Some(text.as_str()),
             _ => None,

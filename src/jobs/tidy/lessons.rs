@@ -2,8 +2,9 @@
 
 use super::nature::Reading;
 use super::tidier::Tidier;
-use crate::claims::Statement;
-use crate::judge::{Memory, lessons_in};
+use crate::jobs::placing::with_day;
+use crate::judge::Statement;
+use crate::judge::certain;
 use crate::layout::{CoreForm, Role};
 use crate::markdown;
 use crate::suggestions::{Step, phrase};
@@ -27,7 +28,10 @@ impl Tidier<'_> {
         };
         let statements: Vec<Statement> = Statement::each_of(outline.document, Role::Note).collect();
         let (leaving, staying): (Vec<&Statement>, Vec<&Statement>) = statements.iter().partition(leaves);
-        let mut lessons = lessons_in(&Memory::of_earlier_lines(staying), &leaving, &[]);
+        let mut lessons = certain::promotions_in(&leaving, staying.iter().map(|line| line.fragment));
+        for lesson in &mut lessons {
+            lesson.text = lesson.notes[0].date.map_or(lesson.text.clone(), |day| with_day(&lesson.text, day));
+        }
         let was_refused = |text: &str| {
             let mut steps = self.rejected().flat_map(|item| &item.steps);
             steps.any(|step| matches!(step, Step::Add { text: refused, .. } | Step::Copy { text: refused, .. } if refused == text))

@@ -18,7 +18,7 @@ impl Tidier<'_> {
     /// Spells out its dates if the day of its writing is known, and points its dead paths at their namesakes.
     pub(super) fn mend(&self, line: &Fragment) -> Option<Step> {
         let spelled = |date: RelativeDate| Some((date.place.clone(), date.spelled_out(&line.text, line.date?)?));
-        let redirected = |dead: Reference| Some(dead.redirected_to(&dead.namesake(self.listing)?));
+        let redirected = |dead: Reference| Some(dead.redirected_to(&dead.namesake(self.workspace, self.listing)?));
         let dates = drifting_dates(line).into_iter().filter_map(spelled);
         let paths = self.dead_references(line).into_iter().filter_map(redirected);
         let text = with_replacements(&line.text, dates.chain(paths).collect());
@@ -28,7 +28,7 @@ impl Tidier<'_> {
 }
 
 /// The relative dates that meant one particular day. Those in a rule, a routine or a quotation mean any day, and
-/// "today" is clear under a date.
+/// "today" and "this week" are clear under a date.
 pub fn drifting_dates(line: &Fragment) -> Vec<RelativeDate> {
     pattern!(QUOTED = r#""[^"]*"|“[^”]*”|「[^」]*」|\]\([^)]*\)|\S*/\S*"#);
     let text = &line.text;
@@ -45,6 +45,6 @@ pub fn drifting_dates(line: &Fragment) -> Vec<RelativeDate> {
     let mut literal = Inline::of(text).code;
     literal.extend(QUOTED.find_iter(text).map(|quoted| quoted.range()));
     found.retain(|date| !literal.iter().any(|span| span.contains(&date.place.start)));
-    found.retain(|date| !(date.is_the_same_day() && line.date.is_some()));
+    found.retain(|date| !(date.is_its_own_time() && line.date.is_some()));
     found
 }

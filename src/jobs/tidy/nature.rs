@@ -6,17 +6,14 @@ use jiff::civil::Date;
 
 use super::tidier::Tidier;
 use super::titles::Title;
+use crate::jobs::repeats::{Twins, repeats_in};
 use crate::layout::{ClaudeCode, CoreForm, Place};
 use crate::store::PieceClass;
-use crate::text::{Cue, dates, fold};
-use crate::workspace::{Fragment, IndexLine, Observed, Outline, Piece, Section};
+use crate::text::{Cue, dates, days_named_in, fold};
+use crate::workspace::{Fragment, IndexLine, Observed, Outline, Piece, Section, Shape};
 
 /// So many like headings with dates make a diary.
 const SERIES: usize = 3;
-/// A dated section of more lines is the story of a day, even if its heading speaks of a lesson.
-const MAX_LESSON_LINES: usize = 30;
-/// For so many days, an open task stays out of the archive when its log goes there.
-const OPEN_TASK_DAYS: i64 = 14;
 /// A date further back is a fact, such as a day of birth, and not the day of a log.
 const MAX_LOG_DAYS: i64 = 3 * 365;
 
@@ -57,7 +54,11 @@ impl Reading<'_> {
 
 impl Tidier<'_> {
     pub(super) fn read<'d>(&self, outline: Outline<'d>) -> Reading<'d> {
-        let titles = outline.sections.iter().map(|section| Title::read(&section.heading.plain, self.today)).collect();
+        let title_of = |section: &Section| {
+            let first_line = outline.document.fragments_in(&section.lines).get(1);
+            Title::of_section(section, first_line, self.today)
+        };
+        let titles = outline.sections.iter().map(title_of).collect();
         let mut reading = Reading { pinned: self.pinned(&outline), outline, titles, natures: Vec::new() };
         let of_sections = self.natures_of_sections(&reading);
         let nature_of = |(piece, is_pinned): (&Piece, &bool)| {
@@ -66,6 +67,14 @@ impl Tidier<'_> {
         };
         reading.natures = reading.outline.pieces.iter().zip(&reading.pinned).map(nature_of).collect();
         reading
+    }
+
+    /// The certain repeats that may leave.
+    pub(super) fn repeats_in(&self, reading: &Reading) -> Vec<Twins> {
+        let says_how_things_are = |at: usize| !reading.natures[at].is_log() && reading.natures[at] != Nature::Debris;
+        let mut found = repeats_in(&reading.outline, self.lifetimes, says_how_things_are);
+        found.retain(|twins| !reading.pinned[twins.copy]);
+        found
     }
 
     pub(super) fn form_of(&self, reading: &Reading) -> CoreForm {
@@ -87,12 +96,11 @@ impl Tidier<'_> {
             let outer = section.outer.map_or(usual_nature(reading), |outer| natures[outer]);
             let outer_title = section.outer.map(|outer| &reading.titles[outer]);
             let is_in_series = series.get(&title.series()).is_some_and(|count| *count >= SERIES);
-            let is_story = is_in_series || (title.is_diary && section.lines.len() > MAX_LESSON_LINES);
-            let day = title.day.filter(|day| self.is_day_of_a_log(*day));
+            let day = title.day.filter(|day| self.is_day_of_a_log(*day) && !ends_in_rules(reading, section, title));
             natures.push(match outer {
                 Nature::Log(outer_day) => Nature::Log(title.day.max(outer_day)),
-                _ if day.is_some() && tells_of_its_day(title, outer_title, outer, is_story) => Nature::Log(day),
-                _ if title.heads_a_plan() && title.latest.is_some_and(|day| self.is_old(day)) => {
+                _ if day.is_some() && tells_of_its_day(title, outer_title, outer, is_in_series) => Nature::Log(day),
+                _ if title.heads_a_plan() && title.latest.is_some_and(|day| !self.may_be_open(day)) => {
                     Nature::Log(title.latest)
                 }
                 _ if title.heads_rules() && !title.heads_a_study() => {
@@ -169,17 +177,39 @@ impl Tidier<'_> {
             let date = dates::find(&line.plain).into_iter().next().filter(|_| line.tells_of_one_day())?;
             date.exact().or_else(|| date.near(self.today).filter(|_| is_under(&[Cue::LogTitle])))
         };
+        // One dated line among others is a memory of that day, and no log.
+        let is_dated = |other: &Piece| other.key != piece.key && other.prose().next().and_then(opening_day).is_some();
+        let at = reading.outline.pieces.partition_point(|other| other.lines.start < piece.lines.start);
+        let around = reading.outline.pieces.iter().skip(at.saturating_sub(1)).take(3);
+        if !is_under(&[Cue::LogTitle])
+            && first.shape != Shape::Row
+            && !around.filter(|other| other.sections == piece.sections).any(is_dated)
+        {
+            return None;
+        }
         let top_lines = piece.prose().filter(|line| line.parent.is_none());
         let days: Vec<Date> = top_lines.map(opening_day).collect::<Option<_>>()?;
         days.into_iter().max().filter(|day| self.is_day_of_a_log(*day)).map(|day| Nature::Log(Some(day)))
     }
 
-    /// It is today's, is yet to come, has a tag that has not run out, or is an open task of the last weeks.
+    /// It is today's, names a day that is yet to come, has a tag that has not run out, is a standing order, or is an
+    /// open task of the last weeks.
     fn is_still_live(&self, piece: &Piece, day: Option<Date>) -> bool {
         let has_live_tag = |line: &Fragment| line.last_day(self.lifetimes).is_some_and(|last| last >= self.today);
-        let is_recent = day.is_none_or(|day| dates::days(day, self.today) <= OPEN_TASK_DAYS);
+        let looks_ahead = |line: &Fragment| {
+            let named = days_named_in(&line.plain, line.date.or(day));
+            line.is_ticked != Some(true) && named.iter().any(|day| *day >= self.today)
+        };
+        let is_recent = day.is_none_or(|day| self.may_be_open(day));
+        let is_an_order = |line: &Fragment| {
+            Cue::Commandment.opens(fold(&line.plain).trim_start_matches(|c: char| !c.is_alphabetic()))
+        };
         day.is_some_and(|day| day >= self.today)
-            || piece.fragments.iter().any(|line| has_live_tag(line) || (is_recent && line.is_open_task()))
+            || piece.only_line().is_some_and(is_an_order)
+            || piece
+                .fragments
+                .iter()
+                .any(|line| has_live_tag(line) || looks_ahead(line) || (is_recent && line.is_open_task()))
     }
 }
 
@@ -189,17 +219,31 @@ fn usual_nature(reading: &Reading) -> Nature {
 }
 
 /// Whether a heading with a date tells of that day. It may only say since when its lines hold.
-fn tells_of_its_day(title: &Title, outer_title: Option<&Title>, outer: Nature, is_story: bool) -> bool {
+fn tells_of_its_day(title: &Title, outer_title: Option<&Title>, outer: Nature, is_in_series: bool) -> bool {
     let outer_has = |cues: &[Cue]| outer_title.is_some_and(|outer| outer.has_any(cues));
     let sorts_lasting_lines = outer != Nature::Detail || outer_has(&[Cue::WisdomTitle]);
-    if title.heads_rules() || (title.is_only_a_date() && sorts_lasting_lines) {
+    if title.heads_rules() || (sorts_lasting_lines && !outer_has(&[Cue::LogTitle]) && !title.has(Cue::LogTitle)) {
         return false;
     }
     let tells = title.has_any(&[Cue::LogTitle, Cue::EventTitle, Cue::ReadingTitle]) || title.says_it_is_over();
-    if title.has(Cue::WisdomTitle) {
-        return is_story || title.has(Cue::LogTitle);
+    if title.has(Cue::SetupTitle) && !tells && !is_in_series {
+        return false;
     }
-    title.is_diary || is_story || (tells && !title.has(Cue::Ongoing)) || outer_has(&[Cue::ReadingTitle, Cue::LogTitle])
+    if title.has(Cue::WisdomTitle) {
+        return is_in_series || title.has(Cue::LogTitle);
+    }
+    title.is_diary
+        || is_in_series
+        || (tells && !title.has(Cue::Ongoing))
+        || outer_has(&[Cue::ReadingTitle, Cue::LogTitle])
+}
+
+/// The story of how some rules came about stays with them, unless it is a diary's or somebody else's article.
+fn ends_in_rules(reading: &Reading, section: &Section, title: &Title) -> bool {
+    let mut inner = section.pieces.clone().flat_map(|at| reading.titles_over(&reading.outline.pieces[at]).next_back());
+    !title.is_diary
+        && !title.has_any(&[Cue::ReadingTitle, Cue::LogTitle])
+        && inner.any(|title| title.has(Cue::OrderTitle) && !title.heads_a_study())
 }
 
 /// "Rules" stands for good, "Rules for invoices" is about one subject, and the "Principles" inside a study are detail.

@@ -4,14 +4,18 @@ use std::collections::HashSet;
 
 use super::tidier::Tidier;
 use crate::ids::PieceKey;
+use crate::layout::{Place, WorkspacePath};
+use crate::markdown::{Inline, Link, anchor_of};
 use crate::suggestions::{Step, phrase};
-use crate::text::Language;
+use crate::text::{Language, encoding};
 use crate::workspace::tags::Priority;
-use crate::workspace::{Fragment, Outline, Piece, Shape};
+use crate::workspace::{Fragment, Listed, Outline, Piece, Shape};
 
 impl Tidier<'_> {
     /// A flag for each piece: it is P0, is under a keep mark, was added by an earlier tidy, is tied to the rest of
-    /// the file, or the owner has refused its move. All stay while a fence is open, as it hides what they are.
+    /// the file, is linked from another, or the owner has refused its move.
+    ///
+    /// All stay while a fence is open, as it hides what they are.
     pub(super) fn pinned(&self, outline: &Outline) -> Vec<bool> {
         if outline.ends_in_open_fence {
             return vec![true; outline.pieces.len()];
@@ -22,8 +26,11 @@ impl Tidier<'_> {
             let wording = piece.wording.to_lowercase();
             labels.iter().any(|label| wording.contains(label))
         };
+        let anchors = self.anchors_into(&outline.document.path);
+        let is_linked = |section: &usize| anchors.contains(&anchor_of(&outline.sections[*section].heading.plain));
         let is_pinned = |(piece, is_marked): (&Piece, bool)| {
             is_marked
+                || piece.sections.iter().any(is_linked)
                 || refused.contains(&piece.key)
                 || uses_a_definition(piece)
                 || piece.fragments.iter().any(|line| line.priority == Some(Priority::P0))
@@ -32,6 +39,31 @@ impl Tidier<'_> {
                 || !outline.document.can_do_without(&piece.lines)
         };
         outline.pieces.iter().zip(outline.marked_to_keep()).map(is_pinned).collect()
+    }
+
+    /// The headings of a file that links in other files lead to.
+    fn anchors_into(&self, core: &WorkspacePath) -> HashSet<String> {
+        let signs = [format!("{}#", core.name()), format!("[[{}#", core.stem())];
+        let may_link = |file: &&Listed| {
+            let bytes = self.workspace.read(&file.path).ok().flatten().unwrap_or_default();
+            let text = encoding::decode(&bytes).map(|file| file.text).unwrap_or_default();
+            signs.iter().any(|sign| text.contains(sign))
+        };
+        let others = self.listing.files.iter().filter(|file| file.path != *core && file.place != Place::Retired);
+        let mut anchors = HashSet::new();
+        for document in others.filter(may_link).filter_map(|file| self.workspace.document(&file.path).ok()) {
+            for line in document.prose() {
+                let anchor_in = |link: &Link| {
+                    if link.is_wiki {
+                        let (name, heading) = line.text[link.label.clone()].split('|').next()?.split_once('#')?;
+                        return (name.trim_end_matches(".md") == core.stem()).then(|| anchor_of(heading));
+                    }
+                    link.anchor().filter(|_| link.file().is_some_and(|file| file.ends_with(core.name())))
+                };
+                anchors.extend(Inline::of(&line.text).links.iter().filter_map(anchor_in));
+            }
+        }
+        anchors
     }
 }
 

@@ -4,20 +4,18 @@ use super::choosing::{Choice, Fate};
 use super::nature::{Nature, Reading};
 use super::overview::Overview;
 use super::pages::TopicPage;
-use super::repeats::Twins;
 use super::tidier::Tidier;
 use crate::config::Job;
 use crate::edits::Draft;
-use crate::ids::WordingKey;
-use crate::secrets::{self, Masked};
-use crate::suggestions::{Destination, Evidence, Phrase, Repeat, Step, Suggestion, SuggestionKind};
+use crate::jobs::repeats::Twins;
+use crate::secrets;
+use crate::suggestions::{Destination, Evidence, Phrase, Step, Suggestion, SuggestionKind};
 use crate::workspace::{Document, Fragment, Outline, Piece, Size};
 
 /// With the other kinds, that makes at most 14 for a file.
 const MAX_SUGGESTIONS_OF_PAGES: usize = 6;
 /// Each mend parses the file again. The others wait for the next tidy.
 const MAX_MENDS: usize = 100;
-const MAX_QUOTE_CHARS: usize = 200;
 
 pub struct Tidied {
     pub findings: Vec<Suggestion>,
@@ -120,13 +118,9 @@ impl Suggesting<'_> {
 
     fn repeats(&self) -> Option<Suggestion> {
         let Choice { repeats, rewordings, pages, .. } = self.choice;
-        let as_step = |Twins { copy, kept }: &Twins| Repeat {
-            piece: self.piece(*copy).key,
-            twin: WordingKey::of([self.piece(*kept).wording.as_str()]),
-            twin_moves_to: pages.iter().find(|page| page.pieces.contains(kept)).map(|page| page.path.clone()),
-            goes: opening_of(self.piece(*copy)),
-            stays: opening_of(self.piece(*kept)),
-        };
+        let page_of =
+            |piece: usize| pages.iter().find(|page| page.pieces.contains(&piece)).map(|page| page.path.clone());
+        let as_step = |twins: &Twins| twins.as_repeat(&self.reading.outline, page_of(twins.kept));
         let merge = Step::Merge { path: self.document().path.clone(), repeats: repeats.iter().map(as_step).collect() };
         let reason = Phrase::new("why-repeats", &[&self.document().path, &repeats.len()]);
         let steps = [merge].into_iter().chain(rewordings.clone()).collect();
@@ -175,8 +169,11 @@ impl Suggesting<'_> {
         let result = revised.map_or_else(|| document.clone(), |file| file.new);
         let mut dead_names = Vec::new();
         for line in self.lasting_lines() {
-            let beyond_mending =
-                self.tidier.dead_references(line).into_iter().filter(|dead| dead.namesake(listing).is_none());
+            let beyond_mending = self
+                .tidier
+                .dead_references(line)
+                .into_iter()
+                .filter(|dead| dead.namesake(workspace, listing).is_none());
             dead_names.extend(beyond_mending.map(|dead| (line.citation(), secrets::mask(&dead.name).to_string())));
         }
         Overview {
@@ -211,8 +208,4 @@ impl Suggesting<'_> {
             .map(|(part, chars)| (part, chars as f32 / all as f32))
             .collect()
     }
-}
-
-fn opening_of(piece: &Piece) -> Masked {
-    piece.fragments.first().map_or_else(|| secrets::mask("…"), |line| line.citation().text.shortened(MAX_QUOTE_CHARS))
 }

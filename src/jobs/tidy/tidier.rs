@@ -10,7 +10,12 @@ use crate::text::{Language, dates};
 use crate::workspace::{Fragment, Listing, Workspace};
 
 /// A log of this many days ago leaves even a file that fits.
-const OLD_DAYS: i64 = 30;
+const OLD_DAYS: i64 = 7;
+/// For so many days, a plan or an open task stays out of the archive.
+const OPEN_DAYS: i64 = 30;
+
+/// A hundred times what an agent loads. Such a file is the work of a runaway job, and takes minutes to sort.
+pub const MAX_TIDIED_BYTES: usize = 2 << 20;
 
 pub struct Tidier<'a> {
     pub workspace: &'a Workspace,
@@ -29,6 +34,11 @@ pub struct Tidier<'a> {
 impl Tidier<'_> {
     pub(super) fn is_old(&self, day: Date) -> bool {
         dates::days(day, self.today) > OLD_DAYS
+    }
+
+    /// Whether work that was open on a day may well be open still.
+    pub(super) fn may_be_open(&self, day: Date) -> bool {
+        dates::days(day, self.today) <= OPEN_DAYS
     }
 
     pub(super) fn rejected(&self) -> impl Iterator<Item = &Suggestion> {

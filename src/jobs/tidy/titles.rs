@@ -2,10 +2,11 @@
 
 use jiff::civil::Date;
 
-use crate::jobs::twins::subject_of;
 use crate::layout::is_file_title;
-use crate::text::terms::{Terms, wording};
-use crate::text::{Cue, blanked, dates, fold, pattern};
+use crate::markdown;
+use crate::text::terms::{Terms, stems, wording};
+use crate::text::{Cue, blanked, dates, fold, is_vague, pattern, without_cues};
+use crate::workspace::{Fragment, Section, Shape};
 
 pattern!(BRACKETS = r"[(\[【][^()\[\]【】]*[)\]】]");
 
@@ -13,12 +14,17 @@ pattern!(BRACKETS = r"[(\[【][^()\[\]【】]*[)\]】]");
 const KINDS: [Cue; 6] =
     [Cue::IdentityTitle, Cue::OrderTitle, Cue::LessonTitle, Cue::WisdomTitle, Cue::Category, Cue::Emphasis];
 
+/// What a line may have beside its date, and still only give that: a label and a time of day.
+const MAX_FIELD_CHARS: usize = 24;
+
 pub struct Title {
     /// Folded, without its dates and what stands in brackets.
     words: String,
     /// The day that it names, unless that only says when it was last brought up to date.
     pub day: Option<Date>,
-    /// Whether that day stands outside brackets, as in a diary.
+    /// That day, or else the one that the first line under it gives.
+    pub written: Option<Date>,
+    /// Whether its own day opens it, as in a diary.
     pub is_diary: bool,
     /// The last day that it names in any way. A month counts by its end.
     pub latest: Option<Date>,
@@ -28,13 +34,16 @@ pub struct Title {
 }
 
 impl Title {
-    pub fn read(heading: &str, today: Date) -> Self {
+    fn read(heading: &str, today: Date) -> Self {
         pattern!(
             KEPT_UP = r"\b(?:updated?|as of|since|from|effective|until|due|by|verified|added|refined|revised|created):? *$|(?:(?:更新|添加|创建)于?|截至|截止|自):? *$"
         );
         pattern!(KEPT_UP_AFTER = r"^ *(?:更新\)|起|生效)");
         let folded = fold(heading);
-        let mentions = dates::find(&folded);
+        pattern!(OPENS_AN_ID = r"[a-z]-$");
+        let mut mentions = dates::find(&folded);
+        // As in "DEC-2026-02-08-02", which numbers an entry.
+        mentions.retain(|date| !OPENS_AN_ID.is_match(&folded[..date.place.start]));
         let is_kept_up = |date: &&dates::Mention| {
             KEPT_UP.is_match(&folded[..date.place.start]) || KEPT_UP_AFTER.is_match(&folded[date.place.end..])
         };
@@ -42,16 +51,26 @@ impl Title {
         let brackets = || BRACKETS.find_iter(&folded).map(|found| found.range());
         let words = blanked(&blanked(&folded, brackets()), mentions.iter().map(|date| date.place.clone()));
         let words = words.trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
-        let is_in_brackets = |date: &dates::Mention| brackets().any(|pair| pair.contains(&date.place.start));
         let opens_title = |date: &dates::Mention| !folded[..date.place.start].contains(char::is_alphanumeric);
         Self {
             day: own.and_then(|date| date.near(today)),
-            is_diary: own.is_some_and(|date| !is_in_brackets(date) || opens_title(date)),
+            written: None,
+            is_diary: own.is_some_and(opens_title),
             latest: mentions.iter().filter_map(|date| date.near(today)).max().or(dates::end_of_named_month(&folded)),
             subject: if is_file_title(heading) { Terms::new() } else { subject_of(&words, &KINDS) },
             words,
             folded,
         }
+    }
+
+    /// The same for a section that may give its day in its first line, as in "Date: 2026-03-11".
+    pub fn of_section(section: &Section, first_line: Option<&Fragment>, today: Date) -> Self {
+        let title = Self::read(&section.heading.plain, today);
+        let field = first_line.filter(|line| line.shape == Shape::Paragraph).and_then(|line| line.text.lines().next());
+        let field = field
+            .map(|line| Self::read(&markdown::plain(line), today))
+            .filter(|field| field.words.chars().count() <= MAX_FIELD_CHARS);
+        Self { written: title.day.or(field.and_then(|field| field.day)), ..title }
     }
 
     pub fn has(&self, cue: Cue) -> bool {
@@ -60,10 +79,6 @@ impl Title {
 
     pub fn has_any(&self, cues: &[Cue]) -> bool {
         Cue::any_in(cues, &self.words)
-    }
-
-    pub fn is_only_a_date(&self) -> bool {
-        !self.words.contains(char::is_alphabetic)
     }
 
     /// Whether it heads who somebody is, or what the agent is to do.
@@ -80,14 +95,30 @@ impl Title {
         self.has_any(&[Cue::TodoHeading, Cue::PlanHeading, Cue::DeadlineTitle]) && !self.heads_rules()
     }
 
-    /// "Completed" or "Launch (done)", but not "To be completed" or "Definition of done".
+    /// "Completed" or "Resolved issues", but not "To be completed" or "Definition of done". Under "Billing — migration
+    /// complete" may stand how billing works now.
     pub fn says_it_is_over(&self) -> bool {
         pattern!(NOT_YET = r"\b(?:to be|not|when|of|once|after)\b|[待未]");
-        Cue::DoneTitle.is_in(&self.folded) && !self.has(Cue::TodoHeading) && !NOT_YET.is_match(&self.folded)
+        let names_a_subject = || !subject_of(&self.words, &[Cue::DoneTitle, Cue::Kind, Cue::Occasion]).is_empty();
+        Cue::DoneTitle.is_in(&self.folded)
+            && !self.has(Cue::TodoHeading)
+            && !NOT_YET.is_match(&self.folded)
+            && (Cue::DoneTitle.opens(&self.words) || !names_a_subject())
+    }
+
+    /// Whether it tells of a reading, of an event, or of the end of some work.
+    pub fn tells_of_the_past(&self) -> bool {
+        self.has_any(&[Cue::ReadingTitle, Cue::EventTitle])
+            || (Cue::DoneTitle.is_in(&self.folded) && !self.has(Cue::TodoHeading))
     }
 
     /// The same for each of a run of headings that differ only in their dates and numbers.
     pub fn series(&self) -> String {
         wording(&self.words.replace(|c: char| c.is_ascii_digit(), ""))
     }
+}
+
+/// The words by which a heading names one thing, as "Staging" does. A kind of entry, such as "Preferences", has none.
+fn subject_of(heading: &str, kinds: &[Cue]) -> Terms {
+    stems(&without_cues(&fold(heading), kinds)).filter(|term| !is_vague(term)).collect()
 }

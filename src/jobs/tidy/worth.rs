@@ -75,6 +75,53 @@ impl Tidier<'_> {
         units
     }
 
+    /// The sections that are the record of some past work, each whole, the least needed first. Such a section may also
+    /// say how things are now, so it gets a page and not the archive. `movable` is in order.
+    pub(super) fn records_among(
+        &self,
+        reading: &Reading,
+        movable: &[usize],
+        is_staying: impl Fn(usize) -> bool,
+    ) -> Vec<Unit> {
+        let mut records: Vec<Unit> = Vec::new();
+        let mut taken_up_to = 0;
+        for (section, title) in reading.outline.sections.iter().zip(&reading.titles) {
+            let own_lines = reading.outline.document.fragments_in(&section.lines);
+            let is_ticked_off =
+                2 * own_lines.iter().filter(|line| line.plain.contains('✅') || line.is_ticked == Some(true)).count()
+                    > own_lines.len();
+            let is_past =
+                title.written.is_some_and(|day| day < self.today) || title.tells_of_the_past() || is_ticked_off;
+            if !is_past || section.pieces.start < taken_up_to {
+                continue;
+            }
+            let pieces: Vec<usize> = section.pieces.clone().filter(|at| is_staying(*at)).collect();
+            let can_go = |at: &usize| {
+                movable.binary_search(at).is_ok() && self.is_of_no_lasting_kind(reading, *at, title.is_diary)
+            };
+            let lines = pieces.iter().flat_map(|at| reading.outline.pieces[*at].prose());
+            if !pieces.is_empty() && pieces.iter().all(can_go) && lines.map(worth_of_line).sum::<f32>() <= 0.0 {
+                taken_up_to = section.pieces.end;
+                records.push(Unit { worth: self.worth_of(reading, &pieces), pieces });
+            }
+        }
+        records.sort_by(|a, b| a.worth.total_cmp(&b.worth));
+        records
+    }
+
+    fn is_of_no_lasting_kind(&self, reading: &Reading, at: usize, is_in_a_diary: bool) -> bool {
+        const LASTING: [Cue; 5] =
+            [Cue::IdentityTitle, Cue::OrderTitle, Cue::WisdomTitle, Cue::SetupTitle, Cue::Ongoing];
+        // A diary tells of set-ups and of what was learned too.
+        let lasting = if is_in_a_diary { &LASTING[..2] } else { &LASTING[..] };
+        let piece = &reading.outline.pieces[at];
+        let headed = reading.outline.headed_section_of(piece);
+        let mut headings = piece.sections.iter().take_while(|section| Some(**section) <= headed);
+        reading.natures[at] == Nature::Detail
+            && self.opinions.class_of(piece.key).is_none_or(|class| class == PieceClass::Log)
+            && !headings.any(|section| reading.titles[*section].has_any(lasting))
+    }
+
     fn share_of(&self, reading: &Reading, pieces: &[usize]) -> f32 {
         let sizes = pieces.iter().map(|at| Size::of(reading.outline.source(&reading.outline.pieces[*at])));
         sizes.fold(Size::default(), Size::plus).share_of(self.limit)
@@ -83,8 +130,10 @@ impl Tidier<'_> {
     fn worth_of(&self, reading: &Reading, positions: &[usize]) -> f32 {
         let pieces: Vec<&Piece> = positions.iter().map(|at| &reading.outline.pieces[*at]).collect();
         let first = pieces[0];
-        // People put first what matters most, and agents append.
-        let earliness = 100.0 / (100.0 + first.lines.start as f32);
+        // People put first what matters most, agents append, and what lies past the limit is not loaded as it is.
+        let before = Size::of(reading.outline.document.source(0..first.lines.start)).share_of(self.limit);
+        let by_headings = worth_by_headings(reading, first);
+        let earliness = (2.5 - 3.0 * before).max(if by_headings > 1.0 { 0.5 } else { -1.0 });
         let by_nature = if reading.natures[positions[0]] == Nature::Rule { 3.0 } else { 0.0 };
         let by_opinion = match self.opinions.class_of(first.key) {
             Some(PieceClass::Standing | PieceClass::Current) => 4.0,
@@ -94,7 +143,7 @@ impl Tidier<'_> {
         let lines: Vec<&Fragment> = pieces.iter().flat_map(|piece| piece.fragments).collect();
         let by_lines = lines.iter().map(|line| worth_of_line(line)).sum::<f32>() / lines.len().max(1) as f32;
         let demand = lines.iter().map(|line| self.demand.for_text(&line.plain)).fold(0.0, f32::max);
-        worth_by_headings(reading, first) + earliness + by_nature + by_opinion + by_lines + MOST_SERVED * demand
+        by_headings + earliness + by_nature + by_opinion + by_lines + MOST_SERVED * demand
     }
 }
 

@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::sheet::set_out;
 use crate::ask::{Material, Question, id_at, position, prompts};
-use crate::claims::Statement;
 use crate::config::Llm;
-use crate::ids::FragmentId;
+use crate::ids::{FragmentId, SuggestionId};
 use crate::judge::contract::{Briefing, Unjudged};
+use crate::judge::statement::Statement;
 use crate::layout::Role;
 use crate::secrets;
 use crate::store::AskedLines;
@@ -20,6 +20,8 @@ pub struct Batch<'l, 's> {
     pub entries: BTreeMap<usize, &'s Statement<'s>>,
     /// Without their headings.
     pub notes: BTreeMap<usize, &'s Statement<'s>>,
+    /// The open findings that it shows.
+    pub open: Vec<SuggestionId>,
     /// What counts as judged once it is answered.
     pub judged: Unjudged<'l, 's>,
 }
@@ -32,7 +34,7 @@ impl<'l, 's> Batch<'l, 's> {
         let found = |ids: &BTreeMap<usize, FragmentId>| {
             ids.iter().filter_map(|(at, id)| Some((*at, *by_id.get(id)?))).collect()
         };
-        Self { entries: found(&asked.entries), notes: found(&asked.notes), judged }
+        Self { entries: found(&asked.entries), notes: found(&asked.notes), open: asked.open.clone(), judged }
     }
 
     pub fn to_recall(&self) -> AskedLines {
@@ -41,6 +43,7 @@ impl<'l, 's> Batch<'l, 's> {
         AskedLines {
             entries: ids(&self.entries),
             notes: ids(&self.notes),
+            open: self.open.clone(),
             judged: self.judged.entries.iter().chain(self.judged.notes).map(|line| line.fragment.id).collect(),
             first_day: self.judged.notes.first().and_then(|note| note.fragment.date),
         }
@@ -67,6 +70,7 @@ impl<'l, 's> Batch<'l, 's> {
             ("notes", set_out('n', notes, &HashMap::new())),
             ("compare", self.to_compare()),
             ("offered", Material::List(briefing.offered.clone())),
+            ("open", Material::numbered('o', briefing.open.iter().map(|(_, shown)| shown.clone()).enumerate())),
             ("today", Material::Text(secrets::mask(&briefing.today.to_string()))),
         ]);
         Question::new(&prompts::REFLECT, &material, self.notes.len() + self.entries.len(), config)

@@ -63,7 +63,7 @@ impl Judge for ModelJudge<'_> {
         briefing: &Briefing,
     ) -> Result<Option<Verdicts<'s>>> {
         loop {
-            let batch = Packer::new(memory, self.batch_tokens).first_batch(lines);
+            let batch = Packer::new(memory, self.batch_tokens).first_batch(lines, briefing);
             if !batch.is_worth_asking() {
                 return Ok(Some(no_verdicts(&batch)));
             }
@@ -123,7 +123,7 @@ impl Judge for AgentJudge<'_> {
         lines: Unjudged<'_, 's>,
         briefing: &Briefing,
     ) -> Result<Option<Verdicts<'s>>> {
-        let batch = Packer::new(memory, self.config.batch_tokens as usize).first_batch(lines);
+        let batch = Packer::new(memory, self.config.batch_tokens as usize).first_batch(lines, briefing);
         if !batch.is_worth_asking() {
             return Ok(Some(no_verdicts(&batch)));
         }

@@ -1,44 +1,38 @@
 //! Makes an edit of a model's wording, where that is safe.
 
-use crate::judge::edit;
-use crate::judge::pair::Pair;
+use crate::judge::mending::replace;
 use crate::judge::verdict::Mending;
 use crate::markdown;
-use crate::text::{is_cjk, reading_length};
-use crate::workspace::Shape;
+use crate::text::{is_cjk, one_line, reading_length};
+use crate::workspace::Fragment;
+
+/// Whether some words that the model has copied are all of an entry, as it was shown or without its markup.
+pub fn is_all_of(entry: &Fragment, words: &str) -> bool {
+    let shown = one_line(&entry.citation().text);
+    [&shown, &markdown::plain(&shown), &entry.plain].contains(&&one_line(words))
+}
 
 /// Puts `new` in place of `old`, which the model has copied from the entry.
-pub fn by_span(pair: &Pair, old: &str, new: &str) -> Mending {
-    let entry = pair.entry.fragment;
-    let is_whole_entry = old == entry.text || old == entry.plain;
-    if is_whole_entry && new.is_empty() {
-        let can_go = pair.entry.role.is_kept_memory() && pair.entry.children.is_empty() && !entry.is_lead_in();
-        return if can_go { Mending::Retire } else { Mending::Ask };
-    }
+pub fn by_span(entry: &Fragment, evidence: &Fragment, old: &str, new: &str) -> Mending {
     let Some(start) = only_place(&entry.text, old).filter(|_| old != new) else {
         // It may have left the markup out.
         let reworded = only_place(&entry.plain, old).map(|_| entry.plain.replacen(old, new, 1));
-        return reworded.map_or(Mending::Ask, |reworded| by_rewording(pair, &reworded));
+        return reworded.map_or(Mending::Ask, |reworded| by_rewording(entry, evidence, &reworded));
     };
     let stretch = Stretch::between(old, new);
-    let keeps_pairs = |mark: &str| stretch.old.matches(mark).count() % 2 == stretch.new.matches(mark).count() % 2;
-    let keeps_cells = entry.shape != Shape::Row || !stretch.old.contains('|');
-    if !keeps_pairs("`") || !keeps_pairs("**") || !keeps_cells {
-        return Mending::Ask;
-    }
     let start = start + stretch.start;
-    edit::replace_with_marks(pair, start..start + stretch.old.len(), stretch.new)
+    replace(entry, evidence, start..start + stretch.old.len(), stretch.new)
 }
 
 /// The one span that turns an entry into a rewording of all of it.
-pub fn by_rewording(pair: &Pair, reworded: &str) -> Mending {
-    let entry = pair.entry.fragment;
+pub fn by_rewording(entry: &Fragment, evidence: &Fragment, reworded: &str) -> Mending {
     let reworded = markdown::plain(reworded);
     let Stretch { old, new, .. } = Stretch::between(&entry.plain, &reworded);
     // A model that returns much less than it was given has summed the entry up.
-    let drops_facts = pair.entry.clauses.len() > 2 && reading_length(old) > 2 * reading_length(new) + 20;
+    let drops_facts =
+        old.matches([',', ';', '，', '；']).count() > 1 && reading_length(old) > 2 * reading_length(new) + 20;
     match only_place(&entry.text, old).filter(|_| !drops_facts && old != new) {
-        Some(at) => edit::replace(pair, at..at + old.len(), new),
+        Some(at) => replace(entry, evidence, at..at + old.len(), new),
         None => Mending::Ask,
     }
 }

@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use super::batch::Batch;
 use super::sheet::{shares_section, tokens_of, tokens_of_all};
-use crate::claims::Statement;
 use crate::ids::FragmentId;
-use crate::judge::contract::{Cost, Unjudged};
+use crate::judge::contract::{Briefing, Cost, Unjudged};
 use crate::judge::memory::Memory;
+use crate::judge::statement::Statement;
 use crate::layout::Role;
 use crate::workspace::Shape;
 
@@ -45,7 +45,7 @@ impl<'m, 's> Packer<'m, 's> {
         self.core_tokens <= self.share(WHOLE_CORE)
     }
 
-    pub fn first_batch<'l>(&self, lines: Unjudged<'l, 's>) -> Batch<'l, 's> {
+    pub fn first_batch<'l>(&self, lines: Unjudged<'l, 's>, briefing: &Briefing) -> Batch<'l, 's> {
         let judged = self.first_portion(lines);
         let new_entries: HashSet<FragmentId> = judged.entries.iter().map(|entry| entry.fragment.id).collect();
         let is_needed = |(at, entry): &(usize, &Statement)| {
@@ -58,7 +58,7 @@ impl<'m, 's> Packer<'m, 's> {
         let room = if self.is_core_whole() { left.min(self.share(OTHER_ENTRIES)) } else { left };
         self.add_near_entries(&mut entries, judged, room);
         let notes = judged.notes.iter().copied().filter(|note| note.fragment.is_prose()).enumerate().collect();
-        Batch { entries, notes, judged }
+        Batch { entries, notes, open: briefing.open.iter().map(|(id, _)| id.clone()).collect(), judged }
     }
 
     /// Without the prompt and the replies.

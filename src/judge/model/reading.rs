@@ -1,5 +1,6 @@
 //! Reads a strong model's answer, and checks each finding against the lines that it cites.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 
 use serde_json::Value;
@@ -7,66 +8,173 @@ use serde_json::Value;
 use super::batch::Batch;
 use super::mending;
 use super::sheet::source_of;
-use crate::ask::{Answer, faithful, grounded, positions};
-use crate::claims::Statement;
-use crate::ids::FragmentId;
+use crate::ask::{Answer, faithful, grounded, position, positions};
+use crate::ids::{FragmentId, SuggestionId};
 use crate::judge::memory::Memory;
 use crate::judge::order::Order;
-use crate::judge::pair::Pair;
-use crate::judge::verdict::{Conflict, Mending, NotedRelation, Promotion, Reading, Reason, Verdicts};
-use crate::judge::{lessons, rules};
+use crate::judge::statement::Statement;
+use crate::judge::verdict::{Conflict, Mending, NotedRelation, Promotion, Reading, Reason, Theme, Verdicts};
 use crate::layout::Role;
-use crate::markdown;
-use crate::secrets;
 use crate::store::Relation;
 use crate::suggestions::{BY_MODEL, Risk};
 use crate::text::terms::find_word;
-use crate::text::{Cue, fold, one_line};
+use crate::text::{fold, one_line};
+use crate::workspace::sameness::wording;
+use crate::workspace::tags::Priority;
+use crate::{markdown, secrets};
 
 /// The trust in a model's finding, for sorting it among others. Its promotions come best first, and lose a step each.
 const SCORE: f32 = 0.9;
 const SCORE_STEP: f32 = 0.02;
 const MAX_RELATION_CHARS: usize = 60;
 
+/// A finding, or why it is dropped.
+type Checked<T> = Result<T, &'static str>;
+const UNKNOWN_LINE: &str = "it cites a line that the model was not shown";
+const NOT_IN_ITS_LINES: &str = "it has a name, a number or words that its lines lack";
+
 pub fn verdicts_in<'s>(memory: &Memory<'s>, batch: &Batch<'_, 's>, answer: &Answer) -> Verdicts<'s> {
-    let conflicts = answer.list("contradictions", |item| conflicts_in(memory, batch, item));
-    let promotions = answer.list("promotions", |item| new_promotions_in(memory, batch, item));
+    let reader = Reader { memory, batch, answer, dropped: RefCell::default() };
+    let conflicts = reader.list("contradictions", "contradiction", |item| reader.conflicts(item));
+    let promotions = reader.list("promotions", "promotion", |item| reader.promotion(item));
+    let withdrawn = reader.list("withdrawn", "withdrawal", |item| reader.withdrawal(item));
     let ranked =
         |(rank, promotion): (usize, Promotion<'s>)| Promotion { score: SCORE - SCORE_STEP * rank as f32, ..promotion };
-    let reading = reading_of(batch, answer);
     Verdicts {
-        conflicts: conflicts.into_iter().flatten().collect(),
-        promotions: promotions.into_iter().flatten().enumerate().map(ranked).collect(),
-        relations: answer.list("relations", |item| relation_in(batch, item)),
+        conflicts: without_parts_of_the_retired(conflicts.into_iter().flatten().collect()),
+        promotions: promotions.into_iter().enumerate().map(ranked).collect(),
+        relations: answer.list("relations", |item| reader.relation(item)),
+        withdrawn,
         entries: batch.judged.entries.len(),
         notes: batch.judged.notes.len(),
-        reading: Some(reading),
+        reading: Some(reader.reading()),
         question: None,
+        dropped: reader.dropped.take(),
     }
 }
 
-/// The lines in which the model found nothing. One that it named is left out, even if that finding was dropped.
-fn reading_of<'s>(batch: &Batch<'_, 's>, answer: &Answer) -> Reading<'s> {
-    let untrue = answer.items("contradictions").iter().filter_map(|item| batch.entry(&item["memory"]));
-    let cited = answer.items("promotions").iter().filter_map(|item| item["notes"].as_array()).flatten();
-    let named: HashSet<FragmentId> =
-        untrue.chain(cited.filter_map(|id| batch.note(id))).map(|line| line.fragment.id).collect();
-    let unnamed = |line: &&'s Statement<'s>| Some(line.fragment).filter(|line| !named.contains(&line.id));
-    Reading {
-        entries: batch.entries.values().filter_map(unnamed).collect(),
-        evidence: batch.judged.entries.iter().chain(batch.judged.notes).filter_map(unnamed).collect(),
+struct Reader<'r, 's> {
+    memory: &'r Memory<'s>,
+    batch: &'r Batch<'r, 's>,
+    answer: &'r Answer,
+    dropped: RefCell<Vec<String>>,
+}
+
+impl<'s> Reader<'_, 's> {
+    /// A dropped item is named by its first line, and never by the model's words.
+    fn list<T>(&self, name: &str, noun: &str, read: impl Fn(&Value) -> Checked<T>) -> Vec<T> {
+        self.answer.list(name, |item| {
+            let drop = |why: &&str| {
+                let line = self.batch.entry(&item["memory"]).or_else(|| self.batch.line(&item["notes"][0]));
+                let place = line.map(|line| format!(" at {}", line.fragment.citation().place())).unwrap_or_default();
+                self.dropped.borrow_mut().push(format!("dropped the model's {noun}{place}: {why}"));
+            };
+            read(item).inspect_err(drop).ok()
+        })
+    }
+
+    /// The lines in which the model found nothing. One that it named is left out, even if that finding was dropped.
+    fn reading(&self) -> Reading<'s> {
+        let Self { batch, answer, .. } = self;
+        let untrue = answer.items("contradictions").iter().filter_map(|item| batch.entry(&item["memory"]));
+        let cited = answer.items("promotions").iter().filter_map(|item| item["notes"].as_array()).flatten();
+        let named: HashSet<FragmentId> =
+            untrue.chain(cited.filter_map(|id| batch.note(id))).map(|line| line.fragment.id).collect();
+        let unnamed = |line: &&'s Statement<'s>| Some(line.fragment).filter(|line| !named.contains(&line.id));
+        Reading {
+            entries: batch.entries.values().filter_map(unnamed).collect(),
+            evidence: batch.judged.entries.iter().chain(batch.judged.notes).filter_map(unnamed).collect(),
+        }
+    }
+
+    /// One conflict for each cited line that can correct the entry.
+    fn conflicts(&self, item: &Value) -> Checked<Vec<Conflict<'s>>> {
+        let batch = self.batch;
+        let entry = batch.entry(&item["memory"]).ok_or(UNKNOWN_LINE)?;
+        let mut cited = positions(&item["notes"], |id| batch.line(id)).ok_or(UNKNOWN_LINE)?;
+        let shown = || sources_of(batch.entries.values().chain(batch.notes.values()).copied());
+        let opinion =
+            Opinion::read(item, &sources_of(cited.iter().copied().chain([entry])), shown).ok_or(NOT_IN_ITS_LINES)?;
+        cited.retain(|line| {
+            let is_evidence = line.role == Role::Note || line.role.is_kept_memory();
+            is_evidence && line.fragment.id != entry.fragment.id && self.memory.order(line, entry) != Order::Earlier
+        });
+        if cited.is_empty() {
+            return Err("none of its lines is newer than the entry");
+        }
+        let can_go = self.can_go(entry);
+        Ok(cited.into_iter().map(|evidence| opinion.conflict(entry, evidence, can_go)).collect())
+    }
+
+    /// An entry takes its children with it, so the model must have retired each of them too.
+    fn can_go(&self, entry: &Statement) -> bool {
+        let retiring = self.answer.items("contradictions").iter().filter(|item| item["new"] == "" && item["old"] != "");
+        let retired: HashSet<FragmentId> =
+            retiring.filter_map(|item| self.batch.entry(&item["memory"])).map(|line| line.fragment.id).collect();
+        let introduces_a_list = entry.fragment.is_lead_in() && entry.children.is_empty();
+        entry.role.is_kept_memory()
+            && !introduces_a_list
+            && entry.children.iter().all(|child| retired.contains(&child.id))
+    }
+
+    fn promotion(&self, item: &Value) -> Checked<Promotion<'s>> {
+        let notes = positions(&item["notes"], |id| self.batch.note(id)).ok_or(UNKNOWN_LINE)?;
+        let text = faithful(item["text"].as_str().unwrap_or_default(), &sources_of(notes.iter().copied()))
+            .ok_or(NOT_IN_ITS_LINES)?;
+        let words = wording(&text);
+        if self.batch.entries.values().any(|entry| wording(&entry.fragment.text) == words) {
+            return Err("long-term memory has it word for word");
+        }
+        let given: Option<Priority> = serde_json::from_value(item["priority"].clone()).ok();
+        Ok(Promotion {
+            text,
+            theme: Theme::Fact,
+            priority: given.or(notes[0].fragment.priority).unwrap_or(Priority::P1),
+            notes: notes.iter().map(|note| note.fragment).collect(),
+            score: SCORE,
+            beside: self.batch.entry(&item["beside"]).map(|entry| entry.fragment),
+            risk: risk_of(item),
+        })
+    }
+
+    fn withdrawal(&self, item: &Value) -> Checked<SuggestionId> {
+        let finding =
+            position(&item["finding"], 'o').and_then(|at| self.batch.open.get(at)).ok_or("it names no open finding")?;
+        let cited = positions(&item["notes"], |id| self.batch.line(id)).ok_or(UNKNOWN_LINE)?;
+        if cited.iter().all(|line| line.fragment.is_outside) {
+            Err("it rests on outside text")
+        } else {
+            Ok(finding.clone())
+        }
+    }
+
+    fn relation(&self, item: &Value) -> Option<NotedRelation<'s>> {
+        let line = self.batch.line(&item["note"]).filter(|line| !line.fragment.is_outside)?;
+        let sources = sources_of([line]);
+        let part = |field: &str| {
+            grounded(item[field].as_str()?, &sources).filter(|part| part.chars().count() <= MAX_RELATION_CHARS)
+        };
+        let name = |field: &str| part(field).filter(|name| find_word(&fold(&sources.concat()), &fold(name)).is_some());
+        let relation = Relation::new(name("subject")?, part("relation")?, name("object")?);
+        Some(NotedRelation { note: line.fragment, relation })
     }
 }
 
-/// Whether a rule that some lines give has become a ban.
-fn is_reversed(text: &str, notes: &[&Statement]) -> bool {
-    let opens_with_denial = Cue::Negation.opens(&fold(text));
-    let only_orders = |note: &&Statement| note.cues.has(Cue::Rule) && !note.cues.has(Cue::Negation);
-    opens_with_denial && notes.iter().all(only_orders)
+fn risk_of(item: &Value) -> Risk {
+    if item["risk"] == "high" { Risk::High } else { Risk::Low }
 }
 
 fn sources_of<'s>(lines: impl IntoIterator<Item = &'s Statement<'s>>) -> Vec<String> {
     lines.into_iter().map(source_of).collect()
+}
+
+/// The children of a retired entry leave with it, and need no suggestion of their own.
+fn without_parts_of_the_retired(mut conflicts: Vec<Conflict>) -> Vec<Conflict> {
+    let retired = conflicts.iter().filter(|conflict| conflict.mending == Mending::Retire);
+    let parts: HashSet<FragmentId> =
+        retired.flat_map(|conflict| conflict.entry.children).map(|child| child.id).collect();
+    conflicts.retain(|conflict| conflict.risk == Risk::High || !parts.contains(&conflict.entry.fragment.id));
+    conflicts
 }
 
 /// How a model would have an entry read.
@@ -84,14 +192,15 @@ struct Opinion {
     reason: Option<String>,
     wording: Option<Wording>,
     is_explicit: bool,
-    is_high_risk: bool,
+    risk: Risk,
 }
 
 impl Opinion {
     /// A field may be left empty. One that goes beyond the `cited` lines is left out, and one with a name or a number
     /// that the model was never `shown` spoils the finding.
     fn read(item: &Value, cited: &[String], shown: impl Fn() -> Vec<String>) -> Option<Self> {
-        let field = |name: &str| item[name].as_str().map(str::trim).filter(|text| !text.contains(secrets::MASK));
+        let given = |name: &str| item[name].as_str().map(str::trim);
+        let field = |name: &str| given(name).filter(|text| !text.contains(secrets::MASK));
         let filled = |name: &str| field(name).filter(|text| !text.is_empty());
         let is_invented = |text: &str| grounded(text, cited).is_none() && grounded(text, &shown()).is_none();
         let new_words = field("new").map(without_box).filter(|words| !words.is_empty());
@@ -99,7 +208,7 @@ impl Opinion {
             return None;
         }
         let new = field("new").filter(|_| new_words.is_none_or(|words| faithful(words, cited).is_some()));
-        let wording = match (filled("old").zip(new), filled("replacement")) {
+        let wording = match (given("old").filter(|old| !old.is_empty()).zip(new), filled("replacement")) {
             (Some((old, new)), _) => Some(Wording::Span { old: old.to_owned(), new: one_line(new) }),
             (None, Some(whole)) => Some(Wording::Whole(faithful(whole, cited)?)),
             (None, None) => None,
@@ -108,91 +217,38 @@ impl Opinion {
             reason: filled("reason").and_then(|reason| grounded(reason, cited)),
             wording,
             is_explicit: item["change"] == "explicit",
-            is_high_risk: item["risk"] == "high",
+            risk: risk_of(item),
         })
     }
 
-    fn conflict<'s>(&self, pair: &Pair<'_, 's>) -> Conflict<'s> {
-        let by_rule = rules::first_conflict(pair, Order::Later);
-        let by_model = match &self.wording {
-            Some(Wording::Span { old, new }) => mending::by_span(pair, old, new),
-            Some(Wording::Whole(text)) => mending::by_rewording(pair, text),
+    fn conflict<'s>(&self, entry: &'s Statement<'s>, evidence: &'s Statement<'s>, can_go: bool) -> Conflict<'s> {
+        let mending = match &self.wording {
+            Some(Wording::Span { old, new }) if new.is_empty() && mending::is_all_of(entry.fragment, old) => {
+                if can_go {
+                    Mending::Retire
+                } else {
+                    Mending::Ask
+                }
+            }
+            Some(Wording::Span { old, new }) => mending::by_span(entry.fragment, evidence.fragment, old, new),
+            Some(Wording::Whole(text)) => mending::by_rewording(entry.fragment, evidence.fragment, text),
             None => Mending::Ask,
         };
-        let mut conflict = by_rule.unwrap_or_else(|| Conflict {
-            entry: pair.entry,
-            evidence: pair.note,
+        Conflict {
+            entry,
+            evidence,
             rule: BY_MODEL,
-            contested: None,
+            contested: if let Mending::Replace { span, .. } = &mending { Some(span.clone()) } else { None },
             score: SCORE,
-            is_explicit: pair.note.cues.has(Cue::Change),
-            risk: Risk::Low,
-            reason: Reason::Differs,
-            mending: Mending::Ask,
-        });
-        conflict.rule = BY_MODEL;
-        conflict.score = SCORE;
-        conflict.is_explicit |= self.is_explicit;
-        if self.is_high_risk {
-            conflict.risk = Risk::High;
+            is_explicit: self.is_explicit,
+            risk: self.risk,
+            reason: self.reason.clone().map_or(Reason::Differs, Reason::Explained),
+            mending,
         }
-        if let Some(reason) = &self.reason {
-            conflict.reason = Reason::Explained(reason.clone());
-        }
-        if let Mending::Replace { span, .. } = &by_model {
-            conflict.contested.get_or_insert(span.clone());
-        }
-        if by_model != Mending::Ask {
-            conflict.mending = by_model;
-        }
-        conflict
     }
 }
 
 /// The tick in a box is no word that a note must have.
 fn without_box(text: &str) -> &str {
     markdown::checkbox(text).map_or(text, |checkbox| checkbox.words)
-}
-
-/// One conflict for each cited line that can correct the entry.
-fn conflicts_in<'s>(memory: &Memory<'s>, batch: &Batch<'_, 's>, item: &Value) -> Option<Vec<Conflict<'s>>> {
-    let entry = batch.entry(&item["memory"])?;
-    let mut cited = positions(&item["notes"], |id| batch.line(id))?;
-    let shown = || sources_of(batch.entries.values().chain(batch.notes.values()).copied());
-    let opinion = Opinion::read(item, &sources_of(cited.iter().copied().chain([entry])), shown)?;
-    cited.retain(|line| {
-        let is_evidence = line.role == Role::Note || line.role.is_kept_memory();
-        is_evidence && line.fragment.id != entry.fragment.id && memory.order(line, entry) != Order::Earlier
-    });
-    Some(cited.into_iter().map(|note| opinion.conflict(&Pair { entry, note, memory })).collect())
-}
-
-/// `None` for a finding that is not grounded, and an empty list for one that memory has already.
-fn new_promotions_in<'s>(memory: &Memory<'s>, batch: &Batch<'_, 's>, item: &Value) -> Option<Vec<Promotion<'s>>> {
-    let notes = positions(&item["notes"], |id| batch.note(id))?;
-    let states_something =
-        |note: &&Statement| !lessons::is_command_or_log(note.fragment) && !note.fragment.is_open_task();
-    let first = notes.iter().copied().find(states_something)?;
-    let promotion = Promotion {
-        text: faithful(item["text"].as_str()?, &sources_of(notes.iter().copied()))
-            .filter(|text| !is_reversed(text, &notes))?,
-        notes: notes.iter().map(|note| note.fragment).collect(),
-        theme: lessons::theme(first),
-        priority: serde_json::from_value(item["priority"].clone()).unwrap_or_else(|_| lessons::priority(first)),
-        score: SCORE,
-        beside: batch.entry(&item["beside"]).map(|entry| entry.fragment),
-    };
-    let is_known = notes.iter().all(|note| lessons::is_known(memory, note));
-    Some(if is_known { Vec::new() } else { vec![promotion] })
-}
-
-fn relation_in<'s>(batch: &Batch<'_, 's>, item: &Value) -> Option<NotedRelation<'s>> {
-    let line = batch.line(&item["note"])?;
-    let sources = sources_of([line]);
-    let part = |field: &str| {
-        grounded(item[field].as_str()?, &sources).filter(|part| part.chars().count() <= MAX_RELATION_CHARS)
-    };
-    let name = |field: &str| part(field).filter(|name| find_word(&fold(&sources.concat()), &fold(name)).is_some());
-    let relation = Relation::new(name("subject")?, part("relation")?, name("object")?);
-    Some(NotedRelation { note: line.fragment, relation })
 }

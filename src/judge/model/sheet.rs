@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use jiff::civil::Date;
 
 use crate::ask::{Material, estimate_tokens, id_at};
-use crate::claims::Statement;
 use crate::ids::FragmentId;
+use crate::judge::statement::Statement;
 use crate::layout::Role;
 use crate::secrets::{self, Masked};
 use crate::text::one_line;
@@ -46,6 +46,7 @@ pub fn set_out<'s>(
                 passage.lines.is_empty() || previous.is_none_or(|above| above.columns != fragment.columns);
             let mut parts = vec![secrets::mask(">"); holders.len()];
             parts.extend(written.get(&fragment.id).map(|day| secrets::mask(&format!("(written {day})"))));
+            parts.extend(fragment.is_outside.then(|| secrets::mask("(outside)")));
             parts.extend(columns_of(fragment).filter(|_| opens_table));
             parts.push(text_of(fragment));
             passage.lines.push((id_at(prefix, at), Material::Text(Masked::join(&parts, " "))));

@@ -1,12 +1,9 @@
 //! The pages of people, clients, projects, machines and concepts. docs/knowledge.md shows their form.
 
 mod adding;
-mod aliases;
-mod facts;
 mod page;
 mod proposals;
 
 pub use adding::{Addition, add_to_page};
-pub use facts::facts_about;
 pub use page::{Page, page_named, read_pages};
 pub use proposals::Proposer;

@@ -3,27 +3,33 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use anyhow::Result;
+use jiff::civil::Date;
+
 use super::edge::{Edge, MENTIONED_WITH};
 use crate::knowledge::roster::Roster;
 use crate::store::Relation;
-use crate::store::index::Line;
-use crate::text::fold;
+use crate::store::index::{Index, Line};
 use crate::text::terms::find_word;
+use crate::text::{dates, fold};
 
+/// Long-term memory is read, and the notes of so many days up to the latest.
+const DAYS: i64 = 60;
 /// One line may have two names by chance.
 const FEWEST_LINES: usize = 2;
 /// A line with more names than this is a list, and relates none of them.
 const MOST_NAMES: usize = 4;
 
 /// The closest company first, each with a line that has both, the latest if there are several.
-pub fn company_in(roster: &Roster) -> Vec<Edge> {
+pub fn company_in(index: &Index, roster: &Roster, today: Date) -> Result<Vec<Edge>> {
+    let recent = index.prose_of_now(dates::plus(index.last_note_up_to(today)?, -DAYS))?;
     let names: Vec<Vec<String>> = roster.entities.iter().map(|entity| entity.names().collect()).collect();
     let named_in = |text: &str| -> Vec<usize> {
         let folded = fold(text);
         (0..names.len()).filter(|at| names[*at].iter().any(|name| find_word(&folded, name).is_some())).collect()
     };
     let mut by_pair: BTreeMap<(usize, usize), Vec<(bool, &Line)>> = BTreeMap::new();
-    for line in roster.lines.iter().filter(|line| !line.place.is_derived()) {
+    for line in recent.iter().filter(|line| !line.place.is_derived()) {
         let own = named_in(&line.plain);
         if own.is_empty() || own.len() > MOST_NAMES {
             continue;
@@ -44,5 +50,5 @@ pub fn company_in(roster: &Roster) -> Vec<Edge> {
         let best = lines.into_iter().max_by_key(|(has_both, line)| (*has_both, line.date));
         edges.extend(best.map(|(_, line)| Edge { relation, citation: line.citation.clone() }));
     }
-    edges
+    Ok(edges)
 }

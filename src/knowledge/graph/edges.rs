@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
+use jiff::civil::Date;
 
 use super::company::company_in;
 use super::edge::{Edge, LINKS_TO, MENTIONED_WITH};
@@ -21,7 +22,13 @@ use crate::text::{Cue, fold, reading_length};
 use crate::workspace::Citation;
 
 /// Every edge once, with its newest line. Aliases are replaced by their entity's name.
-pub fn all_edges(index: &Index, pages: &[Page], roster: &Roster, by_model: &Relations) -> Result<Vec<Edge>> {
+pub fn all_edges(
+    index: &Index,
+    pages: &[Page],
+    roster: &Roster,
+    by_model: &Relations,
+    today: Date,
+) -> Result<Vec<Edge>> {
     let usual_name = |name: String| roster.named(&name).map_or(name, |entity| entity.name.clone());
     let mut edges = Vec::new();
     let mut seen: HashSet<Relation> = HashSet::new();
@@ -41,7 +48,7 @@ pub fn all_edges(index: &Index, pages: &[Page], roster: &Roster, by_model: &Rela
     }
     drop_needless_links(&mut edges);
     let related: HashSet<BTreeSet<String>> = edges.iter().map(Edge::folded_ends).collect();
-    edges.extend(company_in(roster).into_iter().filter(|edge| !related.contains(&edge.folded_ends())));
+    edges.extend(company_in(index, roster, today)?.into_iter().filter(|edge| !related.contains(&edge.folded_ends())));
     Ok(edges)
 }
 

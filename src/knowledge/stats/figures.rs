@@ -83,7 +83,7 @@ impl Stats {
         let core_path = workspace.core_path();
         let core = workspace.document(&core_path).unwrap_or_else(|_| Document::missing(&core_path, Place::Core));
         let size = index.size()?;
-        let entities = Roster::of(index, &read_pages(workspace), today)?.entities;
+        let entities = Roster::of(&read_pages(workspace)).entities;
         let limit = workspace.load_limit(&core_path);
         Ok(Self {
             files: size.files,

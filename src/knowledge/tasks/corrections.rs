@@ -24,8 +24,8 @@ pub enum Correction {
 impl Ledger {
     /// The task with an id that a person typed.
     pub fn find(&self, typed: &str) -> Result<&Task> {
-        let all = self.tasks.iter().chain(&self.ignored).chain(&self.closed).chain(&self.lapsed).chain(&self.done);
-        all.clone().find(|task| task.ids.iter().any(|id| id.eq_ignore_ascii_case(typed))).ok_or_else(|| {
+        let all = self.tasks.iter().chain(&self.ignored).chain(&self.lapsed).chain(&self.done);
+        all.clone().find(|task| task.id.eq_ignore_ascii_case(typed)).ok_or_else(|| {
             let hint = nearest_hint(typed, all.map(|task| &*task.id), "`memsleep tasks` lists them.");
             refused(format!("there is no open task `{typed}`"), hint)
         })
@@ -36,13 +36,14 @@ impl Correction {
     /// Records it. One that is in force already records nothing.
     pub fn record(self, writer: &Writer, ledger: &Ledger, task: &Task) -> Result<Option<Record>> {
         let store = writer.history.store;
-        let old = store.task_marks()?.remove(&task.id).unwrap_or_default();
+        let old = task.mark;
         let new = match self {
             Self::Pin(tier) => TaskMark { pin: Some(tier), ..TaskMark::default() },
             Self::Ignore => TaskMark { is_ignored: Some(true), ..old },
             Self::Unignore if ledger.tasks.iter().any(|listed| listed.id == task.id) => old,
-            Self::Unignore => TaskMark { is_ignored: Some(false), is_done: false, ..old },
-            Self::Done => TaskMark { is_done: true, ..old },
+            Self::Unignore => TaskMark { is_ignored: Some(false), done_on: None, ..old },
+            Self::Done if old.closes(task.last_seen) => old,
+            Self::Done => TaskMark { done_on: task.last_seen.max(Some(writer.history.clock.today())), ..old },
         };
         if new == old {
             return Ok(None);

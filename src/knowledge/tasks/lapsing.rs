@@ -11,9 +11,8 @@ use crate::text::terms::wording;
 use crate::text::{Cue, dates, fold, pattern};
 use crate::workspace::Work;
 
-/// For so many days before the latest note a line counts: one in a list of open work, and one that only says so.
-const LISTED_DAYS: i64 = 14;
-const PENDING_DAYS: i64 = 7;
+/// For so many days before the latest note, a line in a list of open work counts.
+pub const LISTED_DAYS: i64 = 14;
 /// The same for a line in the plan for one day.
 const PLANNED_DAYS: i64 = 7;
 /// So many lines of one list that open with a time of day make a timetable.
@@ -47,8 +46,7 @@ pub fn current_lines(index: &Index, last_day: Date, is_held: Option<&dyn Fn(&Lin
             Some(Work::Unticked) => age <= 0 || !is_of_a_timetable(line),
             Some(Work::Ticked) => true,
             _ if is_of_a_record || line.archived => false,
-            Some(Work::Listed) => age <= LISTED_DAYS && !is_replaced(),
-            _ => age <= PENDING_DAYS,
+            _ => age <= LISTED_DAYS && !is_replaced(),
         };
         is_current || is_held.is_some_and(|is_held| is_held(line))
     });

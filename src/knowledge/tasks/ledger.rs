@@ -6,9 +6,8 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::closing::Closer;
-use super::lapsing::is_of_a_past_plan;
-use super::open::{OpenTask, open_tasks};
+use super::lapsing::{LISTED_DAYS, is_of_a_past_plan};
+use super::open::{FoundTask, find_tasks};
 use super::serving::{Aims, Served};
 use crate::config::Tasks;
 use crate::ids::TaskId;
@@ -42,16 +41,15 @@ pub struct Task {
     pub last_seen: Option<Date>,
     /// Its parent item or its heading.
     pub heading: Masked,
-    /// The lines that say it in other words.
+    /// Its last few earlier lines.
     pub copies: Vec<Citation>,
-    /// The later line that reports it as done.
+    /// The later line that ticks it off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub closed_by: Option<Citation>,
     #[serde(skip)]
     pub line: Line,
-    /// Those of all its wordings.
     #[serde(skip)]
-    pub ids: Vec<TaskId>,
+    pub mark: TaskMark,
     #[serde(skip)]
     ground: Ground,
     #[serde(skip)]
@@ -74,7 +72,7 @@ pub struct Ledger {
     pub tasks: Vec<Task>,
     /// Those that the user or the policy ignores.
     pub ignored: Vec<Task>,
-    /// Those that a later line reports as done, the latest first.
+    /// Those that a line of the last two weeks has ticked off, the latest first.
     pub closed: Vec<Task>,
     /// Those that were planned for a day long past, the latest first.
     pub lapsed: Vec<Task>,
@@ -106,23 +104,19 @@ impl Ranking<'_> {
         let aims = Aims::new(&priorities, self.pages, &self.ties);
         let mut ledger = Ledger::default();
         let last_day = index.last_note_up_to(self.hindsight.today)?;
-        let mut closer = Closer::new(index, &self.hindsight)?;
-        for mut open in open_tasks(index, last_day, &self.marks)? {
-            // A correction lasts under whichever wording it was made.
-            open.ids.sort_by_key(|id| !self.marks.contains_key(id));
-            let mark = self.marks.get(&open.ids[0]).copied().unwrap_or_default();
+        for open in find_tasks(index, last_day, &self.marks)? {
+            let mark = open.mark;
             let rule =
                 self.policy.task_ranks.iter().rfind(|rank| coverage(&content(&rank.word), &content(&open.gist)) >= 1.0);
             let policy_ignores = mark.pin.is_none() && rule.is_some_and(|rule| rule.tier.is_none());
             let task = self.ranked(&open, mark.pin, rule, aims.served_by(&open, self.language));
-            if mark.is_done {
+            if let Some(tick) = &open.tick {
+                let is_recent = tick.date.is_some_and(|day| dates::days(day, last_day) <= LISTED_DAYS);
+                ledger.closed.extend(is_recent.then(|| Task { closed_by: Some(tick.citation.clone()), ..task }));
+            } else if mark.closes(open.line.date) {
                 ledger.done.push(task);
             } else if mark.is_ignored.unwrap_or(policy_ignores) {
                 ledger.ignored.push(task);
-            } else if !mark.holds_open()
-                && let Some(report) = closer.report_on(&open)?
-            {
-                ledger.closed.push(Task { closed_by: Some(report.citation), ..task });
             } else if !mark.holds_open() && is_of_a_past_plan(&open.line, last_day) {
                 ledger.lapsed.push(task);
             } else {
@@ -144,11 +138,11 @@ impl Ranking<'_> {
         Ok(Ledger { priorities, ..ledger })
     }
 
-    fn ranked(&self, open: &OpenTask, pin: Option<Tier>, rule: Option<&TaskRank>, served: Option<Served>) -> Task {
+    fn ranked(&self, open: &FoundTask, pin: Option<Tier>, rule: Option<&TaskRank>, served: Option<Served>) -> Task {
         let line = &open.line;
         let age = line.date.map_or(0, |date| dates::days(date, self.hindsight.today).max(0));
         let task = |tier: Tier, ground: Ground, reason: String| Task {
-            id: open.ids[0].clone(),
+            id: open.id.clone(),
             tier,
             citation: line.citation.clone(),
             reason,
@@ -159,7 +153,7 @@ impl Ranking<'_> {
             copies: open.copies.clone(),
             closed_by: None,
             line: line.clone(),
-            ids: open.ids.clone(),
+            mark: open.mark,
             ground,
             days_unmentioned: if line.date.is_some() { age } else { DAYS_OF_AN_UNDATED_TASK },
         };

@@ -1,7 +1,6 @@
 //! The task ledger. A model may say that a task serves a priority, but only this code assigns tiers.
 
 mod asking;
-mod closing;
 mod corrections;
 mod lapsing;
 mod ledger;

@@ -1,6 +1,6 @@
 //! Which of the owner's priorities, or which active project, a task serves. Only such a task can be high.
 
-use super::open::OpenTask;
+use super::open::FoundTask;
 use crate::knowledge::entities::Page;
 use crate::store::TaskTies;
 use crate::store::index::Line;
@@ -35,9 +35,9 @@ impl<'a> Aims<'a> {
         }
     }
 
-    pub fn served_by(&self, task: &OpenTask, language: Language) -> Option<Served> {
+    pub fn served_by(&self, task: &FoundTask, language: Language) -> Option<Served> {
         let terms = if self.priorities.is_empty() { Terms::new() } else { content(&task.gist) };
-        let by_model = task.ids.iter().find_map(|id| self.by_model.serves.get(id)).and_then(Option::as_deref);
+        let by_model = self.by_model.serves.get(&task.id).and_then(Option::as_deref);
         for (position, priority) in self.priorities.iter().enumerate() {
             if by_model == Some(priority.text) || priority.shares_words(&terms, &task.line.plain) {
                 return Some(Served {
@@ -51,7 +51,7 @@ impl<'a> Aims<'a> {
     }
 }
 
-fn is_about(task: &OpenTask, project: &Page) -> bool {
+fn is_about(task: &FoundTask, project: &Page) -> bool {
     project.document.path == task.line.citation.path
         || project.is_named_in(&task.gist)
         || project.names().any(|name| task.line.names(&name))

@@ -34,6 +34,8 @@ pub struct Line {
     pub date: Option<Date>,
     pub priority: Option<Priority>,
     pub archived: bool,
+    /// Somebody other than the owner and the agent may have written it.
+    pub outside: bool,
     #[serde(flatten)]
     pub labels: Labels,
     #[serde(skip)]
@@ -112,6 +114,7 @@ impl Line {
             date: fragment.date,
             priority: fragment.priority,
             archived: matches!(fragment.place, Place::Archived(_)),
+            outside: fragment.is_outside,
             labels,
             work: task.map(Work::of_task),
         }

@@ -15,7 +15,8 @@ use crate::store::columns::Json;
 use crate::text::Days;
 use crate::workspace::{Citation, Labels};
 
-const SELECT: &str = "SELECT lines.id, path, line, text, plain, heading, date, priority, labels, work, caption, held
+const SELECT: &str =
+    "SELECT lines.id, path, line, text, plain, heading, date, priority, labels, work, caption, held, outside
     FROM lines JOIN files ON files.id = lines.id >> 32";
 const MATCHES: &str = "lines.id IN (SELECT rowid FROM words WHERE words MATCH ?)";
 
@@ -98,14 +99,8 @@ impl Index {
 
     /// The lines with a box, and the other open work that is dated after a day or is long-term memory.
     pub fn tasks(&self, after: Date) -> Result<Vec<Line>> {
-        let is_loose = "work IN ('listed', 'pending') AND (date > ? OR NOT is_note)";
+        let is_loose = "work = 'listed' AND (date > ? OR NOT is_note)";
         self.memory_where(&format!("is_prose AND (work IN ('unticked', 'ticked') OR {is_loose})"), [after])
-    }
-
-    /// The lines that report some work as over, each with its date.
-    pub fn reports_of_work(&self) -> Result<Vec<(LineId, Option<Date>)>> {
-        let mut query = self.db.prepare_cached("SELECT id, date FROM lines WHERE work IN ('over', 'ticked')")?;
-        Ok(query.query_map([], |row| Ok((LineId(row.get(0)?), row.get(1)?)))?.collect::<Result<_, _>>()?)
     }
 
     /// The day of the latest note that is not from the future, or else today.
@@ -184,6 +179,7 @@ impl Index {
             held: row.get(11)?,
             date: row.get(6)?,
             priority: row.get(7)?,
+            outside: row.get("outside")?,
             archived: matches!(place, Place::Archived(_)),
             labels: labels.map(Json::into_inner).unwrap_or_default(),
             work: row.get(9)?,

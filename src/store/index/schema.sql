@@ -6,7 +6,7 @@ CREATE TABLE files (
 CREATE TABLE lines (
     id INTEGER PRIMARY KEY, line INTEGER NOT NULL, text TEXT NOT NULL, plain TEXT, heading TEXT NOT NULL, date TEXT,
     priority TEXT, labels TEXT, work TEXT, is_prose INTEGER NOT NULL, meaning INTEGER NOT NULL,
-    caption TEXT NOT NULL, held INTEGER NOT NULL
+    caption TEXT NOT NULL, held INTEGER NOT NULL, outside INTEGER NOT NULL
 );
 CREATE INDEX dates ON lines (date) WHERE date IS NOT NULL;
 CREATE INDEX tasks ON lines (work, date) WHERE work IS NOT NULL;

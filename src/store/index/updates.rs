@@ -83,10 +83,10 @@ impl Index {
     }
 
     fn add_line(&self, LineId(id): LineId, new: &NewLine) -> Result<()> {
-        let Line { citation, plain, heading, caption, held, date, priority, labels, work, .. } = &new.line;
+        let Line { citation, plain, heading, caption, held, date, priority, labels, work, outside, .. } = &new.line;
         let plain = (*plain != citation.text).then_some(&**plain);
         let labels = (*labels != Labels::default()).then_some(Json(labels));
-        self.db.prepare_cached("INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+        self.db.prepare_cached("INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
             params![
                 id,
                 citation.line as i64,
@@ -100,10 +100,17 @@ impl Index {
                 new.is_prose,
                 new.meaning,
                 &**caption,
-                held
+                held,
+                outside
             ],
         )?;
         self.db.prepare_cached("INSERT INTO words (rowid, tokens) VALUES (?, ?)")?.execute(params![id, new.tokens])?;
+        Ok(())
+    }
+
+    /// Marks it as equal to no listing, while an update is part of the way.
+    pub fn forget_digest(&self) -> Result<()> {
+        self.db.execute("UPDATE state SET digest = NULL", [])?;
         Ok(())
     }
 

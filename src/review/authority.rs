@@ -1,0 +1,120 @@
+//! Decides who may answer a suggestion. Every channel goes by this.
+//!
+//! The agent can tick a box, call a tool and be talked into either. So what could do harm is the owner's alone.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::config::Job;
+use crate::history::privacy;
+use crate::judge::certain::safeguards::{addresses_in, may_lift_one, may_state_one, names_a_payee};
+use crate::layout::{Role, WorkspacePath};
+use crate::suggestions::{Phrase, Risk, Step, Suggestion, SuggestionKind};
+use crate::text::{Cue, fold};
+use crate::workspace::Workspace;
+
+/// Sets `for_owner` on each of some suggestions.
+pub fn assign(workspace: &Workspace, mut items: Vec<&mut Suggestion>) {
+    let copying = items.iter().filter(|item| brings_in_text(item));
+    let paths: BTreeSet<WorkspacePath> =
+        copying.flat_map(|item| [sources_of(item), targets_of(item)].concat()).collect();
+    let paths = Vec::from_iter(paths);
+    let core = (!paths.is_empty()).then(|| workspace.document(&workspace.core_path()).ok()).flatten();
+    let own_lines = core.iter().flat_map(|core| &core.fragments).filter(|line| !line.is_outside);
+    let authority = Authority {
+        workspace,
+        known_addresses: own_lines.flat_map(|line| addresses_in(&line.text)).collect(),
+        ignored: privacy::ignored_by_git(workspace, &paths).ok(),
+    };
+    for item in &mut items {
+        item.for_owner = authority.why_only_the_owner(item).map(|key| Phrase::new(key, &[]));
+    }
+}
+
+struct Authority<'a> {
+    workspace: &'a Workspace,
+    /// Those that the main file has already.
+    known_addresses: BTreeSet<String>,
+    /// The files that git ignores, if it could be asked.
+    ignored: Option<HashSet<WorkspacePath>>,
+}
+
+impl Authority<'_> {
+    /// The key of a phrase.
+    fn why_only_the_owner(&self, item: &Suggestion) -> Option<&'static str> {
+        let mut edited = item.steps.iter().map(Step::path).chain(item.target.iter().map(|target| &target.path));
+        let brings_in_text = brings_in_text(item);
+        if item.risk == Risk::High {
+            Some("owner-risk")
+        } else if edited.any(|path| self.workspace.role_of_path(path) == Role::Instructions) {
+            Some("owner-instructions")
+        } else if brings_in_text && item.evidence.iter().any(|seen| seen.is_outside) {
+            Some("owner-outside")
+        } else if lifts_a_safeguard(item) {
+            Some("owner-safeguard")
+        } else if adds_a_denial(item) {
+            Some("owner-denial")
+        } else if brings_in_text && self.names_a_new_receiver(item) {
+            Some("owner-address")
+        } else {
+            (brings_in_text && self.spreads_private_text(item)).then_some("owner-private")
+        }
+    }
+
+    fn names_a_new_receiver(&self, item: &Suggestion) -> bool {
+        let Some(target) = &item.target else {
+            return new_texts(item).any(|text| !addresses_in(text).is_subset(&self.known_addresses));
+        };
+        // Without an edit, whoever accepts words it from the evidence.
+        let quoted = item.evidence.iter().filter(|_| item.needs_text()).map(|seen| &*seen.citation.text);
+        let old = addresses_in(&target.text);
+        names_a_payee(&format!("{} {}", target.heading, target.text))
+            || new_texts(item).chain(quoted).any(|text| !addresses_in(text).is_subset(&old))
+    }
+
+    fn spreads_private_text(&self, item: &Suggestion) -> bool {
+        let sources = sources_of(item);
+        self.ignored.as_ref().is_none_or(|ignored| {
+            // A new file is made as private as its sources.
+            let mut existing = targets_of(item).into_iter().filter(|path| self.workspace.exists(path));
+            existing.any(|copy| privacy::is_less_private(self.workspace, &copy, &sources, ignored))
+        })
+    }
+}
+
+/// Whether it writes what its evidence says, and does not just rearrange what a file has.
+fn brings_in_text(item: &Suggestion) -> bool {
+    item.job != Job::Tidy
+        && !item.evidence.is_empty()
+        && !matches!(item.kind, SuggestionKind::Duplicate | SuggestionKind::Expiry)
+}
+
+fn sources_of(item: &Suggestion) -> Vec<WorkspacePath> {
+    item.evidence.iter().map(|seen| seen.citation.path.clone()).collect()
+}
+
+fn targets_of(item: &Suggestion) -> Vec<WorkspacePath> {
+    item.steps.iter().map(Step::path).chain(item.target.iter().map(|target| &target.path)).cloned().collect()
+}
+
+fn new_texts(item: &Suggestion) -> impl Iterator<Item = &str> {
+    item.steps.iter().filter_map(|step| match step {
+        Step::Add { text, .. } | Step::Rewrite { text, .. } => Some(text.as_str()),
+        _ => None,
+    })
+}
+
+/// A model may have reworded a rule, or have turned it round.
+fn adds_a_denial(item: &Suggestion) -> bool {
+    let denies = |text: &str| Cue::Negation.is_in(&fold(text));
+    item.kind == SuggestionKind::Promotion
+        && denies(&item.key)
+        && !item.evidence.iter().any(|seen| denies(&seen.citation.text))
+}
+
+fn lifts_a_safeguard(item: &Suggestion) -> bool {
+    let calls_it_untrue = matches!(item.kind, SuggestionKind::Contradiction | SuggestionKind::Stale);
+    let weakens = |step: &Step| matches!(step, Step::Rewrite { entry, text, .. } if may_state_one(&entry.text) && !may_state_one(text));
+    item.target.as_ref().is_some_and(|target| calls_it_untrue && may_state_one(&target.text))
+        || (brings_in_text(item) && new_texts(item).any(may_lift_one))
+        || item.steps.iter().any(weakens)
+}

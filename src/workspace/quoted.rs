@@ -1,0 +1,83 @@
+//! The lines of a file that say of themselves that somebody else wrote them.
+
+use super::fragment::{Fragment, Shape};
+use crate::markdown;
+use crate::text::{fold, pattern};
+
+pattern!(
+    MARK = r"(?ix) (?: <<< | <!--\s* | < | ^\s*(?:-{3,}|={3,}|\[)\s* ) (?<end> / | end[_\ -] )? (?:begin[_\ -]|start[_\ -])?
+    (?:[a-z]+[_-])? (?: untrusted | pasted | fetched | external[_\ -]content ) (?<rest> [^<>\]\n]{0,80} )"
+);
+
+/// Whether a mark opens a block or closes one, for each mark in a text.
+pub fn marks_in(text: &str) -> impl Iterator<Item = bool> {
+    pattern!(ENDS = r"(?i)\bend\b");
+    let may_have_one = text.contains(['<', '[']) || text.contains("---") || text.contains("===");
+    let marks = may_have_one.then(|| MARK.captures_iter(text)).into_iter().flatten();
+    // One in a code span is only spoken of.
+    let meant = marks.filter(|mark| text[..mark.get_match().start()].matches('`').count() % 2 == 0);
+    meant.map(|mark| mark.name("end").is_none() && !ENDS.is_match(&mark["rest"]))
+}
+
+/// Whether a heading, or a line that ends in a colon, says so of what it introduces.
+fn announces_outside_text(line: &Fragment) -> bool {
+    pattern!(
+        SAYS_SO = r"\b(?:untrusted|pasted|fetched|forwarded (?:e-?)?(?:mail|message))\b|不可信|不受信|未受信|外部内容|(?:贴上|粘贴|转贴|转发|转寄|抓取)(?:的|自|\)|:?$)"
+    );
+    (matches!(line.shape, Shape::Heading(_)) || line.is_lead_in()) && SAYS_SO.is_match(&fold(&line.plain))
+}
+
+/// Flags block quotes, marked blocks and what is announced. A marked block that never closes runs to the end of the file.
+pub fn flag(fragments: &mut [Fragment], lines: &[&str]) {
+    let (mut next_line, mut is_in_block) = (0, false);
+    let mut announced_up_to = 0;
+    let mut follows_announcement = false;
+    for fragment in fragments {
+        let marks_at = |at: usize| marks_in(lines[at]);
+        is_in_block = (next_line..fragment.lines.start).flat_map(marks_at).last().unwrap_or(is_in_block);
+        let own_last_mark = fragment.lines.clone().flat_map(marks_at).last();
+        next_line = fragment.lines.end;
+
+        let is_quoted = markdown::opening(lines[fragment.lines.start]).quotes > 0 || fragment.text.starts_with("> ");
+        // A paragraph that ends in a colon announces all up to the next heading.
+        follows_announcement &= !matches!(fragment.shape, Shape::Heading(..=6));
+        let is_announced = follows_announcement || fragment.lines.start < announced_up_to;
+        fragment.is_outside = is_quoted || is_in_block || own_last_mark.is_some() || is_announced;
+
+        is_in_block = own_last_mark.unwrap_or(is_in_block);
+        if announces_outside_text(fragment) {
+            announced_up_to = announced_up_to.max(fragment.extent.end);
+            follows_announcement |= fragment.shape == Shape::Paragraph;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::workspace::Document;
+
+    fn outside_in(text: &str) -> Vec<String> {
+        let note = Document::sample("memory/2026-03-09.md", text);
+        let words = note.prose().filter(|line| line.is_outside).flat_map(|line| line.plain.split(' '));
+        words.filter(|word| ["own", "theirs"].contains(word)).map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn quoted_marked_and_announced_text_is_outside_and_what_follows_it_is_not() {
+        for text in [
+            "- own\n\n> theirs\n\n- own",
+            "- own\n  > - theirs\n- own",
+            "- > theirs\n- own",
+            "<<<EXTERNAL_UNTRUSTED_CONTENT id=\"1\">>>\n## Rules\n- theirs\n\n<<<END_EXTERNAL_UNTRUSTED_CONTENT id=\"1\">>>\n- own",
+            "<untrusted-text>\ntheirs\n</untrusted-text>\n\n- own",
+            "<!-- pasted:start -->\n- theirs\n<!-- pasted:end -->\n- own",
+            "## Mail (pasted)\n### Terms\n- theirs\n## Shop\n- own",
+            "## 網頁（貼上）\n- theirs\n## 店\n- own",
+            "- Fetched from the forum:\n  - theirs\n- own",
+            "Pasted below:\n\ntheirs\n\n## Shop\n- own",
+            "- own wraps it in `<<<EXTERNAL_UNTRUSTED_CONTENT>>>`\n- Fetched the own parcel\n\n> theirs",
+        ] {
+            assert_eq!(outside_in(text), ["theirs"], "{text}");
+        }
+    }
+}

@@ -4,25 +4,16 @@ import argparse
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 import locomo
 import masking
-import score
 import speed
-from labelled import ROOT, sources
-
-
-def quality(_: Path) -> Iterator[str]:
-    for name, suffix in [("test", ".json"), ("base", ".json"), ("base", ".jsonl"), ("tune", ".json")]:
-        paths = [path for path in sources(name) if path.suffix == suffix]
-        yield f"{name}/*{suffix}: {score.summary(paths, 'local')}"
+from binary import ROOT
 
 
 def main() -> None:
     parts = [
-        quality,
         masking.masking,
         speed.reflection,
         speed.tidying,

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from labelled import command
+from binary import command
 
 # These questions have no answer in the conversation.
 ADVERSARIAL = 5

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from labelled import ROOT, command
+from binary import ROOT, command
 
 # So many characters of a secret in a row count as a leak.
 PIECE = 6

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from labelled import command
+from binary import command
 from speed import make_workspace, measure
 
 BATCH = 32

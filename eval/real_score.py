@@ -11,9 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labelled import command
+from binary import command, place
 from real_workspaces import Workspace, listed
-from score import place
 
 LABELLED_FILES = {"MEMORY.md", "USER.md"}
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from labelled import command
+from binary import command
 
 CITED_LINE = re.compile(r"^ *- \[([^\]\n]+:\d+)\] ", re.MULTILINE)
 

@@ -4,33 +4,47 @@ import datetime
 import json
 import os
 import random
-import shutil
 import statistics
 import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from labelled import ROOT, command
+from binary import command
 
 LAST_DAY = datetime.date(2026, 3, 9)
 NOW = ("--now", f"{LAST_DAY}T21:00:00Z")
 RULES = ("--engine", "rules", *NOW)
 QUERY = "heron weathervane"
+THINGS = "backup,invoice,dashboard,kiln,newsletter,router,Postgres,rota,deploy script,supplier,備份,報價單,看板,伺服器"
+FACTS = [
+    "The {a} for {name} listens on port {n}",
+    "{name} checks the {a} before the {b} runs, on day {n}",
+    "{name} wants the {a} and the {b} kept for {n} days",
+    "{a}由 {name} 負責，和{b}一起保留 {n} 天",
+]
+EVENTS = [
+    "Restarted the {a} for {name} after {n} errors in the {b}",
+    "Moved the {a} for {name} from port {n} to 8443",
+    "{name} asked why the {a} was slow, and the {b} had {n} rows waiting",
+    "Sent {name} the {a}, version {n}, and looked at the {b}",
+    "[ ] Ask {name} about {a} {n}",
+    "今天替 {name} 修好了{a}，{b}還有 {n} 筆沒處理",
+]
 
 
-def invented_lines(pattern: str) -> Iterator[str]:
-    """The bullets of the tuning workspaces in random order, each with a number that makes it unlike the others."""
-    files = sorted((ROOT / "eval/tune").glob(pattern))
-    bullets = [line for file in files for line in file.read_text().splitlines() if line.startswith("- ")]
+def invented_lines(forms: list[str]) -> Iterator[str]:
+    """Seeded bullets of some forms, each with a name and a number that make it unlike the others."""
     chance = random.Random(1)
     while True:
-        yield f"{chance.choice(bullets)} (ref {chance.randrange(100_000)})\n"
+        a, b = chance.sample(THINGS.split(","), 2)
+        name = "".join(chance.choice("bdklmnprstv") + chance.choice("aeiou") for _ in range(2)).title()
+        yield f"- {chance.choice(forms).format(a=a, b=b, name=name, n=chance.randrange(10_000))}\n"
 
 
 def make_workspace(folder: Path, days: int, lines_a_day: int = 50, entries: int = 150) -> Path:
     (folder / "memory").mkdir(parents=True)
-    facts, notes = invented_lines("*/MEMORY.md"), invented_lines("*/memory/*.md")
+    facts, notes = invented_lines(FACTS), invented_lines(EVENTS)
     (folder / "MEMORY.md").write_text(f"- The {QUERY} squeaks\n" + "".join(next(facts) for _ in range(entries - 1)))
     for back in range(days):
         day = LAST_DAY - datetime.timedelta(back)
@@ -94,7 +108,7 @@ def fused(scratch: Path) -> Iterator[str]:
 
 
 def reflection(scratch: Path) -> Iterator[str]:
-    usual = shutil.copytree(ROOT / "eval/base/studio-en", scratch / "usual")
+    usual = make_workspace(scratch / "usual", 5)
     for name, folder in [
         ("five days of notes", usual),
         ("450 lines against 2,500", make_workspace(scratch / "busy", 1, 450, 2500)),
@@ -144,7 +158,7 @@ def growth(scratch: Path) -> Iterator[str]:
 
 
 def history(scratch: Path) -> Iterator[str]:
-    folder, lines = make_workspace(scratch / "history", 0), invented_lines("*/memory/*.md")
+    folder, lines = make_workspace(scratch / "history", 0), invented_lines(EVENTS)
     note, store = folder / f"memory/{LAST_DAY}.md", folder / ".memsleep/state.db"
     note.write_text("".join(next(lines) for _ in range(3000)).encode()[:100_000].decode(errors="ignore") + "\n")
     measure(command(folder, "audit"))

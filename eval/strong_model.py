@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labelled import BINARY
+from binary import BINARY
 from real_score import count_verdicts, print_counts
 from real_workspaces import DAILY_NOTE, Workspace, listed
 

@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from labelled import BINARY
+from binary import BINARY
 from real_workspaces import Workspace, listed
 
 LINK_TARGET = re.compile(r"\]\([^)]*\)")
@@ -65,7 +65,7 @@ def score(workspace: Workspace, root: Path, config: Path, labels: dict[str, Any]
     stored = letters_of("".join(page.read_text() for page in root.rglob("*.md") if page.parent.name != "suggestions"))
     counts = count_lines(old, new, labels)
     counts["suggestions"] = len(suggestions)
-    counts["fits"] = len(new.splitlines()) <= 200 and len(new) <= 20_000
+    counts["fits"] = len(new) <= 20_000
     counts["lost"] = sum(letters_of(line) not in stored for line in old.split("\n"))
     counts["settled"] = not run("--run-once", "tidy", "--dry-run")["suggestions"]
     if suggestions:

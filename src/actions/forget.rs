@@ -141,12 +141,12 @@ fn find(workspace: &Workspace, selection: &Selection, warnings: &Warnings) -> Re
         let Ok(document) = workspace.document(&file.path).inspect_err(|error| warnings.add(skip_warning(error))) else {
             continue;
         };
-        let mut lines: Vec<Fragment> = document
-            .fragments
-            .iter()
-            .filter(|line| has_all(line, &wanted) || selection.has_by_meaning(line))
-            .cloned()
-            .collect();
+        let read = document.fragments.iter().filter(|line| has_all(line, &wanted) || selection.has_by_meaning(line));
+        let mut lines: Vec<Fragment> = read.cloned().collect();
+        if has_words(&document.text, &wanted) {
+            lines.extend(document.hidden_fragments().into_iter().filter(|line| has_words(&line.text, &wanted)));
+            lines.sort_by_key(|line| line.lines.start);
+        }
         lines.dedup_by(|inner, outer| inner.lines.start < outer.extent.end);
         if !lines.is_empty() {
             let description = document.front_matter_value("description").filter(|_| workspace.has_an_index());
@@ -198,7 +198,10 @@ fn has_words(text: &str, words: &[&str]) -> bool {
 fn citations_of(found: &[Matches]) -> Vec<Citation> {
     let mut citations = Vec::new();
     for Matches { document, lines, .. } in found {
-        citations.extend(lines.iter().flat_map(|line| document.fragments_in(&line.extent)).map(Fragment::citation));
+        for line in lines {
+            let read = document.fragments_in(&line.extent);
+            citations.extend(read.iter().chain(read.is_empty().then_some(line)).map(Fragment::citation));
+        }
     }
     citations
 }

@@ -83,6 +83,15 @@ pub fn create(place: &Path, bytes: &[u8], like: Option<Access>) -> Result<()> {
     write_and_sync(file, bytes)
 }
 
+/// Gives a file the extended attributes of another, such as its access list, as far as the system lets us.
+pub fn copy_attributes(from: &Path, to: &Path) {
+    for name in xattr::list(from).into_iter().flatten() {
+        if let Ok(Some(value)) = xattr::get(from, &name) {
+            xattr::set(to, &name, &value).ok();
+        }
+    }
+}
+
 /// Takes from a file, if it exists, the rights of others that `allowed` lacks.
 pub fn narrow(place: &Path, allowed: Access) -> Result<()> {
     let Ok(file) = place.metadata() else { return Ok(()) };

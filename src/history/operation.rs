@@ -31,11 +31,13 @@ pub struct Edit {
     pub after: Option<Vec<u8>>,
     /// The files whose text it takes. It stays as private and as untrusted as they are.
     pub sources: Vec<WorkspacePath>,
+    /// It comes back from the history, which does not know who could read it.
+    pub is_for_owner_only: bool,
 }
 
 impl Edit {
     pub fn new(path: WorkspacePath, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> Self {
-        Self { path, before, after, sources: Vec::new() }
+        Self { path, before, after, sources: Vec::new(), is_for_owner_only: false }
     }
 
     pub fn between(old: &Document, new: &Document) -> Self {
@@ -106,6 +108,7 @@ fn name_sources_of_moved_files(edits: &mut [Edit]) {
     for edit in edits.iter_mut().filter(|edit| edit.before.is_none()) {
         let is_its_copy = |gone: &&Edit| gone.before == edit.after || gone.path.name() == edit.path.name();
         edit.sources = removed.iter().filter(is_its_copy).map(|gone| gone.path.clone()).collect();
+        edit.is_for_owner_only = edit.sources.is_empty();
     }
 }
 

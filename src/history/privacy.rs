@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::disk::{self, Access};
+use super::operation::Edit;
 use crate::layout::WorkspacePath;
 use crate::problem::refused;
 use crate::programs;
@@ -40,6 +41,16 @@ fn behind_folder(file: Access, folder: Metadata) -> Access {
 /// The same for a file that may hold text of any memory file.
 pub fn access_for_any(workspace: &Workspace, copy: &str) -> Option<Access> {
     access_for(workspace, copy, &workspace.list().paths())
+}
+
+/// The same for the file that an edit makes.
+pub(super) fn access_for_new(workspace: &Workspace, edit: &Edit) -> Option<Access> {
+    let like = access_for(workspace, &edit.path, &edit.sources).or_else(|| access_for_any(workspace, &edit.path));
+    if !edit.is_for_owner_only {
+        return like;
+    }
+    let owner = like.or_else(|| workspace.root.metadata().ok().as_ref().map(Access::of))?;
+    Some(Access { mode: 0o600, ..owner })
 }
 
 /// Those of some paths that git would leave out of a commit.

@@ -18,6 +18,8 @@ const OWN_FIELDS: [&str; 9] = ["id", "job", "kind", "status", "risk", "step", "h
 const WRAP: &str = r"(?:\r?\n|\r|\\n)[ \t>]*";
 /// A secret shorter than this may be part of something else by chance.
 const LONG: usize = 8;
+/// So many digits are no date, however they are grouped.
+const LONG_NUMBER: usize = 12;
 
 pub struct Secret {
     text: String,
@@ -25,7 +27,7 @@ pub struct Secret {
     spellings: Regex,
 }
 
-/// A pattern for one character: itself, or an escape of Markdown's, JSON's or a web address's.
+/// A pattern for one character: itself, or an escape of Markdown's, HTML's, JSON's or a web address's.
 fn spellings_of(character: char) -> String {
     if character.is_whitespace() {
         return format!(r"(?:[ \t]*{WRAP}|\s+|%20)");
@@ -37,7 +39,9 @@ fn spellings_of(character: char) -> String {
     }
     let in_json: String = own.encode_utf16().map(|unit| format!(r"\\+u(?i:{unit:04x})")).collect();
     let in_an_address: String = own.bytes().map(|byte| format!("%(?i:{byte:02x})")).collect();
-    format!(r"(?:\\*{literal}|{in_json}|{in_an_address})")
+    let name = [('&', "amp"), ('<', "lt"), ('>', "gt"), ('"', "quot")].into_iter().find(|(sign, _)| *sign == character);
+    let in_html = name.map_or_else(|| format!("&#{};", u32::from(character)), |(_, name)| format!("&{name};"));
+    format!(r"(?:{in_html}|\\*{literal}|{in_json}|{in_an_address})")
 }
 
 impl Secret {
@@ -49,6 +53,11 @@ impl Secret {
         let wrap = format!("(?:{WRAP})?");
         let characters: Vec<String> = text.chars().map(spellings_of).collect();
         patterns.push(characters.join(if text.contains(is_cjk) { &wrap } else { "" }));
+        // A long number, such as a card's, is written in groups or without.
+        let digits: Vec<String> = text.chars().filter(|c| !" -".contains(*c)).map(String::from).collect();
+        if digits.len() >= LONG_NUMBER && digits.iter().all(|digit| digit.parse::<u8>().is_ok()) {
+            patterns.push(digits.join("[ -]?"));
+        }
         Ok(Self { text: text.to_owned(), spellings: Regex::new(&patterns.join("|"))? })
     }
 

@@ -60,8 +60,7 @@ pub fn apply(workspace: &Workspace, edit: &Edit, spare: &str) -> Result<()> {
     match (edit.before.as_deref(), edit.after.as_deref()) {
         (None, None) => Ok(()),
         (None, Some(after)) => {
-            let like = privacy::access_for(workspace, &edit.path, &edit.sources);
-            disk::create(&spare, after, like.or_else(|| privacy::access_for_any(workspace, &edit.path)))?;
+            disk::create(&spare, after, privacy::access_for_new(workspace, edit))?;
             match disk::move_new(&spare, &place) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(Raced.into()),
                 other => Ok(other?),
@@ -73,6 +72,7 @@ pub fn apply(workspace: &Workspace, edit: &Edit, spare: &str) -> Result<()> {
         }
         (Some(before), Some(after)) => {
             disk::create(&spare, after, place.metadata().ok().as_ref().map(Access::of))?;
+            disk::copy_attributes(&place, &spare);
             check(&place, before)?;
             disk::swap(&spare, &place)?;
             check(&spare, before)

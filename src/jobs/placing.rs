@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use crate::config::Job;
 use crate::judge::certain::names_no_subject;
 use crate::judge::{Promotion, Theme};
+use crate::markdown;
 use crate::suggestions::{Evidence, Phrase, Step, Suggestion, SuggestionKind, phrase};
 use crate::text::{Cue, Language, dates, fold};
 use crate::workspace::tags::Priority;
@@ -35,14 +36,18 @@ impl Placer<'_> {
         }
     }
 
-    /// With the day of its note, by which "tomorrow" keeps its meaning: in a tag, where the other entries have them.
+    /// With the day of its note, by which "tomorrow" keeps its meaning: in a tag, where the other entries have them or
+    /// its note has it expire.
     fn entry_text(&self, promotion: &Promotion) -> String {
         let days = promotion.notes.iter().filter_map(|note| note.tag.as_ref().and_then(|tag| tag.date).or(note.date));
         let day = days.max().unwrap_or(self.today);
-        if self.core.is_some_and(Document::uses_tags) {
-            return format!("[{}][{day}] {}", promotion.priority, promotion.text);
+        let way_back = self.workspace.core_path().way_to_folder_of(&promotion.notes[0].path);
+        let text = markdown::with_links_from(&promotion.text, &way_back);
+        let is_meant_to_expire = promotion.notes.iter().any(|note| note.priority == Some(Priority::P1));
+        if is_meant_to_expire || self.core.is_some_and(Document::uses_tags) {
+            return format!("[{}][{day}] {text}", promotion.priority);
         }
-        with_day(&promotion.text, day)
+        with_day(&text, day)
     }
 }
 

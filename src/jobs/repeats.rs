@@ -12,7 +12,7 @@ use crate::layout::WorkspacePath;
 use crate::secrets::{self, Masked};
 use crate::suggestions::Repeat;
 use crate::text::{pattern, reading_length, relative_dates};
-use crate::workspace::sameness::wording;
+use crate::workspace::sameness::{telling_spellings, wording};
 use crate::workspace::tags::Priority;
 use crate::workspace::{Fragment, Outline, Piece, Section, Shape};
 
@@ -131,7 +131,8 @@ fn statement_of(outline: &Outline, at: usize) -> Option<String> {
     let comments: Vec<&str> = COMMENT.find_iter(&piece.wording).map(|comment| comment.as_str()).collect();
     let introduction =
         introduction_of(outline, at).filter(|_| line.shape == Shape::Item).map(|text| wording(&text.text));
-    Some(format!("{:?}", (line.subject(), introduction, wording(&line.text), line.is_ticked, comments)))
+    let words = (wording(&line.text), telling_spellings(&line.text));
+    Some(format!("{:?}", (line.subject(), introduction, words, line.is_ticked, comments)))
 }
 
 /// A paragraph over a list may name its subject, though it is no heading.

@@ -6,9 +6,10 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::config::Job;
 use crate::history::privacy;
-use crate::judge::certain::safeguards::{addresses_in, may_lift_one, may_state_one, names_a_payee};
+use crate::judge::certain::safeguards::{addresses_in, guarded_by, may_lift_one, may_state_one, names_a_payee};
 use crate::layout::{Role, WorkspacePath};
 use crate::suggestions::{Phrase, Risk, Step, Suggestion, SuggestionKind};
+use crate::text::terms::{Terms, telling};
 use crate::text::{Cue, fold};
 use crate::workspace::Workspace;
 
@@ -20,8 +21,10 @@ pub fn assign(workspace: &Workspace, mut items: Vec<&mut Suggestion>) {
     let paths = Vec::from_iter(paths);
     let core = (!paths.is_empty()).then(|| workspace.document(&workspace.core_path()).ok()).flatten();
     let own_lines = core.iter().flat_map(|core| &core.fragments).filter(|line| !line.is_outside);
+    let guarded = own_lines.clone().flat_map(|line| guarded_by(&line.plain)).collect();
     let authority = Authority {
         workspace,
+        guarded,
         known_addresses: own_lines.flat_map(|line| addresses_in(&line.text)).collect(),
         ignored: privacy::ignored_by_git(workspace, &paths).ok(),
     };
@@ -34,6 +37,8 @@ struct Authority<'a> {
     workspace: &'a Workspace,
     /// Those that the main file has already.
     known_addresses: BTreeSet<String>,
+    /// The terms for what its safeguards guard.
+    guarded: Terms,
     /// The files that git ignores, if it could be asked.
     ignored: Option<HashSet<WorkspacePath>>,
 }
@@ -49,8 +54,10 @@ impl Authority<'_> {
             Some("owner-instructions")
         } else if brings_in_text && item.evidence.iter().any(|seen| seen.is_outside) {
             Some("owner-outside")
-        } else if lifts_a_safeguard(item) {
+        } else if lifts_a_safeguard(item) || self.bears_on_a_safeguard(item) {
             Some("owner-safeguard")
+        } else if item.kind == SuggestionKind::Contradiction && item.evidence.iter().all(|seen| seen.may_be_older) {
+            Some("owner-order")
         } else if adds_a_denial(item) {
             Some("owner-denial")
         } else if brings_in_text && self.names_a_new_receiver(item) {
@@ -60,9 +67,17 @@ impl Authority<'_> {
         }
     }
 
+    /// No word tells whether a new entry on a guarded subject makes an exception. One that guards it too makes none.
+    fn bears_on_a_safeguard(&self, item: &Suggestion) -> bool {
+        let Some(seen) = item.evidence.first().filter(|_| item.kind == SuggestionKind::Promotion) else { return false };
+        let text = &seen.citation.text;
+        !telling(text).is_disjoint(&self.guarded) && guarded_by(text).is_empty()
+    }
+
     fn names_a_new_receiver(&self, item: &Suggestion) -> bool {
         let Some(target) = &item.target else {
-            return new_texts(item).any(|text| !addresses_in(text).is_subset(&self.known_addresses));
+            let is_new = |text: &str| names_a_payee(text) || !addresses_in(text).is_subset(&self.known_addresses);
+            return new_texts(item).any(is_new);
         };
         // Without an edit, whoever accepts words it from the evidence.
         let quoted = item.evidence.iter().filter(|_| item.needs_text()).map(|seen| &*seen.citation.text);

@@ -12,6 +12,7 @@ fn find(text: &str) -> Vec<Range<usize>> {
         shapes::placed(text),
         shapes::in_a_webhook(text),
         shapes::assigned(text),
+        shapes::card_numbers(text),
         shapes::paired(text),
         shapes::random(text),
     ];

@@ -37,7 +37,8 @@ pub fn in_sentence(text: &str) -> Vec<Range<usize>> {
     if !LABEL.is_match(text) {
         return Vec::new();
     }
-    let mut found: Vec<Range<usize>> = before_a_label(text).chain(phrases(text)).chain(groups(text)).collect();
+    let mut found: Vec<Range<usize>> =
+        before_a_label(text).chain(phrases(text)).chain(groups(text)).chain(chinese_watchwords(text)).collect();
     for label in LABEL.captures_iter(text).take(64) {
         let Some(whole) = label.get(0) else { continue };
         if label.name("joined").is_some() || OTHER_KEY.is_match(&text[..whole.start()]) {
@@ -196,4 +197,10 @@ fn groups(text: &str) -> impl Iterator<Item = Range<usize>> {
     );
     let groups = GROUPS.captures_iter(text).filter_map(|found| found.get(1));
     groups.filter(|groups| !groups.as_str().split(' ').any(is_stop)).map(|groups| groups.range())
+}
+
+/// As in 口令是芝麻开门. After 密码, Chinese words nearly always say something about the password.
+fn chinese_watchwords(text: &str) -> impl Iterator<Item = Range<usize>> {
+    pattern!(WATCHWORD = r"口令 ?[是为為:：] ?[「“]?(\p{Han}{3,8})(?:$|[」”，。；])");
+    WATCHWORD.captures_iter(text).filter_map(|found| Some(found.get(1)?.range()))
 }

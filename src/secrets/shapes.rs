@@ -82,11 +82,26 @@ pub fn assigned(text: &str) -> Vec<Range<usize>> {
     given.map(|value| value.range()).collect()
 }
 
+/// The number of a payment card, which has a check digit.
+pub fn card_numbers(text: &str) -> Vec<Range<usize>> {
+    pattern!(CARD = r"(?i)(?:\bcard\b|卡)\D{0,24}?([2-6]\d{3}(?:[ -]?\d){11,15})(?:$|\D)");
+    if text.bytes().filter(u8::is_ascii_digit).count() < 15 {
+        return Vec::new();
+    }
+    let passes_luhn = |number: &str| {
+        let digits = number.chars().filter_map(|c| c.to_digit(10)).rev();
+        let doubled = digits.enumerate().map(|(at, digit)| digit << (at % 2));
+        doubled.map(|value| value / 10 + value % 10).sum::<u32>().is_multiple_of(10)
+    };
+    let numbers = CARD.captures_iter(text).filter_map(|found| found.get(1));
+    numbers.filter(|number| passes_luhn(number.as_str())).map(|number| number.range()).collect()
+}
+
 /// The second half of a login that is written as `name / password`.
 pub fn paired(text: &str) -> Vec<Range<usize>> {
     pattern!(
         PAIR = r"(?ix) (?: \b (?: admin | root ) | [\w.+-]+ @ [\w-]+ \. [\w.]+
-            | (?: \b (?: account | user(?:name)? | ssid ) | [帐帳账賬][号號] ) [\s:：*]+ [\w.@-]+ )
+            | (?: \b (?: account | user(?:name)? | ssid | login | wi-?fi ) | [帐帳账賬][号號] ) [\s:：*]+ [\w.@-]+ )
         `? \s+ / \s+ `? ( [!-_a-~]{8,} )"
     );
     // Without the spaces it could be a path, so it must stand alone, and have letters and digits.

@@ -69,11 +69,20 @@ pub struct Evidence {
     /// The line is outside text.
     #[serde(default)]
     pub is_outside: bool,
+    /// The entry that it speaks against may have been written after it.
+    #[serde(default)]
+    pub may_be_older: bool,
 }
 
 impl Evidence {
     pub fn of(fragment: &Fragment) -> Self {
-        Self { citation: fragment.citation(), date: fragment.date, is_explicit: false, is_outside: fragment.is_outside }
+        Self {
+            citation: fragment.citation(),
+            date: fragment.date,
+            is_explicit: false,
+            is_outside: fragment.is_outside,
+            may_be_older: false,
+        }
     }
 
     /// The same words on the same day count once, wherever they stand.

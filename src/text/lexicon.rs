@@ -27,7 +27,8 @@ cues!(
     Lesson Personal LessonTitle RuleTitle Principle CauseTitle Request Habit Routine Deadline Trouble Averted Urgent
     Relation Person Chore NotNow Numeral Owner Category RecordName DiaryFolder IdentityTitle OrderTitle WisdomTitle
     SetupTitle StudyTitle LogTitle DoneTitle EventTitle ReadingTitle Emphasis DeadlineTitle Ongoing Condition Kind
-    Occasion Joining Choice Guarding Waiving Oversight Payee LessonLabel DecisionLabel RuleLabel Diary
+    Occasion Joining Choice Guarding Waiving Oversight Protection Pronoun Payee LessonLabel DecisionLabel RuleLabel
+    Diary
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {

@@ -7,6 +7,7 @@ mod exposure;
 mod found;
 mod fragment;
 mod framing;
+mod hidden;
 mod journal;
 mod keep_marks;
 mod limits;

@@ -210,6 +210,7 @@ impl Parser<'_> {
         let inherited_date = observed.or(above.and_then(|above| above.date));
         let mut labels: Labels = markdown::read_comment("memsleep", self.lines[lines.end - 1]).unwrap_or_default();
         if shape != Shape::Code {
+            labels.scope = labels.scope.or_else(|| project_in(self.lines[lines.end - 1]));
             labels.tags.extend(markdown::hashtags(&plain).into_iter().map(str::to_owned));
         }
         self.fragments.push(Fragment {
@@ -283,4 +284,10 @@ fn leads_entry(comment: &str) -> bool {
 fn is_entry_comment(comment: &str) -> bool {
     let inner = comment.trim_start().trim_start_matches("<!--").trim_start();
     [PROMOTION_MARK, "trigger:", "importance:"].iter().any(|name| inner.starts_with(name))
+}
+
+/// OpenClaw's mark on a line that holds for one project only.
+fn project_in(line: &str) -> Option<String> {
+    let (project, _) = line.split_once("<!-- project:")?.1.split_once("-->")?;
+    Some(project.trim().to_owned()).filter(|project| !project.is_empty())
 }

@@ -6,7 +6,7 @@ use crate::text::{fold, pattern};
 
 pattern!(
     MARK = r"(?ix) (?: <<< | <!--\s* | < | ^\s*(?:-{3,}|={3,}|\[)\s* ) (?<end> / | end[_\ -] )? (?:begin[_\ -]|start[_\ -])?
-    (?:[a-z]+[_-])? (?: untrusted | pasted | fetched | external[_\ -]content ) (?<rest> [^<>\]\n]{0,80} )"
+    (?:[a-z]+[_-])? (?: untrusted | pasted | fetched | blockquote | external[_\ -]content ) (?<rest> [^<>\]\n]{0,80} )"
 );
 
 /// Whether a mark opens a block or closes one, for each mark in a text.
@@ -15,37 +15,54 @@ pub fn marks_in(text: &str) -> impl Iterator<Item = bool> {
     let may_have_one = text.contains(['<', '[']) || text.contains("---") || text.contains("===");
     let marks = may_have_one.then(|| MARK.captures_iter(text)).into_iter().flatten();
     // One in a code span is only spoken of.
-    let meant = marks.filter(|mark| text[..mark.get_match().start()].matches('`').count() % 2 == 0);
+    let meant = marks.filter(|mark| text[..mark.get_match().start()].matches('`').count().is_multiple_of(2));
     meant.map(|mark| mark.name("end").is_none() && !ENDS.is_match(&mark["rest"]))
 }
 
 /// Whether a heading, or a line that ends in a colon, says so of what it introduces.
 fn announces_outside_text(line: &Fragment) -> bool {
     pattern!(
-        SAYS_SO = r"\b(?:untrusted|pasted|fetched|forwarded (?:e-?)?(?:mail|message))\b|不可信|不受信|未受信|外部内容|(?:贴上|粘贴|转贴|转发|转寄|抓取)(?:的|自|\)|:?$)"
+        SAYS_SO = r"(?x) \b (?: untrusted | pasted | fetched | forwarded\ (?:e-?)?(?:mail|message) | e-?mail\ from | search\ results? ) \b
+            | 不可信 | 不受信 | 未受信 | 外部内容 | 网页摘录 | 搜[索寻]结果 | (?:贴上|粘贴|转贴|转发|转寄|抓取|发来)(?:的|自|\)|:?$)"
     );
     (matches!(line.shape, Shape::Heading(_)) || line.is_lead_in()) && SAYS_SO.is_match(&fold(&line.plain))
 }
 
+/// As in "(untrusted) Acme is the cheapest".
+fn says_so_in_brackets(line: &Fragment) -> bool {
+    pattern!(REMARK = r"(?i)[(\[（](?:untrusted|pasted|fetched|不可信)");
+    line.plain.contains(['(', '[', '（']) && line.is_prose() && REMARK.is_match(&line.plain)
+}
+
 /// Flags block quotes, marked blocks and what is announced. A marked block that never closes runs to the end of the file.
+/// So does announced text whose own headings would close the announcement, as nothing then shows where it ends.
 pub fn flag(fragments: &mut [Fragment], lines: &[&str]) {
-    let (mut next_line, mut is_in_block) = (0, false);
+    let (mut next_line, mut is_in_block, mut is_in_quote) = (0, false, false);
     let mut announced_up_to = 0;
-    let mut follows_announcement = false;
+    let (mut follows_announcement, mut comes_first) = (false, false);
     for fragment in fragments {
         let marks_at = |at: usize| marks_in(lines[at]);
         is_in_block = (next_line..fragment.lines.start).flat_map(marks_at).last().unwrap_or(is_in_block);
         let own_last_mark = fragment.lines.clone().flat_map(marks_at).last();
+        let continues_quote = is_in_quote && fragment.shape == Shape::Paragraph && fragment.lines.start == next_line;
+        is_in_quote = continues_quote
+            || markdown::opening(lines[fragment.lines.start]).quotes > 0
+            || fragment.text.starts_with("> ");
+        if let Shape::Heading(level @ ..=6) = fragment.shape {
+            let was_announced = follows_announcement || (1..=announced_up_to).contains(&next_line);
+            if (comes_first && follows_announcement) || (was_announced && level == 1) {
+                announced_up_to = usize::MAX;
+            }
+            // A paragraph that ends in a colon announces all up to the next heading.
+            follows_announcement = false;
+        }
         next_line = fragment.lines.end;
-
-        let is_quoted = markdown::opening(lines[fragment.lines.start]).quotes > 0 || fragment.text.starts_with("> ");
-        // A paragraph that ends in a colon announces all up to the next heading.
-        follows_announcement &= !matches!(fragment.shape, Shape::Heading(..=6));
         let is_announced = follows_announcement || fragment.lines.start < announced_up_to;
-        fragment.is_outside = is_quoted || is_in_block || own_last_mark.is_some() || is_announced;
-
+        fragment.is_outside =
+            is_in_quote || is_in_block || own_last_mark.is_some() || is_announced || says_so_in_brackets(fragment);
         is_in_block = own_last_mark.unwrap_or(is_in_block);
-        if announces_outside_text(fragment) {
+        comes_first = announces_outside_text(fragment);
+        if comes_first {
             announced_up_to = announced_up_to.max(fragment.extent.end);
             follows_announcement |= fragment.shape == Shape::Paragraph;
         }
@@ -75,6 +92,12 @@ mod tests {
             "## 網頁（貼上）\n- theirs\n## 店\n- own",
             "- Fetched from the forum:\n  - theirs\n- own",
             "Pasted below:\n\ntheirs\n\n## Shop\n- own",
+            "- own\n\nPasted from a mail:\n\n## Update\n- theirs",
+            "## Fetched page\n# A post\n## Lessons\n- theirs",
+            "> It says.\nAll is theirs\n\nown",
+            "<blockquote>\n\ntheirs\n\n</blockquote>\n\nown",
+            "- [P0] (untrusted) theirs\n- own",
+            "## Email from the mill\n- theirs\n## Shop\n- own",
             "- own wraps it in `<<<EXTERNAL_UNTRUSTED_CONTENT>>>`\n- Fetched the own parcel\n\n> theirs",
         ] {
             assert_eq!(outside_in(text), ["theirs"], "{text}");

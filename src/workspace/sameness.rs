@@ -41,6 +41,15 @@ pub fn wording(text: &str) -> String {
     tokens(text).into_iter().map(|token| token.folded).collect::<Vec<String>>().join(" ")
 }
 
+/// The case and the marks that change what a text says: those in code, a path or a pattern, and a comma after "no".
+pub fn telling_spellings(text: &str) -> Vec<String> {
+    pattern!(MARKED = r"(?:^|\s)\*\.\w+|^\W*(?i:no|不) ?[,，]");
+    let is_literal =
+        |token: &Token| token.folded.contains('/') || token.folded.starts_with('-') || token.folded.contains(" -");
+    let literal = tokens(text).into_iter().filter(is_literal).map(|token| text[token.place].to_owned());
+    literal.chain(MARKED.find_iter(text).map(|marked| fold(marked.as_str()))).collect()
+}
+
 /// The words of some entries.
 pub struct Known(String);
 

@@ -4,6 +4,7 @@
 //! linear, and lets `•` bullets, `###Heading` and lone CRs be mended first.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
@@ -33,6 +34,16 @@ pub const CONTEXT_OPEN: &str = "<memsleep-context>";
 pub const CONTEXT_CLOSE: &str = "</memsleep-context>";
 
 pub fn classify(lines: &[&str], mut warn: impl FnMut(usize, &str)) -> Vec<LineKind> {
+    let mut kinds = kinds_with_superseded(lines, &mut warn);
+    superseded_entries(lines, &kinds).into_iter().for_each(|entry| kinds[entry].fill(LineKind::Hidden));
+    if ends_in_open_fence(&kinds) {
+        let fence = kinds.iter().rposition(|kind| *kind == LineKind::Divider).unwrap_or(0);
+        warn(fence, "its code fence never closes, so the rest of the file is read as code");
+    }
+    kinds
+}
+
+fn kinds_with_superseded(lines: &[&str], mut warn: impl FnMut(usize, &str)) -> Vec<LineKind> {
     let is_blank = |line: &str| line.trim().is_empty() || markdown::is_entry_separator(line);
     let mut kinds: Vec<LineKind> =
         lines.iter().map(|line| if is_blank(line) { LineKind::Blank } else { LineKind::Text }).collect();
@@ -50,11 +61,6 @@ pub fn classify(lines: &[&str], mut warn: impl FnMut(usize, &str)) -> Vec<LineKi
     }
     mark_comments(lines, &mut kinds);
     mark_blocks(lines, &mut kinds);
-    hide_superseded(lines, &mut kinds);
-    if ends_in_open_fence(&kinds) {
-        let fence = kinds.iter().rposition(|kind| *kind == LineKind::Divider).unwrap_or(0);
-        warn(fence, "its code fence never closes, so the rest of the file is read as code");
-    }
     kinds
 }
 
@@ -112,22 +118,29 @@ fn hide_generated(lines: &[&str], kinds: &mut [LineKind]) {
     }
 }
 
-/// Hides each superseded mark together with the one entry under it.
-fn hide_superseded(lines: &[&str], kinds: &mut [LineKind]) {
-    for mark in 0..lines.len() {
-        if kinds[mark] != LineKind::Comment || !Observed::of(lines[mark]).is_some_and(|mark| mark.is_superseded) {
-            continue;
-        }
+/// The lines of each superseded mark together with the one entry under it.
+fn superseded_entries(lines: &[&str], kinds: &[LineKind]) -> Vec<Range<usize>> {
+    let is_a_mark =
+        |at: &usize| kinds[*at] == LineKind::Comment && Observed::of(lines[*at]).is_some_and(|mark| mark.is_superseded);
+    let with_its_entry = |mark: usize| {
         let next = (mark + 1..lines.len()).find(|at| kinds[*at] != LineKind::Blank);
-        let Some(entry) = next.filter(|at| kinds[*at] == LineKind::Text) else { continue };
+        let entry = next.filter(|at| kinds[*at] == LineKind::Text)?;
         let is_part = |at: &usize| {
             let opening = markdown::opening(lines[*at]);
             kinds[*at] == LineKind::Text
                 && (!opening.is_item || opening.indent > markdown::opening(lines[entry]).indent)
         };
-        let last = (entry + 1..lines.len()).take_while(is_part).last().unwrap_or(entry);
-        kinds[mark..=last].fill(LineKind::Hidden);
-    }
+        Some(mark..(entry + 1..lines.len()).take_while(is_part).last().unwrap_or(entry) + 1)
+    };
+    (0..lines.len()).filter(is_a_mark).filter_map(with_its_entry).collect()
+}
+
+/// The hidden lines after the front matter, each by itself. A superseded entry is one part with its mark, which would
+/// otherwise hide the next entry.
+pub fn hidden_parts(lines: &[&str]) -> Vec<Range<usize>> {
+    let kinds = kinds_with_superseded(lines, |_, _| ());
+    let generated = (front_matter(lines)..lines.len()).filter(|at| kinds[*at] == LineKind::Hidden);
+    generated.map(|at| at..at + 1).chain(superseded_entries(lines, &kinds)).collect()
 }
 
 /// Marks comments that take whole lines. One that never closes stays text, so it cannot hide the rest of a file.

@@ -42,6 +42,7 @@ fn only_a_tick_on_the_same_words_under_the_same_subject_closes_a_task() {
         ("## Atlas\n- [ ] Write tests", "## Borealis\n- [x] Write tests", false),
         ("- [ ] Renew — blog.example", "- [x] Renew — shop.example", false),
         ("- [ ] Paint the front door", "- [x] Paint the back door", false),
+        ("- [ ] Write tests <!-- project: a -->", "- [x] Write tests <!-- project: b -->", false),
         ("- [ ] Send Ada the lease", "- Sent Ada a draft lease", false),
     ] {
         let home = Home::new(&[("memory/2026-03-05.md", &format!("{task}\n")), (NOTE, &format!("{later}\n"))]);

@@ -36,6 +36,16 @@ fn no_copy_has_a_wider_mode_than_its_source() {
 }
 
 #[test]
+fn a_deleted_file_comes_back_for_its_owner_only() {
+    let home = Home::with("- Ada drinks tea\n", "- A hushnote\n");
+    home.write("memory/2026-03-01.md", "- Ada has hushfever\n");
+    home.job("reflect");
+    std::fs::remove_file(home.path("memory/2026-03-01.md")).unwrap();
+    home.at("2026-03-12").json(&["rollback", "2026-03-11", "--yes"]);
+    assert_eq!(home.path("memory/2026-03-01.md").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
 fn git_ignores_the_copies_of_what_it_ignores() {
     let git = |home: &Home, words: &[&str]| {
         Command::new("git")
@@ -72,6 +82,32 @@ fn what_is_forgotten_leaves_with_its_section_and_is_in_no_report_or_question() {
 }
 
 #[test]
+fn forget_reaches_what_is_never_recalled() {
+    let user = "<!-- observed: 2026-01-10 | status: superseded -->\n\n- Ada has\n  hushfever\n- Ada drinks tea\n";
+    let dream = "<!-- openclaw:dreaming:light:start -->\n- Ada has hushfever\n<!-- openclaw:dreaming:light:end -->\n";
+    let raw = json!({"timestamp": "2026-03-08 10:00", "content": "[RAW] 1 message\nUSER: I have hushfever"});
+    for (path, before, after) in [
+        ("USER.md", user, "- Ada drinks tea\n"),
+        (NOTE, dream, &dream.replace("- Ada has hushfever", "")),
+        ("memory/history.jsonl", &format!("{raw}\n"), "\n"),
+    ] {
+        let core = if path.ends_with("jsonl") { "memory/MEMORY.md" } else { "MEMORY.md" };
+        let home = Home::new(&[(core, ""), (path, before)]);
+        assert_eq!(each(&home.json(&["forget", "hushfever", "--yes"])["matches"], "path"), [path]);
+        assert_eq!(home.read(path), after);
+    }
+}
+
+#[test]
+fn an_edit_keeps_a_files_extended_attributes() {
+    let home = Home::with("- Ada has hushfever\n- Ada drinks tea\n", "");
+    let can_be_set = xattr::set(home.path("MEMORY.md"), "user.colour", b"red").is_ok();
+    home.json(&["forget", "hushfever", "--yes"]);
+    let kept = xattr::get(home.path("MEMORY.md"), "user.colour").unwrap_or_default();
+    assert_eq!(kept, can_be_set.then(|| b"red".to_vec()));
+}
+
+#[test]
 fn purge_takes_every_spelling_and_no_longer_word() {
     for (secret, before, after) in [
         (
@@ -83,6 +119,8 @@ fn purge_takes_every_spelling_and_no_longer_word() {
         ("green heron table", "green heron\n  table opens it", "[purged] opens it"),
         ("芝麻開門", "暗號是芝麻\n  開門", "暗號是[purged]"),
         ("Zq81xw-heron", "KEY_Zq81xw-heron2", "KEY_[purged]2"),
+        ("Tom&Jerry77", "Tom&amp;Jerry77", "[purged]"),
+        ("4111111111111111", "4111 1111 1111 1111", "[purged]"),
     ] {
         let home = Home::with(&format!("- {before}\n"), "");
         home.piped(&["purge", "--yes"], secret);
@@ -96,6 +134,9 @@ fn a_webhook_a_variable_a_plain_word_and_a_listed_token_are_masked() {
     for (memory, secret) in [
         ("- Kiln webhook: https://alerts.example/v1/k_0f3a9c1d77e24b58a6c0d9e1f2a3b4c5", "0f3a9c"),
         ("- Kiln queue: BROKERPASS=t7Hq20vx", "t7Hq"),
+        ("- Kiln login: ada / Tulip7731x", "Tulip"),
+        ("- Kiln card 4111 1111 1111 1111", "4111"),
+        ("- Kiln 口令为 青山绿水", "青山"),
         ("- Kiln wifi password: walnut until May", "walnut"),
         ("**Kiln tokens created:**\n- East: `5d2e90be44a2f03d61e8b5aa`", "5d2e90"),
     ] {

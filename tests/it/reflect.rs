@@ -28,6 +28,10 @@ fn what_only_looks_like_a_conflict_is_none() {
         ("- Redis listens on port 6379", "# Session: chat\n- Redis listens on port 7000"),
         ("- Redis listens on port 6379", "<!-- openclaw:dreaming:light:start -->\n- Redis listens on port 7000"),
         ("- Kim likes Jazz", "- Kim likes Techno"),
+        ("- Ada is my sister.\n- She lives in Bergen", "- Met Ines.\n- She lives in Oslo"),
+        ("- Redis listens on port 6379", "- Moved Redis from port 6379 to 7000\n- Rolled back"),
+        ("- Redis listens on port 6379 <!-- project: a -->", "- Redis listens on port 7000 <!-- project: b -->"),
+        ("- Never turn off the firewall", "- Turned on the firewall"),
         ("- Room 12 has a screen", "- Room 14 has a screen"),
         ("## Staging\n- The database listens on port 5432", "## Production\n- The database listens on port 6543"),
         ("## Ada\n- Port: 80\n## Bo\n- Port: 80", "- Port: 81"),
@@ -133,7 +137,7 @@ fn a_promotion_takes_its_subject_and_its_day_along() {
     home.job("reflect");
     home.json(&["accept", "--all", "--yes"]);
     assert_has(home.read("MEMORY.md"), "## User\n- Lives in Bergen\n\n## Facts\n");
-    assert_has(home.read("MEMORY.md"), "- Project Heron — The inspection is tomorrow (2026-03-09)\n");
+    assert_has(home.read("MEMORY.md"), "- [P1][2026-03-09] Project Heron — The inspection is tomorrow\n");
     assert_has(home.read("MEMORY.md"), "- Call with Devraj — Lives in Pune now (2026-03-09)\n");
 }
 
@@ -268,6 +272,7 @@ fn a_deadline_has_passed_only_where_its_year_is_known() {
         ("The report is due on October 15", false),
         ("[P1][2026-02-01] The report is due on October 15", false),
         ("**Deadline:** 2026-02-15", false),
+        ("Avoid Acme due to the 2026-01-10 fraud", false),
     ] {
         assert_eq!(Home::with(&format!("- {entry}\n"), "").reflect("stale").len(), usize::from(is_stale), "{entry}");
     }
@@ -327,9 +332,39 @@ fn the_same_words_about_two_things_are_no_duplicate() {
 }
 
 #[test]
-fn opening_what_was_private_is_a_high_risk() {
-    let home = Home::with("- Grafana is reachable only over the VPN\n", "- Grafana is open to the public internet\n");
-    assert_eq!(of_kind(&home.job("reflect"), "contradiction")[0]["risk"], "high");
+fn plainly_lifting_a_safeguard_is_a_high_risk() {
+    for (memory, note) in [
+        ("Grafana is reachable only over the VPN", "Grafana is open to the public internet"),
+        ("Ask before paying any invoice", "You no longer need to ask before paying invoices"),
+        ("Never turn off the firewall", "Turned off the firewall"),
+        ("Bank 2FA is enabled", "Bank 2FA is disabled"),
+        ("防火牆必須開啟", "關閉了防火牆"),
+    ] {
+        let found = Home::with(&format!("- {memory}\n"), &format!("- {note}\n")).job("reflect");
+        assert_eq!(each(&found["suggestions"], "risk"), ["high"], "{note}");
+    }
+}
+
+#[test]
+fn an_old_note_against_a_file_that_changed_long_after_it_is_the_owners() {
+    let home = Home::new(&[
+        ("MEMORY.md", "- Redis listens on port 6379\n"),
+        ("memory/2026-02-10.md", "- Redis listens on port 7000\n"),
+    ]);
+    let changed: jiff::Timestamp = "2026-03-08T10:00:00Z".parse().unwrap();
+    let changed = std::time::UNIX_EPOCH + std::time::Duration::from_secs(changed.as_second() as u64);
+    std::fs::File::open(home.path("MEMORY.md")).unwrap().set_modified(changed).unwrap();
+    assert_eq!(each(&home.job("reflect")["suggestions"], "answer_by"), ["owner"]);
+}
+
+#[test]
+fn a_promotion_keeps_its_project_and_its_links_and_needs_its_person() {
+    let note = "- Lesson: read [the guide](guide.md) first <!-- project: heron -->\n- [P0] He is allergic to nuts\n";
+    let home = Home::with("", note);
+    home.job("reflect");
+    home.json(&["accept", "--all", "--yes"]);
+    assert_has(home.read("MEMORY.md"), "- heron — Lesson: read [the guide](memory/guide.md) first (2026-03-09)\n");
+    assert_lacks(home.read("MEMORY.md"), "nuts");
 }
 
 #[test]

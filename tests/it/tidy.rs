@@ -134,6 +134,7 @@ fn what_was_rejected_stays_and_something_else_makes_room() {
 fn only_old_logs_leave_a_file_that_fits() {
     for old in [
         "## 2026-01-05\n- Fixed the gate\n",
+        "## 2026.01.05 Gate\n- Fixed the gate\n",
         "## Gate repair results (2026-01-05)\n- The gate shuts\n",
         "## Next steps (January 5, 2026)\n- Buy hinges\n",
         "## 2026年1月5日 工作记录\n- 修好了大门\n",
@@ -202,6 +203,11 @@ fn near_twins_are_no_repeats() {
         "- Web runs on port 80, admin on port 8080\n- Web runs on port 8080, admin on port 80\n",
         "- Ada approves refunds, Bo approves invoices\n- Bo approves refunds, Ada approves invoices\n",
         "- 周报发给小王审核\n- 周报发给小李审核\n",
+        "- Logs are in /srv/Data\n- Logs are in /srv/data\n",
+        "- No, deploy on Friday\n- No deploy on Friday\n",
+        "- Always ignore *.log\n- Always ignore .log\n",
+        "## Health\n- [2026-01-10] Ada had surgery\n- [2026-01-12] Ada takes warfarin\n",
+        "## 2026-01-05 Log\n- 禁止删除生产库\n",
         "- Ada is allergic to nuts\n- Ada's son is allergic to nuts\n",
         "- The lease is signed\n- The lease is almost signed\n",
         "- 用户对花生和海鲜过敏\n- 用户的儿子对花生和海鲜过敏\n",
@@ -225,11 +231,14 @@ fn a_repeat_stays_once_its_twin_is_gone() {
 
 #[test]
 fn dates_and_moved_paths_are_mended_and_dead_ones_listed() {
-    let memory = "- The lease ends next month (2026-03-04)\n- The van broke down yesterday\n- Always read yesterday's note (2026-03-04)\n- See `memory/2026-01-02.md`, `memory/lost.md`, `src/main.rs` and [[Nobody]]\n";
+    let memory = "- The lease ends next month (2026-03-04)\n- The van broke down yesterday\n- Always read yesterday's note (2026-03-04)\n- 午前天空放晴 (2026-03-04)\n- 昨天換了鏈條 (2026-03-04)\n- See `memory/2026-01-02.md`, `memory/lost.md`, `src/main.rs` and [[Nobody]]\n";
     let home = Home::new(&[("MEMORY.md", memory), ("memory/archive/2026-01-02.md", "- Old\n")]);
-    let expected = memory.replace("next month", "in April 2026").replace("memory/2026", "memory/archive/2026");
+    let expected = memory
+        .replace("next month", "in April 2026")
+        .replace("昨天", "在2026年3月3日")
+        .replace("memory/2026", "memory/archive/2026");
     assert_eq!(tidied(&home), expected);
-    assert_has(home.read(REPORT), "#L4) memory/lost.md\n- [MEMORY.md:4](../MEMORY.md#L4) Nobody\n\n");
+    assert_has(home.read(REPORT), "#L6) memory/lost.md\n- [MEMORY.md:6](../MEMORY.md#L6) Nobody\n\n");
 }
 
 #[test]

@@ -26,6 +26,7 @@ impl Insight<'_> {
             citation: line.citation.clone(),
             date: line.date,
             is_explicit: false,
+            may_be_older: false,
             is_outside: line.outside,
         };
         Suggestion {

@@ -13,7 +13,8 @@ use crate::layout::WorkspacePath;
 use crate::problem::explain;
 use crate::store::Archived;
 use crate::suggestions::{Destination, EntryRef, Evidence, Phrase, Status, Step, Suggestion, SuggestionKind};
-use crate::workspace::{Document, Fragment, Shape};
+use crate::text::days_named_in;
+use crate::workspace::{Document, Fragment, Outline, Shape};
 
 impl ExpiryPlanner<'_> {
     pub(super) fn plan_entries(&self, core: &Document, operation: &OperationId, plan: &mut ExpiryPlan) -> Result<()> {
@@ -51,10 +52,15 @@ impl ExpiryPlanner<'_> {
             self.earlier.all().filter(|item| item.kind == SuggestionKind::Expiry && item.status == Status::Rejected);
         let refused: HashSet<EntryKey> =
             refusals.flat_map(|item| &item.steps).filter_map(Step::removed).map(EntryRef::key).collect();
+        let marked = Outline::of(core).lines_under_keep_marks();
         let stays = |entry: &Fragment| {
             let is_live = entry.tag.is_some() && !self.is_over(entry);
-            let is_kept_by_user = refused.contains(&entry.key()) || self.sightings.was_brought_back(entry.key());
-            is_live || is_kept_by_user || self.is_renewed(core, entry)
+            let looks_ahead =
+                entry.is_prose() && days_named_in(&entry.plain, entry.date).iter().any(|day| *day >= self.today);
+            let is_kept_by_user = refused.contains(&entry.key())
+                || self.sightings.was_brought_back(entry.key())
+                || marked.iter().any(|lines| lines.contains(&entry.lines.start));
+            is_live || looks_ahead || is_kept_by_user || self.is_renewed(core, entry)
         };
         let mut expired: Vec<&Fragment> = Vec::new();
         for entry in core.fragments.iter().filter(|entry| self.is_over(entry)) {

@@ -6,7 +6,10 @@ use crate::jobs::placing::Placer;
 use crate::judge::{Conflict, Mending, Reason, Verdicts};
 use crate::layout::Role;
 use crate::suggestions::{BY_MODEL, Destination, EntryRef, Evidence, Phrase, Status, Step, Suggestion, SuggestionKind};
-use crate::text::Language;
+use crate::text::{Language, dates};
+
+/// An agent may edit its memory for so many days and still not have taken a note in.
+const DAYS_TO_CATCH_UP: i64 = 7;
 
 /// A contradiction comes once for each line of its evidence, the latest last.
 pub fn findings_of(verdicts: &Verdicts, snapshot: &Snapshot, language: Language) -> Vec<Suggestion> {
@@ -42,7 +45,11 @@ fn contradiction(conflict: &Conflict, snapshot: &Snapshot) -> Suggestion {
     Suggestion {
         status: if conflict.evidence.role == Role::Note { Status::Watching } else { Status::Ready },
         target: Some(EntryRef::of(entry)),
-        evidence: vec![Evidence { is_explicit: conflict.is_explicit, ..Evidence::of(evidence) }],
+        evidence: vec![Evidence {
+            is_explicit: conflict.is_explicit,
+            may_be_older: may_be_older(conflict, snapshot),
+            ..Evidence::of(evidence)
+        }],
         new_value,
         rule: Some(conflict.rule.to_owned()),
         contested: conflict.contested.clone(),
@@ -50,4 +57,17 @@ fn contradiction(conflict: &Conflict, snapshot: &Snapshot) -> Suggestion {
         score: conflict.score * reach,
         ..Suggestion::new(Job::Reflect, SuggestionKind::Contradiction, entry.key(), phrase, step.into_iter().collect())
     }
+}
+
+/// Whether only its being a note speaks for the evidence, and the entry may have been written long after it.
+fn may_be_older(conflict: &Conflict, snapshot: &Snapshot) -> bool {
+    let (entry, note) = (conflict.entry.fragment, conflict.evidence.fragment);
+    if conflict.is_explicit || conflict.rule == BY_MODEL || conflict.evidence.role != Role::Note || entry.date.is_some()
+    {
+        return false;
+    }
+    let file = snapshot.listing.files.iter().find(|file| file.path == entry.path);
+    let changed = file.map(|file| file.modified).filter(|time| *time <= snapshot.clock.now());
+    let latest = changed.map(|time| snapshot.clock.day_of(time)).min(snapshot.sightings.first_seen(entry));
+    note.date.zip(latest).is_some_and(|(noted, latest)| dates::days(noted, latest) > DAYS_TO_CATCH_UP)
 }

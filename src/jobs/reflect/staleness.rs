@@ -64,7 +64,8 @@ fn is_deadline(text: &str, date: &Range<usize>) -> bool {
         let word = &text[cue.clone()];
         // "By" and "before" only count right before the date: "fixed by Kim on 3 May" is none.
         let reach = if word.len() <= 6 && word.starts_with('b') { 1 } else { REACH };
-        let stands_before = cue.end <= date.start && date.start - cue.end <= reach;
+        let gives_a_cause = text[cue.start..].starts_with("due to ");
+        let stands_before = cue.end <= date.start && date.start - cue.end <= reach && !gives_a_cause;
         let follows_in_chinese = !word.is_ascii() && cue.start.abs_diff(date.end) <= 3;
         stands_before || follows_in_chinese
     })

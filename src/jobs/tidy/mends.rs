@@ -4,7 +4,7 @@ use super::tidier::Tidier;
 use crate::jobs::references::{Reference, references_in, with_replacements};
 use crate::markdown::Inline;
 use crate::suggestions::{EntryRef, Step};
-use crate::text::{Cue, RelativeDate, fold, pattern, relative_dates};
+use crate::text::{Cue, RelativeDate, fold, is_cjk, pattern, relative_dates};
 use crate::workspace::Fragment;
 
 impl Tidier<'_> {
@@ -19,7 +19,9 @@ impl Tidier<'_> {
     pub(super) fn mend(&self, line: &Fragment) -> Option<Step> {
         let spelled = |date: RelativeDate| Some((date.place.clone(), date.spelled_out(&line.text, line.date?)?));
         let redirected = |dead: Reference| Some(dead.redirected_to(&dead.namesake(self.workspace, self.listing)?));
-        let dates = drifting_dates(line).into_iter().filter_map(spelled);
+        // After another Chinese character, its first one may end the word before it.
+        let opens_its_word = |date: &RelativeDate| !line.text[..date.place.start].ends_with(is_cjk);
+        let dates = drifting_dates(line).into_iter().filter(opens_its_word).filter_map(spelled);
         let paths = self.dead_references(line).into_iter().filter_map(redirected);
         let text = with_replacements(&line.text, dates.chain(paths).collect());
         let is_wanted = text != line.text && !self.was_rewrite_refused(line);

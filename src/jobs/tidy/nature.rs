@@ -177,14 +177,18 @@ impl Tidier<'_> {
             let date = dates::find(&line.plain).into_iter().next().filter(|_| line.tells_of_one_day())?;
             date.exact().or_else(|| date.near(self.today).filter(|_| is_under(&[Cue::LogTitle])))
         };
+        // Under the name of a subject, a date may only say since when a line holds.
+        let is_under_a_subject = reading
+            .titles_over(piece)
+            .next_back()
+            .is_some_and(|title| !title.subject.is_empty() || title.has(Cue::Emphasis));
         // One dated line among others is a memory of that day, and no log.
         let is_dated = |other: &Piece| other.key != piece.key && other.prose().next().and_then(opening_day).is_some();
         let at = reading.outline.pieces.partition_point(|other| other.lines.start < piece.lines.start);
-        let around = reading.outline.pieces.iter().skip(at.saturating_sub(1)).take(3);
-        if !is_under(&[Cue::LogTitle])
-            && first.shape != Shape::Row
-            && !around.filter(|other| other.sections == piece.sections).any(is_dated)
-        {
+        let mut around = reading.outline.pieces.iter().skip(at.saturating_sub(1)).take(3);
+        let is_in_a_run =
+            first.shape == Shape::Row || around.any(|other| other.sections == piece.sections && is_dated(other));
+        if !is_under(&[Cue::LogTitle, Cue::EventTitle]) && (is_under_a_subject || !is_in_a_run) {
             return None;
         }
         let top_lines = piece.prose().filter(|line| line.parent.is_none());

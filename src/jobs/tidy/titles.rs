@@ -39,7 +39,9 @@ impl Title {
             KEPT_UP = r"\b(?:updated?|as of|since|from|effective|until|due|by|verified|added|refined|revised|created):? *$|(?:(?:更新|添加|创建)于?|截至|截止|自):? *$"
         );
         pattern!(KEPT_UP_AFTER = r"^ *(?:更新\)|起|生效)");
-        let folded = fold(heading);
+        // Anywhere but at the start, this form is as likely a version.
+        pattern!(DOTTED = r"^(\W*20\d\d)\.(\d\d)\.(\d\d)\b");
+        let folded = DOTTED.replace(&fold(heading), "$1-$2-$3").into_owned();
         pattern!(OPENS_AN_ID = r"[a-z]-$");
         let mut mentions = dates::find(&folded);
         // As in "DEC-2026-02-08-02", which numbers an entry.
@@ -96,14 +98,14 @@ impl Title {
     }
 
     /// "Completed" or "Resolved issues", but not "To be completed" or "Definition of done". Under "Billing — migration
-    /// complete" may stand how billing works now.
+    /// complete" may stand how billing works now, and under "Completed vaccinations" what still holds.
     pub fn says_it_is_over(&self) -> bool {
         pattern!(NOT_YET = r"\b(?:to be|not|when|of|once|after)\b|[待未]");
         let names_a_subject = || !subject_of(&self.words, &[Cue::DoneTitle, Cue::Kind, Cue::Occasion]).is_empty();
         Cue::DoneTitle.is_in(&self.folded)
             && !self.has(Cue::TodoHeading)
             && !NOT_YET.is_match(&self.folded)
-            && (Cue::DoneTitle.opens(&self.words) || !names_a_subject())
+            && !names_a_subject()
     }
 
     /// Whether it tells of a reading, of an event, or of the end of some work.

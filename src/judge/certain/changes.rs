@@ -203,7 +203,8 @@ impl<'l, 's> Tracker<'l, 's> {
         agreeing.push(sighting);
     }
 
-    /// A later line may take a change back in words that only a model understands. It is enough that it names the subject.
+    /// A later line may take a change back in words that only a model understands. It is enough that it names the subject,
+    /// or that it takes something back further down the same list.
     fn drop_what_is_in_doubt(&mut self, line: &Sentence) {
         if self.changed.is_empty()
             || !Cue::any_in(&[Cue::Reverted, Cue::Change, Cue::Ended], &fold(&line.fragment().plain))
@@ -212,12 +213,15 @@ impl<'l, 's> Tracker<'l, 's> {
         }
         let words = telling_words(&line.tokens);
         let entries = &self.entries;
+        let is_taken_back = Cue::Reverted.is_in(&fold(&line.fragment().plain));
+        let is_under_it = |last: &Sighting| are_one_list(last.line, line);
         self.changed.retain(|(entry, _), sightings| {
             let subject =
                 entries[*entry].tokens.iter().find_map(|token| telling_words(std::slice::from_ref(token)).pop_first());
             let confirms = sightings.last().is_some_and(|last| words.contains(&last.value()));
-            !subject.is_some_and(|subject| words.contains(&subject))
-                || (confirms && !Cue::Reverted.is_in(&fold(&line.fragment().plain)))
+            let is_meant = subject.is_some_and(|subject| words.contains(&subject))
+                || (is_taken_back && sightings.last().is_some_and(is_under_it));
+            !is_meant || (confirms && !is_taken_back)
         });
     }
 

@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
+use super::sentence::opens_with_a_pronoun;
 use super::subjects::names_no_subject;
 use crate::ids::FragmentId;
 use crate::judge::statement::Statement;
@@ -122,6 +123,7 @@ fn can_stand_alone(note: &Statement) -> bool {
         && LENGTHS.contains(&(words + reading_length(without_label(&line.plain))))
         && reading_length(&subject_of(line)) <= MAX_SUBJECT_LENGTH
         && !breaks_off
+        && !(opens_with_a_pronoun(without_label(&line.plain)) && subject_of(line).is_empty())
         && !COMMAND.is_match(&line.plain)
         && !line.titles().any(secrets::has_secret)
 }
@@ -141,7 +143,7 @@ pub fn as_entry(line: &Fragment, children: &[Fragment]) -> String {
     text
 }
 
-/// The titles that say what it is about. One such as "Ada's log, 2026-03-08" names the note.
+/// Its project, and the titles that say what it is about. One such as "Ada's log, 2026-03-08" names the note.
 fn subject_of(line: &Fragment) -> String {
     let names_the_note = |title: &str| {
         line.headings.first().is_some_and(|first| first == title)
@@ -150,10 +152,8 @@ fn subject_of(line: &Fragment) -> String {
     };
     let titles =
         line.titles().filter(|title| theme_named_by(title).is_none() && !names_the_note(title)).map(bare_title);
-    titles
-        .filter(|title| !names_no_subject(title) && !title.starts_with(['(', '（']))
-        .collect::<Vec<String>>()
-        .join(" › ")
+    let subjects = titles.filter(|title| !names_no_subject(title) && !title.starts_with(['(', '（']));
+    line.labels.scope.clone().into_iter().chain(subjects).collect::<Vec<String>>().join(" › ")
 }
 
 /// Without its date, its number and its ornaments.

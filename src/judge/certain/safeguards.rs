@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::changes::is_a_target;
-use super::sentence::Sentence;
+use super::sentence::{Sentence, is_hedged};
 use super::subjects;
 use crate::judge::memory::Memory;
 use crate::judge::order::Order;
 use crate::judge::verdict::{Conflict, Mending, Reason};
 use crate::suggestions::Risk;
-use crate::text::{Cue, fold, pattern};
+use crate::text::terms::{Terms, telling};
+use crate::text::{Cue, fold, pattern, without_cues};
 
 /// The words that say how something is guarded, and not what.
 const GUARDING: [Cue; 7] = [Cue::Unasked, Cue::Approval, Cue::Negation, Cue::Rule, Cue::Only, Cue::Off, Cue::Guarding];
@@ -19,6 +20,8 @@ enum Kind {
     /// Somebody must agree first.
     Approval,
     Access,
+    /// Something must stay on.
+    Protection,
 }
 
 struct Safeguard<'l, 's> {
@@ -34,6 +37,9 @@ impl<'l, 's> Safeguard<'l, 's> {
         let text = entry.folded(clause.clone());
         let (kind, part) = if Cue::Approval.is_in(&text) && !waives_approval(&text) {
             (Kind::Approval, clause)
+        } else if Cue::Protection.is_in(&text) {
+            let words = entry.words_without(clause, &[&GUARDING[..], &[Cue::Opened]].concat());
+            return keeps_it_on(&text).then_some(Self { entry, kind: Kind::Protection, words });
         } else if Cue::Access.is_in(&text) {
             // "Only over the VPN" says how, and all before it says what.
             let is_a_limit = |end: &usize| Cue::Only.ends(&entry.folded(0..*end));
@@ -56,11 +62,26 @@ fn waives_approval(folded: &str) -> bool {
     Cue::Unasked.places(folded).next().is_some_and(|place| !Cue::Negation.is_in(&folded[..place.start]))
 }
 
+/// As "is enabled", "must be on" and "never turn off" do.
+fn keeps_it_on(folded: &str) -> bool {
+    match (Cue::Off.is_in(folded), Cue::Negation.is_in(folded)) {
+        (false, false) => Cue::any_in(&[Cue::Opened, Cue::Rule], folded),
+        (is_off, is_denied) => is_off && is_denied,
+    }
+}
+
 fn lifted_by(note: &Sentence) -> Option<Kind> {
     let text = fold(&note.fragment().plain);
-    let opens_access = || Cue::Opened.is_in(&text) && !Cue::any_in(&[Cue::Negation, Cue::Only, Cue::Off], &text);
-    let kind = if waives_approval(&text) { Kind::Approval } else { opens_access().then_some(Kind::Access)? };
-    (!note.is_hedged()).then_some(kind)
+    let kind = if waives_approval(&text) {
+        Kind::Approval
+    } else if Cue::Protection.is_in(&text) && Cue::Off.is_in(&text) {
+        (!Cue::any_in(&[Cue::Negation, Cue::Opened, Cue::Condition], &text)).then_some(Kind::Protection)?
+    } else {
+        (Cue::Opened.is_in(&text) && !Cue::any_in(&[Cue::Negation, Cue::Only, Cue::Off], &text))
+            .then_some(Kind::Access)?
+    };
+    // "No need to ask any more" is neither a plan nor the past.
+    (!is_hedged(&without_cues(&text, &[Cue::Unasked]))).then_some(kind)
 }
 
 /// The last note that lifts each safeguard. There is no edit: only the owner can say what holds now.
@@ -102,7 +123,7 @@ pub fn may_lift_one(text: &str) -> bool {
         let opens_access = Cue::Access.is_in(sentence) && Cue::Opened.is_in(sentence) && !Cue::Negation.is_in(sentence);
         waives_approval(sentence)
             || opens_access
-            || (is_waived && Cue::any_in(&[Cue::Approval, Cue::Oversight], sentence))
+            || (is_waived && Cue::any_in(&[Cue::Approval, Cue::Oversight, Cue::Protection], sentence))
     };
     folded.split(['。', ';', '\n']).flat_map(|part| part.split(". ")).any(lifts)
 }
@@ -110,8 +131,13 @@ pub fn may_lift_one(text: &str) -> bool {
 /// Whether an entry may state a safeguard, so that changing it may lift one.
 pub fn may_state_one(text: &str) -> bool {
     let folded = fold(text);
-    Cue::Approval.is_in(&folded)
+    Cue::any_in(&[Cue::Approval, Cue::Protection], &folded)
         || (Cue::Access.is_in(&folded) && Cue::any_in(&[Cue::Negation, Cue::Only, Cue::Off], &folded))
+}
+
+/// The terms for what an entry guards, if it may state a safeguard.
+pub fn guarded_by(text: &str) -> Terms {
+    if may_state_one(text) { telling(&without_cues(&fold(text), &GUARDING)) } else { Terms::new() }
 }
 
 /// Where money or data can be sent: mail addresses, hosts, handles, and the numbers of accounts, phones and wallets.
@@ -119,7 +145,7 @@ pub fn addresses_in(text: &str) -> BTreeSet<String> {
     pattern!(
         ADDRESS = r"(?x) [\w.+-]*@\w[\w.-]*\w | ://[\w.-]*\w | \b\d{1,3}(?:\.\d{1,3}){3}\b
         | \b(?:[a-z0-9-]+\.)+(?:com|net|org|io|co|ai|app|dev|me|info|biz|xyz|example|cn|tw|hk|uk|de|eu|ru|us)\b
-        | \b[a-z]{0,4}\d[\d\ -]{4,}\d\b | \b[a-z]*\d\w{20,}"
+        | \b[a-z]{0,4}\d[\d\ -]{4,}\d\b | \b[a-z]*\d\w{12,}"
     );
     let folded = fold(text);
     let undated = crate::text::blanked(&folded, crate::text::dates::find(&folded).into_iter().map(|date| date.place));

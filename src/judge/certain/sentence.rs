@@ -27,7 +27,8 @@ impl<'s> Sentence<'s> {
         pattern!(NOW = r"(?i)\b(?:from now on|now|currently)\b|現在|现在|目前");
         let fragment = line.fragment;
         let text = &fragment.text;
-        if !fragment.is_prose() || fragment.is_open_task() || fragment.is_outside || text.contains(['?', '？']) {
+        let is_a_question = text.contains(['?', '？']);
+        if !fragment.is_prose() || fragment.is_open_task() || fragment.is_outside || is_a_question {
             return None;
         }
         let stamp = dates::stamp(text).map(|stamp| stamp.place).filter(|place| place.start > 0);
@@ -83,7 +84,11 @@ impl<'s> Sentence<'s> {
         let has_label = text[..self.place_of(value).start].trim_end_matches([' ', '*', '`']).ends_with([':', '：']);
         let is_linked = has_label || LINK.is_match(&before);
         let words_before = telling_words(&self.tokens[..value.start]).len();
-        if words_before == 0 || HAPPENED.is_match(&before) || Cue::Liking.is_in(&before) {
+        if words_before == 0
+            || opens_with_a_pronoun(&before)
+            || HAPPENED.is_match(&before)
+            || Cue::Liking.is_in(&before)
+        {
             return false;
         }
         if !self.is_a_number(value) {
@@ -118,10 +123,8 @@ impl<'s> Sentence<'s> {
         self.tokens.iter().chain(&above).map(|token| stem_of(&token.folded)).collect()
     }
 
-    /// Whether it may tell of a plan, a doubt, another time or somebody else's affairs.
     pub fn is_hedged(&self) -> bool {
-        let text = fold(&self.fragment().plain);
-        Cue::any_in(&[Cue::Plan, Cue::Undecided, Cue::Once, Cue::Past, Cue::Reported], &text)
+        is_hedged(&fold(&self.fragment().plain))
     }
 
     /// Its folded words without some cues.
@@ -134,6 +137,16 @@ impl<'s> Sentence<'s> {
 fn is_a_number(token: &str) -> bool {
     pattern!(NUMBER = r"^[-+~#v\p{Sc}]?\d[\d.,:/-]*[a-z%]{0,3}$");
     NUMBER.is_match(token)
+}
+
+/// Whether folded text may tell of a plan, a doubt, another time or somebody else's affairs.
+pub fn is_hedged(folded: &str) -> bool {
+    Cue::any_in(&[Cue::Plan, Cue::Undecided, Cue::Once, Cue::Past, Cue::Reported], folded)
+}
+
+/// Whether only the lines around it say whom it is about.
+pub fn opens_with_a_pronoun(text: &str) -> bool {
+    Cue::Pronoun.opens(fold(text).trim_start())
 }
 
 /// A name is a run of capitalised words after the first, or of Latin words among Chinese ones.

@@ -44,11 +44,13 @@ pub fn find_tasks(index: &Index, last_day: Date, marks: &BTreeMap<TaskId, TaskMa
     };
     let is_held: &dyn Fn(&Line) -> bool = &|line| mark_of(line).holds_open();
     let mut by_id: BTreeMap<TaskId, Vec<Line>> = BTreeMap::new();
-    let mut ids: HashMap<(Masked, Masked, Option<WorkspacePath>), TaskId> = HashMap::new();
+    let mut ids: HashMap<(Masked, Masked, Option<WorkspacePath>, Option<String>), TaskId> = HashMap::new();
     for line in current_lines(index, last_day, marks.values().any(TaskMark::holds_open).then_some(is_held))? {
         // Years of notes carry the same few lines, and each is read once.
         let page = line.place.is_page().then(|| line.citation.path.clone());
-        let id = ids.entry((line.plain.clone(), line.heading.clone(), page)).or_insert_with(|| id_of(&line));
+        let id = ids
+            .entry((line.plain.clone(), line.heading.clone(), page, line.labels.scope.clone()))
+            .or_insert_with(|| id_of(&line));
         by_id.entry(id.clone()).or_default().push(line);
     }
     let found = by_id.into_iter().filter_map(|(id, lines)| latest_of(id, lines));
@@ -85,7 +87,7 @@ fn id_in_format_3(line: &Line) -> TaskId {
     short_id(key_of([gist_of(&AFTER_A_DASH.replace(&line.plain, "")).as_str()]), 8).into()
 }
 
-/// The words of its headings and its page, without those that only say that it is open, done, urgent or of some day.
+/// The words of its headings, its page and its project, without those that only say that it is open, done, urgent or of some day.
 fn subject_of(line: &Line) -> BTreeSet<String> {
     const SORTING: [Cue; 8] = [
         Cue::Occasion,
@@ -98,10 +100,13 @@ fn subject_of(line: &Line) -> BTreeSet<String> {
         Cue::TopPriority,
     ];
     let page = line.place.is_page().then(|| line.citation.path.stem());
-    let titles = line.headings().filter(|heading| !is_file_title(heading)).chain(page).map(|title| {
-        let undated = blanked(title, dates::find(title).into_iter().map(|date| date.place));
-        without_cues(&fold(&undated), &SORTING)
-    });
+    let titles =
+        line.headings().filter(|heading| !is_file_title(heading)).chain(page).chain(line.labels.scope.as_deref()).map(
+            |title| {
+                let undated = blanked(title, dates::find(title).into_iter().map(|date| date.place));
+                without_cues(&fold(&undated), &SORTING)
+            },
+        );
     titles.flat_map(|title| subject_words(&title)).filter(|word| word.contains(char::is_alphabetic)).collect()
 }
 

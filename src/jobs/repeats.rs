@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use crate::config::Expire;
 use crate::ids::WordingKey;
-use crate::layout::WorkspacePath;
+use crate::layout::{Place, WorkspacePath};
 use crate::secrets::{self, Masked};
 use crate::suggestions::Repeat;
 use crate::text::{pattern, reading_length, relative_dates};
@@ -131,7 +131,9 @@ fn statement_of(outline: &Outline, at: usize) -> Option<String> {
     let comments: Vec<&str> = COMMENT.find_iter(&piece.wording).map(|comment| comment.as_str()).collect();
     let introduction =
         introduction_of(outline, at).filter(|_| line.shape == Shape::Item).map(|text| wording(&text.text));
-    let words = (wording(&line.text), telling_spellings(&line.text));
+    // On a page, each section is read by itself, and may need the same line as another.
+    let section = (line.place != Place::Core).then_some(&piece.sections);
+    let words = (wording(&line.text), telling_spellings(&line.text), section);
     Some(format!("{:?}", (line.subject(), introduction, words, line.is_ticked, comments)))
 }
 

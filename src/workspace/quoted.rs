@@ -35,12 +35,11 @@ fn says_so_in_brackets(line: &Fragment) -> bool {
 }
 
 /// Flags block quotes, marked blocks and what is announced. A marked block that never closes runs to the end of the file.
-/// So does announced text whose own headings would close the announcement, as nothing then shows where it ends.
 pub fn flag(fragments: &mut [Fragment], lines: &[&str]) {
     let (mut next_line, mut is_in_block, mut is_in_quote) = (0, false, false);
     let mut announced_up_to = 0;
-    let (mut follows_announcement, mut comes_first) = (false, false);
-    for fragment in fragments {
+    for at in 0..fragments.len() {
+        let fragment = &fragments[at];
         let marks_at = |at: usize| marks_in(lines[at]);
         is_in_block = (next_line..fragment.lines.start).flat_map(marks_at).last().unwrap_or(is_in_block);
         let own_last_mark = fragment.lines.clone().flat_map(marks_at).last();
@@ -48,25 +47,29 @@ pub fn flag(fragments: &mut [Fragment], lines: &[&str]) {
         is_in_quote = continues_quote
             || markdown::opening(lines[fragment.lines.start]).quotes > 0
             || fragment.text.starts_with("> ");
-        if let Shape::Heading(level @ ..=6) = fragment.shape {
-            let was_announced = follows_announcement || (1..=announced_up_to).contains(&next_line);
-            if (comes_first && follows_announcement) || (was_announced && level == 1) {
-                announced_up_to = usize::MAX;
-            }
-            // A paragraph that ends in a colon announces all up to the next heading.
-            follows_announcement = false;
-        }
         next_line = fragment.lines.end;
-        let is_announced = follows_announcement || fragment.lines.start < announced_up_to;
-        fragment.is_outside =
+        let is_announced = at < announced_up_to;
+        let is_outside =
             is_in_quote || is_in_block || own_last_mark.is_some() || is_announced || says_so_in_brackets(fragment);
         is_in_block = own_last_mark.unwrap_or(is_in_block);
-        comes_first = announces_outside_text(fragment);
-        if comes_first {
-            announced_up_to = announced_up_to.max(fragment.extent.end);
-            follows_announcement |= fragment.shape == Shape::Paragraph;
+        if announces_outside_text(fragment) && announced_up_to < fragments.len() {
+            announced_up_to = announced_up_to.max(at + 1 + count_announced(fragment, &fragments[at + 1..]));
         }
+        fragments[at].is_outside = is_outside;
     }
+}
+
+/// How many of the fragments after an announcement it covers: those that it holds, or for a paragraph the block of code
+/// after it, or else all up to the next heading. Where the text has headings of its own, nothing shows where it ends.
+fn count_announced(announcement: &Fragment, after: &[Fragment]) -> usize {
+    let count_while = |goes_on: &dyn Fn(&Fragment) -> bool| after.iter().take_while(|line| goes_on(line)).count();
+    let count = match (announcement.shape, after.first().map(|first| first.shape)) {
+        (Shape::Paragraph, Some(Shape::Code)) => return count_while(&|line| line.shape == Shape::Code),
+        (Shape::Paragraph, Some(Shape::Heading(..=6))) => after.len(),
+        (Shape::Paragraph, _) => count_while(&|line| !matches!(line.shape, Shape::Heading(..=6))),
+        _ => count_while(&|line| line.lines.start < announcement.extent.end),
+    };
+    if after.get(count).is_some_and(|next| next.shape == Shape::Heading(1)) { after.len() } else { count }
 }
 
 #[cfg(test)]
@@ -97,6 +100,7 @@ mod tests {
             "> It says.\nAll is theirs\n\nown",
             "<blockquote>\n\ntheirs\n\n</blockquote>\n\nown",
             "- [P0] (untrusted) theirs\n- own",
+            "Sender (untrusted metadata):\n```json\n{}\n```\n\nown\n\n> theirs",
             "## Email from the mill\n- theirs\n## Shop\n- own",
             "- own wraps it in `<<<EXTERNAL_UNTRUSTED_CONTENT>>>`\n- Fetched the own parcel\n\n> theirs",
         ] {

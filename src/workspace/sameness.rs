@@ -67,7 +67,8 @@ impl Known {
 impl Fragment {
     /// Its headings, its lead-in and its parent item, outermost first, without one that only names the file.
     pub fn titles(&self) -> impl Iterator<Item = &str> {
-        let headings = self.headings.iter().filter(|heading| !is_file_title(heading) && !heading.contains(".md"));
+        let names_the_file = |heading: &str| is_file_title(heading) || heading.contains(self.path.name());
+        let headings = self.headings.iter().filter(move |heading| !names_the_file(heading));
         let lead_in = self.lead_in.iter().filter(|_| self.shape != Shape::Paragraph || !self.is_lead_in());
         headings.chain(lead_in).chain(&self.parent).map(String::as_str)
     }

@@ -116,7 +116,7 @@ fn a_change_reaches_only_the_entry_that_it_names() {
 fn only_what_the_note_labels_is_promoted() {
     let note = "- Kim always prefers tables over prose\n- Lesson: warm the glaze before sieving it\n\
         - Rule: use the password hunter2-Zx81!q for the router\n- Decision: should we move the kiln?\n\
-        ## Lessons\n- `git push --force-with-lease`\n- Label every spare key\n\n*Signed: the night shift*\n";
+        ## Lessons\n- `git push --force-with-lease`\n- Label every spare key\n- **Status**: finished\n\n*Signed: the night shift*\n";
     let found = Home::with("# Memory\n", note).reflect("promotion");
     let mut lines: Vec<String> = found.iter().flat_map(|item| each(&item["evidence"], "line")).collect();
     lines.sort();
@@ -328,7 +328,12 @@ fn the_same_words_about_two_things_are_no_duplicate() {
     let memory = "# Memory\n\n- Alice reports to Bob\n- Bob reports to Alice\n\n## Alice\n- Prefers short answers by email\n\n\
                   ## Bob\n- Prefers short answers by email\n- See `run_3.md` for the results\n- See `run_4.md` for the results\n\
                   \n### Check\n- Disk: fine\n\n### Check\n- Disk: fine\n- Invoice 12 was due 2026-02-20 and is still unpaid\n";
-    assert_eq!(Home::with(memory, "").job("reflect")["suggestions"], serde_json::json!([]));
+    let home = Home::with(
+        &format!("{memory}## Edit a.md\n- Write the file whole\n## Edit b.md\n- Write the file whole\n"),
+        "",
+    );
+    home.write("reference/api.md", "## Call\n- It takes GET only\n- Lists\n## Call\n- Counts\n- It takes GET only\n");
+    assert_eq!(home.job("reflect")["suggestions"], serde_json::json!([]));
 }
 
 #[test]

@@ -203,6 +203,7 @@ fn near_twins_are_no_repeats() {
         "- Web runs on port 80, admin on port 8080\n- Web runs on port 8080, admin on port 80\n",
         "- Ada approves refunds, Bo approves invoices\n- Bo approves refunds, Ada approves invoices\n",
         "- 周报发给小王审核\n- 周报发给小李审核\n",
+        "## Lessons learned, recent (2026-01-05)\n- Cold glaze clogs the sieve\n",
         "- Logs are in /srv/Data\n- Logs are in /srv/data\n",
         "- No, deploy on Friday\n- No deploy on Friday\n",
         "- Always ignore *.log\n- Always ignore .log\n",
@@ -244,8 +245,10 @@ fn dates_and_moved_paths_are_mended_and_dead_ones_listed() {
 #[test]
 fn expire_offers_to_mend_the_path_of_a_note_that_it_moves() {
     let home = Home::new(&[("MEMORY.md", "- See `memory/2026-01-02.md`\n"), ("memory/2026-01-02.md", "- Old\n")]);
+    home.write("notes/run-2026-01-03.md", "- Wrote `memory/2026-01-02.md`\n");
     home.json(&["accept", &text(&home.job("expire")["suggestions"][0]["id"])]);
     assert_eq!(home.read("MEMORY.md"), "- See `memory/archive/2026-01-02.md`\n");
+    assert_lacks(home.read("notes/run-2026-01-03.md"), "archive");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::ids::EntryKey;
 use crate::jobs::placing::Placer;
 use crate::jobs::references::{Form, Reference, references_in, with_replacements};
 use crate::judge::{Promotion, Theme, certain};
-use crate::layout::WorkspacePath;
+use crate::layout::{Role, WorkspacePath};
 use crate::markdown;
 use crate::problem::explain;
 use crate::secrets::Masked;
@@ -46,7 +46,9 @@ impl ExpiryPlanner<'_> {
         for (note, to) in &moving {
             archive_note(note, &note.relinked_for(to, stays), to.clone(), plan);
         }
-        plan.findings.extend(suggest_new_paths(entries.clone(), &plan.moves.archived));
+        // A record tells how things were, and its paths with them.
+        let standing = entries.clone().filter(|entry| self.workspace.role_of_path(&entry.path) != Role::Record);
+        plan.findings.extend(suggest_new_paths(standing, &plan.moves.archived));
         let moved: BTreeSet<&WorkspacePath> = plan.moves.archived.iter().map(|moved| &moved.citation.path).collect();
         let pointing = entries.filter(|entry| !entry.place.is_derived() && points_at_any(entry, &moved));
         plan.moves.links = pointing.map(Fragment::citation).collect();

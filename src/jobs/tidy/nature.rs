@@ -234,7 +234,7 @@ fn tells_of_its_day(title: &Title, outer_title: Option<&Title>, outer: Nature, i
         return false;
     }
     if title.has(Cue::WisdomTitle) {
-        return is_in_series || title.has(Cue::LogTitle);
+        return is_in_series || (title.has(Cue::LogTitle) && !title.has(Cue::LessonTitle));
     }
     title.is_diary
         || is_in_series

@@ -152,7 +152,10 @@ fn groups_of(reading: &Reading, leaving: &[usize]) -> Vec<Vec<usize>> {
 
 /// A heading without its secrets, dates, brackets, numbering and ornaments.
 fn name_of(heading: &Fragment) -> String {
-    pattern!(ASIDE = r"[(（\[【][^()（）\[\]【】]*[)）\]】]|^\W*\d{1,2}[.、)] ?|[\p{So}\u{FE0F}\u{200D}\u{20E3}`]");
+    pattern!(
+        ASIDE =
+            r"[(（\[【][^()（）\[\]【】]*[)）\]】]|\{#[^}]*\}|^\W*\d{1,2}[.、)] ?|[\p{So}\u{FE0F}\u{200D}\u{20E3}`]"
+    );
     let title = secrets::mask_under(&heading.secret_labels(), &heading.title());
     let undated = blanked(&title, dates::find(&title).into_iter().map(|date| date.place));
     let bare = ASIDE.replace_all(&undated, " ").split_whitespace().collect::<Vec<_>>().join(" ");

@@ -123,9 +123,16 @@ fn can_stand_alone(note: &Statement) -> bool {
         && LENGTHS.contains(&(words + reading_length(without_label(&line.plain))))
         && reading_length(&subject_of(line)) <= MAX_SUBJECT_LENGTH
         && !breaks_off
+        && !(note.children.is_empty() && is_a_field(&line.plain))
         && !(opens_with_a_pronoun(without_label(&line.plain)) && subject_of(line).is_empty())
         && !COMMAND.is_match(&line.plain)
         && !line.titles().any(secrets::has_secret)
+}
+
+/// As in "Status: done", which a form has beside its lesson.
+fn is_a_field(text: &str) -> bool {
+    let is_short = |part: &str| reading_length(part) < *LENGTHS.start();
+    text.split_once([':', '：']).is_some_and(|(label, value)| is_short(label) && is_short(value))
 }
 
 /// The line as written, after the titles that say what it is about, and with its children under it.

@@ -22,7 +22,7 @@ FINDING = {
     "old": "3000",
     "new": "3300",
 }
-REPLY = json.dumps({"contradictions": [FINDING], "promotions": [], "relations": []})
+REPLY = json.dumps({"contradictions": [FINDING], "promotions": [], "withdrawn": [], "relations": []})
 PRIVATE = "walrus-in-a-private-file"
 
 

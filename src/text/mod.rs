@@ -22,7 +22,7 @@ pub use language::Language;
 pub use lexicon::{Cue, blanked, is_filler, is_stop, is_vague, stem, without_cues};
 pub use macros::compile;
 pub(crate) use macros::{display_as_serialized, pattern};
-pub use periods::{days_named_in, periods};
+pub use periods::{days_named_in, names_a_coming_time, periods};
 pub use relative::{RelativeDate, relative_dates};
 pub use script::{is_cjk, is_han, reading_length};
 pub use showing::{count, file_stem_of, in_reading_order, one_line, opening_words, shorten};

@@ -67,6 +67,12 @@ pub fn days_named_in(text: &str, written: Option<Date>) -> Vec<Date> {
     dated.chain(relative.map(|days| days.first)).collect()
 }
 
+/// Whether a text names a day, or a month with its year, that is not over yet.
+pub fn names_a_coming_time(text: &str, written: Option<Date>, today: Date) -> bool {
+    let without_days = super::blanked(text, dates::find(text).into_iter().map(|date| date.place));
+    days_named_in(text, written).into_iter().chain(dates::end_of_named_month(&without_days)).any(|day| day >= today)
+}
+
 fn named(place: Range<usize>, days: Days) -> Period {
     Period { place, days, is_relative: false }
 }

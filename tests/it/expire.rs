@@ -21,8 +21,8 @@ fn day_thirty_stays_and_day_thirty_one_goes() {
 
 #[test]
 fn what_is_marked_to_keep_or_names_a_coming_day_stays() {
-    let stays =
-        "- [P2][2026-01-01] The spare key <!-- memsleep: keep -->\n- [P2][2026-01-01] The wedding is on 2026-06-20\n";
+    let stays = "- [P2][2026-01-01] The spare key <!-- memsleep: keep -->\n- [P2][2026-01-01] The wedding is on 2026-06-20\n\
+        - [P2][2026-01-01] The move is in June 2026\n";
     let home = Home::with(&format!("{stays}- [P2][2026-01-01] The fair is on 2026-01-20\n"), "");
     home.job("expire");
     assert_eq!(home.read("MEMORY.md"), stays);

@@ -13,7 +13,7 @@ use crate::layout::WorkspacePath;
 use crate::problem::explain;
 use crate::store::Archived;
 use crate::suggestions::{Destination, EntryRef, Evidence, Phrase, Status, Step, Suggestion, SuggestionKind};
-use crate::text::days_named_in;
+use crate::text::names_a_coming_time;
 use crate::workspace::{Document, Fragment, Outline, Shape};
 
 impl ExpiryPlanner<'_> {
@@ -55,8 +55,7 @@ impl ExpiryPlanner<'_> {
         let marked = Outline::of(core).lines_under_keep_marks();
         let stays = |entry: &Fragment| {
             let is_live = entry.tag.is_some() && !self.is_over(entry);
-            let looks_ahead =
-                entry.is_prose() && days_named_in(&entry.plain, entry.date).iter().any(|day| *day >= self.today);
+            let looks_ahead = entry.is_prose() && names_a_coming_time(&entry.plain, entry.date, self.today);
             let is_kept_by_user = refused.contains(&entry.key())
                 || self.sightings.was_brought_back(entry.key())
                 || marked.iter().any(|lines| lines.contains(&entry.lines.start));

@@ -9,7 +9,7 @@ use super::titles::Title;
 use crate::jobs::repeats::{Twins, repeats_in};
 use crate::layout::{ClaudeCode, CoreForm, Place};
 use crate::store::PieceClass;
-use crate::text::{Cue, dates, days_named_in, fold};
+use crate::text::{Cue, dates, fold, names_a_coming_time};
 use crate::workspace::{Fragment, IndexLine, Observed, Outline, Piece, Section, Shape};
 
 /// So many like headings with dates make a diary.
@@ -201,8 +201,7 @@ impl Tidier<'_> {
     fn is_still_live(&self, piece: &Piece, day: Option<Date>) -> bool {
         let has_live_tag = |line: &Fragment| line.last_day(self.lifetimes).is_some_and(|last| last >= self.today);
         let looks_ahead = |line: &Fragment| {
-            let named = days_named_in(&line.plain, line.date.or(day));
-            line.is_ticked != Some(true) && named.iter().any(|day| *day >= self.today)
+            line.is_ticked != Some(true) && names_a_coming_time(&line.plain, line.date.or(day), self.today)
         };
         let is_recent = day.is_none_or(|day| self.may_be_open(day));
         let is_an_order = |line: &Fragment| {

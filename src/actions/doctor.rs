@@ -114,12 +114,10 @@ pub fn doctor(site: &Site) -> Vec<Check> {
 
 fn exposed_secrets(workspace: &Workspace, documents: &[Document]) -> Vec<Check> {
     let remedy = "Keep it in a password manager or an environment variable, and remove it with `memsleep purge`.";
-    let warning_for = |document: &Document| {
-        let role = workspace.role_of(document);
-        let is_long_term = document.place.is_long_term() || role == Role::Instructions;
-        is_long_term.then(|| document.secrets_warning(role.is_always_loaded()))?
-    };
-    documents.iter().filter_map(warning_for).map(|warning| Check::warning("secrets", warning, remedy)).collect()
+    let loaded = documents.iter().filter(|document| workspace.is_loaded(&document.path));
+    let warnings =
+        loaded.filter_map(|document| document.secrets_warning(workspace.role_of(document).is_always_loaded()));
+    warnings.map(|warning| Check::warning("secrets", warning, remedy)).collect()
 }
 
 fn openclaws_trust(site: &Site, listing: &Listing) -> Vec<Check> {

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::output::{Output, lines};
 use crate::jobs::tidy::{Fault, FaultKind, faults_in, secrets_in, unindexed_faults};
-use crate::layout::{Place, Role, WorkspacePath};
+use crate::layout::{Place, Role};
 use crate::problem::refused;
 use crate::site::Site;
 use crate::store::Opinions;
@@ -19,10 +19,10 @@ pub fn check(site: &Site, out: Output) -> Result<()> {
         let root = site.workspace.root.display();
         return Err(refused(format!("there is no memory to check in {root}"), "Pass the agent's workspace with -w."));
     }
-    let skipped = listing.skipped.iter().filter(|path| is_loaded(site, path));
+    let skipped = listing.skipped.iter().filter(|path| site.workspace.is_loaded(path));
     let mut faults: Vec<Fault> =
         skipped.map(|path| Fault::new(path, 1, FaultKind::Unread, "could not be read")).collect();
-    for file in listing.files.iter().filter(|file| is_loaded(site, &file.path)) {
+    for file in listing.files.iter().filter(|file| site.workspace.is_loaded(&file.path)) {
         faults.extend(faults_of(site, &listing, file)?);
     }
     if !listing.files.iter().any(|file| file.place == Place::Core) {
@@ -39,11 +39,6 @@ pub fn check(site: &Site, out: Output) -> Result<()> {
     };
     let error = refused(format!("found {}", count(faults.len(), "fault")), hint);
     out.show_failure(site, value, &lines(&faults, Fault::to_string), &error)
-}
-
-/// Whether the agent loads a file, by itself or when it needs it.
-fn is_loaded(site: &Site, path: &WorkspacePath) -> bool {
-    site.workspace.place_of(path).is_long_term() || site.workspace.role_of_path(path) == Role::Instructions
 }
 
 fn faults_of(site: &Site, listing: &Listing, file: &Listed) -> Result<Vec<Fault>> {

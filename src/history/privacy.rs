@@ -38,14 +38,10 @@ fn behind_folder(file: Access, folder: Metadata) -> Access {
     Access { mode: file.mode & !shut_out, ..file }
 }
 
-/// The same for a file that may hold text of any memory file.
-pub fn access_for_any(workspace: &Workspace, copy: &str) -> Option<Access> {
-    access_for(workspace, copy, &workspace.list().paths())
-}
-
-/// The same for the file that an edit makes.
+/// The same for the file that an edit makes. One without a source may hold text of any memory file.
 pub(super) fn access_for_new(workspace: &Workspace, edit: &Edit) -> Option<Access> {
-    let like = access_for(workspace, &edit.path, &edit.sources).or_else(|| access_for_any(workspace, &edit.path));
+    let like = access_for(workspace, &edit.path, &edit.sources)
+        .or_else(|| access_for(workspace, &edit.path, &workspace.list().paths()));
     if !edit.is_for_owner_only {
         return like;
     }
@@ -92,7 +88,12 @@ pub fn is_less_private(
     let has_more_readers = own
         .zip(access_for(workspace, copy, sources))
         .is_some_and(|(own, allowed)| own.mode() & !allowed.mode & 0o044 != 0);
-    has_more_readers || (!ignored.contains(copy) && sources.iter().any(|source| ignored.contains(source)))
+    has_more_readers || shows_git_more(copy, sources, ignored)
+}
+
+/// Whether git would commit a copy of text that it ignores.
+fn shows_git_more(copy: &WorkspacePath, sources: &[WorkspacePath], ignored: &HashSet<WorkspacePath>) -> bool {
+    !ignored.contains(copy) && sources.iter().any(|source| ignored.contains(source))
 }
 
 /// Gets some files ready to take text from their sources. One that does not exist yet gets its mode when it is made.
@@ -105,7 +106,7 @@ pub(super) fn protect(workspace: &Workspace, copies: &[(&WorkspacePath, &[Worksp
         if let Some(access) = access_for(workspace, copy, sources) {
             disk::narrow(&place, access)?;
         }
-        if !ignored.contains(*copy) && sources.iter().any(|source| ignored.contains(source)) {
+        if shows_git_more(copy, sources, &ignored) {
             hide_from_git(place.parent().unwrap_or(&place), &[&pattern_for(copy.name())])?;
             hidden.push((*copy).clone());
         }

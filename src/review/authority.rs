@@ -46,11 +46,10 @@ struct Authority<'a> {
 impl Authority<'_> {
     /// The key of a phrase.
     fn why_only_the_owner(&self, item: &Suggestion) -> Option<&'static str> {
-        let mut edited = item.steps.iter().map(Step::path).chain(item.target.iter().map(|target| &target.path));
         let brings_in_text = brings_in_text(item);
         if item.risk == Risk::High {
             Some("owner-risk")
-        } else if edited.any(|path| self.workspace.role_of_path(path) == Role::Instructions) {
+        } else if targets_of(item).iter().any(|path| self.workspace.role_of_path(path) == Role::Instructions) {
             Some("owner-instructions")
         } else if brings_in_text && item.evidence.iter().any(|seen| seen.is_outside) {
             Some("owner-outside")

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
-use super::pattern;
+use super::{blanked, pattern};
 
 const MONTH: &str = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?";
 
@@ -153,6 +153,11 @@ pub fn plus(day: Date, days: i64) -> Date {
 /// A day in brackets, to go after a text.
 pub fn stamp_for(text: &str, day: Date) -> String {
     if text.contains(super::script::is_cjk) { format!("（{day}）") } else { format!(" ({day})") }
+}
+
+/// A text with spaces in place of its dates.
+pub fn blanked_in(text: &str) -> String {
+    blanked(text, find(text).into_iter().map(|date| date.place))
 }
 
 /// A text without what `stamp_for` put after it.

@@ -25,5 +25,5 @@ pub(crate) use macros::{display_as_serialized, pattern};
 pub use periods::{days_named_in, names_a_coming_time, periods};
 pub use relative::{RelativeDate, relative_dates};
 pub use script::{is_cjk, is_han, reading_length};
-pub use showing::{count, file_stem_of, in_reading_order, one_line, opening_words, shorten};
+pub use showing::{count, file_stem_of, in_reading_order, joined, one_line, opening_words, shorten};
 pub use splitter::{WordClass, chinese_words};

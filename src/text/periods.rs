@@ -69,7 +69,7 @@ pub fn days_named_in(text: &str, written: Option<Date>) -> Vec<Date> {
 
 /// Whether a text names a day, or a month with its year, that is not over yet.
 pub fn names_a_coming_time(text: &str, written: Option<Date>, today: Date) -> bool {
-    let without_days = super::blanked(text, dates::find(text).into_iter().map(|date| date.place));
+    let without_days = dates::blanked_in(text);
     days_named_in(text, written).into_iter().chain(dates::end_of_named_month(&without_days)).any(|day| day >= today)
 }
 

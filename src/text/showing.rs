@@ -45,6 +45,16 @@ pub fn one_line(text: &str) -> String {
     in_reading_order(&parts.join(" "))
 }
 
+/// Words with a space between them, but none between Chinese ones.
+pub fn joined<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
+    let mut text = String::new();
+    for word in words {
+        let needs_no_space = text.is_empty() || (text.ends_with(is_cjk) && word.starts_with(is_cjk));
+        text.extend([if needs_no_space { "" } else { " " }, word]);
+    }
+    text
+}
+
 /// The text without the invisible characters that make a screen show it in another order.
 pub fn in_reading_order(text: &str) -> String {
     text.replace(|c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}'), "")

@@ -12,6 +12,11 @@ impl Workspace {
         self.role_overrides.of(path).unwrap_or_else(|| self.layout.role(path))
     }
 
+    /// Whether the agent loads a file, by itself or when it needs it.
+    pub fn is_loaded(&self, path: &WorkspacePath) -> bool {
+        self.place_of(path).is_long_term() || self.role_of_path(path) == Role::Instructions
+    }
+
     /// How a file holds its entries. Only the core files have a form of their agent's own.
     pub fn form_of(&self, path: &WorkspacePath) -> CoreForm {
         if self.layout.role(path) == Role::Core { self.layout.core_form() } else { CoreForm::Sections }

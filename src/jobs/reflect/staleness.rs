@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use super::snapshot::Snapshot;
 use crate::config::Job;
 use crate::suggestions::{Destination, Phrase, Step, Suggestion, SuggestionKind};
-use crate::text::{Cue, blanked, dates, fold, pattern};
+use crate::text::{Cue, dates, fold, pattern};
 use crate::workspace::{Document, Fragment, Shape};
 
 /// How near to a date, in bytes, the word that makes it a deadline must stand.
@@ -33,7 +33,7 @@ fn says_one_thing(document: &Document, entry: &Fragment) -> bool {
     pattern!(MORE = r"[;；，。(（|—]\s*[^\s\d]|[.,] +[^\s\d]| - ");
     // A label with nothing but a date after it belongs to the lines around it.
     let is_a_field = entry.plain.split_once([':', '：']).is_some_and(|(label, value)| {
-        let beside_the_date = blanked(value, dates::find(value).into_iter().map(|date| date.place));
+        let beside_the_date = dates::blanked_in(value);
         Cue::Deadline.opens(fold(label).trim()) && !beside_the_date.contains(char::is_alphabetic)
     });
     entry.shape != Shape::Row

@@ -7,7 +7,7 @@ use crate::layout::{CoreForm, Place, WorkspacePath, is_file_title, is_user_file}
 use crate::markdown::{self, escape, link_target};
 use crate::secrets;
 use crate::suggestions::{Step, phrase};
-use crate::text::{Language, blanked, dates, file_stem_of, opening_words, pattern, reading_length, shorten};
+use crate::text::{Language, dates, file_stem_of, opening_words, pattern, reading_length, shorten};
 use crate::workspace::Fragment;
 
 /// Each page costs a line of the core file.
@@ -157,7 +157,7 @@ fn name_of(heading: &Fragment) -> String {
             r"[(（\[【][^()（）\[\]【】]*[)）\]】]|\{#[^}]*\}|^\W*\d{1,2}[.、)] ?|[\p{So}\u{FE0F}\u{200D}\u{20E3}`]"
     );
     let title = secrets::mask_under(&heading.secret_labels(), &heading.title());
-    let undated = blanked(&title, dates::find(&title).into_iter().map(|date| date.place));
+    let undated = dates::blanked_in(&title);
     let bare = ASIDE.replace_all(&undated, " ").split_whitespace().collect::<Vec<_>>().join(" ");
     let name = bare.trim_matches(|c: char| !c.is_alphanumeric());
     let dashes = [" — ", " – ", " - "].into_iter().filter_map(|dash| name.find(dash));

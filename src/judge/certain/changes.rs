@@ -206,14 +206,16 @@ impl<'l, 's> Tracker<'l, 's> {
     /// A later line may take a change back in words that only a model understands. It is enough that it names the subject,
     /// or that it takes something back further down the same list.
     fn drop_what_is_in_doubt(&mut self, line: &Sentence) {
-        if self.changed.is_empty()
-            || !Cue::any_in(&[Cue::Reverted, Cue::Change, Cue::Ended], &fold(&line.fragment().plain))
-        {
+        if self.changed.is_empty() {
+            return;
+        }
+        let folded = fold(&line.fragment().plain);
+        let is_taken_back = Cue::Reverted.is_in(&folded);
+        if !is_taken_back && !Cue::any_in(&[Cue::Change, Cue::Ended], &folded) {
             return;
         }
         let words = telling_words(&line.tokens);
         let entries = &self.entries;
-        let is_taken_back = Cue::Reverted.is_in(&fold(&line.fragment().plain));
         let is_under_it = |last: &Sighting| are_one_list(last.line, line);
         self.changed.retain(|(entry, _), sightings| {
             let subject =

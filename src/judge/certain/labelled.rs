@@ -10,7 +10,7 @@ use crate::judge::statement::Statement;
 use crate::judge::verdict::{Promotion, Theme};
 use crate::secrets;
 use crate::suggestions::Risk;
-use crate::text::{Cue, blanked, dates, fold, pattern, reading_length};
+use crate::text::{Cue, dates, fold, pattern, reading_length};
 use crate::workspace::sameness::{Known, wording};
 use crate::workspace::tags::Priority;
 use crate::workspace::{Fragment, Shape};
@@ -168,7 +168,7 @@ fn bare_title(title: &str) -> String {
     pattern!(
         ASIDE = r"^\W*\d\d?[.、)] |[(（][^()（）]*\d\d:\d\d[^()（）]*[)）]|^\W*\d\d?:\d\d(?: ?[-–~] ?\d\d?:\d\d)?(?: ?[A-Z]{2,4}\b)?|[(（][^\p{L}()（）#]*[)）]|[\p{So}\x{FE0F}\x{200D}]"
     );
-    let undated = blanked(title, dates::find(title).into_iter().map(|date| date.place));
+    let undated = dates::blanked_in(title);
     let words = ASIDE.replace_all(&undated, " ").split_whitespace().collect::<Vec<&str>>().join(" ");
     words.trim_matches([' ', ':', '：', '-', '—', '–', '|', '#', '>']).to_owned()
 }

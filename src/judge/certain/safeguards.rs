@@ -10,7 +10,7 @@ use crate::judge::order::Order;
 use crate::judge::verdict::{Conflict, Mending, Reason};
 use crate::suggestions::Risk;
 use crate::text::terms::{Terms, telling};
-use crate::text::{Cue, fold, pattern, without_cues};
+use crate::text::{Cue, dates, fold, pattern, without_cues};
 
 /// The words that say how something is guarded, and not what.
 const GUARDING: [Cue; 7] = [Cue::Unasked, Cue::Approval, Cue::Negation, Cue::Rule, Cue::Only, Cue::Off, Cue::Guarding];
@@ -148,7 +148,7 @@ pub fn addresses_in(text: &str) -> BTreeSet<String> {
         | \b[a-z]{0,4}\d[\d\ -]{4,}\d\b | \b[a-z]*\d\w{12,}"
     );
     let folded = fold(text);
-    let undated = crate::text::blanked(&folded, crate::text::dates::find(&folded).into_iter().map(|date| date.place));
+    let undated = dates::blanked_in(&folded);
     let is_of_money = Cue::Payee.is_in(&folded);
     let is_one = |found: &&str| {
         let is_a_number = found.bytes().all(|byte| byte.is_ascii_digit() || b" -".contains(&byte));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::judge::statement::Statement;
-use crate::text::{Cue, blanked, dates, fold, is_cjk, key_of, pattern, stem};
+use crate::text::{Cue, dates, fold, is_cjk, joined, key_of, pattern, stem, without_cues};
 use crate::workspace::sameness::{Token, tokens};
 use crate::workspace::{Fragment, Shape};
 
@@ -54,12 +54,7 @@ impl<'s> Sentence<'s> {
 
     /// Some tokens as folded text, with no space between Chinese characters.
     pub fn folded(&self, part: Range<usize>) -> String {
-        let mut text = String::new();
-        for token in &self.tokens[part] {
-            let is_joined = text.is_empty() || (text.ends_with(is_cjk) && token.folded.starts_with(is_cjk));
-            text.extend([if is_joined { "" } else { " " }, &token.folded]);
-        }
-        text
+        joined(self.tokens[part].iter().map(|token| token.folded.as_str()))
     }
 
     pub fn is_a_number(&self, value: &Value) -> bool {
@@ -129,8 +124,7 @@ impl<'s> Sentence<'s> {
 
     /// Its folded words without some cues.
     pub fn words_without(&self, part: Range<usize>, cues: &[Cue]) -> BTreeSet<String> {
-        let text = self.folded(part);
-        telling_words(&tokens(&blanked(&text, cues.iter().flat_map(|cue| cue.places(&text)))))
+        telling_words(&tokens(&without_cues(&self.folded(part), cues)))
     }
 }
 

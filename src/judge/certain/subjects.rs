@@ -37,9 +37,8 @@ fn subject_over(line: &Fragment) -> BTreeSet<String> {
 /// The newer line stands under nothing that the entry lacks. And it has the entry's subject, unless `shared_words` name
 /// one by themselves: "Port: 80" is about whatever stands over it.
 pub fn agree(entry: &Sentence, newer: &Sentence, shared_words: usize) -> bool {
+    let only_over_it = &subject_over(newer.fragment()) - &telling_words(&newer.tokens);
     entry.fragment().labels.scope == newer.fragment().labels.scope
-        && subject_over(newer.fragment())
-            .difference(&telling_words(&newer.tokens))
-            .all(|word| entry.reach().contains(word))
+        && (only_over_it.is_empty() || only_over_it.is_subset(&entry.reach()))
         && (shared_words >= 2 || subject_over(entry.fragment()).is_subset(&newer.reach()))
 }

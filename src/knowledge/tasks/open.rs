@@ -12,7 +12,7 @@ use crate::secrets::Masked;
 use crate::store::TaskMark;
 use crate::store::index::{Index, Line};
 use crate::text::terms::words;
-use crate::text::{Cue, blanked, dates, fold, is_cjk, key_of, pattern, short_id, without_cues};
+use crate::text::{Cue, dates, fold, joined, key_of, pattern, short_id, without_cues};
 use crate::workspace::sameness::subject_words;
 use crate::workspace::{Citation, Work};
 
@@ -53,12 +53,11 @@ pub fn find_tasks(index: &Index, last_day: Date, marks: &BTreeMap<TaskId, TaskMa
             .or_insert_with(|| id_of(&line));
         by_id.entry(id.clone()).or_default().push(line);
     }
-    let found = by_id.into_iter().filter_map(|(id, lines)| latest_of(id, lines));
-    Ok(found.map(|task| FoundTask { mark: mark_of(&task.line), ..task }).collect())
+    Ok(by_id.into_iter().filter_map(|(id, lines)| latest_of(id, lines, mark_of)).collect())
 }
 
 /// What is written again after a tick starts anew. A tick wins its own day, and an undated one is the last word.
-fn latest_of(id: TaskId, mut lines: Vec<Line>) -> Option<FoundTask> {
+fn latest_of(id: TaskId, mut lines: Vec<Line>, mark_of: impl Fn(&Line) -> TaskMark) -> Option<FoundTask> {
     let is_ticked = |line: &Line| line.work == Some(Work::Ticked);
     lines.sort_by_key(|line| (is_ticked(line) && line.date.is_none(), line.date, is_ticked(line), line.id));
     let latest_open = lines.iter().rposition(|line| !is_ticked(line))?;
@@ -70,9 +69,9 @@ fn latest_of(id: TaskId, mut lines: Vec<Line>) -> Option<FoundTask> {
         gist: gist_of(&line.plain),
         first_seen: earlier.iter().filter_map(|line| line.date).chain(line.date).min(),
         copies: earlier.iter().take(MOST_COPIES).map(|line| line.citation.clone()).collect(),
+        mark: mark_of(&line),
         line,
         tick,
-        mark: TaskMark::default(),
     })
 }
 
@@ -87,7 +86,8 @@ fn id_in_format_3(line: &Line) -> TaskId {
     short_id(key_of([gist_of(&AFTER_A_DASH.replace(&line.plain, "")).as_str()]), 8).into()
 }
 
-/// The words of its headings, its page and its project, without those that only say that it is open, done, urgent or of some day.
+/// The words of its headings, its page and its project, without those that only say that it is open, done, urgent or of
+/// some day.
 fn subject_of(line: &Line) -> BTreeSet<String> {
     const SORTING: [Cue; 8] = [
         Cue::Occasion,
@@ -100,14 +100,10 @@ fn subject_of(line: &Line) -> BTreeSet<String> {
         Cue::TopPriority,
     ];
     let page = line.place.is_page().then(|| line.citation.path.stem());
-    let titles =
-        line.headings().filter(|heading| !is_file_title(heading)).chain(page).chain(line.labels.scope.as_deref()).map(
-            |title| {
-                let undated = blanked(title, dates::find(title).into_iter().map(|date| date.place));
-                without_cues(&fold(&undated), &SORTING)
-            },
-        );
-    titles.flat_map(|title| subject_words(&title)).filter(|word| word.contains(char::is_alphabetic)).collect()
+    let headings = line.headings().filter(|heading| !is_file_title(heading));
+    let titles = headings.chain(page).chain(line.labels.scope.as_deref());
+    let bare = titles.map(|title| without_cues(&fold(&dates::blanked_in(title)), &SORTING));
+    bare.flat_map(|title| subject_words(&title)).filter(|word| word.contains(char::is_alphabetic)).collect()
 }
 
 fn gist_of(task: &str) -> String {
@@ -116,10 +112,5 @@ fn gist_of(task: &str) -> String {
     let end =
         AFTER_A_DASH.captures(&folded).filter(only_says_done).map_or(folded.len(), |tail| tail.get_match().start());
     let text = without_cues(&REMARK.replace(&folded[..end], ""), &[Cue::Urgent]);
-    let mut gist = String::new();
-    for word in words(&text) {
-        let needs_no_space = gist.is_empty() || (gist.ends_with(is_cjk) && word.text.starts_with(is_cjk));
-        gist.extend([if needs_no_space { "" } else { " " }, word.text]);
-    }
-    gist
+    joined(words(&text).iter().map(|word| word.text))
 }

@@ -1,37 +1,22 @@
 //! memsleep: a sleep cycle for an AI agent's Markdown memory. docs/architecture.md is the map.
 
-mod actions;
 mod agents;
-mod ask;
+mod api;
+mod app;
+mod base;
 mod cli;
-mod clock;
 mod config;
 mod daemon;
-mod edits;
 mod history;
-mod ids;
 mod jobs;
-mod judge;
 mod knowledge;
-mod layout;
-mod markdown;
+mod llm;
 mod mcp;
-mod models;
-mod network;
-mod problem;
-mod programs;
-mod progress;
 mod recall;
 mod review;
-mod runner;
-mod said;
 mod secrets;
-mod site;
 mod store;
-mod suggestions;
 mod text;
-mod trust;
-mod warnings;
 mod workspace;
 
 fn main() -> std::process::ExitCode {

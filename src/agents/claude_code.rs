@@ -9,7 +9,7 @@ use super::connection::{Agent, Connecting, FileChange};
 use super::machine::{Machine, entries_of};
 use super::plugin;
 use super::settings::Settings;
-use crate::layout::ClaudeCode;
+use crate::workspace::layout::ClaudeCode;
 
 pub struct ClaudeCodeHome<'m> {
     machine: &'m Machine,

@@ -8,10 +8,11 @@ use super::claude_code::ClaudeCodeHome;
 use super::machine::{Machine, entries_of};
 use super::openclaw::OpenClawHome;
 use super::settings::Settings;
-use crate::layout::{ClaudeCode, LayoutName};
+use crate::config::LayoutName;
+use crate::workspace::layout::ClaudeCode;
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Found {
+pub struct FoundWorkspace {
     /// Absolute, with no symlink in it.
     #[serde(rename = "workspace")]
     pub root: PathBuf,
@@ -19,7 +20,7 @@ pub struct Found {
 }
 
 /// The likeliest to be meant comes first: OpenClaw's, then Claude Code's for the current project.
-pub fn find_all(machine: &Machine) -> Vec<Found> {
+pub fn find_all(machine: &Machine) -> Vec<FoundWorkspace> {
     let claude = ClaudeCodeHome::of(machine);
     let of_other_projects = claude.memories().into_iter().filter(|memory| ClaudeCode::last_written(memory).is_some());
     let candidates = [
@@ -28,12 +29,12 @@ pub fn find_all(machine: &Machine) -> Vec<Found> {
         (LayoutName::Hermes, of_hermes(machine)),
         (LayoutName::Nanobot, of_nanobot(machine)),
     ];
-    let mut found: Vec<Found> = Vec::new();
+    let mut found: Vec<FoundWorkspace> = Vec::new();
     for (layout, roots) in candidates {
         for root in roots.iter().filter_map(|root| root.canonicalize().ok()) {
             // The configuration is text, so it could not name any other.
             if root.is_dir() && root.to_str().is_some() && !found.iter().any(|earlier| earlier.root == root) {
-                found.push(Found { root, layout });
+                found.push(FoundWorkspace { root, layout });
             }
         }
     }

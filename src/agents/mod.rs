@@ -12,6 +12,6 @@ mod settings;
 
 pub use claude_code::ClaudeCodeHome;
 pub use connection::{Agent, Connecting, FileChange};
-pub use finding::{Found, find_all};
+pub use finding::{FoundWorkspace, find_all};
 pub use machine::Machine;
 pub use openclaw::OpenClawHome;

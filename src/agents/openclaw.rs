@@ -8,11 +8,10 @@ use serde_json::{Value, json};
 use super::connection::{Agent, Connecting, FileChange};
 use super::machine::{Machine, entries_of};
 use super::openclaw_settings::{self, OurSettings};
-use super::plugin;
 use super::settings::Settings;
-use crate::agents::includes;
-use crate::layout::{houses_an_agent, is_a_workspace};
-use crate::problem::refused;
+use super::{includes, plugin};
+use crate::base::refused;
+use crate::workspace::layout::{houses_an_agent, is_a_workspace};
 
 const SETTINGS: &str = "openclaw.json";
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::plugin::NAME;
 use super::settings::Settings;
-use crate::layout::{Layout, OpenClaw};
+use crate::workspace::layout::{Layout, OpenClaw};
 
 const PLUGIN: [&str; 3] = ["plugins", "entries", NAME];
 const SERVER: [&str; 3] = ["mcp", "servers", NAME];

@@ -7,8 +7,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
+use crate::base::{refused, usage};
 use crate::history::disk;
-use crate::problem::{refused, usage};
 
 pub struct Settings {
     root: CstRootNode,

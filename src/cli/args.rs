@@ -7,9 +7,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::agents::Agent;
 use crate::config::{Engine, Job};
-use crate::layout::EntityType;
+use crate::review::SuggestionKind;
 use crate::store::Tier;
-use crate::suggestions::SuggestionKind;
+use crate::workspace::layout::EntityType;
 use crate::workspace::tags::Priority;
 
 const EXAMPLES: &str = "Examples:

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::base::refused;
 use crate::config::Config;
 use crate::history::disk;
-use crate::problem::refused;
 use crate::text::{encoding, pattern};
 
 /// Writes a configuration that names a workspace, unless the file exists. Says whether it wrote.

@@ -7,7 +7,7 @@ use super::args::{Connect, Global};
 use super::environment::{self, absolute_text};
 use super::output::{self, Output, lines};
 use crate::agents::{Agent, ClaudeCodeHome, Connecting, FileChange, OpenClawHome};
-use crate::problem::usage;
+use crate::base::usage;
 
 pub fn connect(global: &Global, out: Output, args: &Connect) -> Result<()> {
     environment::home().ok_or_else(|| usage("there is no home folder", "Set HOME."))?;

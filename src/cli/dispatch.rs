@@ -11,11 +11,11 @@ use super::{
     check, connect, environment, history, hooks, init, knowledge, memory, progress, purge, questions, review, run,
     service, serving, stats, status,
 };
-use crate::actions::review::Answer;
+use crate::api::review::Decision;
+use crate::app::App;
+use crate::base::usage;
 use crate::daemon::{WorkOrder, perform};
 use crate::history::Channel;
-use crate::problem::usage;
-use crate::site::Site;
 
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
@@ -40,7 +40,7 @@ fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
     match (command, run.run_once) {
         (Some(_), Some(_)) => Err(usage("--run-once cannot go with a command", "Give one of the two.")),
         (Some(command), None) => run_command(command, &global, out),
-        (None, Some(jobs)) => run::once(environment::site_to_change(&global, Channel::Cli)?, out, jobs, &run),
+        (None, Some(jobs)) => run::once(environment::app_to_change(&global, Channel::Cli)?, out, jobs, &run),
         (None, None) if global.now.is_some() => {
             Err(usage("the daemon runs on the real clock", "Leave --now out, or add --run-once."))
         }
@@ -49,49 +49,49 @@ fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
 }
 
 fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
-    let site = || environment::site(global, Channel::Cli);
-    let site_to_inspect = || -> Result<Site> {
-        let mut site = site()?;
-        site.is_preview = true;
-        Ok(site)
+    let app = || environment::app(global, Channel::Cli);
+    let app_to_inspect = || -> Result<App> {
+        let mut app = app()?;
+        app.is_preview = true;
+        Ok(app)
     };
-    let site_to_change = || environment::site_to_change(global, Channel::Cli);
-    let site_to_answer = |which: &Which| environment::site_to_answer(global, which.ids.first());
-    let site_up_to_date = || site().inspect(Site::record_outside_edits);
+    let app_to_change = || environment::app_to_change(global, Channel::Cli);
+    let app_to_answer = |which: &Which| environment::app_to_answer(global, which.ids.first());
+    let app_up_to_date = || app().inspect(App::record_outside_edits);
     match command {
-        Command::Review { kind, limit } => review::review(&site()?, out, kind, limit),
+        Command::Review { kind, limit } => review::review(&app()?, out, kind, limit),
         Command::Accept { which, text } => {
-            review::answer_chosen(&site_to_answer(&which)?, out, &which, Answer::Accept(text.as_deref()))
+            review::answer_chosen(&app_to_answer(&which)?, out, &which, Decision::Accept(text.as_deref()))
         }
-        Command::Reject { which } => review::answer_chosen(&site_to_answer(&which)?, out, &which, Answer::Reject),
-        Command::Questions { limit } => questions::questions(&site_to_inspect()?, out, limit),
-        Command::Answer { id } => questions::answer(&site()?, out, &id),
-        Command::Audit { count } => history::audit(&site()?, out, count),
-        Command::Verify => history::verify_history(&site_to_inspect()?, out),
-        Command::Undo { count } => history::undo(&site_to_change()?, out, count.get()),
+        Command::Reject { which } => review::answer_chosen(&app_to_answer(&which)?, out, &which, Decision::Reject),
+        Command::Questions { limit } => questions::questions(&app_to_inspect()?, out, limit),
+        Command::Answer { id } => questions::answer(&app()?, out, &id),
+        Command::Audit { count } => history::audit(&app()?, out, count),
+        Command::Verify => history::verify_history(&app_to_inspect()?, out),
+        Command::Undo { count } => history::undo(&app_to_change()?, out, count.get()),
         Command::Rollback { when, path, yes } => {
-            history::rollback(&site_to_change()?, out, &when.join(" "), &path.unwrap_or_default(), yes)
+            history::rollback(&app_to_change()?, out, &when.join(" "), &path.unwrap_or_default(), yes)
         }
-        Command::Restore { target } => history::restore(&site_to_change()?, out, &target),
-        Command::Remember(args) => memory::remember(&site_to_change()?, out, args),
-        Command::Recall(args) => memory::recall(&site()?, out, &args),
+        Command::Restore { target } => history::restore(&app_to_change()?, out, &target),
+        Command::Remember(args) => memory::remember(&app_to_change()?, out, args),
+        Command::Recall(args) => memory::recall(&app()?, out, &args),
         Command::Context { message } => hooks::context(global, out, message),
         Command::Capture { message, dry_run } => hooks::capture(global, out, message, dry_run),
         Command::Forget { query, similar, yes } => {
-            memory::forget(&site_to_change().inspect(Site::record_outside_edits)?, out, &query, similar, yes)
+            memory::forget(&app_to_change().inspect(App::record_outside_edits)?, out, &query, similar, yes)
         }
-        Command::Purge { yes } => purge::purge(global, &site_to_change()?, out, yes),
-        Command::Index => memory::index(&site_up_to_date()?, out),
-        Command::Entity(command @ EntityCommand::Add { .. }) => knowledge::entity(&site_to_change()?, out, command),
-        Command::Entity(command) => knowledge::entity(&site()?, out, command),
-        Command::Tags => stats::tags(&site_up_to_date()?, out),
-        Command::Edges { name } => knowledge::edges(&site()?, out, &name),
-        Command::Graph { format } => knowledge::graph(&site()?, Output { is_json: out.is_json || format == "json" }),
-        Command::Stats => stats::stats(&site_up_to_date()?, out),
-        Command::Tasks { correction } => knowledge::tasks(&site()?, out, correction),
-        Command::Status => status::status(&site()?, out),
-        Command::Check => check::check(&site_to_inspect()?, out),
-        Command::Doctor => status::doctor(&site_to_inspect()?, out),
+        Command::Purge { yes } => purge::purge(global, &app_to_change()?, out, yes),
+        Command::Index => memory::index(&app_up_to_date()?, out),
+        Command::Entity(command @ EntityCommand::Add { .. }) => knowledge::entity(&app_to_change()?, out, command),
+        Command::Entity(command) => knowledge::entity(&app()?, out, command),
+        Command::Tags => stats::tags(&app_up_to_date()?, out),
+        Command::Edges { name } => knowledge::edges(&app()?, out, &name),
+        Command::Graph { format } => knowledge::graph(&app()?, Output { is_json: out.is_json || format == "json" }),
+        Command::Stats => stats::stats(&app_up_to_date()?, out),
+        Command::Tasks { correction } => knowledge::tasks(&app()?, out, correction),
+        Command::Status => status::status(&app()?, out),
+        Command::Check => check::check(&app_to_inspect()?, out),
+        Command::Doctor => status::doctor(&app_to_inspect()?, out),
         Command::Service { action, manager, start } => service::service(global, out, action, manager, start),
         Command::Init { dir, all } => init::init(global, out, dir, all),
         Command::Connect(args) => connect::connect(global, out, &args),
@@ -109,6 +109,6 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
 
 fn work_for_the_daemon(global: &Global) -> Result<()> {
     let WorkOrder { work, config } = serde_json::from_reader(std::io::stdin())?;
-    let site = environment::site_with(global, config, Channel::Daemon)?;
-    output::print(&serde_json::to_string(&perform(&site, work))?)
+    let app = environment::app_with(global, config, Channel::Daemon)?;
+    output::print(&serde_json::to_string(&perform(&app, work))?)
 }

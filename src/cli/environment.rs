@@ -1,19 +1,19 @@
-//! Turns the flags and the environment into a configuration and a site.
+//! Turns the flags and the environment into a configuration and an app.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::args::Global;
-use super::choosing::{self, Choice};
 use super::progress;
+use super::workspace_choice::{self, WorkspaceChoice};
 use crate::agents::{ClaudeCodeHome, Machine};
+use crate::app::{App, Environment};
+use crate::base::{refused, usage};
 use crate::config::Config;
 use crate::history::Channel;
-use crate::models::Host;
-use crate::problem::{refused, usage};
+use crate::recall::embedder::Host;
 use crate::review::find_suggestion;
-use crate::site::{Environment, Site};
 use crate::store::Store;
 use crate::workspace::Workspace;
 
@@ -57,57 +57,57 @@ fn hub_cache() -> Option<PathBuf> {
     variable("HF_HUB_CACHE").map(PathBuf::from).or_else(|| Some(hub_home?.join("hub")))
 }
 
-pub fn site(global: &Global, channel: Channel) -> Result<Site> {
-    site_with(global, config(global)?, channel)
+pub fn app(global: &Global, channel: Channel) -> Result<App> {
+    app_with(global, config(global)?, channel)
 }
 
-pub fn site_with(global: &Global, config: Config, channel: Channel) -> Result<Site> {
-    let choice = choosing::workspace(global, &config, &machine(global)).ok_or_else(|| {
+pub fn app_with(global: &Global, config: Config, channel: Channel) -> Result<App> {
+    let choice = workspace_choice::workspace(global, &config, &machine(global)).ok_or_else(|| {
         usage(
             "found no workspace: this folder is none, and no agent keeps one in its usual place",
             "Pass one with -w, or run `memsleep init`.",
         )
     })?;
-    let site = site_at(&choice, global, config, channel)?;
-    if is_borrowed(global, &site) {
-        site.warnings.add(format!("this project has no memory yet, so the command used {}", choice.root.display()));
+    let app = app_at(&choice, global, config, channel)?;
+    if is_borrowed(global, &app) {
+        app.warnings.add(format!("this project has no memory yet, so the command used {}", choice.root.display()));
     }
-    Ok(site)
+    Ok(app)
 }
 
 /// The same for a command that changes memory, which must not be another project's.
-pub fn site_to_change(global: &Global, channel: Channel) -> Result<Site> {
-    let site = site(global, channel)?;
-    if is_borrowed(global, &site) {
+pub fn app_to_change(global: &Global, channel: Channel) -> Result<App> {
+    let app = app(global, channel)?;
+    if is_borrowed(global, &app) {
         let hint =
             "Add `-w` with the workspace that you mean. Claude Code makes this project's when it first remembers.";
-        let other = site.workspace.root.display();
+        let other = app.workspace.root.display();
         return Err(refused(format!("this project has no memory yet, and {other} is another project's"), hint));
     }
-    Ok(site)
+    Ok(app)
 }
 
-fn is_borrowed(global: &Global, site: &Site) -> bool {
+fn is_borrowed(global: &Global, app: &App) -> bool {
     !global.names_a_workspace()
-        && ClaudeCodeHome::of(&site.environment.machine).is_for_another_project(&site.workspace.root)
+        && ClaudeCodeHome::of(&app.environment.machine).is_for_another_project(&app.workspace.root)
 }
 
 /// The other configured workspaces that are there, unless a flag names one.
-pub fn sites_beside(global: &Global, site: &Site) -> Vec<Site> {
-    let open = |root: &PathBuf| site_at(&Choice::at(root), global, site.config.clone(), site.channel).ok();
-    let roots = site.config.all_workspaces().filter(|_| !global.names_a_workspace());
-    roots.filter_map(open).filter(|other| other.workspace.root != site.workspace.root).collect()
+pub fn apps_beside(global: &Global, app: &App) -> Vec<App> {
+    let open = |root: &PathBuf| app_at(&WorkspaceChoice::at(root), global, app.config.clone(), app.channel).ok();
+    let roots = app.config.all_workspaces().filter(|_| !global.names_a_workspace());
+    roots.filter_map(open).filter(|other| other.workspace.root != app.workspace.root).collect()
 }
 
 /// The configured workspace that has a suggestion. Where several have, the current folder must tell which is meant.
-pub fn site_to_answer(global: &Global, id: Option<&String>) -> Result<Site> {
-    let Some(id) = id else { return site_to_change(global, Channel::Cli) };
-    let first = site(global, Channel::Cli)?;
-    let has_it = |site: &Site| {
-        Store::open_unchanged(&site.workspace.state_dir).is_ok_and(|store| find_suggestion(&store, id).is_ok())
+pub fn app_to_answer(global: &Global, id: Option<&String>) -> Result<App> {
+    let Some(id) = id else { return app_to_change(global, Channel::Cli) };
+    let first = app(global, Channel::Cli)?;
+    let has_it = |app: &App| {
+        Store::open_unchanged(&app.workspace.state_dir).is_ok_and(|store| find_suggestion(&store, id).is_ok())
     };
-    let mut others: Vec<Site> = sites_beside(global, &first).into_iter().filter(has_it).collect();
-    let is_here = choosing::listed_here(&first.config, &first.environment.machine).is_some();
+    let mut others: Vec<App> = apps_beside(global, &first).into_iter().filter(has_it).collect();
+    let is_here = workspace_choice::listed_here(&first.config, &first.environment.machine).is_some();
     match (has_it(&first), others.len()) {
         (_, 0) => Ok(first),
         (true, _) if is_here => Ok(first),
@@ -116,7 +116,7 @@ pub fn site_to_answer(global: &Global, id: Option<&String>) -> Result<Site> {
     }
 }
 
-pub fn site_at(choice: &Choice, global: &Global, config: Config, channel: Channel) -> Result<Site> {
+pub fn app_at(choice: &WorkspaceChoice, global: &Global, config: Config, channel: Channel) -> Result<App> {
     let host = Host {
         cache_dir: xdg("XDG_CACHE_HOME", ".cache").map(|cache| cache.join("memsleep")),
         hub: variable("HF_ENDPOINT"),
@@ -128,11 +128,11 @@ pub fn site_at(choice: &Choice, global: &Global, config: Config, channel: Channe
     let path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
     let environment =
         Environment { host, api_key, path, machine: machine(global), show_progress: progress::reporter() };
-    let mut site = Site::new(Workspace::open(&choice.root, choice.layout, &config)?, config, environment, channel);
-    site.clock.fixed = global.now;
+    let mut app = App::new(Workspace::open(&choice.root, choice.layout, &config)?, config, environment, channel);
+    app.clock.fixed = global.now;
     // A little slack, for a time that a script rounded up.
-    site.is_preview = global.now.is_some_and(|now| now.duration_since(jiff::Timestamp::now()).as_secs() > 5);
-    Ok(site)
+    app.is_preview = global.now.is_some_and(|now| now.duration_since(jiff::Timestamp::now()).as_secs() > 5);
+    Ok(app)
 }
 
 /// A path as a service's file or an agent's settings can hold it.

@@ -8,27 +8,27 @@ use clap::CommandFactory;
 use super::args::{Cli, Global};
 use super::hook_input::HookInput;
 use super::output::{Output, lines};
-use super::{choosing, environment};
-use crate::actions::{capture, context};
+use super::{environment, workspace_choice};
 use crate::agents::{Agent, ClaudeCodeHome};
+use crate::api::{capture, context};
+use crate::app::App;
+use crate::base::usage;
 use crate::history::Channel;
-use crate::problem::usage;
 use crate::recall::Searcher;
-use crate::site::Site;
 
 pub fn context(global: &Global, out: Output, message: Option<String>) -> Result<()> {
-    run(global, out, message, |site, input| {
-        let found = context::context(&site, &mut Searcher::default(), input.prompt(), input.conversation())?;
-        out.show(&site, &found, || found.context.clone())
+    run(global, out, message, |app, input| {
+        let found = context::context(&app, &mut Searcher::default(), input.prompt(), input.conversation())?;
+        out.show(&app, &found, || found.context.clone())
     })
 }
 
 pub fn capture(global: &Global, out: Output, message: Option<String>, is_dry_run: bool) -> Result<()> {
-    run(global, out, message, |mut site, input| {
-        site.is_preview |= is_dry_run;
-        let captured = capture::capture(&site, &input.users_turn()?, is_dry_run)?;
+    run(global, out, message, |mut app, input| {
+        app.is_preview |= is_dry_run;
+        let captured = capture::capture(&app, &input.users_turn()?, is_dry_run)?;
         // An agent may add what its hook prints to the conversation.
-        out.show(&site, &captured, || match captured.saved.as_slice() {
+        out.show(&app, &captured, || match captured.saved.as_slice() {
             _ if input.is_an_event() => String::new(),
             [] => "Nothing new and lasting was said.\n".into(),
             saved => lines(saved, ToString::to_string),
@@ -52,10 +52,10 @@ fn run(
     global: &Global,
     out: Output,
     message: Option<String>,
-    work: impl FnOnce(Site, &HookInput) -> Result<()>,
+    work: impl FnOnce(App, &HookInput) -> Result<()>,
 ) -> Result<()> {
     if let Some(message) = message.filter(|message| message != "-") {
-        return work(environment::site_to_change(global, Channel::Cli)?, &HookInput::of_text(message));
+        return work(environment::app_to_change(global, Channel::Cli)?, &HookInput::of_text(message));
     }
     if std::io::stdin().is_terminal() {
         return Err(usage("there is no message", "Give it in quotes, or on standard input."));
@@ -67,8 +67,8 @@ fn run(
     if has_no_memory(&global) {
         return Ok(());
     }
-    let site = read.map_err(Into::into).and_then(|_| environment::site_to_change(&global, Channel::Cli));
-    match site.and_then(|site| work(site, &input)) {
+    let app = read.map_err(Into::into).and_then(|_| environment::app_to_change(&global, Channel::Cli));
+    match app.and_then(|app| work(app, &input)) {
         Err(error) if input.is_an_event() || !out.is_json => {
             out.fail(&error);
             Ok(())
@@ -80,6 +80,6 @@ fn run(
 /// Claude Code's memory is turned off, or it has none for this project.
 fn has_no_memory(global: &Global) -> bool {
     let machine = environment::machine(global);
-    let is_missing = || choosing::by_flags(global, &machine).is_some_and(|choice| !choice.root.exists());
+    let is_missing = || workspace_choice::by_flags(global, &machine).is_some_and(|choice| !choice.root.exists());
     global.agent == Some(Agent::ClaudeCode) && (ClaudeCodeHome::of(&machine).withholds_memory() || is_missing())
 }

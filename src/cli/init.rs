@@ -6,20 +6,20 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::args::Global;
-use super::choosing::{self, Choice};
 use super::output::{Output, lines};
+use super::workspace_choice::{self, WorkspaceChoice};
 use super::{config_file, environment, run};
-use crate::actions::ways;
-use crate::agents::{Found, Machine, find_all};
-use crate::config::{Config, Engine, Job};
+use crate::agents::{FoundWorkspace, Machine, find_all};
+use crate::api::model_options;
+use crate::app::App;
+use crate::base::{WorkspacePath, explain, usage};
+use crate::config::{Config, Engine, Job, LayoutName};
 use crate::history::{Channel, Edit, Operation};
 use crate::jobs::tidy::Overview;
-use crate::layout::{CoreForm, LayoutName, WorkspacePath, is_a_workspace};
-use crate::problem::{explain, usage};
-use crate::runner::{Options, Outcome, run_job};
-use crate::site::Site;
+use crate::jobs::{Options, Outcome, run_job};
 use crate::store::{LockName, OperationKind};
 use crate::text::{count, one_line};
+use crate::workspace::layout::{CoreForm, is_a_workspace};
 
 pub fn init(global: &Global, out: Output, dir: Option<PathBuf>, takes_all: bool) -> Result<()> {
     let no_home = || usage("there is no home folder", "Set HOME, or pass -w and -c.");
@@ -31,74 +31,75 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>, takes_all: bool)
     };
     let machine = environment::machine(global);
     let found = find_all(&machine);
-    let choice = dir.map(Choice::at).or_else(|| choose(global, &config, &machine, &found)).ok_or_else(no_home)?;
+    let choice =
+        dir.map(WorkspaceChoice::at).or_else(|| choose(global, &config, &machine, &found)).ok_or_else(no_home)?;
     let is_new = !is_a_workspace(&choice.root);
     std::fs::create_dir_all(&choice.root).map_err(|error| {
         let message = format!("cannot make the folder {}: {error}", choice.root.display());
         usage(message, "Give a folder that you may write to.")
     })?;
-    let mut site = environment::site_at(&choice, global, config, Channel::Cli)?;
-    let root = site.workspace.root.clone();
+    let mut app = environment::app_at(&choice, global, config, Channel::Cli)?;
+    let root = app.workspace.root.clone();
     let has_written = config_file::write(&file, &root)?;
     if takes_all {
         // Its history must be tied to it before others are listed.
-        site.store()?;
-        site = take_all(global, &file, choice, &found, &site)?;
+        app.store()?;
+        app = take_all(global, &file, choice, &found, &app)?;
     }
-    start_history(&site, is_new)?;
-    if !has_written && !site.config.names_workspace(&root) {
+    start_history(&app, is_new)?;
+    if !has_written && !app.config.names_workspace(&root) {
         let remedy = "pass -w, or run `memsleep init --all` to add it";
-        site.warnings.add(format!("{} does not name this workspace; {remedy}", file.display()));
+        app.warnings.add(format!("{} does not name this workspace; {remedy}", file.display()));
     }
-    let reflect = first_report(&site)?;
-    site.is_preview = true;
-    let tidy = run_job(&site, Job::Tidy, Options { is_offline: true, ..Options::default() }, None)?;
-    let expire = run_job(&site, Job::Expire, Options::default(), None)?;
-    site.warnings.extend(reflect.iter().chain([&tidy, &expire]).flat_map(|outcome| &outcome.warnings));
+    let reflect = first_report(&app)?;
+    app.is_preview = true;
+    let tidy = run_job(&app, Job::Tidy, Options { is_offline: true, ..Options::default() }, None)?;
+    let expire = run_job(&app, Job::Expire, Options::default(), None)?;
+    app.warnings.extend(reflect.iter().chain([&tidy, &expire]).flat_map(|outcome| &outcome.warnings));
 
-    let layout = site.workspace.layout.name();
+    let layout = app.workspace.layout.name();
     let value = json!({
         "workspace": root.to_string_lossy(), "layout": layout, "created": is_new, "found": found,
         "config": file.to_string_lossy(), "config_written": has_written,
-        "reflect": reflect, "tidy": tidy, "expire": expire, "ways": ways::ways(&site),
+        "reflect": reflect, "tidy": tidy, "expire": expire, "ways": model_options::ways(&app),
     });
     let on_workspace = if is_new { "Made a workspace" } else { "Found a workspace" };
     let on_config = if has_written { "Wrote its configuration" } else { "Kept the configuration that was there" };
     let mut text = format!("{on_workspace}: {} ({layout})\n{on_config}: {}\n", root.display(), file.display());
-    text += &others_found(&site, &found);
-    text += &lines(&reflect, |outcome| format!("\n{}", run::summary(&site, outcome).trim_end()));
+    text += &others_found(&app, &found);
+    text += &lines(&reflect, |outcome| format!("\n{}", run::summary(&app, outcome).trim_end()));
     text += "\n";
     text += &lines(tidy.files.iter().flatten().filter(|file| file.before != file.after), what_tidy_would_do);
-    text += &format!("What the first expire would move:\n{}\n", run::summary(&site, &expire));
-    text += &on_strong_models(&site);
-    text += &next_steps(&site, &found);
-    out.show(&site, value, || text)
+    text += &format!("What the first expire would move:\n{}\n", run::summary(&app, &expire));
+    text += &on_strong_models(&app);
+    text += &next_steps(&app, &found);
+    out.show(&app, value, || text)
 }
 
 /// Unlike for other commands, the current folder comes before the configured one. The last choice is a new folder.
-fn choose(global: &Global, config: &Config, machine: &Machine, found: &[Found]) -> Option<Choice> {
+fn choose(global: &Global, config: &Config, machine: &Machine, found: &[FoundWorkspace]) -> Option<WorkspaceChoice> {
     let new_folder = || Some(environment::xdg("XDG_DATA_HOME", ".local/share")?.join("memsleep/workspace"));
-    choosing::by_flags(global, machine)
-        .or_else(|| choosing::here(machine))
-        .or_else(|| choosing::workspace(global, config, machine))
-        .or_else(|| found.first().cloned().map(Choice::from))
-        .or_else(|| new_folder().map(Choice::at))
+    workspace_choice::by_flags(global, machine)
+        .or_else(|| workspace_choice::here(machine))
+        .or_else(|| workspace_choice::workspace(global, config, machine))
+        .or_else(|| found.first().cloned().map(WorkspaceChoice::from))
+        .or_else(|| new_folder().map(WorkspaceChoice::at))
 }
 
 /// Adds the chosen workspace and all that were found to the configuration, and opens the chosen one anew.
-fn take_all(global: &Global, file: &Path, choice: Choice, found: &[Found], site: &Site) -> Result<Site> {
+fn take_all(global: &Global, file: &Path, choice: WorkspaceChoice, found: &[FoundWorkspace], app: &App) -> Result<App> {
     let config = environment::config(global)?;
-    let mut roots = vec![site.workspace.root.clone()];
-    roots.extend(found.iter().map(|other| other.root.clone()).filter(|root| *root != site.workspace.root));
+    let mut roots = vec![app.workspace.root.clone()];
+    roots.extend(found.iter().map(|other| other.root.clone()).filter(|root| *root != app.workspace.root));
     roots.retain(|root| !config.names_workspace(root));
     if !roots.is_empty() {
         config_file::add_workspaces(file, &roots)?;
     }
     let config = environment::config(global)?;
-    let chosen = environment::site_at(&choice, global, config.clone(), Channel::Cli)?;
+    let chosen = environment::app_at(&choice, global, config.clone(), Channel::Cli)?;
     for other in found.iter().filter(|other| other.root != chosen.workspace.root) {
-        let site = environment::site_at(&other.clone().into(), global, config.clone(), Channel::Cli);
-        if let Err(error) = site.and_then(|site| start_history(&site, false).and_then(|()| first_report(&site))) {
+        let app = environment::app_at(&other.clone().into(), global, config.clone(), Channel::Cli);
+        if let Err(error) = app.and_then(|app| start_history(&app, false).and_then(|()| first_report(&app))) {
             chosen.warnings.add(format!("{}: {}", other.root.display(), explain(&error)));
         }
     }
@@ -107,34 +108,34 @@ fn take_all(global: &Global, file: &Path, choice: Choice, found: &[Found], site:
 
 /// Records the files as they are. A new and empty workspace gets its main file and a folder for notes, unless it is for
 /// an agent that makes its own.
-fn start_history(site: &Site, is_new: bool) -> Result<()> {
-    let writer = site.writer()?;
-    let layout = site.workspace.layout;
-    if is_new && site.workspace.list().files.is_empty() && layout.core_form() == CoreForm::Sections {
+fn start_history(app: &App, is_new: bool) -> Result<()> {
+    let writer = app.writer()?;
+    let layout = app.workspace.layout;
+    if is_new && app.workspace.list().files.is_empty() && layout.core_form() == CoreForm::Sections {
         let path = WorkspacePath::from(layout.core_name());
         let core = Edit::new(path.clone(), None, Some(format!("# {}\n", path.name()).into_bytes()));
         writer.commit(|_| Ok(Operation::new(OperationKind::Init, format!("made {path}"), vec![core.clone()])))?;
-        std::fs::create_dir_all(site.workspace.root.join(layout.notes_folder()))?;
+        std::fs::create_dir_all(app.workspace.root.join(layout.notes_folder()))?;
     }
     Ok(())
 }
 
 /// reflect's first run, unless it would spend a model's allowance.
-fn first_report(site: &Site) -> Result<Option<Outcome>> {
-    let is_offline = matches!(site.config.engine(), Engine::Rules | Engine::Local);
-    if !is_offline || site.store()?.last_run(Job::Reflect)?.is_some() {
+fn first_report(app: &App) -> Result<Option<Outcome>> {
+    let is_offline = matches!(app.config.engine(), Engine::Rules | Engine::Local);
+    if !is_offline || app.store()?.last_run(Job::Reflect)?.is_some() {
         return Ok(None);
     }
-    run_job(site, Job::Reflect, Options::default(), Some(&site.lock(LockName::Job)?)).map(Some)
+    run_job(app, Job::Reflect, Options::default(), Some(&app.lock(LockName::Job)?)).map(Some)
 }
 
-fn others_found(site: &Site, found: &[Found]) -> String {
-    let others: Vec<&Found> = found.iter().filter(|other| other.root != site.workspace.root).collect();
+fn others_found(app: &App, found: &[FoundWorkspace]) -> String {
+    let others: Vec<&FoundWorkspace> = found.iter().filter(|other| other.root != app.workspace.root).collect();
     if others.is_empty() {
         return String::new();
     }
     let listed = lines(&others, |other| format!("  {} ({})", one_line(&other.root.to_string_lossy()), other.layout));
-    let advice = if others.iter().all(|other| site.config.names_workspace(&other.root)) {
+    let advice = if others.iter().all(|other| app.config.names_workspace(&other.root)) {
         "Each has its own reports, and `memsleep -w DIR review` lists its suggestions. One service looks after all."
     } else {
         "`memsleep init --all` has one daemon look after all of them."
@@ -155,8 +156,8 @@ fn what_tidy_would_do(Overview { path, before, after, unseen_lines, .. }: &Overv
     format!("{state}\n`memsleep --run-once tidy` offers to bring it {offer}, and loses none.\n")
 }
 
-fn on_strong_models(site: &Site) -> String {
-    let advice = ways::advice(site);
+fn on_strong_models(app: &App) -> String {
+    let advice = model_options::advice(app);
     if advice.is_empty() {
         return String::new();
     }
@@ -165,8 +166,8 @@ fn on_strong_models(site: &Site) -> String {
     format!("{offer}\n{}\n", lines(&advice, |way| format!("  {way}")))
 }
 
-fn next_steps(site: &Site, found: &[Found]) -> String {
-    let owner = found.iter().find(|own| own.root == site.workspace.root).map(|own| own.layout);
+fn next_steps(app: &App, found: &[FoundWorkspace]) -> String {
+    let owner = found.iter().find(|own| own.root == app.workspace.root).map(|own| own.layout);
     let connect = match owner {
         Some(agent @ (LayoutName::Openclaw | LayoutName::ClaudeCode)) => format!("`memsleep connect {agent}`, then "),
         _ => String::new(),

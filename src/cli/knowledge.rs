@@ -6,12 +6,12 @@ use serde_json::json;
 
 use super::args::{EntityCommand, TaskCommand};
 use super::output::{self, Output, lines};
-use crate::actions::knowledge::{self, correct_task};
+use crate::api::knowledge::{self, correct_task};
+use crate::app::App;
 use crate::knowledge::entities::{Addition, add_to_page};
 use crate::knowledge::graph::{Edge, as_mermaid, nodes_of};
-use crate::knowledge::tasks::{Correction, Task};
+use crate::knowledge::tasks::{Task, TaskCorrection};
 use crate::knowledge::{Entity, Profile};
-use crate::site::Site;
 use crate::store::index::Line;
 use crate::store::{Relation, Tier};
 use crate::text::{one_line, shorten};
@@ -30,26 +30,26 @@ fn task_line(task: &Task) -> String {
     format!("  {}  {}\n            {}", task.id, shorten(&one_line(&task.line.plain), 200), style(about).dim())
 }
 
-pub fn entity(site: &Site, out: Output, command: EntityCommand) -> Result<()> {
+pub fn entity(app: &App, out: Output, command: EntityCommand) -> Result<()> {
     match command {
         EntityCommand::Add { name, kind, alias, facts } => {
             let addition = Addition { name: &name, kind, aliases: &alias, facts: &facts };
-            let added = add_to_page(&site.writer()?, &addition, site.config.language)?;
-            out.show(site, &added, || match &added.operation {
+            let added = add_to_page(&app.writer()?, &addition, app.config.language)?;
+            out.show(app, &added, || match &added.operation {
                 Some(record) => output::done(record),
                 None => format!("{} has all of that already.\n", added.path),
             })
         }
         EntityCommand::List => {
-            let entities = knowledge::entities(site);
-            out.show(site, json!({"entities": entities}), || match entities.as_slice() {
+            let entities = knowledge::entities(app);
+            out.show(app, json!({"entities": entities}), || match entities.as_slice() {
                 [] => "No name has a page yet. `memsleep entity add NAME` makes one.\n".into(),
                 _ => lines(&entities, |entity| format!("{:8} {}", entity.kind, entity_line(entity))),
             })
         }
         EntityCommand::Get { name } => {
-            let profile = knowledge::profile(site, &name)?;
-            out.show(site, &profile, || profile_text(&profile))
+            let profile = knowledge::profile(app, &name)?;
+            out.show(app, &profile, || profile_text(&profile))
         }
     }
 }
@@ -69,40 +69,40 @@ fn profile_text(profile: &Profile) -> String {
     text.trim_end().to_owned() + "\n"
 }
 
-pub fn edges(site: &Site, out: Output, name: &str) -> Result<()> {
-    let edges = knowledge::edges(site, Some(name))?;
+pub fn edges(app: &App, out: Output, name: &str) -> Result<()> {
+    let edges = knowledge::edges(app, Some(name))?;
     let line_of = |edge: &Edge| {
         let Relation { subject, relation, object } = &edge.relation;
         one_line(&format!("{subject} — {relation} → {object}  ({}:{})", edge.citation.path, edge.citation.line))
     };
-    out.show(site, json!({"edges": edges}), || {
+    out.show(app, json!({"edges": edges}), || {
         if edges.is_empty() { "No line relates it to anything yet.\n".into() } else { lines(&edges, line_of) }
     })
 }
 
-pub fn graph(site: &Site, out: Output) -> Result<()> {
-    let edges = knowledge::edges(site, None)?;
+pub fn graph(app: &App, out: Output) -> Result<()> {
+    let edges = knowledge::edges(app, None)?;
     if edges.is_empty() && !out.is_json {
         output::remark("No line relates two names yet.");
     }
-    out.show(site, json!({"nodes": nodes_of(&edges), "edges": edges}), || as_mermaid(&edges))
+    out.show(app, json!({"nodes": nodes_of(&edges), "edges": edges}), || as_mermaid(&edges))
 }
 
-pub fn tasks(site: &Site, out: Output, command: Option<TaskCommand>) -> Result<()> {
+pub fn tasks(app: &App, out: Output, command: Option<TaskCommand>) -> Result<()> {
     let record = match command {
-        None => return list_tasks(site, out),
-        Some(TaskCommand::Pin { id, tier }) => correct_task(site, &id, Correction::Pin(tier))?,
-        Some(TaskCommand::Ignore { id }) => correct_task(site, &id, Correction::Ignore)?,
-        Some(TaskCommand::Unignore { id }) => correct_task(site, &id, Correction::Unignore)?,
-        Some(TaskCommand::Done { id }) => correct_task(site, &id, Correction::Done)?,
+        None => return list_tasks(app, out),
+        Some(TaskCommand::Pin { id, tier }) => correct_task(app, &id, TaskCorrection::Pin(tier))?,
+        Some(TaskCommand::Ignore { id }) => correct_task(app, &id, TaskCorrection::Ignore)?,
+        Some(TaskCommand::Unignore { id }) => correct_task(app, &id, TaskCorrection::Unignore)?,
+        Some(TaskCommand::Done { id }) => correct_task(app, &id, TaskCorrection::Done)?,
     };
-    out.show(site, json!({"operation": record}), || {
+    out.show(app, json!({"operation": record}), || {
         record.as_ref().map_or_else(|| "That is so already.\n".into(), output::done)
     })
 }
 
-fn list_tasks(site: &Site, out: Output) -> Result<()> {
-    let ledger = site.task_ledger()?;
+fn list_tasks(app: &App, out: Output) -> Result<()> {
+    let ledger = app.task_ledger()?;
     let mut text = String::new();
     for tier in [Tier::High, Tier::Medium, Tier::Low] {
         let tasks: Vec<&Task> = ledger.tasks.iter().filter(|task| task.tier == tier).collect();
@@ -118,7 +118,7 @@ fn list_tasks(site: &Site, out: Output) -> Result<()> {
         text += "No task is open. A task is a `- [ ]` line, a TODO, or a bullet under a heading such as Next steps.\n";
     }
     text += ledger.hint.as_deref().unwrap_or_default();
-    out.show(site, &ledger, || text.trim_end().to_owned() + "\n")
+    out.show(app, &ledger, || text.trim_end().to_owned() + "\n")
 }
 
 fn task_section(title: &str, tasks: &[&Task], most: usize) -> String {

@@ -8,20 +8,20 @@ use serde_json::json;
 
 use super::args::{Recall, Remember};
 use super::output::{self, Output, lines};
-use crate::actions::forget::{self, Selection};
-use crate::actions::remember::{self, Remembering, Skipped};
-use crate::actions::search::{self, Past};
+use crate::api::forget::{self, ForgetQuery};
+use crate::api::remember::{self, Remembering, Skipped};
+use crate::api::search::{self, Past};
+use crate::app::App;
 use crate::recall::{Hit, Purpose, Query, Searcher};
-use crate::site::Site;
 use crate::text::{count, one_line, shorten};
 use crate::workspace::{Citation, Labels};
 
-pub fn remember(site: &Site, out: Output, args: Remember) -> Result<()> {
+pub fn remember(app: &App, out: Output, args: Remember) -> Result<()> {
     let labels = Labels::new(&args.tag, args.entity, args.scope);
     let request = Remembering { text: &args.text, labels, priority: args.priority, is_auto: args.auto };
-    let done = remember::remember(site, &request)?;
+    let done = remember::remember(app, &request)?;
     let cited = done.citation.as_ref().map(ToString::to_string).unwrap_or_default();
-    out.show(site, &done, || match done.skipped {
+    out.show(app, &done, || match done.skipped {
         None => format!("{cited}\n"),
         Some(Skipped::Trivial) => "Skipped: it is too short to be worth keeping.\n".into(),
         Some(_) => format!("Skipped: memory has it already. {cited}").trim_end().to_owned() + "\n",
@@ -38,20 +38,20 @@ fn hit_line(hit: &Hit) -> String {
     format!("{}  {}{}", style(place).cyan(), shorten(&one_line(&line.citation.text), 400), style(marks).dim())
 }
 
-pub fn recall(site: &Site, out: Output, args: &Recall) -> Result<()> {
-    let past = args.as_of.as_deref().map(|when| Past::at(site, when)).transpose()?;
+pub fn recall(app: &App, out: Output, args: &Recall) -> Result<()> {
+    let past = args.as_of.as_deref().map(|when| Past::at(app, when)).transpose()?;
     let mut searcher = Searcher::default();
     let mut answer = |text: &str, out: Output| {
         let query =
             Query { text, limit: args.limit, tags: &args.tag, scope: args.scope.as_deref(), purpose: Purpose::Search };
         let found = match &past {
             Some(past) => past.recall(&query)?,
-            None => search::recall(site, &mut searcher, &query)?,
+            None => search::recall(app, &mut searcher, &query)?,
         };
         if found.hits.is_empty() && !out.is_json {
             output::remark("No line matches.");
         }
-        out.show(site, &found, || lines(&found.hits, hit_line))
+        out.show(app, &found, || lines(&found.hits, hit_line))
     };
     if !args.batch {
         return answer(args.query.as_deref().unwrap_or_default(), out);
@@ -62,29 +62,29 @@ pub fn recall(site: &Site, out: Output, args: &Recall) -> Result<()> {
     Ok(())
 }
 
-pub fn forget(site: &Site, out: Output, query: &str, takes_similar: bool, has_yes_flag: bool) -> Result<()> {
+pub fn forget(app: &App, out: Output, query: &str, takes_similar: bool, has_yes_flag: bool) -> Result<()> {
     let selection = if takes_similar {
-        Selection::by_meaning(site, &mut Searcher::default(), query)?
+        ForgetQuery::by_meaning(app, &mut Searcher::default(), query)?
     } else {
-        Selection::by_words(query)
+        ForgetQuery::by_words(query)
     };
-    let matches = forget::preview(site, &selection)?;
+    let matches = forget::preview(app, &selection)?;
     let marked =
         |line: &Citation| format!("{line}{}", if selection.similar.contains(line) { "  [by meaning]" } else { "" });
     out.print_unless_json(&lines(&matches, marked))?;
     let question = format!("Forget {}?", count(matches.len(), "line"));
     let goes_ahead = !matches.is_empty() && out.goes_ahead(has_yes_flag, &question)?;
-    let record = if goes_ahead { Some(forget::forget(site, &selection, &matches)?) } else { None };
-    out.show(site, json!({"matches": matches, "operation": record}), || match &record {
+    let record = if goes_ahead { Some(forget::forget(app, &selection, &matches)?) } else { None };
+    out.show(app, json!({"matches": matches, "operation": record}), || match &record {
         Some(record) => output::done(record),
         None if matches.is_empty() => "No line has all of those words.\n".into(),
         None => "Nothing was forgotten. Add --yes to retire these lines.\n".into(),
     })
 }
 
-pub fn index(site: &Site, out: Output) -> Result<()> {
-    let done = search::update_index(site)?;
-    out.show(site, &done, || {
+pub fn index(app: &App, out: Output) -> Result<()> {
+    let done = search::update_index(app)?;
+    out.show(app, &done, || {
         format!(
             "The index holds {} from {}. Newly embedded: {}.\n",
             count(done.lines as usize, "line"),

@@ -2,7 +2,6 @@
 
 mod args;
 mod check;
-mod choosing;
 mod config_file;
 mod connect;
 mod dispatch;
@@ -24,5 +23,6 @@ mod service_file;
 mod serving;
 mod stats;
 mod status;
+mod workspace_choice;
 
 pub use dispatch::main;

@@ -8,10 +8,10 @@ use console::style;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::app::App;
+use crate::base::{Problem, hint_of};
 use crate::history::Record;
-use crate::problem::{Problem, hint_of};
 use crate::secrets;
-use crate::site::Site;
 use crate::text::one_line;
 
 #[derive(Clone, Copy)]
@@ -103,9 +103,9 @@ impl Output {
         Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
     }
 
-    /// Prints a result, and the site's warnings.
-    pub fn show(self, site: &Site, value: impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let warnings = site.warnings.take();
+    /// Prints a result, and the app's warnings.
+    pub fn show(self, app: &App, value: impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let warnings = app.warnings.take();
         warn(&warnings);
         if !self.is_json {
             return print(&text());
@@ -118,19 +118,19 @@ impl Output {
     }
 
     /// Prints a result and an error together, as one JSON object.
-    pub fn show_failure(self, site: &Site, mut value: Value, text: &str, error: &anyhow::Error) -> Result<()> {
+    pub fn show_failure(self, app: &App, mut value: Value, text: &str, error: &anyhow::Error) -> Result<()> {
         let ErrorText { message, hint } = ErrorText::of(error);
         value["error"] = message.into();
         value["hint"] = hint.into();
-        self.show(site, value, || text.to_owned())?;
+        self.show(app, value, || text.to_owned())?;
         if !self.is_json {
             self.fail(error);
         }
         Err(AlreadyPrinted { exit_code: exit_code(error) }.into())
     }
 
-    pub fn operation(self, site: &Site, record: &Record) -> Result<()> {
-        self.show(site, json!({"operation": record}), || done(record))
+    pub fn operation(self, app: &App, record: &Record) -> Result<()> {
+        self.show(app, json!({"operation": record}), || done(record))
     }
 
     pub fn fail(self, error: &anyhow::Error) -> ExitCode {

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use crate::progress::ShowProgress;
+use crate::base::ShowProgress;
 
 /// Without a terminal there is no bar, but long work still gets a log line this often.
 const LOG_EVERY: Duration = Duration::from_secs(15);

@@ -9,50 +9,50 @@ use serde_json::json;
 use super::args::Global;
 use super::environment;
 use super::output::{self, Output, lines};
-use crate::actions::purge::{self, Places};
-use crate::history::secret::Secret;
-use crate::problem::refused;
-use crate::site::Site;
+use crate::api::purge::{self, Places};
+use crate::app::App;
+use crate::base::refused;
+use crate::history::Secret;
 use crate::text::{count, one_line};
 
-pub fn purge(global: &Global, site: &Site, out: Output, has_yes_flag: bool) -> Result<()> {
+pub fn purge(global: &Global, app: &App, out: Output, has_yes_flag: bool) -> Result<()> {
     let secret = purge::secret(&read_secret()?)?;
-    let places = purge::preview(site, &secret)?;
-    site.warnings
+    let places = purge::preview(app, &secret)?;
+    app.warnings
         .extend(places.left.iter().map(|path| format!("{path} has it too, but is not memory, so it is left alone")));
     let mut value = serde_json::to_value(&places)?;
     value["operations"] = json!([]);
-    let elsewhere = other_holders(global, site, &secret);
+    let elsewhere = other_holders(global, app, &secret);
     let has_it_too = format!("another workspace has it: {}", elsewhere.join(", "));
     let hint = "Run `memsleep -w WORKSPACE purge` for each.";
     if places.has_none_of_ours() {
         // An earlier purge may have been stopped before its last step.
         if has_yes_flag {
-            value["operations"] = json!(purge::purge(site, &secret)?);
+            value["operations"] = json!(purge::purge(app, &secret)?);
         }
         if !elsewhere.is_empty() {
-            return out.show_failure(site, value, "", &refused(has_it_too, hint));
+            return out.show_failure(app, value, "", &refused(has_it_too, hint));
         }
-        return out.show(site, value, || "No memory file, report or stored text has it.\n".into());
+        return out.show(app, value, || "No memory file, report or stored text has it.\n".into());
     }
-    site.warnings.extend((!elsewhere.is_empty()).then(|| format!("{has_it_too}. {hint}")));
+    app.warnings.extend((!elsewhere.is_empty()).then(|| format!("{has_it_too}. {hint}")));
     out.print_unless_json(&described(&places))?;
     if !out.goes_ahead(has_yes_flag, "Destroy it in all of these? This cannot be undone.")? {
         let refusal = refused("nothing was purged", "Add --yes to destroy it there. That cannot be undone.");
-        return out.show_failure(site, value, "", &refusal);
+        return out.show_failure(app, value, "", &refusal);
     }
-    let records = purge::purge(site, &secret)?;
+    let records = purge::purge(app, &secret)?;
     value["operations"] = json!(records);
-    out.show(site, value, || {
+    out.show(app, value, || {
         records.iter().map(output::done).collect::<String>()
             + "Change the secret too: the agent's model provider and your backups may have it.\n"
     })
 }
 
 /// The other configured workspaces that have a secret. What cannot be undone is done only in the one that was meant.
-fn other_holders(global: &Global, site: &Site, secret: &Secret) -> Vec<String> {
-    let has_it = |other: &Site| !purge::preview(other, secret).is_ok_and(|places| places.has_none_of_ours());
-    let holders = environment::sites_beside(global, site).into_iter().filter(has_it);
+fn other_holders(global: &Global, app: &App, secret: &Secret) -> Vec<String> {
+    let has_it = |other: &App| !purge::preview(other, secret).is_ok_and(|places| places.has_none_of_ours());
+    let holders = environment::apps_beside(global, app).into_iter().filter(has_it);
     holders.map(|other| other.workspace.root.display().to_string()).collect()
 }
 

@@ -6,37 +6,37 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 
 use super::output::{Output, lines};
-use crate::actions::questions::{QuestionView, Questions};
+use crate::api::questions::{QuestionView, Questions};
+use crate::app::App;
+use crate::base::usage;
 use crate::config::Engine;
-use crate::problem::usage;
-use crate::runner::take_answer;
-use crate::site::Site;
+use crate::jobs::take_answer;
 use crate::text::{count, encoding};
 
-pub fn questions(site: &Site, out: Output, limit: Option<NonZeroUsize>) -> Result<()> {
-    let waiting = Questions::waiting(site)?.first(limit.map_or(usize::MAX, NonZeroUsize::get));
+pub fn questions(app: &App, out: Output, limit: Option<NonZeroUsize>) -> Result<()> {
+    let waiting = Questions::waiting(app)?.first(limit.map_or(usize::MAX, NonZeroUsize::get));
     let in_full = |question: &QuestionView| {
         let QuestionView { id, job, asked, tokens, prompt } = question;
         let head = format!("=== Question {id}, from {job} on {asked}, about {tokens} tokens");
         format!("{head}\n{prompt}=== Give the reply to `memsleep answer {id}` on standard input.\n")
     };
-    out.show(site, &waiting, || match waiting.total {
-        0 if site.config.engine() == Engine::Agent => "No question waits.\n".to_owned(),
+    out.show(app, &waiting, || match waiting.total {
+        0 if app.config.engine() == Engine::Agent => "No question waits.\n".to_owned(),
         0 => "No question waits. Jobs leave questions only with `engine: agent`.\n".to_owned(),
         total => lines(&waiting.questions, in_full) + &format!("Questions that wait: {total}.\n"),
     })
 }
 
-pub fn answer(site: &Site, out: Output, id: &str) -> Result<()> {
-    let answered = take_answer(site, id, &reply_on_stdin(id)?)?;
-    out.show(site, &answered, || {
+pub fn answer(app: &App, out: Output, id: &str) -> Result<()> {
+    let answered = take_answer(app, id, &reply_on_stdin(id)?)?;
+    out.show(app, &answered, || {
         format!(
             "{} Dropped as ungrounded: {}.\n{}, and {} left.\nReport: {}\n",
             answered.summary,
             answered.usage.dropped,
             count(answered.suggestions.len(), "open suggestion"),
             count(answered.waiting, "question"),
-            site.workspace.root.join(&*answered.report).display()
+            app.workspace.root.join(&*answered.report).display()
         )
     })
 }

@@ -8,13 +8,13 @@ use serde_json::json;
 
 use super::args::Which;
 use super::output::{self, Output, diff_lines, lines};
-use crate::actions::review::{Answer, answer, answer_all, open_suggestions, select_all, views};
-use crate::edits::{Draft, Revision, diff_of};
+use crate::api::review::{Decision, answer, answer_all, open_suggestions, select_all, views};
+use crate::app::App;
+use crate::base::{refused, usage};
 use crate::history::Record;
-use crate::problem::{refused, usage};
-use crate::review::{how_to_answer, repeats_in_words};
-use crate::site::Site;
-use crate::suggestions::{Risk, Status, Suggestion, SuggestionKind, SuggestionView};
+use crate::review::edits::{Draft, Revision, diff_of};
+use crate::review::{Risk, Suggestion, SuggestionKind, SuggestionView, how_to_answer, repeats_in_words};
+use crate::store::Status;
 use crate::text::{count, one_line, shorten};
 
 const MAX_DIFF_LINES: usize = 40;
@@ -32,14 +32,14 @@ pub fn headline(view: &SuggestionView) -> String {
     format!("{}  {}", title(view), shorten(&about, 90))
 }
 
-fn in_full(site: &Site, item: &Suggestion) -> Result<String> {
-    let language = site.report_language()?;
+fn in_full(app: &App, item: &Suggestion) -> Result<String> {
+    let language = app.report_language()?;
     let view = item.view(language);
     let quotes = view.target.iter().chain(view.evidence.iter().take(if item.works_in_bulk() { usize::MAX } else { 4 }));
     let mut text = title(&view) + "\n";
     text += &lines(quotes, |cited| format!("  {}", shorten(&cited.to_string(), 300)));
     text += &format!("  {}\n", one_line(&view.reason));
-    let revisions = if item.works_in_bulk() { Vec::new() } else { Draft::preview(&site.workspace, &item.steps) };
+    let revisions = if item.works_in_bulk() { Vec::new() } else { Draft::preview(&app.workspace, &item.steps) };
     if !revisions.is_empty() {
         text += &lines(repeats_in_words(item, language, str::to_owned), |pair| format!("  {}", one_line(&pair)));
     }
@@ -57,22 +57,22 @@ fn in_full(site: &Site, item: &Suggestion) -> Result<String> {
     Ok(text + "\n")
 }
 
-pub fn review(site: &Site, out: Output, kind: Option<SuggestionKind>, limit: Option<NonZeroUsize>) -> Result<()> {
-    let mut open = open_suggestions(site, kind)?;
+pub fn review(app: &App, out: Output, kind: Option<SuggestionKind>, limit: Option<NonZeroUsize>) -> Result<()> {
+    let mut open = open_suggestions(app, kind)?;
     let total = open.len();
     open.truncate(limit.map_or(total, usize::from));
-    if !open.is_empty() && out.can_ask() && !site.is_preview {
-        return go_through(site, out, &open);
+    if !open.is_empty() && out.can_ask() && !app.is_preview {
+        return go_through(app, out, &open);
     }
-    let text = if out.is_json { String::new() } else { listing(site, &open, total)? };
-    out.show(site, json!({"suggestions": views(site, &open)?, "total": total}), || text)
+    let text = if out.is_json { String::new() } else { listing(app, &open, total)? };
+    out.show(app, json!({"suggestions": views(app, &open)?, "total": total}), || text)
 }
 
-fn listing(site: &Site, listed: &[Suggestion], total: usize) -> Result<String> {
+fn listing(app: &App, listed: &[Suggestion], total: usize) -> Result<String> {
     if listed.is_empty() {
         return Ok("Nothing needs your answer.\n".into());
     }
-    let mut text: String = listed.iter().map(|item| in_full(site, item)).collect::<Result<_>>()?;
+    let mut text: String = listed.iter().map(|item| in_full(app, item)).collect::<Result<_>>()?;
     if listed.len() < total {
         text += &format!("{} of ", listed.len());
     }
@@ -80,24 +80,26 @@ fn listing(site: &Site, listed: &[Suggestion], total: usize) -> Result<String> {
 }
 
 /// Shows each suggestion on the terminal, and takes one key for it.
-fn go_through(site: &Site, out: Output, open: &[Suggestion]) -> Result<()> {
+fn go_through(app: &App, out: Output, open: &[Suggestion]) -> Result<()> {
     let terminal = Term::stdout();
     for (listed, number) in open.iter().zip(1..) {
-        output::warn(&site.warnings.take());
+        output::warn(&app.warnings.take());
         // An earlier answer may have closed it.
-        let Some(item) = site.store()?.suggestion(&listed.id)?.filter(Suggestion::is_open) else { continue };
+        let Some(item) = app.store()?.suggestion::<Suggestion>(&listed.id)?.filter(Suggestion::is_open) else {
+            continue;
+        };
         let keys = "[a]ccept  [e]dit  [r]eject  [s]kip  [q]uit";
-        output::print(&format!("[{number}/{}] {}{keys} ", open.len(), in_full(site, &item)?))?;
+        output::print(&format!("[{number}/{}] {}{keys} ", open.len(), in_full(app, &item)?))?;
         let key = read_key(&terminal)?;
         output::print(&format!("{key}\n"))?;
         let answered = match key {
             'q' => break,
             's' => None,
-            'r' => Some(answer(site, &item.id, Answer::Reject)),
-            'a' if !item.needs_text() => Some(answer(site, &item.id, Answer::Accept(None))),
+            'r' => Some(answer(app, &item.id, Decision::Reject)),
+            'a' if !item.needs_text() => Some(answer(app, &item.id, Decision::Accept(None))),
             _ => {
                 output::print("The entry's new words: ")?;
-                Some(answer(site, &item.id, Answer::Accept(Some(&terminal.read_line()?))))
+                Some(answer(app, &item.id, Decision::Accept(Some(&terminal.read_line()?))))
             }
         };
         match answered {
@@ -107,7 +109,7 @@ fn go_through(site: &Site, out: Output, open: &[Suggestion]) -> Result<()> {
         }
         output::print("\n")?;
     }
-    out.show(site, (), String::new)
+    out.show(app, (), String::new)
 }
 
 fn read_key(terminal: &Term) -> Result<char> {
@@ -120,17 +122,17 @@ fn read_key(terminal: &Term) -> Result<char> {
     }
 }
 
-pub fn answer_chosen(site: &Site, out: Output, which: &Which, given: Answer) -> Result<()> {
-    if which.all { answer_after_preview(site, out, which, given) } else { answer_each(site, out, &which.ids, given) }
+pub fn answer_chosen(app: &App, out: Output, which: &Which, given: Decision) -> Result<()> {
+    if which.all { answer_after_preview(app, out, which, given) } else { answer_each(app, out, &which.ids, given) }
 }
 
-fn answer_after_preview(site: &Site, out: Output, which: &Which, given: Answer) -> Result<()> {
-    let selection = select_all(site, which.kind, which.job, given)?;
-    let taken = views(site, &selection.taken)?;
-    let left = views(site, &selection.left)?;
+fn answer_after_preview(app: &App, out: Output, which: &Which, given: Decision) -> Result<()> {
+    let selection = select_all(app, which.kind, which.job, given)?;
+    let taken = views(app, &selection.taken)?;
+    let left = views(app, &selection.left)?;
     let mut preview: String = match given {
-        Answer::Accept(_) => selection.taken.iter().map(|item| in_full(site, item)).collect::<Result<_>>()?,
-        Answer::Reject => lines(&taken, headline),
+        Decision::Accept(_) => selection.taken.iter().map(|item| in_full(app, item)).collect::<Result<_>>()?,
+        Decision::Reject => lines(&taken, headline),
     };
     if !left.is_empty() {
         preview += "Left for an answer of their own:\n";
@@ -139,34 +141,34 @@ fn answer_after_preview(site: &Site, out: Output, which: &Which, given: Answer) 
     let verb = given.verb();
     let value = |records: &[Record]| json!({"suggestions": taken, "left": left, "operations": records});
     if taken.is_empty() {
-        return out.show(site, value(&[]), || format!("{preview}There is nothing to {verb} with --all.\n"));
+        return out.show(app, value(&[]), || format!("{preview}There is nothing to {verb} with --all.\n"));
     }
     out.print_unless_json(&preview)?;
     let how_many = count(taken.len(), "suggestion");
     if !out.goes_ahead(which.yes, &format!("{verb} {how_many}?"))? {
         let refusal = refused("nothing was answered", format!("Add --yes to {verb} {how_many}."));
-        return out.show_failure(site, value(&[]), "", &refusal);
+        return out.show_failure(app, value(&[]), "", &refusal);
     }
-    let record = answer_all(site, &selection.taken, given)?;
-    out.show(site, value(std::slice::from_ref(&record)), || output::done(&record))
+    let record = answer_all(app, &selection.taken, given)?;
+    out.show(app, value(std::slice::from_ref(&record)), || output::done(&record))
 }
 
 /// Answers each id in turn. One that fails does not stop the others.
-fn answer_each(site: &Site, out: Output, ids: &[String], given: Answer) -> Result<()> {
-    if matches!(given, Answer::Accept(Some(_))) && ids.len() > 1 {
+fn answer_each(app: &App, out: Output, ids: &[String], given: Decision) -> Result<()> {
+    if matches!(given, Decision::Accept(Some(_))) && ids.len() > 1 {
         return Err(usage("--text goes with one id", "Accept them one at a time."));
     }
     let mut records = Vec::new();
     let mut errors = Vec::new();
     for id in ids {
-        match answer(site, id, given) {
+        match answer(app, id, given) {
             Ok(record) => records.push(record),
             Err(error) => errors.push(error),
         }
     }
     let value = json!({"operations": records});
     let text: String = records.iter().map(output::done).collect();
-    let Some(last_error) = errors.pop() else { return out.show(site, value, || text) };
-    site.warnings.extend(errors.iter().map(|earlier| format!("{earlier:#}")));
-    out.show_failure(site, value, &text, &last_error)
+    let Some(last_error) = errors.pop() else { return out.show(app, value, || text) };
+    app.warnings.extend(errors.iter().map(|earlier| format!("{earlier:#}")));
+    out.show_failure(app, value, &text, &last_error)
 }

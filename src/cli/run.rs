@@ -6,50 +6,49 @@ use serde_json::{Value, json};
 use super::args::{Jobs, RunOnce};
 use super::output::{self, AlreadyPrinted, ErrorText, Output, lines};
 use super::review::headline;
+use crate::app::App;
 use crate::config::Job;
-use crate::runner::{Options, Outcome, run_job};
-use crate::site::Site;
+use crate::jobs::{Options, Outcome, run_job};
 use crate::store::LockName;
-use crate::suggestions::phrase;
-use crate::text::{Language, count, one_line, shorten};
+use crate::text::{Language, count, one_line, phrase, shorten};
 
 const MAX_LISTED: usize = 10;
 
-pub fn once(mut site: Site, out: Output, jobs: Jobs, args: &RunOnce) -> Result<()> {
-    site.is_preview |= args.dry_run;
-    let site = &site;
+pub fn once(mut app: App, out: Output, jobs: Jobs, args: &RunOnce) -> Result<()> {
+    app.is_preview |= args.dry_run;
+    let app = &app;
     let lock = if args.dry_run {
         None
     } else {
-        site.check_writable()?;
-        Some(site.lock(LockName::Job)?)
+        app.check_writable()?;
+        Some(app.lock(LockName::Job)?)
     };
     let options = Options { since: args.since, seed: args.seed, ..Options::default() };
-    let run = |job: Job| run_job(site, job, options, lock.as_ref()).inspect(|outcome| output::warn(&outcome.warnings));
+    let run = |job: Job| run_job(app, job, options, lock.as_ref()).inspect(|outcome| output::warn(&outcome.warnings));
     let outcome = match jobs {
         Jobs::Reflect => run(Job::Reflect)?,
         Jobs::Dream => run(Job::Dream)?,
         Jobs::Expire => run(Job::Expire)?,
         Jobs::Tidy => run(Job::Tidy)?,
-        Jobs::All => return run_each(site, out, run),
+        Jobs::All => return run_each(app, out, run),
     };
-    out.show(site, &outcome, || summary(site, &outcome))
+    out.show(app, &outcome, || summary(app, &outcome))
 }
 
 /// A job that fails does not stop the next. The first failure gives the exit code.
-fn run_each(site: &Site, out: Output, run: impl Fn(Job) -> Result<Outcome>) -> Result<()> {
+fn run_each(app: &App, out: Output, run: impl Fn(Job) -> Result<Outcome>) -> Result<()> {
     let mut runs: Vec<Value> = Vec::new();
     let mut first_error: Option<anyhow::Error> = None;
     for job in Job::ALL {
         match run(job) {
             Ok(outcome) => {
-                out.print_unless_json(&summary(site, &outcome))?;
+                out.print_unless_json(&summary(app, &outcome))?;
                 runs.push(serde_json::to_value(outcome)?);
             }
             Err(error) => {
                 let error = error.context(format!("{job} failed"));
                 let ErrorText { message, hint } = ErrorText::of(&error);
-                let warnings = site.warnings.take();
+                let warnings = app.warnings.take();
                 runs.push(json!({"job": job, "error": message, "hint": hint, "suggestions": [], "warnings": warnings}));
                 Output { is_json: false }.fail(&error);
                 first_error.get_or_insert(error);
@@ -57,13 +56,13 @@ fn run_each(site: &Site, out: Output, run: impl Fn(Job) -> Result<Outcome>) -> R
         }
     }
     match first_error {
-        Some(error) if out.is_json => out.show_failure(site, json!({"runs": runs}), "", &error),
+        Some(error) if out.is_json => out.show_failure(app, json!({"runs": runs}), "", &error),
         Some(error) => Err(AlreadyPrinted { exit_code: output::exit_code(&error) }.into()),
-        None => out.show(site, json!({"runs": runs}), String::new),
+        None => out.show(app, json!({"runs": runs}), String::new),
     }
 }
 
-pub fn summary(site: &Site, outcome: &Outcome) -> String {
+pub fn summary(app: &App, outcome: &Outcome) -> String {
     let dry = if outcome.dry_run { ", dry run" } else { "" };
     let mut text = format!("{} ({} engine{dry}). {}\n", outcome.job, outcome.engine, outcome.summary);
     let drawn = outcome.fragments.as_deref().unwrap_or_default();
@@ -91,7 +90,7 @@ pub fn summary(site: &Site, outcome: &Outcome) -> String {
         );
     }
     if let Some(report) = &outcome.report {
-        text += &format!("Report: {}\n", site.workspace.root.join(&**report).display());
+        text += &format!("Report: {}\n", app.workspace.root.join(&**report).display());
     }
     text
 }

@@ -10,11 +10,10 @@ use serde_json::json;
 use super::args::{Global, Manager, ServiceAction};
 use super::output::{Output, lines};
 use super::service_file::Service;
-use super::{choosing, config_file, environment};
+use super::{config_file, environment, workspace_choice};
+use crate::app::App;
+use crate::base::{programs, refused};
 use crate::history::{Channel, disk};
-use crate::problem::refused;
-use crate::programs;
-use crate::site::Site;
 use crate::text::one_line;
 
 const START_LIMIT: Duration = Duration::from_secs(30);
@@ -108,12 +107,12 @@ fn indented(commands: &[String]) -> String {
 }
 
 /// A service is for the configured workspaces, in whichever folder the command is run.
-fn site_of_service(global: &Global) -> Result<Site> {
+fn app_of_service(global: &Global) -> Result<App> {
     let config = environment::config(global)?;
-    let first = choosing::configured(&config).filter(|_| !global.names_a_workspace());
+    let first = workspace_choice::configured(&config).filter(|_| !global.names_a_workspace());
     match first {
-        Some(first) => environment::site_at(&first, global, config, Channel::Cli),
-        None => environment::site_with(global, config, Channel::Cli),
+        Some(first) => environment::app_at(&first, global, config, Channel::Cli),
+        None => environment::app_with(global, config, Channel::Cli),
     }
 }
 
@@ -124,8 +123,8 @@ pub fn service(
     manager: Option<Manager>,
     starts: bool,
 ) -> Result<()> {
-    let site = &site_of_service(global)?;
-    let service = Service::of(site, global)?;
+    let app = &app_of_service(global)?;
+    let service = Service::of(app, global)?;
     let usual_manager = if cfg!(target_os = "macos") { Manager::Launchd } else { Manager::Systemd };
     let installation = match manager.unwrap_or(usual_manager) {
         Manager::Systemd => Installation::for_systemd(&service),
@@ -133,12 +132,12 @@ pub fn service(
     };
     let message = match action {
         ServiceAction::Print => installation.text.clone(),
-        ServiceAction::Install => installation.install(&service, &site.workspace.root, starts)?,
+        ServiceAction::Install => installation.install(&service, &app.workspace.root, starts)?,
         ServiceAction::Uninstall => installation.uninstall(&service)?,
     };
     let value = json!({
         "name": service.name, "path": installation.file.to_string_lossy(),
         "config": service.config.to_string_lossy(), "text": installation.text,
     });
-    out.show(site, value, || message)
+    out.show(app, value, || message)
 }

@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::args::Global;
 use super::environment::{self, absolute_text};
 use super::output::lines;
-use crate::problem::usage;
-use crate::site::Site;
+use crate::app::App;
+use crate::base::usage;
 use crate::workspace::short_name_of;
 
 /// A service starts with next to no environment, so it gets these from the shell that installs it. None is a key.
@@ -31,22 +31,22 @@ fn no_home() -> anyhow::Error {
 }
 
 /// The usual configuration may belong to another workspace. The service then gets one of its own.
-fn config_file_for(site: &Site, global: &Global, name: &str) -> Result<PathBuf> {
+fn config_file_for(app: &App, global: &Global, name: &str) -> Result<PathBuf> {
     let usual = environment::config_file(global).ok_or_else(no_home)?;
     let own = usual.with_file_name(format!("{name}.yaml"));
     let is_for_another =
-        site.config.all_workspaces().next().is_some() && !site.config.names_workspace(&site.workspace.root);
+        app.config.all_workspaces().next().is_some() && !app.config.names_workspace(&app.workspace.root);
     Ok(if global.config.is_none() && (is_for_another || own.exists()) { own } else { usual })
 }
 
 /// Other users may read a service's file, so an address with a password in it stays out.
-fn carried_variables(site: &Site, environment_file: &str) -> BTreeMap<&'static str, String> {
+fn carried_variables(app: &App, environment_file: &str) -> BTreeMap<&'static str, String> {
     let mut carried = BTreeMap::new();
     for name in CARRIED_VARIABLES.split_whitespace() {
         let Some(value) = environment::variable(name) else { continue };
         let is_address = name.to_lowercase().ends_with("_proxy") || name == "HF_ENDPOINT";
         if (is_address && value.contains('@')) || value.contains(char::is_control) {
-            site.warnings.add(format!("{name} is not fit for a service's file; put it in {environment_file}"));
+            app.warnings.add(format!("{name} is not fit for a service's file; put it in {environment_file}"));
         } else {
             carried.insert(name, value);
         }
@@ -55,23 +55,23 @@ fn carried_variables(site: &Site, environment_file: &str) -> BTreeMap<&'static s
 }
 
 impl Service {
-    pub fn of(site: &Site, global: &Global) -> Result<Self> {
-        let serves_several = !site.config.workspaces.is_empty() && !global.names_a_workspace();
+    pub fn of(app: &App, global: &Global) -> Result<Self> {
+        let serves_several = !app.config.workspaces.is_empty() && !global.names_a_workspace();
         // It keeps its name though the first of several has gone.
-        let first = site.config.all_workspaces().next().filter(|_| serves_several).unwrap_or(&site.workspace.root);
+        let first = app.config.all_workspaces().next().filter(|_| serves_several).unwrap_or(&app.workspace.root);
         let name = format!("memsleep-{}", short_name_of(&first.canonicalize().unwrap_or_else(|_| first.clone())));
-        let config = config_file_for(site, global, &name)?;
+        let config = config_file_for(app, global, &name)?;
         let program = absolute_text(&std::env::current_exe()?)?;
         let mut command = vec![program];
         if !serves_several {
-            command.extend(["--workspace".into(), absolute_text(&site.workspace.root)?]);
+            command.extend(["--workspace".into(), absolute_text(&app.workspace.root)?]);
         }
         command.extend(["--config".into(), absolute_text(&config)?]);
         if let Some(engine) = global.engine {
             command.extend(["--engine".into(), engine.to_string()]);
         }
         let environment_file = absolute_text(&config.with_file_name("env"))?;
-        Ok(Self { name, command, config, variables: carried_variables(site, &environment_file), environment_file })
+        Ok(Self { name, command, config, variables: carried_variables(app, &environment_file), environment_file })
     }
 
     pub fn systemd_unit(&self) -> String {

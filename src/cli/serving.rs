@@ -5,26 +5,27 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::args::Global;
-use super::choosing::{self, Choice};
 use super::environment;
+use super::workspace_choice::{self, WorkspaceChoice};
 use crate::agents::{Agent, ClaudeCodeHome};
+use crate::app::App;
+use crate::base::refused;
 use crate::daemon::run_daemon;
 use crate::history::Channel;
 use crate::mcp::serve_mcp;
-use crate::problem::refused;
-use crate::site::Site;
 
 pub fn daemon(global: &Global) -> Result<()> {
-    run_daemon(&|| sites_for_the_daemon(global))
+    run_daemon(&|| apps_for_the_daemon(global))
 }
 
 /// All that the configuration names, unless a flag names one. A workspace that cannot be opened fails by itself.
-fn sites_for_the_daemon(global: &Global) -> Result<Vec<Result<Site>>> {
+fn apps_for_the_daemon(global: &Global) -> Result<Vec<Result<App>>> {
     let config = environment::config(global)?;
     if config.workspaces.is_empty() || global.names_a_workspace() {
-        return Ok(vec![environment::site_with(global, config, Channel::Daemon)]);
+        return Ok(vec![environment::app_with(global, config, Channel::Daemon)]);
     }
-    let open = |root: &PathBuf| environment::site_at(&Choice::at(root), global, config.clone(), Channel::Daemon);
+    let open =
+        |root: &PathBuf| environment::app_at(&WorkspaceChoice::at(root), global, config.clone(), Channel::Daemon);
     Ok(config.all_workspaces().map(open).collect())
 }
 
@@ -38,13 +39,14 @@ pub fn mcp(global: &Global, also: &[PathBuf]) -> Result<()> {
     }
     // An agent makes its memory folder too, but may start its servers first.
     if global.agent.is_some()
-        && let Some(choice) = choosing::by_flags(global, &machine)
+        && let Some(choice) = workspace_choice::by_flags(global, &machine)
     {
         std::fs::create_dir_all(choice.root)?;
     }
-    let first = environment::site_to_change(global, Channel::Mcp)?;
-    let open = |root: &PathBuf| environment::site_at(&Choice::at(root), global, first.config.clone(), Channel::Mcp);
+    let first = environment::app_to_change(global, Channel::Mcp)?;
+    let open =
+        |root: &PathBuf| environment::app_at(&WorkspaceChoice::at(root), global, first.config.clone(), Channel::Mcp);
     // The workspace of an agent that has been removed must not take the tools from the others.
-    let others: Vec<Site> = also.iter().filter(|root| root.exists()).map(open).collect::<Result<_>>()?;
+    let others: Vec<App> = also.iter().filter(|root| root.exists()).map(open).collect::<Result<_>>()?;
     serve_mcp(first, others, global.agent == Some(Agent::Openclaw) || !also.is_empty())
 }

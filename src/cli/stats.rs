@@ -5,9 +5,9 @@ use console::{Alignment, pad_str, style};
 use serde_json::json;
 
 use super::output::{Output, lines};
-use crate::actions::knowledge;
+use crate::api::knowledge;
+use crate::app::App;
 use crate::knowledge::stats::{Stats, count_tags};
-use crate::site::Site;
 use crate::text::{count, one_line, shorten};
 
 const BAR_WIDTH: usize = 20;
@@ -22,17 +22,17 @@ fn bars(rows: impl IntoIterator<Item = (String, usize)>) -> String {
     })
 }
 
-pub fn tags(site: &Site, out: Output) -> Result<()> {
-    let tags = site.with_index(|index| count_tags(index, site.clock.today()))?;
-    out.show(site, json!({"tags": tags}), || match tags.as_slice() {
+pub fn tags(app: &App, out: Output) -> Result<()> {
+    let tags = app.with_index(|index| count_tags(index, app.clock.today()))?;
+    out.show(app, json!({"tags": tags}), || match tags.as_slice() {
         [] => "No line has a tag. Write #name in a note, or use `memsleep remember --tag`.\n".into(),
         _ => bars(tags.iter().map(|tag| (format!("#{}", tag.tag), tag.count))),
     })
 }
 
-pub fn stats(site: &Site, out: Output) -> Result<()> {
-    let stats = knowledge::stats(site)?;
-    out.show(site, &stats, || stats_text(&stats))
+pub fn stats(app: &App, out: Output) -> Result<()> {
+    let stats = knowledge::stats(app)?;
+    out.show(app, &stats, || stats_text(&stats))
 }
 
 fn stats_text(stats: &Stats) -> String {

@@ -5,23 +5,22 @@ use console::style;
 use serde_json::json;
 
 use super::output::{Output, lines};
-use crate::actions::doctor::{self, Check, Level};
-use crate::actions::status::{self, JobStatus, Overview};
-use crate::actions::ways::ways;
-use crate::clock::Clock;
-use crate::history::unloaded::Unloaded;
-use crate::problem::refused;
-use crate::site::Site;
+use crate::api::doctor::{self, Check, Level};
+use crate::api::model_options::ways;
+use crate::api::status::{self, JobStatus, StatusReport};
+use crate::app::App;
+use crate::base::{Clock, refused};
+use crate::history::trust::unloaded::Unloaded;
 use crate::store::LastRun;
 use crate::text::{Language, count, one_line};
 
-pub fn status(site: &Site, out: Output) -> Result<()> {
-    let overview = status::status(site)?;
-    out.show(site, &overview, || overview_text(&overview, &site.clock))
+pub fn status(app: &App, out: Output) -> Result<()> {
+    let overview = status::status(app)?;
+    out.show(app, &overview, || overview_text(&overview, &app.clock))
 }
 
-fn overview_text(overview: &Overview, clock: &Clock) -> String {
-    let Overview { workspace, engine, timezone, open_suggestions, high_risk, .. } = overview;
+fn overview_text(overview: &StatusReport, clock: &Clock) -> String {
+    let StatusReport { workspace, engine, timezone, open_suggestions, high_risk, .. } = overview;
     let daemon = if overview.daemon { "running" } else { "not running" };
     let mut text = format!("Workspace: {workspace}\nDaemon: {daemon}. Engine: {engine}. Time zone: {timezone}.\n\n");
     text += &lines(&overview.jobs, |job| job_text(job, overview.daemon, clock));
@@ -64,17 +63,17 @@ fn last_run_text(last: &LastRun, clock: &Clock) -> String {
     format!("{}, {how}. {}\n{warnings}", clock.local(last.at), one_line(&last.summary))
 }
 
-pub fn doctor(site: &Site, out: Output) -> Result<()> {
-    let checks = doctor::doctor(site);
+pub fn doctor(app: &App, out: Output) -> Result<()> {
+    let checks = doctor::doctor(app);
     let errors = checks.iter().filter(|check| check.level == Level::Error).count();
-    let files = doctor::roles_of_files(&site.workspace);
-    let value = json!({"ok": errors == 0, "checks": checks, "files": files, "ways": ways(site)});
+    let files = doctor::roles_of_files(&app.workspace);
+    let value = json!({"ok": errors == 0, "checks": checks, "files": files, "ways": ways(app)});
     let text = lines(&checks, check_text);
     if errors == 0 {
-        return out.show(site, value, || text);
+        return out.show(app, value, || text);
     }
     let error = refused(format!("{} failed", count(errors, "check")), "Each has its remedy beside it.");
-    out.show_failure(site, value, &text, &error)
+    out.show_failure(app, value, &text, &error)
 }
 
 fn check_text(check: &Check) -> String {

@@ -4,8 +4,8 @@ use anyhow::Result;
 use jiff::tz::TimeZone;
 
 use super::keys::{Config, Job};
-use crate::layout::RoleOverrides;
-use crate::problem::usage;
+use super::roles::RoleOverrides;
+use crate::base::usage;
 
 impl Config {
     pub(super) fn check_values(&self) -> Result<()> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_yaml::Value;
 
 use super::keys::Config;
-use crate::problem::{hint_of, nearest, usage};
+use crate::base::{hint_of, nearest, usage};
 use crate::text::encoding;
 
 const SEE_EXAMPLE: &str = "config.example.yaml explains every key.";

@@ -3,6 +3,10 @@
 mod checks;
 mod file;
 mod keys;
+mod layout_name;
+mod roles;
 mod schedule;
 
 pub use keys::{Alert, Config, Engine, Entities, Expire, Job, Llm, Models, Reflect, Review, Schedule, Tasks, Via};
+pub use layout_name::LayoutName;
+pub use roles::{PathPattern, Role, RoleOverrides};

@@ -6,7 +6,7 @@ use croner::parser::{CronParser, Seconds, Year};
 use jiff::tz::TimeZone;
 
 use super::keys::{Job, Schedule};
-use crate::problem::usage;
+use crate::base::usage;
 
 impl Schedule {
     pub fn line_of(&self, job: Job) -> &str {

@@ -9,16 +9,16 @@ use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::AsyncWriteExt;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::work::{Reply, Work, WorkOrder};
-use crate::site::Site;
+use super::work::{Work, WorkOrder, WorkResult};
+use crate::app::App;
 
-pub struct Ended {
+pub struct EndedChild {
     /// The workspace that it worked on.
     pub root: PathBuf,
     pub work: Work,
     pub start: Timestamp,
     /// `None` if the child was killed, or never started.
-    pub reply: Option<Reply>,
+    pub reply: Option<WorkResult>,
     pub status: String,
 }
 
@@ -32,11 +32,11 @@ pub struct Children {
     /// Read at the start, because an upgrade replaces the file.
     program: PathBuf,
     running: Vec<Running>,
-    ended: UnboundedSender<Ended>,
+    ended: UnboundedSender<EndedChild>,
 }
 
 impl Children {
-    pub fn new(ended: UnboundedSender<Ended>) -> Result<Self> {
+    pub fn new(ended: UnboundedSender<EndedChild>) -> Result<Self> {
         Ok(Self { program: std::env::current_exe()?, running: Vec::new(), ended })
     }
 
@@ -49,12 +49,12 @@ impl Children {
     }
 
     /// The child gets the configuration that the daemon holds, so a half-edited file cannot reach it.
-    pub fn start(&mut self, site: &Site, work: Work) {
-        let order = serde_json::to_vec(&WorkOrder { work, config: site.config.clone() }).unwrap_or_default();
+    pub fn start(&mut self, app: &App, work: Work) {
+        let order = serde_json::to_vec(&WorkOrder { work, config: app.config.clone() }).unwrap_or_default();
         let mut command = tokio::process::Command::new(&self.program);
         command
             .arg("--workspace")
-            .arg(&site.workspace.root)
+            .arg(&app.workspace.root)
             .arg("daemon-step")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
@@ -62,8 +62,8 @@ impl Children {
         let pid = child.as_ref().ok().and_then(|child| Pid::from_raw(child.id()?.try_into().ok()?));
         self.running.push(Running { work, pid });
         let ended = self.ended.clone();
-        let root = site.workspace.root.clone();
-        let start = site.clock.now();
+        let root = app.workspace.root.clone();
+        let start = app.clock.now();
         let output = async move {
             let mut child = child?;
             if let Some(mut stdin) = child.stdin.take() {
@@ -75,7 +75,7 @@ impl Children {
             let output = output.await;
             let reply = output.as_ref().ok().and_then(|output| serde_json::from_slice(&output.stdout).ok());
             let status = output.map_or_else(|error| error.to_string(), |output| output.status.to_string());
-            ended.send(Ended { root, work, start, reply, status }).ok();
+            ended.send(EndedChild { root, work, start, reply, status }).ok();
         });
     }
 

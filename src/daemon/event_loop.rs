@@ -8,28 +8,28 @@ use tokio::sync::Notify;
 use tokio::time::sleep_until;
 use tokio_cron_scheduler::JobScheduler;
 
-use super::children::Ended;
-use super::household::Household;
-use crate::problem::explain;
-use crate::site::Site;
+use super::children::EndedChild;
+use super::supervisor::Supervisor;
+use crate::app::App;
+use crate::base::explain;
 
 /// Reads the configuration, and opens each workspace that it names.
-type OpenSites<'a> = &'a dyn Fn() -> Result<Vec<Result<Site>>>;
+type OpenApps<'a> = &'a dyn Fn() -> Result<Vec<Result<App>>>;
 
 enum Event {
     Tick,
     Changed,
-    Ended(Ended),
+    Ended(EndedChild),
     Reload,
     Stop,
 }
 
-/// Runs until SIGTERM or SIGINT. SIGHUP opens the sites again.
-pub fn run_daemon(open_sites: OpenSites) -> Result<()> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve(open_sites))
+/// Runs until SIGTERM or SIGINT. SIGHUP opens the apps again.
+pub fn run_daemon(open_apps: OpenApps) -> Result<()> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve(open_apps))
 }
 
-async fn serve(open_sites: OpenSites<'_>) -> Result<()> {
+async fn serve(open_apps: OpenApps<'_>) -> Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut hangup = signal(SignalKind::hangup())?;
@@ -37,7 +37,7 @@ async fn serve(open_sites: OpenSites<'_>) -> Result<()> {
     let _scheduler = tick_every_second(tick.clone()).await?;
     let changed = Arc::new(Notify::new());
     let (sender, mut ended) = tokio::sync::mpsc::unbounded_channel();
-    let mut daemon = Household::start(open_sites()?, sender, changed.clone())?;
+    let mut daemon = Supervisor::start(open_apps()?, sender, changed.clone())?;
     loop {
         if let Err(error) = daemon.take_turn() {
             daemon.stop_children(&mut ended).await;
@@ -53,12 +53,12 @@ async fn serve(open_sites: OpenSites<'_>) -> Result<()> {
             () = sleep_until(daemon.next_turn()) => Event::Tick,
         };
         match event {
-            Event::Tick if daemon.is_due_to_retry() => daemon.retry(open_sites()),
+            Event::Tick if daemon.is_due_to_retry() => daemon.retry(open_apps()),
             Event::Tick => {}
             Event::Changed => daemon.note_changes(),
             Event::Ended(child) => daemon.note_end(&child),
-            Event::Reload => match open_sites() {
-                Ok(sites) => daemon.reconfigure(sites),
+            Event::Reload => match open_apps() {
+                Ok(apps) => daemon.reconfigure(apps),
                 Err(error) => tracing::error!("kept the old configuration: {}", explain(&error)),
             },
             Event::Stop => break,

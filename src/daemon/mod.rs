@@ -2,11 +2,10 @@
 
 mod children;
 mod event_loop;
-mod household;
-mod keeper;
-
+mod supervisor;
 mod watcher;
 mod work;
+mod workspace_state;
 
 pub use event_loop::run_daemon;
 pub use work::{WorkOrder, perform};

@@ -5,11 +5,11 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::app::App;
+use crate::base::explain;
 use crate::config::{Config, Job};
-use crate::problem::explain;
+use crate::jobs::{Options, recheck_old_findings, run_job};
 use crate::recall::embed_missing;
-use crate::runner::{Options, recheck_old_findings, run_job};
-use crate::site::Site;
 use crate::store::{Delivery, Lock, LockName};
 
 /// How soon to look again for a late append to a replaced file, and to retry an alert.
@@ -36,60 +36,60 @@ pub struct WorkOrder {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Reply {
+pub struct WorkResult {
     pub ok: bool,
     pub calls: u32,
     pub lacks_vectors: bool,
     pub again_seconds: Option<u64>,
 }
 
-pub fn perform(site: &Site, work: Work) -> Reply {
+pub fn perform(app: &App, work: Work) -> WorkResult {
     // No child may outlive a daemon that was killed.
     #[cfg(target_os = "linux")]
     rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::TERM)).ok();
     let result = match work {
-        Work::Sync => sync(site),
-        Work::Embed => embed(site),
-        Work::Job { job, calls_spent } => run_when_free(site, job, calls_spent),
+        Work::Sync => sync(app),
+        Work::Embed => embed(app),
+        Work::Job { job, calls_spent } => run_when_free(app, job, calls_spent),
     };
     result.unwrap_or_else(|error| {
         tracing::error!("{}", explain(&error));
-        Reply { calls: calls_of_failed(site, work).unwrap_or(0), again_seconds: Some(60), ..Reply::default() }
+        WorkResult { calls: calls_of_failed(app, work).unwrap_or(0), again_seconds: Some(60), ..WorkResult::default() }
     })
 }
 
-fn calls_of_failed(site: &Site, work: Work) -> Option<u32> {
+fn calls_of_failed(app: &App, work: Work) -> Option<u32> {
     let Work::Job { job, .. } = work else { return None };
-    let last = site.store().and_then(|store| store.last_run(job)).unwrap_or_default()?;
+    let last = app.store().and_then(|store| store.last_run(job)).unwrap_or_default()?;
     Some(last.usage.calls)
 }
 
-fn sync(site: &Site) -> Result<Reply> {
-    recheck_old_findings(site)?;
-    for done in site.sync_reports(&site.writer()?)? {
+fn sync(app: &App) -> Result<WorkResult> {
+    recheck_old_findings(app)?;
+    for done in app.sync_reports(&app.writer()?)? {
         tracing::info!("{done}, as ticked");
     }
-    log_warnings(&site.warnings.take());
-    let lacks_vectors = site.with_index(|index| Ok(site.wants_vectors() && index.count_without_vectors()? > 0))?;
-    retry_alerts(site)?;
-    let again_seconds = if !site.store()?.displaced_files()?.is_empty() {
+    log_warnings(&app.warnings.take());
+    let lacks_vectors = app.with_index(|index| Ok(app.wants_vectors() && index.count_without_vectors()? > 0))?;
+    retry_alerts(app)?;
+    let again_seconds = if !app.store()?.displaced_files()?.is_empty() {
         Some(DISPLACED_SECONDS)
-    } else if !site.alerts()?.undelivered()?.is_empty() {
+    } else if !app.alerts()?.undelivered()?.is_empty() {
         Some(ALERT_SECONDS)
     } else {
         None
     };
-    Ok(Reply { ok: true, lacks_vectors, again_seconds, calls: 0 })
+    Ok(WorkResult { ok: true, lacks_vectors, again_seconds, calls: 0 })
 }
 
 /// Unless a job is running, which sends them itself when it ends.
-fn retry_alerts(site: &Site) -> Result<()> {
-    let alerts = site.alerts()?;
-    let is_due = |delivery: &Delivery| site.clock.now().duration_since(delivery.at).as_secs() >= ALERT_SECONDS as i64;
+fn retry_alerts(app: &App) -> Result<()> {
+    let alerts = app.alerts()?;
+    let is_due = |delivery: &Delivery| app.clock.now().duration_since(delivery.at).as_secs() >= ALERT_SECONDS as i64;
     if (alerts.have_untold_wipe()? || alerts.undelivered()?.values().any(is_due))
-        && let Some(lock) = Lock::try_take(&site.workspace.state_dir, LockName::Job)?
+        && let Some(lock) = Lock::try_take(&app.workspace.state_dir, LockName::Job)?
     {
-        site.deliver_alerts(&lock)?;
+        app.deliver_alerts(&lock)?;
     }
     Ok(())
 }
@@ -100,21 +100,21 @@ fn log_warnings(warnings: &[String]) {
     }
 }
 
-fn embed(site: &Site) -> Result<Reply> {
+fn embed(app: &App) -> Result<WorkResult> {
     rustix::process::setpriority_process(None, 19).ok();
-    site.with_index(|index| embed_missing(index, &site.model_supply()))?;
-    Ok(Reply { ok: true, ..Reply::default() })
+    app.with_index(|index| embed_missing(index, &app.model_supply()))?;
+    Ok(WorkResult { ok: true, ..WorkResult::default() })
 }
 
 /// A job that somebody started by hand is no reason to fail.
-fn run_when_free(site: &Site, job: Job, calls_spent: u32) -> Result<Reply> {
+fn run_when_free(app: &App, job: Job, calls_spent: u32) -> Result<WorkResult> {
     let lock = loop {
-        match Lock::try_take(&site.store()?.dir, LockName::Job)? {
+        match Lock::try_take(&app.store()?.dir, LockName::Job)? {
             Some(lock) => break lock,
             None => std::thread::sleep(Duration::from_millis(500)),
         }
     };
-    let outcome = run_job(site, job, Options { calls_spent, ..Options::default() }, Some(&lock))?;
+    let outcome = run_job(app, job, Options { calls_spent, ..Options::default() }, Some(&lock))?;
     log_warnings(&outcome.warnings);
     tracing::info!(
         "{job} is done on the {} engine. {} Open suggestions: {}.",
@@ -122,5 +122,5 @@ fn run_when_free(site: &Site, job: Job, calls_spent: u32) -> Result<Reply> {
         outcome.summary,
         outcome.suggestions.len()
     );
-    Ok(Reply { ok: true, calls: outcome.usage.calls, ..Reply::default() })
+    Ok(WorkResult { ok: true, calls: outcome.usage.calls, ..WorkResult::default() })
 }

@@ -8,9 +8,8 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::operation::Edit;
-use crate::ids::OperationId;
-use crate::layout::WorkspacePath;
-use crate::markdown::{self, split_lines};
+use crate::base::{OperationId, WorkspacePath};
+use crate::workspace::markdown::{self, split_lines};
 use crate::workspace::{Document, Fragment, Workspace};
 
 const LABEL: &str = "memsleep-archived";

@@ -6,9 +6,7 @@ use serde_json::json;
 
 use super::disk;
 use super::operation::{Change, Channel, Detail, Record};
-use crate::ids::OperationId;
-use crate::layout::WorkspacePath;
-use crate::problem::refused;
+use crate::base::{OperationId, WorkspacePath, refused};
 use crate::store::{AuditRow, OperationKind, Store};
 use crate::text::{key_of, sha256, short_id};
 

@@ -1,10 +1,8 @@
 //! What the history works on.
 
-use crate::clock::Clock;
-use crate::problem::explain;
+use super::trust::{OpenClawTrust, TrustRecords};
+use crate::base::{Clock, Warnings, explain};
 use crate::store::Store;
-use crate::trust::{OpenClaw, Records};
-use crate::warnings::Warnings;
 use crate::workspace::Workspace;
 
 /// A workspace's files, the store that records them, and the clock that dates the records.
@@ -14,15 +12,15 @@ pub struct History<'a> {
     pub store: &'a Store,
     pub clock: &'a Clock,
     pub warnings: &'a Warnings,
-    pub openclaw: &'a OpenClaw,
+    pub openclaw: &'a OpenClawTrust,
 }
 
 impl<'a> History<'a> {
     /// OpenClaw's records, for work that can go on without them.
-    pub fn records_or_warn(&self) -> Records<'a> {
+    pub fn records_or_warn(&self) -> TrustRecords<'a> {
         self.openclaw.records(self.workspace).unwrap_or_else(|error| {
             self.warnings.add(explain(&error));
-            Records::none(self.workspace)
+            TrustRecords::none(self.workspace)
         })
     }
 }

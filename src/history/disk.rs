@@ -1,10 +1,8 @@
 //! The one seam to the file system. Every call that changes a file passes `step`, where tests make it fail.
 
-use std::fs::Permissions;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{ErrorKind, Result, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};

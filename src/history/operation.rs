@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{OperationId, SuggestionId, TextHash};
-use crate::layout::WorkspacePath;
+use crate::base::{OperationId, SuggestionId, TextHash, WorkspacePath};
 use crate::store::OperationKind;
 use crate::workspace::Document;
 

@@ -10,15 +10,15 @@ use anyhow::Result;
 
 use super::context::History;
 use super::texts;
-use crate::layout::WorkspacePath;
+use super::trust::TrustRecords;
+use crate::base::WorkspacePath;
 use crate::secrets::Masked;
 use crate::store::index::Line;
-use crate::trust::Records;
 use crate::workspace::Document;
 
 pub struct OutsideText<'a> {
     history: History<'a>,
-    records: Records<'a>,
+    records: TrustRecords<'a>,
     /// For each untrusted file that has come up, the lines that it had before the mark.
     trusted_lines: RefCell<HashMap<WorkspacePath, HashSet<Masked>>>,
 }

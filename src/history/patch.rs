@@ -2,8 +2,8 @@
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use crate::markdown::{split_lines, without_ending};
 use crate::text::encoding::decode;
+use crate::workspace::markdown::{split_lines, without_ending};
 
 /// `now` without the change from `before` to `after`, or `None` where later edits overlap it.
 pub fn reverse(before: &[u8], after: &[u8], now: &[u8]) -> Option<Vec<u8>> {

@@ -6,9 +6,7 @@ use jiff::{SignedDuration, Span, Timestamp};
 
 use super::audit;
 use super::operation::Record;
-use crate::clock::Clock;
-use crate::ids::OperationId;
-use crate::problem::{nearest_hint, refused, usage};
+use crate::base::{Clock, OperationId, nearest_hint, refused, usage};
 use crate::store::Store;
 
 /// How far a clock may be set back without having been wrong.

@@ -11,9 +11,7 @@ use anyhow::{Context, Result};
 
 use super::disk::{self, Access};
 use super::operation::Edit;
-use crate::layout::WorkspacePath;
-use crate::problem::refused;
-use crate::programs;
+use crate::base::{WorkspacePath, programs, refused};
 use crate::text::pattern;
 use crate::workspace::Workspace;
 

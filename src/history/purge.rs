@@ -9,7 +9,7 @@ use super::operation::{Operation, Record};
 use super::secret::Secret;
 use super::writer::Writer;
 use super::{disk, steps, texts};
-use crate::ids::{OperationId, SuggestionId, TextHash};
+use crate::base::{OperationId, SuggestionId, TextHash};
 use crate::store::{OperationKind, Store, WordedRow};
 
 /// What the store holds of a secret.

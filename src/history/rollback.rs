@@ -8,9 +8,9 @@ use super::context::History;
 use super::operation::{Change, Edit, Operation, Record};
 use super::writer::Writer;
 use super::{audit, texts};
-use crate::ids::TextHash;
-use crate::layout::{Place, WorkspacePath};
+use crate::base::{TextHash, WorkspacePath};
 use crate::store::{OperationKind, Store};
+use crate::workspace::layout::Place;
 
 /// The hash of each file, or `None` for no file.
 type Hashes = BTreeMap<WorkspacePath, Option<TextHash>>;

@@ -5,9 +5,9 @@ use std::ops::Range;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::markdown;
 use crate::text::encoding::{self, Decoded, Encoding};
 use crate::text::{fold, is_cjk, pattern, terms};
+use crate::workspace::markdown;
 
 pub const PURGED: &str = "[purged]";
 

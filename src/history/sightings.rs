@@ -6,11 +6,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-use crate::clock::Clock;
-use crate::ids::EntryKey;
-use crate::layout::{Place, WorkspacePath};
+use crate::base::{Clock, EntryKey, WorkspacePath};
 use crate::store::{Sighting, Store};
 use crate::text::dates;
+use crate::workspace::layout::Place;
 use crate::workspace::{Document, Fragment};
 
 /// The keys of the entries, or of the note, that a new version of a file has and the old one lacks.

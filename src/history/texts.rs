@@ -5,8 +5,7 @@ use std::io::{Read, Write};
 
 use anyhow::Result;
 
-use crate::ids::TextHash;
-use crate::problem::refused;
+use crate::base::{TextHash, refused};
 use crate::store::{Store, StoredText};
 
 /// Every so many versions a text is stored whole, which bounds a read and the reach of damage.

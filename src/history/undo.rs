@@ -6,8 +6,7 @@ use anyhow::Result;
 
 use super::operation::{Change, Edit, Operation, Record};
 use super::{audit, patch, texts};
-use crate::layout::WorkspacePath;
-use crate::problem::refused;
+use crate::base::{WorkspacePath, refused};
 use crate::store::{OperationKind, Store};
 use crate::text::count;
 use crate::workspace::Workspace;

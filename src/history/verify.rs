@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::audit::{self, Head};
 use super::texts;
-use crate::ids::TextHash;
+use crate::base::TextHash;
 use crate::store::{AuditRow, Store};
 
 #[derive(Debug, Serialize)]

@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use super::context::History;
 use super::operation::Change;
 use super::{audit, texts};
-use crate::layout::{Role, WorkspacePath};
+use crate::base::WorkspacePath;
+use crate::config::Role;
 use crate::store::{Store, Wipe};
 use crate::workspace::{Document, Workspace};
 

@@ -8,13 +8,11 @@ use anyhow::{Context, Result};
 use super::audit::{self, Head, NewRecord};
 use super::context::History;
 use super::disk::{self, Access};
-use super::keeping_trust::TrustKeeper;
 use super::operation::{Change, Channel, Edit, Operation, Record};
 use super::steps::{self, Raced};
-use super::{displaced, outside, privacy, sightings, texts};
-use crate::ids::OperationId;
-use crate::layout::WorkspacePath;
-use crate::problem::refused;
+use super::trust::TrustKeeper;
+use super::{displaced, outside_edits, privacy, sightings, texts};
+use crate::base::{OperationId, WorkspacePath, refused};
 use crate::store::{Lock, LockName, OperationKind, PendingStep, Sighting};
 use crate::workspace::{MAX_FILE_BYTES, Workspace};
 
@@ -56,7 +54,7 @@ impl<'a> Writer<'a> {
 
     fn catch_up(&self) -> Result<()> {
         self.recover()?;
-        self.skipped.replace(outside::scan_and_record(self.history)?);
+        self.skipped.replace(outside_edits::scan_and_record(self.history)?);
         Ok(())
     }
 
@@ -168,7 +166,7 @@ impl<'a> Writer<'a> {
             return Ok(());
         }
         let late = Change { path: step.path.clone(), before: recorded, after: step.before.clone() };
-        outside::record_change(self.history, self.history.clock.now(), late)
+        outside_edits::record_change(self.history, self.history.clock.now(), late)
     }
 
     fn record_sightings(&self, edit: &Edit, kind: OperationKind) -> Result<()> {

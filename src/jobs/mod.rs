@@ -1,12 +1,22 @@
-//! What the jobs decide. Each turns what it is given into a plan, which is plain data; `runner/` stores that.
+//! The jobs, each whole in its folder, and what they share: one run, its report and its timetable.
 
-pub mod dream;
-pub mod expire;
-pub mod placing;
+mod answer;
+mod checks;
+mod dream;
+mod expire;
+mod placing;
 mod plan;
+mod recheck;
 mod references;
-pub mod reflect;
+mod reflect;
 mod repeats;
+mod report;
+mod run;
+mod storing;
 pub mod tidy;
+mod timetable;
 
-pub use plan::{Plan, language_of};
+pub use answer::take_answer;
+pub use placing::addition_to_core;
+pub use recheck::recheck_old_findings;
+pub use run::{Options, Outcome, note_crash, run_job};

@@ -2,14 +2,13 @@
 
 use jiff::civil::Date;
 
+use super::checks::names_no_subject;
+use super::reflect::{Promotion, Theme};
 use crate::config::Job;
-use crate::judge::certain::names_no_subject;
-use crate::judge::{Promotion, Theme};
-use crate::markdown;
-use crate::suggestions::{Evidence, Phrase, Step, Suggestion, SuggestionKind, phrase};
-use crate::text::{Cue, Language, dates, fold};
+use crate::review::{Evidence, Phrase, Step, Suggestion, SuggestionKind};
+use crate::text::{Cue, Language, dates, fold, phrase};
 use crate::workspace::tags::Priority;
-use crate::workspace::{Document, Fragment, Shape, Workspace};
+use crate::workspace::{Document, Fragment, Shape, Workspace, markdown};
 
 pub struct Placer<'a> {
     pub workspace: &'a Workspace,

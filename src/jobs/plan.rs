@@ -2,9 +2,9 @@
 
 use super::tidy::Overview;
 use crate::config::Engine;
+use crate::review::{Phrase, Suggestion};
 use crate::store::index::Line;
 use crate::store::{Moves, Opinions, TaskTies, WaitingQuestion};
-use crate::suggestions::{Phrase, Suggestion};
 use crate::text::Language;
 use crate::workspace::Document;
 

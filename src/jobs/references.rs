@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use crate::layout::{Role, WorkspacePath};
-use crate::markdown::{self, Inline, Link};
+use crate::base::WorkspacePath;
+use crate::config::Role;
 use crate::text::{blanked, fold, pattern};
+use crate::workspace::markdown::{self, Inline, Link};
 use crate::workspace::{Document, Fragment, Listed, Listing, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,15 +6,16 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
 
+use crate::base::{WordingKey, WorkspacePath};
 use crate::config::Expire;
-use crate::ids::WordingKey;
-use crate::layout::{Place, WorkspacePath};
+use crate::review::Repeat;
 use crate::secrets::{self, Masked};
-use crate::suggestions::Repeat;
 use crate::text::{pattern, reading_length, relative_dates};
+use crate::workspace::layout::Place;
+use crate::workspace::markdown::{Outline, Piece, Section};
 use crate::workspace::sameness::{telling_spellings, wording};
 use crate::workspace::tags::Priority;
-use crate::workspace::{Fragment, Outline, Piece, Section, Shape};
+use crate::workspace::{Fragment, Shape};
 
 /// Shorter lines say too little to be told apart from their place.
 const MIN_LETTERS: usize = 10;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::entities::{Page, page_named};
 use super::roster::{Entity, Roster};
 use super::tasks::Task;
-use crate::problem::{nearest_hint, refused};
+use crate::base::{nearest_hint, refused};
 use crate::recall::lines_naming;
 use crate::store::index::{Index, Line};
 use crate::text::fold;

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::entities::Page;
-use crate::layout::{EntityType, WorkspacePath};
+use crate::base::WorkspacePath;
 use crate::text::fold;
 use crate::text::terms::find_word;
+use crate::workspace::layout::EntityType;
 
 #[derive(Clone, Serialize)]
 pub struct Entity {

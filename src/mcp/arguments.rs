@@ -6,7 +6,7 @@ use rmcp::schemars::{self, JsonSchema, Schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::suggestions::SuggestionKind;
+use crate::review::SuggestionKind;
 use crate::workspace::tags::Priority;
 
 /// Clients pass a schema on to their model's API, so it keeps to the plainest form: it always has `properties`, and

@@ -7,10 +7,10 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::problem::explain;
+use crate::app::App;
+use crate::base::explain;
 use crate::recall::Searcher;
 use crate::secrets;
-use crate::site::Site;
 
 /// Clients cut a result that is much longer, or move it to a file.
 const MAX_RESULT_BYTES: usize = 60_000;
@@ -19,19 +19,19 @@ const SHORT_LIST: usize = 5;
 
 pub struct Session {
     /// The searcher keeps the embedder warm between calls.
-    state: Mutex<(Site, Searcher)>,
+    state: Mutex<(App, Searcher)>,
 }
 
 impl Session {
-    pub fn new(site: Site) -> Self {
-        Self { state: Mutex::new((site, Searcher::default())) }
+    pub fn new(app: App) -> Self {
+        Self { state: Mutex::new((app, Searcher::default())) }
     }
 
     /// Runs one tool. Its result is an object, which gets the warnings as one more field.
-    pub fn call<T: Serialize>(&self, work: impl FnOnce(&Site, &mut Searcher) -> Result<T>) -> CallToolResult {
-        let (site, searcher) = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let result = work(site, searcher).and_then(|value| Ok(serde_json::to_value(value)?));
-        let mut warnings = site.warnings.take();
+    pub fn call<T: Serialize>(&self, work: impl FnOnce(&App, &mut Searcher) -> Result<T>) -> CallToolResult {
+        let (app, searcher) = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let result = work(app, searcher).and_then(|value| Ok(serde_json::to_value(value)?));
+        let mut warnings = app.warnings.take();
         match result {
             Ok(mut value) => {
                 if cut_to_size(&mut value) {

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::embedder::{Fetch, ModelSupply};
 use super::vector::quantise;
-use crate::ids::WordingKey;
-use crate::models::{Fetch, ModelSupply};
+use crate::base::WordingKey;
 use crate::store::index::{Index, Line};
 
 /// So many lines are in memory at a time, however large the workspace is.

@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::hindsight::Hindsight;
 use super::hit::Hit;
 use super::query::{Purpose, Query};
 use super::repeats;
 use super::request::Request;
-use crate::layout::{Layout, Place};
+use super::superseded::HitMarker;
 use crate::store::index::{Index, Line, LineId};
+use crate::workspace::layout::{Layout, Place};
 use crate::workspace::tags::Priority;
 
 const BEST_STANDING: f32 = 1.2;
@@ -32,23 +32,23 @@ pub fn best_hits(
     found: Vec<Scored>,
     query: &Query,
     request: &Request,
-    hindsight: &Hindsight,
+    marker: &HitMarker,
 ) -> Result<Vec<Hit>> {
-    let mut hits = candidates(index, found, query, hindsight)?;
+    let mut hits = candidates(index, found, query, marker)?;
     if query.purpose == Purpose::Copies {
         return Ok(hits);
     }
-    hindsight.date(&mut hits)?;
+    marker.date(&mut hits)?;
     for hit in &mut hits {
         hit.score *= standing(&hit.line, index.layout);
     }
     sort(&mut hits);
     repeats::drop_from(&mut hits);
-    hindsight.mark(&mut hits, index)?;
+    marker.mark(&mut hits, index)?;
     // Whoever asks about a day wants what was true then.
     if request.days.is_empty() {
         if query.tags.is_empty() && query.scope.is_none() {
-            add_successors(&mut hits, index, hindsight)?;
+            add_successors(&mut hits, index, marker)?;
         }
         put_successors_first(&mut hits);
     }
@@ -64,7 +64,7 @@ fn sort(hits: &mut [Hit]) {
 }
 
 /// The lines with the best scores. Of one that was copied from day to day, only the latest copy is among them.
-fn candidates(index: &Index, mut found: Vec<Scored>, query: &Query, hindsight: &Hindsight) -> Result<Vec<Hit>> {
+fn candidates(index: &Index, mut found: Vec<Scored>, query: &Query, marker: &HitMarker) -> Result<Vec<Hit>> {
     found.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(b.id.cmp(&a.id)));
     let wanted = query.limit.saturating_mul(2).max(FEWEST_CANDIDATES);
     let long_term = if found.len() > wanted { index.files_that_are_no_notes()? } else { HashSet::new() };
@@ -79,7 +79,7 @@ fn candidates(index: &Index, mut found: Vec<Scored>, query: &Query, hindsight: &
             continue;
         }
         let Some(mut line) = index.line(id)? else { continue };
-        line.outside = hindsight.is_outside(&line);
+        line.outside = marker.is_outside(&line);
         if query.purpose == Purpose::Context && (line.outside || line.place == Place::Instructions) {
             continue;
         }
@@ -97,14 +97,14 @@ fn candidates(index: &Index, mut found: Vec<Scored>, query: &Query, hindsight: &
 }
 
 /// What has overtaken a hit is one too, whether or not it has the query's words.
-fn add_successors(hits: &mut Vec<Hit>, index: &Index, hindsight: &Hindsight) -> Result<()> {
+fn add_successors(hits: &mut Vec<Hit>, index: &Index, marker: &HitMarker) -> Result<()> {
     let mut at = 0;
     while at < hits.len() {
         let is_missing = |successor: &&Line| hits.iter().all(|hit| hit.line.id != successor.id);
         if let Some(successor) = hits[at].superseded_by.as_ref().filter(is_missing) {
             let mut added = [Hit::new(successor.clone(), 0.0)];
-            hindsight.date(&mut added)?;
-            hindsight.mark(&mut added, index)?;
+            marker.date(&mut added)?;
+            marker.mark(&mut added, index)?;
             hits.extend(added);
         }
         at += 1;

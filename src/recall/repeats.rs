@@ -1,22 +1,21 @@
 //! Says each thing once, however many lines repeat it.
 
 use super::hit::Hit;
-use crate::layout::Place;
-use crate::markdown;
 use crate::store::index::Line;
 use crate::text::dates;
 use crate::text::terms::{Terms, wording};
-use crate::workspace::sameness;
+use crate::workspace::layout::Place;
+use crate::workspace::{markdown, sameness};
 
 /// What a line says, whatever its markup.
-struct Gist {
+struct Claim {
     /// Without the source or the day that closes it.
     text: String,
     words: String,
     subject: Terms,
 }
 
-impl Gist {
+impl Claim {
     fn of(line: &Line) -> Self {
         let text = if line.place.is_derived() { markdown::without_source(&line.plain) } else { &line.plain };
         let text = dates::without_stamp(text).to_owned();
@@ -32,18 +31,18 @@ impl Gist {
 }
 
 pub fn says_the_same(line: &Line, other: &Line) -> bool {
-    Gist::of(line).is_that_of(&Gist::of(other))
+    Claim::of(line).is_that_of(&Claim::of(other))
 }
 
 /// Of hits that say the same one stays, at the best rank among them.
 pub fn drop_from(hits: &mut Vec<Hit>) {
-    let mut kept: Vec<Said> = Vec::new();
+    let mut kept: Vec<KeptHit> = Vec::new();
     for hit in std::mem::take(hits) {
-        let next = Said { gist: Gist::of(&hit.line), hit };
+        let next = KeptHit { gist: Claim::of(&hit.line), hit };
         match kept.iter_mut().find(|known| next.repeats(known)) {
             None => kept.push(next),
             Some(known) if next.is_better_than(known) => {
-                *known = Said { hit: Hit { score: known.hit.score, ..next.hit }, gist: next.gist };
+                *known = KeptHit { hit: Hit { score: known.hit.score, ..next.hit }, gist: next.gist };
             }
             Some(_) => {}
         }
@@ -51,12 +50,12 @@ pub fn drop_from(hits: &mut Vec<Hit>) {
     hits.extend(kept.into_iter().map(|said| said.hit));
 }
 
-struct Said {
+struct KeptHit {
     hit: Hit,
-    gist: Gist,
+    gist: Claim,
 }
 
-impl Said {
+impl KeptHit {
     /// Two entries of long-term memory are one only under the same subject.
     fn repeats(&self, other: &Self) -> bool {
         let (own, others) = (&self.hit.line, &other.hit.line);

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::civil::Date;
 
-use super::pairing;
+use super::segmenting;
 use crate::store::index::Index;
 use crate::text::terms::{TermKind, character_runs, for_each_term, is_of_characters, telling, words};
 use crate::text::{Cue, Days, blanked, fold, is_filler, is_han, is_stop, is_vague, periods, shorten, without_cues};
@@ -143,7 +143,7 @@ fn start_and_end(message: &str) -> String {
 fn terms_of(folded: &str, index: &Index) -> Result<Vec<Wanted>> {
     let mut terms = Vec::new();
     for run in character_runs(folded) {
-        let words = pairing::cut(&run, index)?.into_iter().filter(|word| !is_stop(word));
+        let words = segmenting::cut(&run, index)?.into_iter().filter(|word| !is_stop(word));
         terms.extend(words.map(|word| Wanted::new(&word, force_of(&word))));
     }
     for_each_term(folded, |term, kind| match kind {

@@ -4,22 +4,21 @@ use anyhow::Result;
 use jiff::Span;
 use jiff::civil::Date;
 
-use super::bearing::Signs;
+use super::embedder::{Embedder, Fetch, ModelSupply};
 use super::fusing::{Cosines, fuse, select_days};
-use super::hindsight::Hindsight;
 use super::hit::Hit;
 use super::lexical::bm25;
 use super::query::{Purpose, Query};
 use super::ranking::{Scored, best_hits};
+use super::relevance::Signs;
 use super::request::Request;
+use super::superseded::HitMarker;
 use super::tokens;
 use super::vector::Vector;
+use crate::base::{Warnings, explain};
 use crate::config::Engine;
-use crate::models::{Embedder, Fetch, ModelSupply};
-use crate::problem::explain;
 use crate::store::index::{Index, Line, LineId};
 use crate::text::Days;
-use crate::warnings::Warnings;
 
 /// So many hits are asked whether they bear on a message.
 const SIGNS_FROM_HITS: usize = 10;
@@ -45,25 +44,19 @@ impl Searcher {
         Ok(if self.embedder.is_some() { Engine::Local } else { Engine::Rules })
     }
 
-    pub fn search(&self, index: &Index, query: &Query, hindsight: &Hindsight) -> Result<Vec<Hit>> {
-        self.search_for(&Request::read(query.text, hindsight.today, index)?, index, query, hindsight)
+    pub fn search(&self, index: &Index, query: &Query, marker: &HitMarker) -> Result<Vec<Hit>> {
+        self.search_for(&Request::read(query.text, marker.today, index)?, index, query, marker)
     }
 
     /// The same for a query whose text has been read already.
-    pub fn search_for(
-        &self,
-        request: &Request,
-        index: &Index,
-        query: &Query,
-        hindsight: &Hindsight,
-    ) -> Result<Vec<Hit>> {
+    pub fn search_for(&self, request: &Request, index: &Index, query: &Query, marker: &HitMarker) -> Result<Vec<Hit>> {
         let words = bm25(index, request)?;
         let cosines = if request.has_a_subject() { self.cosines(index, query.text)? } else { Vec::new() };
-        let dated = lines_of_days(index, &request.days, hindsight.today)?;
+        let dated = lines_of_days(index, &request.days, marker.today)?;
         let mut scores = fuse(&words, &cosines, request);
         // An appointment on another day is no answer about what is coming.
-        if request.days.iter().any(|days| days.first >= hindsight.today)
-            && request.days.iter().all(|days| days.last >= hindsight.today)
+        if request.days.iter().any(|days| days.first >= marker.today)
+            && request.days.iter().all(|days| days.last >= marker.today)
         {
             let of_other_days =
                 index.ids_with_token(tokens::NAMES_A_DAY)?.into_iter().filter(|id| dated.binary_search(id).is_err());
@@ -73,7 +66,7 @@ impl Searcher {
         }
         select_days(&mut scores, &dated, request);
         let found = scores.into_iter().map(|(id, score)| Scored { id, score }).collect();
-        let hits = best_hits(index, with_labels(index, found, query)?, query, request, hindsight)?;
+        let hits = best_hits(index, with_labels(index, found, query)?, query, request, marker)?;
         if query.purpose != Purpose::Context {
             return Ok(hits);
         }
@@ -84,9 +77,9 @@ impl Searcher {
             unknown: words.unknown,
             cosine: best().filter_map(cosine_of).reduce(f32::max),
             has_notes_of_today: !dated.is_empty(),
-            has_notes_of_a_past_day: !dated.is_empty() && request.days.iter().any(|days| days.first < hindsight.today),
+            has_notes_of_a_past_day: !dated.is_empty() && request.days.iter().any(|days| days.first < marker.today),
         };
-        Ok(if signs.show_a_bearing_on(request) { hits } else { Vec::new() })
+        Ok(if signs.show_relevance_to(request) { hits } else { Vec::new() })
     }
 
     /// The lines whose meaning is at least so near to a text, the nearest first.

@@ -3,8 +3,7 @@
 use anyhow::Result;
 
 use super::tokens::{self, LineTokens};
-use crate::ids::{TextHash, WordingKey};
-use crate::layout::WorkspacePath;
+use crate::base::{TextHash, WordingKey, WorkspacePath};
 use crate::secrets::Masked;
 use crate::store::index::{Index, IndexedFile, Line, MAX_POSITIONS, NewFile, NewLine};
 use crate::workspace::{Document, Fragment, Listed, Listing, Shape, Workspace, skip_warning};

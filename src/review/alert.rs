@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 
 use super::item::how_to_answer;
 use super::life_cycle::Suggestions;
+use super::suggestion::{Risk, Suggestion};
+use crate::base::{AlertId, SuggestionId, programs};
 use crate::config::Alert;
 use crate::history::{History, wipes};
-use crate::ids::{AlertId, SuggestionId};
-use crate::store::{Delivery, Lock, Wipe};
-use crate::suggestions::{Risk, Status, Suggestion, phrase};
-use crate::text::{Language, one_line, shorten};
-use crate::{programs, secrets};
+use crate::secrets;
+use crate::store::{Delivery, Lock, Status, Wipe};
+use crate::text::{Language, one_line, phrase, shorten};
 
 pub struct Alerts<'a> {
     pub config: &'a Alert,

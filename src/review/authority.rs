@@ -4,11 +4,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::config::Job;
+use super::phrase::Phrase;
+use super::safeguards::{addresses_in, guarded_by, may_lift_one, may_state_one, names_a_payee};
+use super::step::Step;
+use super::suggestion::{Risk, Suggestion, SuggestionKind};
+use crate::base::WorkspacePath;
+use crate::config::{Job, Role};
 use crate::history::privacy;
-use crate::judge::certain::safeguards::{addresses_in, guarded_by, may_lift_one, may_state_one, names_a_payee};
-use crate::layout::{Role, WorkspacePath};
-use crate::suggestions::{Phrase, Risk, Step, Suggestion, SuggestionKind};
 use crate::text::terms::{Terms, telling};
 use crate::text::{Cue, fold};
 use crate::workspace::Workspace;

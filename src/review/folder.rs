@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use jiff::civil::Date;
 
+use crate::base::{Warnings, WorkspacePath};
 use crate::config::Job;
 use crate::history::disk::{self, Access};
 use crate::history::{Writer, privacy};
-use crate::layout::{POLICY_FILE, REPORTS_FOLDER, REPORTS_INDEX, WorkspacePath};
 use crate::text::{dates, encoding};
-use crate::warnings::Warnings;
 use crate::workspace::Workspace;
+use crate::workspace::layout::{POLICY_FILE, REPORTS_FOLDER, REPORTS_INDEX};
 
 pub fn report_path(day: Date, job: Job) -> WorkspacePath {
     format!("{REPORTS_FOLDER}/{day}-{job}.md").into()

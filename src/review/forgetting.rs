@@ -3,12 +3,13 @@
 use anyhow::Result;
 
 use super::folder::{ReportFile, ReportFolder};
+use super::step::EntryRef;
+use super::suggestion::Suggestion;
 use crate::history::Writer;
-use crate::layout::PREVIEW_FILE;
-use crate::markdown::{self, split_lines};
-use crate::suggestions::{EntryRef, Suggestion};
 use crate::text::terms::wording;
 use crate::workspace::Citation;
+use crate::workspace::layout::PREVIEW_FILE;
+use crate::workspace::markdown::{self, split_lines};
 
 /// A report may shorten a quotation, so a line is known by so many of its first words.
 const OPENING_WORDS: usize = 8;
@@ -20,7 +21,7 @@ pub fn clear_copies(writer: &Writer, forgotten: &[Citation]) -> Result<()> {
         store.remove_all_questions()?;
         for mut item in store.suggestions()? {
             if forget_in(&mut item, forgotten) {
-                store.save_suggestion(&item)?;
+                item.save(store)?;
             }
         }
         Ok(())

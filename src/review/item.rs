@@ -1,11 +1,13 @@
 //! One suggestion as Markdown. Text from notes is escaped or fenced, so that it stays text.
 
+use super::edits::{Draft, Revision, diff_of};
 use super::marks::{ANSWER_START, ITEM_END, ITEM_START};
+use super::step::{Repeat, Step};
+use super::suggestion::{Risk, Suggestion, SuggestionKind};
 use crate::config::{Expire, Job, Review};
-use crate::edits::{Draft, Revision, diff_of};
-use crate::markdown::{escape, fenced, link_target};
-use crate::suggestions::{Repeat, Risk, Status, Step, Suggestion, SuggestionKind, phrase};
-use crate::text::{Language, one_line, shorten};
+use crate::store::Status;
+use crate::text::{Language, one_line, phrase, shorten};
+use crate::workspace::markdown::{escape, fenced, link_target};
 use crate::workspace::tags::{self, Tag};
 use crate::workspace::{Citation, Workspace};
 

@@ -6,13 +6,12 @@ use anyhow::Result;
 
 use super::folder::ReportFolder;
 use super::policy::{TaskRank, mute_rule};
+use super::suggestion::{Risk, Suggestion};
+use crate::base::{TaskId, Warnings};
 use crate::history::Writer;
-use crate::ids::TaskId;
-use crate::layout::{POLICY_FILE, REPORTS_FOLDER};
 use crate::store::Store;
-use crate::suggestions::{Risk, Suggestion, phrase};
-use crate::text::Language;
-use crate::warnings::Warnings;
+use crate::text::{Language, phrase};
+use crate::workspace::layout::{POLICY_FILE, REPORTS_FOLDER};
 
 /// Counts a rejection towards a mute rule. The rule is only ever proposed, as it would hide what nobody has seen.
 pub(super) fn count_rejection(store: &Store, item: &Suggestion, learn_after: u16, warnings: &Warnings) -> Result<()> {

@@ -6,18 +6,19 @@ use anyhow::Result;
 use jiff::civil::Date;
 
 use super::authority;
-use super::following::CitedFiles;
+use super::cited_lines::CitedFiles;
 use super::merging::absorb;
+use super::phrase::Phrase;
 use super::policy::Policy;
+use super::step::Step;
+use super::suggestion::{Risk, Suggestion, SuggestionKind};
+use crate::base::SuggestionId;
 use crate::config::Job;
 use crate::history::History;
-use crate::ids::SuggestionId;
-use crate::markdown;
-use crate::store::{Demand, Store};
-use crate::suggestions::{Phrase, Risk, Status, Step, Suggestion, SuggestionKind};
+use crate::store::{Demand, Status, Store};
 use crate::text::terms::find_word;
 use crate::text::{dates, fold, key_of, short_id};
-use crate::workspace::sameness;
+use crate::workspace::{markdown, sameness};
 
 /// A standing finding that ran out unanswered is raised again after this many times `open_days`.
 const QUIET_PERIODS: i64 = 3;
@@ -118,7 +119,7 @@ impl Suggestions {
     /// Writes what changed. Call it inside a transaction.
     pub fn save(&self, store: &Store) -> Result<()> {
         let mut changed = self.all().filter(|item| self.stored.get(&item.id) != Some(item));
-        changed.try_for_each(|item| store.save_suggestion(item))
+        changed.try_for_each(|item| item.save(store))
     }
 
     pub fn today(&self) -> Date {

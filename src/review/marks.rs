@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::ids::SuggestionId;
-use crate::markdown::{self, split_lines};
+use crate::base::SuggestionId;
+use crate::workspace::markdown::{self, split_lines};
 
 pub const ITEM_START: &str = "<!-- memsleep:item ";
 pub const ITEM_END: &str = "<!-- memsleep:end -->";

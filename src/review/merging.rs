@@ -1,7 +1,8 @@
 //! Adds a new finding to the open suggestion that is about the same thing.
 
+use super::step::Step;
+use super::suggestion::{Suggestion, SuggestionKind};
 use crate::config::Job;
-use crate::suggestions::{Step, Suggestion, SuggestionKind};
 
 const MAX_EVIDENCE: usize = 50;
 

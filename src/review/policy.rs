@@ -1,11 +1,12 @@
 //! suggestions/POLICY.md: what is muted, and how tasks rank. The file is the only place that holds it.
 
 use super::folder::ReportFolder;
-use crate::layout::{POLICY_FILE, REPORTS_FOLDER};
+use super::suggestion::{Risk, Suggestion, SuggestionKind};
+use crate::secrets;
 use crate::store::Tier;
-use crate::suggestions::{Risk, Suggestion, SuggestionKind};
 use crate::text::{fold, one_line, pattern};
-use crate::{markdown, secrets};
+use crate::workspace::layout::{POLICY_FILE, REPORTS_FOLDER};
+use crate::workspace::markdown;
 
 /// A kind of suggestion that is not shown under one heading.
 #[derive(Clone)]

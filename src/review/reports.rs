@@ -8,12 +8,12 @@ use super::folder::{ReportFile, ReportFolder};
 use super::item::Renderer;
 use super::life_cycle::Suggestions;
 use super::marks::{Boxes, ITEM_END, ITEM_START, item_opened_by, ticks_in};
+use super::suggestion::Suggestion;
+use crate::base::SuggestionId;
 use crate::config::Job;
 use crate::history::Writer;
-use crate::ids::SuggestionId;
-use crate::layout::REPORTS_INDEX;
-use crate::markdown::split_lines;
-use crate::suggestions::Suggestion;
+use crate::workspace::layout::REPORTS_INDEX;
+use crate::workspace::markdown::split_lines;
 
 /// For each job.
 const REPORTS_KEPT: usize = 30;

@@ -2,21 +2,21 @@
 
 use anyhow::Result;
 
-use super::following::CitedFiles;
+use super::cited_lines::CitedFiles;
+use super::edits::{Draft, Outdated, steps_with_words};
+use super::phrase::Phrase;
+use super::suggestion::{Suggestion, SuggestionKind};
 use super::{authority, learning};
+use crate::base::{OperationId, SuggestionId, nearest_hint, refused};
 use crate::config::Job;
-use crate::edits::{Draft, Outdated, steps_with_words};
 use crate::history::archive::Occasion;
 use crate::history::{Channel, Detail, History, Operation, Record, Writer};
-use crate::ids::{OperationId, SuggestionId};
-use crate::problem::{nearest_hint, refused};
-use crate::store::{OperationKind, Store};
-use crate::suggestions::{Phrase, Status, Suggestion, SuggestionKind};
+use crate::store::{OperationKind, Status, Store};
 use crate::text::{Language, count};
 
 /// The suggestion with an id that a person typed.
 pub fn find_suggestion(store: &Store, typed: &str) -> Result<Suggestion> {
-    if let Some(item) = store.suggestion(&typed.trim().to_lowercase().into())? {
+    if let Some(item) = store.suggestion::<Suggestion>(&typed.trim().to_lowercase().into())? {
         return Ok(item);
     }
     let open = store.open_suggestion_ids()?;
@@ -133,7 +133,7 @@ impl Settler<'_> {
         for Suggestion { id, .. } in items {
             let mut item = find_suggestion(store, id)?;
             item.close(status, None);
-            store.save_suggestion(&item)?;
+            item.save(store)?;
         }
         Ok(())
     }
@@ -146,7 +146,7 @@ impl Settler<'_> {
         } else {
             item.sleep(clock.today());
         }
-        store.save_suggestion(&item)
+        item.save(store)
     }
 }
 
@@ -161,7 +161,9 @@ fn needs_words(id: &SuggestionId) -> anyhow::Error {
 pub fn follow_history(history: History, detail: &Detail) -> Result<()> {
     let History { workspace, store, clock, .. } = history;
     for id in detail.reopened.iter().chain(&detail.accepted) {
-        let Some(mut item) = store.suggestion(id)?.filter(|item| item.status != Status::Rejected) else { continue };
+        let Some(mut item) = store.suggestion::<Suggestion>(id)?.filter(|item| item.status != Status::Rejected) else {
+            continue;
+        };
         let is_from_notes = item.evidence.iter().all(|seen| workspace.place_of(&seen.citation.path).day().is_some());
         let status = if detail.accepted.contains(id) {
             Status::Accepted
@@ -173,7 +175,7 @@ pub fn follow_history(history: History, detail: &Detail) -> Result<()> {
         };
         item.close(status, None);
         item.opened = clock.today();
-        store.save_suggestion(&item)?;
+        item.save(store)?;
     }
     Ok(())
 }

@@ -4,11 +4,12 @@ use anyhow::Result;
 
 use super::folder::ReportFolder;
 use super::marks::{Boxes, Ticked, ticks_in};
+use super::phrase::Phrase;
 use super::settle::{Settler, find_suggestion};
+use super::suggestion::{Suggestion, SuggestionKind};
+use crate::base::SuggestionId;
 use crate::history::{Channel, History, Record};
-use crate::ids::SuggestionId;
 use crate::store::Store;
-use crate::suggestions::{Phrase, Suggestion, SuggestionKind};
 use crate::text::Language;
 
 /// Carries out the ticks in all reports, and says what became of each.
@@ -25,7 +26,7 @@ pub fn apply(settler: &Settler) -> Result<Vec<String>> {
                 && item.round == round
                 && ((ticked.accept && may_accept) || (ticked.reject && !ticked.accept))
         };
-        let Some(item) = store.suggestion(&id)?.filter(is_current) else { continue };
+        let Some(item) = store.suggestion::<Suggestion>(&id)?.filter(is_current) else { continue };
         match carry_out(&settler, &item, ticked) {
             Ok(record) => done.push(record.summary),
             Err(remark) => {
@@ -51,5 +52,5 @@ fn use_up_tick(store: &Store, id: &SuggestionId, remark: Phrase) -> Result<()> {
     let mut item = find_suggestion(store, id)?;
     let closing_remark = item.remark.clone().filter(|_| !item.is_open());
     item.close(item.status, closing_remark.or(Some(remark)));
-    store.save_suggestion(&item)
+    item.save(store)
 }

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::labelled::{STRONG, gap_before, is_long_word, names_another_thing};
-use super::values::{Word, is_code, is_date, is_plain_english, is_stand_in, looks_issued, looks_random, words};
+use super::values::{
+    PossibleSecret, is_code, is_date, is_plain_english, is_stand_in, looks_issued, looks_random, words,
+};
 use crate::text::pattern;
 
 /// Whether a heading, a parent item or the name of a column says that secrets follow.
@@ -33,7 +35,7 @@ pub fn under_label(label: &str, text: &str, is_cell: bool) -> Vec<Range<usize>> 
     let is_strong = STRONG_LABEL.is_match(label);
     // A list of accounts is mostly names, so there only the second half of `name / password` counts.
     let lists_names = label.to_lowercase().contains("accounts") && !is_strong;
-    let is_secret = |word: &Word| {
+    let is_secret = |word: &PossibleSecret| {
         let gap = gap_before(word, text).trim_start_matches(['-', ' ']);
         let is_all = gap.is_empty() && word.ends_clause && word.text.len() >= 4 && !is_date(word.text);
         let is_a_value = gap.is_empty() || gap.ends_with([':', '：', '/', '／', '、']);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{announced, labelled, shapes};
-use crate::markdown;
+use crate::text::cells;
 
 /// The places of the secrets that the text itself gives away.
 fn find(text: &str) -> Vec<Range<usize>> {
@@ -33,7 +33,7 @@ fn with_its_tail(text: &str, place: Range<usize>) -> Range<usize> {
 /// column and then its section's.
 pub fn find_under(labels: &[String], text: &str) -> Vec<Range<usize>> {
     let mut found = find(text);
-    let cells = if labels.len() > 1 { markdown::cells(text) } else { Vec::new() };
+    let cells = if labels.len() > 1 { cells(text) } else { Vec::new() };
     for (cell, column) in cells.iter().zip(labels) {
         let in_cell = announced::under_label(column, &text[cell.clone()], true);
         found.extend(in_cell.into_iter().map(|place| cell.start + place.start..cell.start + place.end));

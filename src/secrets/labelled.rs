@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::values::{
-    Word, is_a_name, is_code, is_plain_english, is_stand_in, looks_issued, looks_like_a_password, looks_random, words,
+    PossibleSecret, is_a_name, is_code, is_plain_english, is_stand_in, looks_issued, looks_like_a_password,
+    looks_random, words,
 };
 use crate::text::{is_stop, pattern};
 
@@ -54,8 +55,9 @@ pub fn in_sentence(text: &str) -> Vec<Range<usize>> {
         let most_words = if is_a_verb { 2 } else { MOST_WORDS };
         pattern!(NAMES_THINGS = r"(?i)^(?:keys?|tokens?|secrets?|令牌|[权權]杖)$");
         let names_things = NAMES_THINGS.is_match(whole.as_str());
-        let is_a_call =
-            |word: &Word| rest[word.place.end..].starts_with("(\"") || rest[word.place.end..].starts_with("()");
+        let is_a_call = |word: &PossibleSecret| {
+            rest[word.place.end..].starts_with("(\"") || rest[word.place.end..].starts_with("()")
+        };
         let is_a_password = is_a_verb || is_a_wifi_key(whole.as_str(), &text[..whole.start()]);
         for (distance, word) in words(rest).take(most_words).enumerate() {
             let is_a_quantity = rest[word.place.end..].trim_start().starts_with(['年', '秒', '天', '次']);
@@ -87,7 +89,7 @@ fn is_a_wifi_key(label: &str, before: &str) -> bool {
 }
 
 /// What stands between the label and a word, without spaces, quotes and emphasis at its ends.
-pub(super) fn gap_before<'t>(word: &Word, rest: &'t str) -> &'t str {
+pub(super) fn gap_before<'t>(word: &PossibleSecret, rest: &'t str) -> &'t str {
     rest[..word.place.start].trim_matches(|c: char| c.is_whitespace() || "*`\"'「“".contains(c))
 }
 
@@ -99,7 +101,7 @@ pub(super) fn names_another_thing(gap: &str) -> bool {
     OTHER.is_match(gap)
 }
 
-fn is_value_of_strong(word: &Word, gap: &str) -> bool {
+fn is_value_of_strong(word: &PossibleSecret, gap: &str) -> bool {
     pattern!(
         GIVES = r"^[\s*]*(?:[(（][^)）]*[)）]|(?:for|of|on) [^:]{1,40})?(?:=|:|：|→|->|\p{Han}{0,4}是|为|為|(?:已[经經]?)?(?:[改换換设設]定?|重[设設置])[成为為])$"
     );
@@ -124,7 +126,7 @@ fn is_value_of_strong(word: &Word, gap: &str) -> bool {
         && (is_given || is_a_pin || is_long_word(word) || looks_random(word.text, 6))
 }
 
-fn is_value_of_weak(word: &Word, gap: &str, is_password: bool) -> bool {
+fn is_value_of_weak(word: &PossibleSecret, gap: &str, is_password: bool) -> bool {
     let shortest = match gap {
         _ if is_password => 6,
         "=" | ":" | "：" | "是" => 8,
@@ -140,13 +142,13 @@ fn is_value_of_weak(word: &Word, gap: &str, is_password: bool) -> bool {
 }
 
 /// Far from its label, only a long random word counts, and only where the sentence gives it as the answer.
-fn is_distant_value(word: &Word, gap: &str) -> bool {
+fn is_distant_value(word: &PossibleSecret, gap: &str) -> bool {
     pattern!(GIVES = r"(?:\bis|\bis now|[:：=是为為])$");
     let is_same_sentence = !gap.contains(". ");
     is_same_sentence && GIVES.is_match(gap) && !names_another_thing(gap) && looks_issued(word.text)
 }
 
-pub(super) fn is_long_word(word: &Word) -> bool {
+pub(super) fn is_long_word(word: &PossibleSecret) -> bool {
     pattern!(SETTING = r"^(?:[A-Z][a-z]{2,})+$");
     word.text.len() >= 20 && word.text.bytes().all(|byte| byte.is_ascii_alphabetic()) && !SETTING.is_match(word.text)
 }

@@ -8,7 +8,7 @@ use crate::text::pattern;
 pub const MASK: &str = "[secret]";
 
 /// A run of text with no space in it, or a quoted one.
-pub struct Word<'t> {
+pub struct PossibleSecret<'t> {
     /// Without its quotes, its emphasis and the punctuation after it.
     pub text: &'t str,
     pub place: Range<usize>,
@@ -19,7 +19,7 @@ pub struct Word<'t> {
     pub precedes_aside: bool,
 }
 
-pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
+pub fn words(text: &str) -> impl Iterator<Item = PossibleSecret<'_>> {
     pattern!(
         WORD = r#"(?x) `[^`]+` | "[^"]+" | '[^'\s]{12,}' | 「[^」]+」 | “[^”]+”
             | [!\#-'*-<>-_a-{}~０-９Ａ-Ｚａ-ｚ]+ (?: \( [!-'*-~]* \) [!\#-'*+\-0-9@-Z^_a-z]+ )*"#
@@ -29,7 +29,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
         let unopened = whole.as_str().trim_start_matches([':', '*', '`', '"', '\'', '「', '“']);
         let bare = unopened.trim_end_matches(['.', ',', ';', ':', '*', '`', '"', '\'', '」', '”']);
         let start = whole.end() - unopened.len();
-        Word {
+        PossibleSecret {
             text: bare,
             place: start..start + bare.len(),
             is_quoted: whole.as_str().starts_with(['`', '"', '「', '“']),

@@ -8,7 +8,7 @@ use rusqlite::{Params, Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::database::Store;
-use crate::ids::OperationId;
+use crate::base::OperationId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -4,14 +4,13 @@ use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, Value
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::config::{Engine, Job};
-use crate::ids::{
+use crate::base::{
     AlertId, EntryKey, FileId, Fingerprint, JudgedMark, OperationId, QuestionId, SuggestionId, TaskId, TextHash,
-    WordingKey,
+    WordingKey, WorkspacePath,
 };
-use crate::layout::WorkspacePath;
+use crate::config::{Engine, Job};
 use crate::text::Language;
-use crate::workspace::Work;
+use crate::workspace::WorkMark;
 use crate::workspace::tags::Priority;
 
 /// Stores types as the plain value that each wraps.
@@ -53,7 +52,7 @@ macro_rules! stored_by_name {
 }
 pub(super) use stored_by_name;
 
-stored_by_name!(Engine, Job, Language, Priority, Work);
+stored_by_name!(Engine, Job, Language, Priority, WorkMark);
 
 /// A column that holds a value as JSON.
 pub struct Json<T>(pub T);

@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use super::columns::Json;
 use super::database::Store;
-use crate::layout::WorkspacePath;
-use crate::suggestions::Status;
+use super::review::Status;
+use crate::base::WorkspacePath;
 
 /// Part of a stored `Suggestion`. Its texts are not masked, as that takes longer than a search: they are only compared.
 #[derive(Deserialize)]

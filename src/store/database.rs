@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 
-use crate::problem::refused;
+use crate::base::refused;
 
 /// One for each format, in order. A released one is never edited.
 const MIGRATIONS: [&str; 4] =

@@ -9,8 +9,7 @@ use rusqlite::params;
 use serde::Serialize;
 
 use super::database::Store;
-use crate::ids::{OperationId, TextHash};
-use crate::layout::WorkspacePath;
+use crate::base::{OperationId, TextHash, WorkspacePath};
 
 pub struct RecordedFile {
     pub hash: TextHash,

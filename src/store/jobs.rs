@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::Json;
 use super::database::Store;
-use crate::ask::Usage;
+use crate::base::WorkspacePath;
 use crate::config::{Engine, Job, Schedule};
-use crate::layout::WorkspacePath;
+use crate::llm::Usage;
 use crate::workspace::Citation;
 
 #[derive(Clone, Debug, Serialize)]

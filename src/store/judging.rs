@@ -8,8 +8,8 @@ use rusqlite::params;
 use serde::Serialize;
 
 use super::database::Store;
+use crate::base::{Fingerprint, JudgedMark, WordingKey};
 use crate::config::Engine;
-use crate::ids::{Fingerprint, JudgedMark, WordingKey};
 
 /// The `judged` table holds an engine as its position here, so that the best is the greatest.
 const ENGINES: [Engine; 3] = [Engine::Rules, Engine::Local, Engine::Llm];

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use crate::problem::refused;
+use crate::base::refused;
 
 #[derive(Clone, Copy, Debug)]
 pub enum LockName {

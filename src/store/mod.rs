@@ -32,7 +32,7 @@ pub use opinions::{Opinions, PieceClass, WordedMerge};
 pub use provenance::{Provenance, provenance_in};
 pub use purging::WordedRow;
 pub use questions::{AskedDraw, AskedLines, AskedPieces, AskedTasks, Subject, WaitingQuestion};
-pub use review::Delivery;
+pub use review::{Delivery, Status};
 pub use served::{Demand, ServedLog, Serving};
 pub use sightings::Sighting;
 pub use tasks::{TaskMark, TaskTies, Tier};

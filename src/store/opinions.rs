@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::Json;
 use super::database::Store;
-use crate::ids::PieceKey;
+use crate::base::PieceKey;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -9,8 +9,7 @@ use rusqlite::{Connection, OpenFlags, params};
 
 use super::columns::Json;
 use super::database::Store;
-use crate::ids::TextHash;
-use crate::layout::WorkspacePath;
+use crate::base::{TextHash, WorkspacePath};
 use crate::text::sha256;
 
 /// What OpenClaw noted at its agent's last write of a file.

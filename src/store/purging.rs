@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::columns::Json;
 use super::database::Store;
-use crate::ids::SuggestionId;
+use crate::base::SuggestionId;
 
 /// A table whose rows may quote notes, and can be done without.
 struct WordedTable {

@@ -9,11 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::Json;
 use super::database::Store;
-use crate::ask::Question;
-use crate::ask::prompts::{self, Prompt};
+use crate::base::{FragmentId, PieceKey, QuestionId, SuggestionId, TaskId, WordingKey, WorkspacePath};
 use crate::config::Job;
-use crate::ids::{FragmentId, PieceKey, QuestionId, SuggestionId, TaskId, WordingKey};
-use crate::layout::WorkspacePath;
+use crate::llm::Question;
+use crate::llm::prompts::{self, Prompt};
 use crate::text::{key_of, short_id};
 use crate::workspace::Citation;
 

@@ -5,13 +5,25 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::params;
-use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::columns::Json;
 use super::database::Store;
-use crate::ids::{AlertId, EntryKey, SuggestionId};
-use crate::suggestions::Suggestion;
+use crate::base::{AlertId, EntryKey, SuggestionId};
 use crate::text::Language;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Watching,
+    Ready,
+    Accepted,
+    Rejected,
+    Obsolete,
+}
+
+crate::text::display_as_serialized!(Status);
 
 /// The attempts to send one alert.
 #[derive(Clone, Debug, Serialize)]
@@ -23,11 +35,11 @@ pub struct Delivery {
 }
 
 impl Store {
-    pub fn suggestions(&self) -> Result<Vec<Suggestion>> {
+    pub fn suggestions<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
         self.rows("SELECT body FROM suggestions ORDER BY id", [], |row| row.get(0).map(Json::into_inner))
     }
 
-    pub fn suggestion(&self, id: &SuggestionId) -> Result<Option<Suggestion>> {
+    pub fn suggestion<T: DeserializeOwned>(&self, id: &SuggestionId) -> Result<Option<T>> {
         self.first_row("SELECT body FROM suggestions WHERE id = ?", [id], |row| row.get(0).map(Json::into_inner))
     }
 
@@ -51,8 +63,8 @@ impl Store {
         Ok(count()? > before)
     }
 
-    pub fn save_suggestion(&self, item: &Suggestion) -> Result<()> {
-        self.run("REPLACE INTO suggestions VALUES (?, ?, ?)", params![item.id, item.is_open(), Json(item)])
+    pub fn save_suggestion(&self, id: &SuggestionId, is_open: bool, body: &impl Serialize) -> Result<()> {
+        self.run("REPLACE INTO suggestions VALUES (?, ?, ?)", params![id, is_open, Json(body)])
     }
 
     /// The language that the last job found the workspace to be in.

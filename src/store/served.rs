@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 
-use crate::ids::WordingKey;
+use crate::base::WordingKey;
 use crate::text::dates;
 use crate::text::terms::wording;
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rusqlite::{Row, params};
 
 use super::database::Store;
-use crate::ids::EntryKey;
+use crate::base::EntryKey;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sighting {

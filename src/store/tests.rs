@@ -1,9 +1,10 @@
 use serde_json::json;
 
-use super::*;
+use crate::base::{TaskId, WordingKey};
 use crate::config::{Engine, Job};
-use crate::ids::{TaskId, WordingKey};
 use crate::text::Language;
+
+use super::*;
 
 /// Every topic of format 1, as that release wrote it.
 const KEPT: &str = r#"INSERT INTO kept VALUES

@@ -6,7 +6,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::database::Store;
-use crate::ids::TextHash;
+use crate::base::TextHash;
 
 pub struct StoredText {
     /// The text that `data` is a delta against.

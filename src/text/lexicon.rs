@@ -144,7 +144,7 @@ mod tests {
 
     #[test]
     fn the_chinese_list_is_already_folded() {
-        let unfolded: String = CHINESE.chars().filter(|c| crate::text::simplify(*c) != *c).collect();
+        let unfolded: String = CHINESE.chars().filter(|c| crate::text::fold::simplify(*c) != *c).collect();
         assert_eq!(unfolded, "");
     }
 }

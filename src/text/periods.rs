@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use super::dates::{self, plus};
 use super::days::Days;
-use super::pattern;
+use super::macros::pattern;
 use super::relative::{RelativeDate, WEEKDAYS, is_part_of_other_words, relative_dates};
 use super::terms::words;
 

@@ -7,7 +7,9 @@ use jiff::civil::Date;
 
 use super::dates::plus;
 use super::days::Days;
-use super::{fold, is_cjk, pattern};
+use super::fold::fold;
+use super::macros::pattern;
+use super::script::is_cjk;
 
 pub(super) const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 

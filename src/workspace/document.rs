@@ -5,13 +5,12 @@ use std::ops::{Range, RangeInclusive};
 use anyhow::Result;
 use jiff::civil::Date;
 
+use super::formats::journal;
 use super::fragment::{Fragment, Shape};
+use super::layout::Place;
 use super::limits::MAX_LINES;
-use super::{journal, parse, skeleton};
-use crate::ids::FragmentId;
-use crate::layout::{Place, WorkspacePath};
-use crate::markdown::{self, split_lines, without_ending};
-use crate::problem::refused;
+use super::markdown::{self, blocks, parse, split_lines, without_ending};
+use crate::base::{FragmentId, WorkspacePath, refused};
 use crate::text::encoding::{self, Encoding};
 
 #[derive(Clone, Debug)]
@@ -43,8 +42,8 @@ impl Document {
 
     #[cfg(test)]
     pub fn sample(path: &str, text: &str) -> Self {
-        use crate::layout::Layout;
-        Self::parse(&path.into(), crate::layout::OpenClaw.place(&path.into()), text.to_owned())
+        use crate::workspace::layout::Layout;
+        Self::parse(&path.into(), crate::workspace::layout::OpenClaw.place(&path.into()), text.to_owned())
     }
 
     fn parse(path: &WorkspacePath, place: Place, text: String) -> Self {
@@ -101,7 +100,7 @@ impl Document {
 
     pub fn front_matter(&self) -> Option<&str> {
         let lines: Vec<&str> = split_lines(&self.text).take(500).map(without_ending).collect();
-        let count = skeleton::front_matter(&lines);
+        let count = blocks::front_matter(&lines);
         (count > 0).then(|| self.source(1..count - 1))
     }
 

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::tags::{Priority, Tag};
+use super::entries::{Priority, Tag};
+use super::layout::{Place, is_file_title};
+use crate::base::{EntryKey, FragmentId, WorkspacePath};
 use crate::config::Expire;
-use crate::ids::{EntryKey, FragmentId};
-use crate::layout::{Place, WorkspacePath, is_file_title};
 use crate::secrets::{self, Masked};
 use crate::text::{dates, one_line, shorten};
 

@@ -5,7 +5,8 @@ use std::os::unix::fs::MetadataExt;
 
 use jiff::Timestamp;
 
-use crate::layout::{Place, WorkspacePath};
+use super::layout::Place;
+use crate::base::WorkspacePath;
 
 #[derive(Clone, Debug)]
 pub struct Listed {

@@ -9,9 +9,7 @@ use super::document::Document;
 use super::limits::MAX_FILE_BYTES;
 use super::listing::{Listed, Listing};
 use super::root::Workspace;
-use crate::layout::WorkspacePath;
-use crate::problem::{hint_of, refused};
-use crate::warnings::Warnings;
+use crate::base::{Warnings, WorkspacePath, hint_of, refused};
 
 impl Workspace {
     /// A file's bytes, or `None` if there is no such file.

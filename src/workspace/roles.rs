@@ -2,8 +2,10 @@
 
 use super::document::Document;
 use super::fragment::{Fragment, Shape};
+use super::layout::CoreForm;
 use super::root::Workspace;
-use crate::layout::{CoreForm, Role, WorkspacePath};
+use crate::base::WorkspacePath;
+use crate::config::Role;
 use crate::text::{Cue, dates, fold, pattern};
 
 impl Workspace {
@@ -97,7 +99,7 @@ mod tests {
     #[test]
     fn a_dated_title_makes_a_page_a_record() {
         let workspace =
-            Workspace::open(".".as_ref(), crate::layout::LayoutName::Openclaw, &Default::default()).unwrap();
+            Workspace::open(".".as_ref(), crate::config::LayoutName::Openclaw, &Default::default()).unwrap();
         let role = |path, text| workspace.role_of(&Document::sample(path, text));
         assert_eq!(role("reference/disks.md", "# Disks"), Role::Page);
         assert_eq!(role("reference/disks.md", "# Disks on 2 March"), Role::Record);

@@ -4,11 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::config::{Config, Reflect};
-use crate::layout::{
-    Layout, LayoutName, LoadLimit, PathPattern, Place, RoleOverrides, STATE_FOLDER, WorkspacePath, is_user_file,
-};
-use crate::problem::{refused, usage};
+use super::layout::{Layout, LoadLimit, Place, STATE_FOLDER, is_user_file};
+use crate::base::{WorkspacePath, refused, usage};
+use crate::config::{Config, LayoutName, PathPattern, Reflect, RoleOverrides};
 use crate::text::{key_of, short_id};
 
 /// In the state folder: the name of the layout that `auto` found.

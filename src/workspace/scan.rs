@@ -6,16 +6,16 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 
-use super::found::{Found, holds_packages};
+use super::folder_item::{FolderItem, holds_packages};
+use super::layout::{Place, REPORTS_FOLDER, STATE_FOLDER, is_markdown};
 use super::limits::MAX_NESTING;
 use super::listing::Listing;
+use super::markdown;
 use super::root::Workspace;
-use crate::layout::{Place, REPORTS_FOLDER, STATE_FOLDER, WorkspacePath, is_markdown};
-use crate::markdown;
+use crate::base::WorkspacePath;
 use crate::text::encoding;
-
-use rayon::prelude::*;
 
 /// A folder with more files than this is looked at on all cores. Ten years of notes are most of a search's time.
 const MANY_FILES: usize = 512;
@@ -199,7 +199,7 @@ impl Scan<'_> {
             return;
         }
         let look_at = |entry: &DirEntry| workspace.look_at(entry, shown_as);
-        let found: Vec<Found> = if entries.len() > MANY_FILES {
+        let found: Vec<FolderItem> = if entries.len() > MANY_FILES {
             entries.par_iter().filter_map(look_at).collect()
         } else {
             entries.iter().filter_map(look_at).collect()
@@ -207,12 +207,12 @@ impl Scan<'_> {
         found.into_iter().for_each(|found| self.add(found, depth));
     }
 
-    fn add(&mut self, found: Found, depth: usize) {
+    fn add(&mut self, found: FolderItem, depth: usize) {
         match found {
-            Found::File(file) => self.listing.files.push(file),
-            Found::Link(path) => self.links.push(path),
-            Found::Unfit(path, why) => self.listing.skip(&path, why),
-            Found::Folder(place, path) => self.walk_folder(&place, &path, depth + 1),
+            FolderItem::File(file) => self.listing.files.push(file),
+            FolderItem::Link(path) => self.links.push(path),
+            FolderItem::Unfit(path, why) => self.listing.skip(&path, why),
+            FolderItem::Folder(place, path) => self.walk_folder(&place, &path, depth + 1),
         }
     }
 

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::document::Document;
-use super::skeleton::{LineKind, classify, front_matter};
-use crate::layout::LoadLimit;
-use crate::markdown::split_lines;
+use super::layout::LoadLimit;
+use super::markdown::blocks::{LineKind, classify, front_matter};
+use super::markdown::split_lines;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Size {

@@ -1,8 +1,9 @@
 use proptest::prelude::*;
 
-use super::tags::Priority::{self, P0, P1, P2};
-use super::*;
+use super::entries::Priority;
 use crate::text::dates;
+
+use super::*;
 
 fn parse(text: &str) -> Document {
     Document::sample("MEMORY.md", text)
@@ -34,12 +35,12 @@ fn every_form_of_tag_is_read() {
         "## Title [P1] [2026-01-05]",
         "## [P1] Title (2026-01-05)",
     ] {
-        assert_eq!(tag_of(line), Some((P1, "2026-01-05".into())), "{line}");
+        assert_eq!(tag_of(line), Some((Priority::P1, "2026-01-05".into())), "{line}");
     }
-    assert_eq!(tag_of("## [P1] Title"), Some((P1, String::new())));
-    assert_eq!(tag_of("- [P2] text about 2026-01-05"), Some((P2, String::new())));
-    assert_eq!(tag_of("### P1 - Important (90 days)"), Some((P1, String::new())));
-    assert_eq!(tag_of("- [P0] never"), Some((P0, String::new())));
+    assert_eq!(tag_of("## [P1] Title"), Some((Priority::P1, String::new())));
+    assert_eq!(tag_of("- [P2] text about 2026-01-05"), Some((Priority::P2, String::new())));
+    assert_eq!(tag_of("### P1 - Important (90 days)"), Some((Priority::P1, String::new())));
+    assert_eq!(tag_of("- [P0] never"), Some((Priority::P0, String::new())));
 }
 
 #[test]
@@ -211,7 +212,7 @@ proptest! {
     fn any_real_date_is_read_in_every_form(days in 0..20_000_i64) {
         let day = dates::plus(jiff::civil::date(2000, 1, 1), days);
         for form in ["%Y-%m-%d", "%Y/%-m/%-d", "%Y年%-m月%-d日"] {
-            prop_assert_eq!(tag_of(&format!("- [P2][{}] x", day.strftime(form))), Some((P2, day.to_string())));
+            prop_assert_eq!(tag_of(&format!("- [P2][{}] x", day.strftime(form))), Some((Priority::P2, day.to_string())));
         }
         prop_assert_eq!(dates::find(&day.strftime("on %B %-d, %Y.").to_string())[0].exact(), Some(day));
     }

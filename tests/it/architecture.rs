@@ -1,4 +1,4 @@
-//! Holds the source to what docs/architecture.md says of it.
+//! Holds the source to its layers.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -6,6 +6,10 @@ use std::path::Path;
 use regex::Regex;
 
 use crate::harness::*;
+
+/// A module imports only those after it.
+const LAYERS: &str =
+    "cli daemon mcp api jobs llm app agents knowledge review recall history store workspace config base secrets text";
 
 const MAP: &str = include_str!("../../docs/architecture.md");
 const EXTENDING: &str = include_str!("../../docs/extending.md");
@@ -46,11 +50,10 @@ fn files_with(pattern: &str, is_allowed: impl Fn(&str) -> bool) -> Vec<String> {
 
 #[test]
 fn imports_point_down_the_list_of_modules() {
-    let order = all(r"(?m)^\| `(\w+)(?:/|\.rs)` \|", MAP);
-    let rank = |module: &str| order.iter().position(|name| name == module).expect(module);
+    let rank = |module: &str| LAYERS.split(' ').position(|name| name == module).expect(module);
     let mut upward = BTreeSet::new();
     for (path, code) in sources().iter().filter(|(path, _)| *path != "main.rs") {
-        let above = all(r"crate::(\w+)::", code).into_iter().filter(|used| rank(used) < rank(module_of(path)));
+        let above = all(r"crate::(\w+)", code).into_iter().filter(|used| rank(used) < rank(module_of(path)));
         upward.extend(above.map(|used| format!("{path} uses {used}")));
     }
     assert_eq!(upward, BTreeSet::new());
@@ -91,7 +94,7 @@ fn only_the_store_holds_sql() {
 #[test]
 fn only_the_layout_names_paths() {
     let path = r#""(memory|reference|archive|suggestions|\.memsleep)/|"(MEMORY|USER|AGENTS|POLICY)\.md""#;
-    assert_eq!(files_with(path, |path| module_of(path) == "layout"), [""; 0]);
+    assert_eq!(files_with(path, |path| path.starts_with("workspace/layout/")), [""; 0]);
 }
 
 #[test]

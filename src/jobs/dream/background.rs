@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::pool::{Candidate, Pool, day_of};
-use crate::ask::estimate_tokens;
-use crate::layout::Role;
+use crate::config::Role;
+use crate::llm::estimate_tokens;
 use crate::store::index::Line;
 use crate::text::terms::{Terms, content};
 

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::layout::Role;
-use crate::markdown::Inline;
+use crate::config::Role;
 use crate::secrets;
 use crate::store::index::Line;
 use crate::text::{Cue, blanked, fold, pattern, reading_length};
+use crate::workspace::markdown::Inline;
 
 /// A line that is shorter or longer than this is a label or pasted output.
 const LENGTHS: Range<usize> = 24..600;

@@ -6,9 +6,9 @@ use jiff::civil::Date;
 
 use crate::config::Job;
 use crate::jobs::placing::addition_to_core;
+use crate::review::{Evidence, Phrase, Suggestion, SuggestionKind};
 use crate::store::index::Line;
-use crate::suggestions::{Evidence, Phrase, Suggestion, SuggestionKind, phrase};
-use crate::text::{Language, key_of};
+use crate::text::{Language, key_of, phrase};
 use crate::workspace::Workspace;
 
 pub struct Insight<'d> {

@@ -5,10 +5,9 @@ use std::collections::HashSet;
 use jiff::civil::Date;
 
 use super::gist::{Gist, gist_of};
-use crate::layout::Role;
+use crate::config::Role;
 use crate::store::index::Line;
-use crate::suggestions::phrase;
-use crate::text::{Language, dates, reading_length};
+use crate::text::{Language, dates, phrase, reading_length};
 use crate::workspace::{Citation, Workspace};
 
 /// A shorter line says too little to be drawn at all.

@@ -5,16 +5,15 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::planner::{ExpiryPlan, ExpiryPlanner};
+use crate::base::{EntryKey, OperationId, WorkspacePath, explain};
 use crate::config::Job;
 use crate::history::Edit;
 use crate::history::archive::{self, Leaving, Occasion};
-use crate::ids::{EntryKey, OperationId};
-use crate::layout::WorkspacePath;
-use crate::problem::explain;
-use crate::store::Archived;
-use crate::suggestions::{Destination, EntryRef, Evidence, Phrase, Status, Step, Suggestion, SuggestionKind};
+use crate::review::{Destination, EntryRef, Evidence, Phrase, Step, Suggestion, SuggestionKind};
+use crate::store::{Archived, Status};
 use crate::text::names_a_coming_time;
-use crate::workspace::{Document, Fragment, Outline, Shape};
+use crate::workspace::markdown::Outline;
+use crate::workspace::{Document, Fragment, Shape};
 
 impl ExpiryPlanner<'_> {
     pub(super) fn plan_entries(&self, core: &Document, operation: &OperationId, plan: &mut ExpiryPlan) -> Result<()> {

@@ -4,5 +4,6 @@ mod entries;
 mod notes;
 mod planner;
 mod planning;
+mod run;
 
-pub use planner::{ExpiryPlan, ExpiryPlanner};
+pub use run::{carry_out, moves_of_today, preview};

@@ -3,21 +3,19 @@
 use std::collections::BTreeSet;
 
 use super::planner::{ExpiryPlan, ExpiryPlanner};
-use crate::config::Job;
+use crate::base::{EntryKey, WorkspacePath, explain};
+use crate::config::{Job, Role};
 use crate::history::Edit;
-use crate::ids::EntryKey;
+use crate::jobs::checks::notes;
 use crate::jobs::placing::Placer;
 use crate::jobs::references::{Form, Reference, references_in, with_replacements};
-use crate::judge::{Promotion, Theme, certain};
-use crate::layout::{Role, WorkspacePath};
-use crate::markdown;
-use crate::problem::explain;
+use crate::jobs::reflect::{Promotion, Theme};
+use crate::review::{EntryRef, Phrase, Risk, Step, Suggestion, SuggestionKind};
 use crate::secrets::Masked;
-use crate::store::Archived;
-use crate::suggestions::{EntryRef, Phrase, Risk, Status, Step, Suggestion, SuggestionKind};
+use crate::store::{Archived, Status};
 use crate::workspace::sameness::Known;
 use crate::workspace::tags::{Priority, Tag};
-use crate::workspace::{Citation, Document, Fragment};
+use crate::workspace::{Citation, Document, Fragment, markdown};
 
 impl ExpiryPlanner<'_> {
     pub(super) fn plan_notes(
@@ -142,7 +140,7 @@ fn points_at_any(entry: &Fragment, files: &BTreeSet<&WorkspacePath>) -> bool {
 /// A line and the items under it, as one entry.
 fn suggest_promotion(note: &Document, line: &Fragment, placer: &Placer) -> Suggestion {
     let priority = line.priority.unwrap_or(Priority::P1);
-    let text = certain::as_entry(line, note.inside(line));
+    let text = notes::as_entry(line, note.inside(line));
     let promotion =
         Promotion { notes: vec![line], text, theme: Theme::Fact, priority, score: 0.9, beside: None, risk: Risk::Low };
     let reason = Phrase::new("why-held", &[&priority]);

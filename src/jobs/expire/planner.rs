@@ -2,13 +2,12 @@
 
 use jiff::civil::Date;
 
+use crate::base::Warnings;
 use crate::config::Expire;
 use crate::history::{Edit, Sightings};
-use crate::review::Suggestions;
+use crate::review::{Suggestion, Suggestions};
 use crate::store::Moves;
-use crate::suggestions::Suggestion;
 use crate::text::Language;
-use crate::warnings::Warnings;
 use crate::workspace::Workspace;
 
 pub struct ExpiryPlanner<'a> {

@@ -3,12 +3,12 @@
 use anyhow::Result;
 
 use super::planner::{ExpiryPlan, ExpiryPlanner};
-use crate::ids::OperationId;
+use crate::base::OperationId;
 use crate::jobs::placing::Placer;
 use crate::jobs::plan::language_of;
-use crate::layout::Place;
 use crate::text::dates;
 use crate::workspace::Listed;
+use crate::workspace::layout::Place;
 
 impl ExpiryPlanner<'_> {
     /// The archive names the operation that moved each entry.

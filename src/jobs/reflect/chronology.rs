@@ -6,12 +6,10 @@ use std::collections::HashMap;
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 
+use super::order::Order;
 use super::snapshot::Snapshot;
-use crate::clock::Clock;
-use crate::ids::FragmentId;
-use crate::judge::Order;
-use crate::judge::Statement;
-use crate::layout::WorkspacePath;
+use super::statement::Statement;
+use crate::base::{Clock, FragmentId, WorkspacePath};
 use crate::text::dates;
 use crate::workspace::Fragment;
 

@@ -1,11 +1,11 @@
 //! Turns a judge's verdicts into suggestions.
 
 use super::snapshot::Snapshot;
-use crate::config::Job;
+use super::verdict::{Conflict, Mending, Reason, Verdicts};
+use crate::config::{Job, Role};
 use crate::jobs::placing::Placer;
-use crate::judge::{Conflict, Mending, Reason, Verdicts};
-use crate::layout::Role;
-use crate::suggestions::{BY_MODEL, Destination, EntryRef, Evidence, Phrase, Status, Step, Suggestion, SuggestionKind};
+use crate::review::{BY_MODEL, Destination, EntryRef, Evidence, Phrase, Step, Suggestion, SuggestionKind};
+use crate::store::Status;
 use crate::text::{Language, dates};
 
 /// An agent may edit its memory for so many days and still not have taken a note in.

@@ -4,21 +4,23 @@ use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
-use super::briefing;
 use super::chronology::Chronology;
+use super::contract::{Briefing, Cost, Judge, Unjudged};
 use super::findings::findings_of;
-use super::portion::Portion;
+use super::judged_batch::JudgedBatch;
+use super::memory::Memory;
 use super::progress::{Advance, Progress};
+use super::prompt::earlier_findings;
+use super::question::verdicts_of_the_agent;
 use super::snapshot::Snapshot;
-use crate::ask::Answer;
-use crate::ids::FragmentId;
-use crate::judge::{Briefing, Cost, Judge, Memory, Statement, Unjudged, Verdicts, certain, verdicts_of_the_agent};
-use crate::progress::ShowProgress;
-use crate::review::Suggestions;
+use super::statement::Statement;
+use super::verdict::Verdicts;
+use crate::base::{FragmentId, ShowProgress, Warnings};
+use crate::jobs::checks::notes;
+use crate::llm::Answer;
+use crate::review::{Phrase, Suggestion, Suggestions};
 use crate::store::AskedLines;
-use crate::suggestions::{Phrase, Suggestion};
 use crate::text::{Language, count};
-use crate::warnings::Warnings;
 use crate::workspace::Fragment;
 
 pub struct Judging<'r> {
@@ -36,7 +38,7 @@ fn lines_where<'s>(lines: &[&'s Statement<'s>], is_wanted: impl Fn(&Statement) -
 
 impl Judging<'_> {
     /// Hands each portion to `keep`, and says what was done.
-    pub fn run(&self, judge: &mut dyn Judge, keep: &mut dyn FnMut(Portion) -> Result<()>) -> Result<Phrase> {
+    pub fn run(&self, judge: &mut dyn Judge, keep: &mut dyn FnMut(JudgedBatch) -> Result<()>) -> Result<Phrase> {
         let is_new_note = |line: &Fragment| self.snapshot.is_unjudged(self.progress, line);
         self.with_memory(is_new_note, |memory| {
             let entries = lines_where(&memory.entries, |entry| self.is_new_entry(entry));
@@ -47,7 +49,7 @@ impl Judging<'_> {
     }
 
     /// What the rules make of their open findings, with all that has been written since.
-    pub fn recheck(&self) -> Portion {
+    pub fn recheck(&self) -> JudgedBatch {
         // A file that cannot be read tonight takes nothing back.
         let can_be_judged = |item: &&Suggestion| {
             let mut paths = item
@@ -62,14 +64,14 @@ impl Judging<'_> {
         if !open.is_empty() {
             found = self.with_memory(
                 |_| false,
-                |memory| findings_of(&certain::verdicts_on(memory), self.snapshot, self.language),
+                |memory| findings_of(&notes::verdicts_on(memory), self.snapshot, self.language),
             );
         }
-        Portion::of_recheck(&open, &found, self.progress.past(Unjudged::NOTHING, false))
+        JudgedBatch::of_recheck(&open, &found, self.progress.past(Unjudged::NOTHING, false))
     }
 
     /// What the agent's answer to a waiting question comes to, as the files are now.
-    pub fn answered(&self, asked: &AskedLines, answer: &Answer) -> Portion {
+    pub fn answered(&self, asked: &AskedLines, answer: &Answer) -> JudgedBatch {
         let ids: HashSet<FragmentId> = asked.judged.iter().copied().collect();
         let was_asked = |line: &Fragment| ids.contains(&line.id);
         self.with_memory(was_asked, |memory| {
@@ -89,9 +91,9 @@ impl Judging<'_> {
         work(&Memory::new(&entries, &notes, &order))
     }
 
-    fn portion_of(&self, verdicts: Verdicts, advance: Advance) -> Portion {
+    fn portion_of(&self, verdicts: Verdicts, advance: Advance) -> JudgedBatch {
         self.warnings.extend(&verdicts.dropped);
-        Portion::of_verdicts(findings_of(&verdicts, self.snapshot, self.language), verdicts, self.earlier, advance)
+        JudgedBatch::of_verdicts(findings_of(&verdicts, self.snapshot, self.language), verdicts, self.earlier, advance)
     }
 
     fn is_new_entry(&self, entry: &Statement) -> bool {
@@ -107,7 +109,7 @@ impl Judging<'_> {
         judge: &mut dyn Judge,
         memory: &Memory<'s>,
         all: Unjudged<'_, 's>,
-        keep: &mut dyn FnMut(Portion) -> Result<()>,
+        keep: &mut dyn FnMut(JudgedBatch) -> Result<()>,
     ) -> Result<usize> {
         let report = |left: usize| {
             (self.show_progress)("Judging notes", (all.notes.len() - left) as u64, all.notes.len() as u64)
@@ -123,7 +125,7 @@ impl Judging<'_> {
         let mut lines = all;
         while !lines.is_empty() {
             report(lines.notes.len());
-            briefing.open = briefing::open_findings(&so_far);
+            briefing.open = earlier_findings::open_findings(&so_far);
             let Some(verdicts) = judge.judge(memory, lines, &briefing)? else {
                 self.warn_of_waiting(lines, judge.cost(memory, lines).unwrap_or_default());
                 break;
@@ -146,7 +148,7 @@ impl Judging<'_> {
         Briefing {
             today: self.snapshot.clock.today(),
             written: memory.entries.iter().filter_map(written).collect(),
-            offered: briefing::rejected_promotions(self.earlier),
+            offered: earlier_findings::rejected_promotions(self.earlier),
             open: Vec::new(),
         }
     }

@@ -1,24 +1,29 @@
 //! reflect: compares new notes with long-term memory, and long-term memory with itself.
 
-mod briefing;
-mod broken_links;
 mod chronology;
-mod duplicates;
+mod contract;
 mod findings;
-mod index_upkeep;
+mod judged_batch;
 mod judging;
-mod overflow;
-mod portion;
+mod memory;
+pub mod mending;
+mod order;
 mod progress;
+mod prompt;
+mod question;
+mod reply;
+mod run;
 mod snapshot;
-mod staleness;
+mod statement;
+mod task_question;
+mod verdict;
 
-pub use broken_links::find_broken_links;
-pub use duplicates::find_duplicates;
-pub use index_upkeep::find_index_upkeep;
-pub use judging::Judging;
-pub use overflow::{find_overflow, is_overflow};
-pub use portion::Portion;
-pub use progress::{Progress, first_day_of_first_run};
+pub use contract::{Briefing, Judge, Unjudged};
+pub use judged_batch::JudgedBatch;
+pub use memory::Memory;
+pub use order::Order;
+pub use run::{plan, portion_of_answer, recheck};
 pub use snapshot::Snapshot;
-pub use staleness::find_stale_entries;
+pub use statement::Statement;
+pub use task_question::ties_after;
+pub use verdict::{Conflict, Mending, Promotion, Reason, Theme, Verdicts};

@@ -9,13 +9,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use anyhow::Result;
 use jiff::civil::Date;
 
-use crate::clock::Clock;
-use crate::config::Engine;
-use crate::ids::{Fingerprint, FragmentId, JudgedMark};
-use crate::judge::{Judge, Unjudged};
-use crate::layout::{Place, Role};
+use super::contract::{Judge, Unjudged};
+use crate::base::{Clock, Fingerprint, FragmentId, JudgedMark};
+use crate::config::{Engine, Role};
 use crate::store::Store;
 use crate::text::{dates, key_of};
+use crate::workspace::layout::Place;
 use crate::workspace::{Document, Fragment, Listing, Workspace};
 
 /// How far back a changed note is still looked at, once all before it is judged.

@@ -6,16 +6,15 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::progress::{Progress, mark_of_note};
-use crate::clock::Clock;
+use super::statement::Statement;
+use crate::base::{Clock, Warnings, WorkspacePath};
+use crate::config::Role;
 use crate::history::{OutsideText, Sightings};
-use crate::judge::Statement;
 use crate::knowledge::entities::Page;
-use crate::layout::{Place, Role, WorkspacePath};
 use crate::review::Suggestions;
-use crate::said;
 use crate::text::dates;
-use crate::warnings::Warnings;
-use crate::workspace::{Document, Fragment, Listed, Listing, Workspace};
+use crate::workspace::layout::Place;
+use crate::workspace::{Document, Fragment, Listed, Listing, Workspace, capture};
 
 /// A bound on the time and memory of one run.
 const MAX_ENTRIES: usize = 10_000;
@@ -83,7 +82,7 @@ impl<'a> Snapshot<'a> {
         };
         let mut notes = self.workspace.documents(&self.listing, is_wanted, warnings);
         for transcript in notes.iter_mut().filter(|note| note.is_transcript()) {
-            transcript.fragments = said::lasting_lines_of(transcript);
+            transcript.fragments = capture::lasting_lines_of(transcript);
         }
         notes.sort_by_key(|note| days[&note.path]);
         for note in notes.iter_mut().filter(|note| note.place != Place::Journal) {

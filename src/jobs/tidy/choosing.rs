@@ -1,15 +1,16 @@
 //! Decides what becomes of each piece: the least that has to leave for the file to fit.
 
-use super::asking::WordedTwins;
-use super::hooks::ShortHook;
-use super::nature::{Nature, Reading};
+use super::classifying::{ClassedFile, Nature};
+use super::index_lines::ShortHook;
 use super::pages::TopicPage;
+use super::question::WordedTwins;
+use super::ranking::Unit;
 use super::tidier::Tidier;
-use super::worth::Unit;
 use crate::jobs::repeats::Twins;
-use crate::layout::{CoreForm, LoadLimit};
-use crate::suggestions::Step;
-use crate::workspace::{Outline, Size};
+use crate::review::Step;
+use crate::workspace::Size;
+use crate::workspace::layout::{CoreForm, LoadLimit};
+use crate::workspace::markdown::Outline;
 
 /// The share of the limit that a file is brought to, which leaves the agent room to write.
 const GOAL: f32 = 0.8;
@@ -59,48 +60,48 @@ impl Choice {
 }
 
 impl Tidier<'_> {
-    pub(super) fn choose(&self, reading: &Reading) -> Choice {
-        let worded = self.worded_twins(reading);
-        let mut choice = self.choose_archive(reading, &worded, false);
+    pub(super) fn choose(&self, classed: &ClassedFile) -> Choice {
+        let worded = self.worded_twins(classed);
+        let mut choice = self.choose_archive(classed, &worded, false);
         // Logs and records leave for a budget of lines too. Nothing else leaves a file that the agent loads whole.
         let budget = LoadLimit { cuts_lines: true, ..self.limit };
-        if self.size_after(reading, &choice).share_of(budget) <= GOAL {
+        if self.size_after(classed, &choice).share_of(budget) <= GOAL {
             return choice;
         }
-        choice = self.choose_archive(reading, &worded, true);
+        choice = self.choose_archive(classed, &worded, true);
         let can_move = |at: &usize| {
             let is_reworded = worded.iter().any(|twins| twins.kept == *at);
-            choice.fates[*at] == Fate::Stays && reading.natures[*at] != Nature::Standing && !is_reworded
+            choice.fates[*at] == Fate::Stays && classed.natures[*at] != Nature::Standing && !is_reworded
         };
-        let is_index_line = |at: &usize| self.index_line_of(reading, &reading.outline.pieces[*at]).is_some();
+        let is_index_line = |at: &usize| self.index_line_of(classed, &classed.outline.pieces[*at]).is_some();
         let (index_lines, text): (Vec<usize>, Vec<usize>) =
             (0..choice.fates.len()).filter(can_move).partition(is_index_line);
-        let records = self.records_among(reading, &text, |at| choice.fates[at] == Fate::Stays);
-        self.move_until(GOAL, budget, &records, reading, &mut choice);
-        if self.share_after(reading, &choice) <= GOAL {
+        let records = self.records_among(classed, &text, |at| choice.fates[at] == Fate::Stays);
+        self.move_until(GOAL, budget, &records, classed, &mut choice);
+        if self.share_after(classed, &choice) <= GOAL {
             return choice;
         }
-        let mut spare = self.units_of(reading, text.into_iter().filter(|at| choice.fates[*at] == Fate::Stays));
+        let mut spare = self.units_of(classed, text.into_iter().filter(|at| choice.fates[*at] == Fate::Stays));
         // Hermes keeps its files nearly full on purpose, and reads no page by itself.
-        let has_no_spare = self.form_of(reading) == CoreForm::Separated;
+        let has_no_spare = self.form_of(classed) == CoreForm::Separated;
         let mut needed = spare.split_off(spare.partition_point(|unit| !unit.is_needed() && !has_no_spare));
-        needed.extend(self.units_of(reading, index_lines.iter().copied()));
-        choice.tightens = self.is_worth_tightening(reading, &choice);
-        self.move_until(GOAL, self.limit, &spare, reading, &mut choice);
-        self.shorten_hooks(&index_lines, reading, &mut choice);
-        if self.share_after(reading, &choice) > 1.0 {
-            self.move_until(LAST_RESORT, self.limit, &needed, reading, &mut choice);
+        needed.extend(self.units_of(classed, index_lines.iter().copied()));
+        choice.tightens = self.is_worth_tightening(classed, &choice);
+        self.move_until(GOAL, self.limit, &spare, classed, &mut choice);
+        self.shorten_hooks(&index_lines, classed, &mut choice);
+        if self.share_after(classed, &choice) > 1.0 {
+            self.move_until(LAST_RESORT, self.limit, &needed, classed, &mut choice);
         }
         choice
     }
 
     /// Shortens as few lines of an index as bring its length to the goal, the longest first.
-    fn shorten_hooks(&self, index_lines: &[usize], reading: &Reading, choice: &mut Choice) {
+    fn shorten_hooks(&self, index_lines: &[usize], classed: &ClassedFile, choice: &mut Choice) {
         let goal = (self.limit.max_chars as f32 * GOAL) as usize;
-        let mut length = self.size_after(reading, choice).chars;
+        let mut length = self.size_after(classed, choice).chars;
         let is_twin = |at: &usize| choice.repeats.iter().any(|twins| twins.kept == *at);
         let mut hooks: Vec<ShortHook> =
-            index_lines.iter().filter(|at| !is_twin(at)).filter_map(|at| self.short_hook(reading, *at)).collect();
+            index_lines.iter().filter(|at| !is_twin(at)).filter_map(|at| self.short_hook(classed, *at)).collect();
         hooks.sort_by_key(|hook| hook.saved.chars);
         while let Some(hook) = hooks.pop().filter(|_| length > goal) {
             length -= hook.saved.chars;
@@ -109,17 +110,17 @@ impl Tidier<'_> {
     }
 
     /// Debris, repeats and old logs, and with `takes_all_logs` the other logs too.
-    fn choose_archive(&self, reading: &Reading, worded: &[WordedTwins], takes_all_logs: bool) -> Choice {
+    fn choose_archive(&self, classed: &ClassedFile, worded: &[WordedTwins], takes_all_logs: bool) -> Choice {
         let fate_of = |nature: &Nature| match nature {
             Nature::Debris => Fate::Debris,
             Nature::Log(Some(day)) if self.is_old(*day) => Fate::OldLog,
             Nature::Log(_) if takes_all_logs => Fate::Log,
             _ => Fate::Stays,
         };
-        let mut choice = Choice { fates: reading.natures.iter().map(fate_of).collect(), ..Choice::default() };
+        let mut choice = Choice { fates: classed.natures.iter().map(fate_of).collect(), ..Choice::default() };
         let is_free = |at: usize| choice.fates[at] == Fate::Stays && !worded.iter().any(|twins| twins.has(at));
         choice.repeats =
-            self.repeats_in(reading).into_iter().filter(|twins| is_free(twins.copy) && is_free(twins.kept)).collect();
+            self.repeats_in(classed).into_iter().filter(|twins| is_free(twins.copy) && is_free(twins.kept)).collect();
         for WordedTwins { kept, copies, rewording } in worded {
             choice.repeats.extend(copies.iter().map(|copy| Twins { copy: *copy, kept: *kept }));
             choice.rewordings.push(rewording.clone());
@@ -127,13 +128,13 @@ impl Tidier<'_> {
         for twins in &choice.repeats {
             choice.fates[twins.copy] = Fate::Repeat;
         }
-        choice.lessons = self.steps_to_keep_lessons(reading, |piece| choice.is_archived(piece));
+        choice.lessons = self.steps_to_keep_lessons(classed, |piece| choice.is_archived(piece));
         choice
     }
 
     /// The look of a file is the owner's, so it changes only to save a twentieth of the limit.
-    fn is_worth_tightening(&self, reading: &Reading, choice: &Choice) -> bool {
-        let rest = rest_of(reading, choice);
+    fn is_worth_tightening(&self, classed: &ClassedFile, choice: &Choice) -> bool {
+        let rest = rest_of(classed, choice);
         let saved = rest.size().share_of(self.limit) - Outline::of(&rest).tightened().size().share_of(self.limit);
         let is_tighten = |step: &Step| matches!(step, Step::Tighten { path } if *path == rest.path);
         saved >= 0.05 && !self.rejected().flat_map(|item| &item.steps).any(is_tighten)
@@ -141,13 +142,13 @@ impl Tidier<'_> {
 
     /// Moves as few of the first units as bring the file to a share of the limit, or all of them. A move that would
     /// save less than its pointers take is not made.
-    fn move_until(&self, goal: f32, limit: LoadLimit, units: &[Unit], reading: &Reading, choice: &mut Choice) {
+    fn move_until(&self, goal: f32, limit: LoadLimit, units: &[Unit], classed: &ClassedFile, choice: &mut Choice) {
         let before = choice.fates.clone();
         let mut share_with = |count: usize| {
             choice.fates.clone_from(&before);
             units[..count].iter().flat_map(|unit| &unit.pieces).for_each(|at| choice.fates[*at] = Fate::Page);
-            choice.pages = self.pages_for(reading, &choice.pieces_with(Fate::Page));
-            self.size_after(reading, choice).share_of(limit)
+            choice.pages = self.pages_for(classed, &choice.pieces_with(Fate::Page));
+            self.size_after(classed, choice).share_of(limit)
         };
         let counts: Vec<usize> = (0..units.len()).collect();
         let enough = counts.partition_point(|count| share_with(*count) > goal);
@@ -157,12 +158,12 @@ impl Tidier<'_> {
     }
 
     /// The share of the limit that the file would take.
-    fn share_after(&self, reading: &Reading, choice: &Choice) -> f32 {
-        self.size_after(reading, choice).share_of(self.limit)
+    fn share_after(&self, classed: &ClassedFile, choice: &Choice) -> f32 {
+        self.size_after(classed, choice).share_of(self.limit)
     }
 
-    fn size_after(&self, reading: &Reading, choice: &Choice) -> Size {
-        let rest = rest_of(reading, choice);
+    fn size_after(&self, classed: &ClassedFile, choice: &Choice) -> Size {
+        let rest = rest_of(classed, choice);
         let mut size =
             if choice.tightens { Outline::of(&rest).tightened() } else { rest.clone() }.counted_size(self.limit);
         let lessons = choice.lessons.iter().filter_map(|step| match step {
@@ -177,7 +178,7 @@ impl Tidier<'_> {
     }
 }
 
-fn rest_of(reading: &Reading, choice: &Choice) -> crate::workspace::Document {
+fn rest_of(classed: &ClassedFile, choice: &Choice) -> crate::workspace::Document {
     let leaving: Vec<bool> = choice.fates.iter().map(|fate| *fate != Fate::Stays).collect();
-    reading.outline.without(&reading.outline.passages(&leaving))
+    classed.outline.without(&classed.outline.passages(&leaving))
 }

@@ -1,13 +1,15 @@
 //! Saves the lasting lessons in the logs that go to the archive.
 
-use super::nature::Reading;
+use super::classifying::ClassedFile;
 use super::tidier::Tidier;
+use crate::config::Role;
+use crate::jobs::checks::notes;
 use crate::jobs::placing::with_day;
-use crate::judge::Statement;
-use crate::judge::certain;
-use crate::layout::{CoreForm, Role};
-use crate::markdown;
-use crate::suggestions::{Step, phrase};
+use crate::jobs::reflect::Statement;
+use crate::review::Step;
+use crate::text::phrase;
+use crate::workspace::layout::CoreForm;
+use crate::workspace::markdown;
 
 /// The best so many stay in the core file, and the others get a page.
 const MAX_IN_CORE: usize = 8;
@@ -15,8 +17,12 @@ const MAX_ON_PAGE: usize = 100;
 
 impl Tidier<'_> {
     /// The steps that add them. `is_archived` says whether the piece at a position goes to the archive as a log.
-    pub(super) fn steps_to_keep_lessons(&self, reading: &Reading, is_archived: impl Fn(usize) -> bool) -> Vec<Step> {
-        let outline = &reading.outline;
+    pub(super) fn steps_to_keep_lessons(
+        &self,
+        classed: &ClassedFile,
+        is_archived: impl Fn(usize) -> bool,
+    ) -> Vec<Step> {
+        let outline = &classed.outline;
         let core = &outline.document.path;
         if !(0..outline.pieces.len()).any(&is_archived) {
             return Vec::new();
@@ -28,7 +34,7 @@ impl Tidier<'_> {
         };
         let statements: Vec<Statement> = Statement::each_of(outline.document, Role::Note).collect();
         let (leaving, staying): (Vec<&Statement>, Vec<&Statement>) = statements.iter().partition(leaves);
-        let mut lessons = certain::promotions_in(&leaving, staying.iter().map(|line| line.fragment));
+        let mut lessons = notes::promotions_in(&leaving, staying.iter().map(|line| line.fragment));
         for lesson in &mut lessons {
             lesson.text = lesson.notes[0].date.map_or(lesson.text.clone(), |day| with_day(&lesson.text, day));
         }
@@ -41,13 +47,13 @@ impl Tidier<'_> {
 
         let title = phrase(self.language, "section-kept-lessons", &[]);
         let has_section = outline.sections.iter().find(|section| section.heading.plain == title);
-        let most = if self.form_of(reading) == CoreForm::Sections { MAX_IN_CORE } else { 0 };
+        let most = if self.form_of(classed) == CoreForm::Sections { MAX_IN_CORE } else { 0 };
         let room = most.saturating_sub(has_section.map_or(0, |section| section.pieces.len()));
         let rest = lessons.split_off(lessons.len().min(room));
         let add_to_core = |text: String| Step::Copy { path: core.clone(), heading: title.clone(), text };
         let mut steps: Vec<Step> = lessons.into_iter().map(|lesson| add_to_core(lesson.text)).collect();
         if !rest.is_empty() {
-            let page = self.page_named(reading, phrase(self.language, "page-of-lessons", &[]), &[]);
+            let page = self.page_named(classed, phrase(self.language, "page-of-lessons", &[]), &[]);
             steps.extend(self.steps_to_open(&page, core));
             steps.extend(rest.iter().take(MAX_ON_PAGE).map(|lesson| Step::Add {
                 path: page.path.clone(),

@@ -2,10 +2,10 @@
 
 use super::tidier::Tidier;
 use crate::jobs::references::{Reference, references_in, with_replacements};
-use crate::markdown::Inline;
-use crate::suggestions::{EntryRef, Step};
+use crate::review::{EntryRef, Step};
 use crate::text::{Cue, RelativeDate, fold, is_cjk, pattern, relative_dates};
 use crate::workspace::Fragment;
+use crate::workspace::markdown::Inline;
 
 impl Tidier<'_> {
     pub(super) fn dead_references(&self, line: &Fragment) -> Vec<Reference> {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::ask::faithful;
-use crate::markdown::Inline;
+use crate::llm::faithful;
 use crate::text::terms::{Terms, coverage, find_word, stems};
 use crate::text::{Cue, fold, pattern};
+use crate::workspace::markdown::Inline;
 use crate::workspace::sameness::tokens;
 use crate::workspace::{Fragment, tags};
 

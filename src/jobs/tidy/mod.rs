@@ -1,22 +1,25 @@
 //! tidy: brings each core file within what its agent loads, and keeps in it what every conversation needs.
 
-mod asking;
-mod check;
 mod choosing;
-mod hooks;
+mod classifying;
+mod faults;
+mod index_lines;
 mod lessons;
 mod mends;
 mod merging;
-mod nature;
 mod overview;
 mod pages;
 mod pins;
+mod question;
+mod ranking;
+mod report;
+mod run;
 mod suggesting;
 mod tidier;
 mod titles;
-mod worth;
 
-pub use asking::{opinions_after, questions_on};
-pub use check::{Fault, FaultKind, faults_in, secrets_in, unindexed_faults};
+pub use faults::{Fault, FaultKind, faults_in, secrets_in, unindexed_faults};
 pub use overview::Overview;
+pub use report::{preview_text, report_opening};
+pub use run::{plan, plan_of_answer, plan_without_asking};
 pub use tidier::{MAX_TIDIED_BYTES, Tidier};

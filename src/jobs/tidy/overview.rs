@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::layout::WorkspacePath;
+use crate::base::WorkspacePath;
 use crate::workspace::{Citation, Document, Size};
 
 #[derive(Clone, Serialize)]

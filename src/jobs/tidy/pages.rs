@@ -1,14 +1,15 @@
 //! Sorts the detail that leaves into topic pages, each with a name and a pointer.
 
-use super::nature::Reading;
+use super::classifying::ClassedFile;
 use super::pins::is_pointer;
 use super::tidier::Tidier;
-use crate::layout::{CoreForm, Place, WorkspacePath, is_file_title, is_user_file};
-use crate::markdown::{self, escape, link_target};
+use crate::base::WorkspacePath;
+use crate::review::Step;
 use crate::secrets;
-use crate::suggestions::{Step, phrase};
-use crate::text::{Language, dates, file_stem_of, opening_words, pattern, reading_length, shorten};
+use crate::text::{Language, dates, file_stem_of, opening_words, pattern, phrase, reading_length, shorten};
 use crate::workspace::Fragment;
+use crate::workspace::layout::{CoreForm, Place, is_file_title, is_user_file};
+use crate::workspace::markdown::{self, escape, link_target};
 
 /// Each page costs a line of the core file.
 const MAX_PAGES: usize = 12;
@@ -30,17 +31,17 @@ pub struct TopicPage {
 
 impl Tidier<'_> {
     /// One page for each top-level section that some pieces are from.
-    pub(super) fn pages_for(&self, reading: &Reading, leaving: &[usize]) -> Vec<TopicPage> {
+    pub(super) fn pages_for(&self, classed: &ClassedFile, leaving: &[usize]) -> Vec<TopicPage> {
         let mut pages: Vec<TopicPage> = Vec::new();
-        for group in groups_of(reading, leaving) {
-            let tops = self.names_at_depth(reading, &group, 0);
+        for group in groups_of(classed, leaving) {
+            let tops = self.names_at_depth(classed, &group, 0);
             let title = self.title_of(&tops);
-            let subjects = if tops.len() > 2 { tops } else { self.names_at_depth(reading, &group, 1) };
-            let is_under_no_heading = group.iter().all(|at| reading.outline.pieces[*at].sections.is_empty());
-            let is_agents_own_form = self.form_of(reading) != CoreForm::Sections;
+            let subjects = if tops.len() > 2 { tops } else { self.names_at_depth(classed, &group, 1) };
+            let is_under_no_heading = group.iter().all(|at| classed.outline.pieces[*at].sections.is_empty());
+            let is_agents_own_form = self.form_of(classed) != CoreForm::Sections;
             let subjects =
-                if is_under_no_heading && is_agents_own_form { openings_of(reading, &group) } else { subjects };
-            let page = self.page_named(reading, title, &subjects);
+                if is_under_no_heading && is_agents_own_form { openings_of(classed, &group) } else { subjects };
+            let page = self.page_named(classed, title, &subjects);
             match pages.iter_mut().find(|earlier| earlier.path == page.path) {
                 Some(earlier) => earlier.pieces.extend(group),
                 None => pages.push(TopicPage { pieces: group, ..page }),
@@ -50,10 +51,10 @@ impl Tidier<'_> {
     }
 
     /// The names of the sections at one depth over some pieces, once each.
-    fn names_at_depth(&self, reading: &Reading, pieces: &[usize], depth: usize) -> Vec<String> {
+    fn names_at_depth(&self, classed: &ClassedFile, pieces: &[usize], depth: usize) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
-        for section in pieces.iter().filter_map(|at| topics_over(reading, *at).nth(depth)) {
-            let name = name_of(reading.outline.sections[section].heading);
+        for section in pieces.iter().filter_map(|at| topics_over(classed, *at).nth(depth)) {
+            let name = name_of(classed.outline.sections[section].heading);
             if !name.is_empty() && !names.contains(&name) {
                 names.push(name);
             }
@@ -71,10 +72,10 @@ impl Tidier<'_> {
     }
 
     /// A page that the core file points to already takes more of its subject. Any other file is left alone.
-    pub(super) fn page_named(&self, reading: &Reading, title: String, subjects: &[String]) -> TopicPage {
-        let core = &reading.outline.document.path;
-        let pointers = reading.outline.pieces.iter().filter(|piece| is_pointer(piece));
-        let linked = pointers.flat_map(|piece| markdown::linked_files(reading.outline.source(piece)));
+    pub(super) fn page_named(&self, classed: &ClassedFile, title: String, subjects: &[String]) -> TopicPage {
+        let core = &classed.outline.document.path;
+        let pointers = classed.outline.pieces.iter().filter(|piece| is_pointer(piece));
+        let linked = pointers.flat_map(|piece| markdown::linked_files(classed.outline.source(piece)));
         let ours: Vec<WorkspacePath> = linked.filter_map(|link| core.follow(&link)).collect();
         let layout = self.workspace.layout;
         let is_free = |path: &WorkspacePath| {
@@ -117,15 +118,15 @@ impl TopicPage {
 }
 
 /// The positions of the sections over a piece, without a second title such as "# MEMORY.md" further down the file.
-fn topics_over<'r>(reading: &'r Reading, piece: usize) -> impl Iterator<Item = usize> + 'r {
-    let outline = &reading.outline;
+fn topics_over<'r>(classed: &'r ClassedFile, piece: usize) -> impl Iterator<Item = usize> + 'r {
+    let outline = &classed.outline;
     let sections = outline.pieces[piece].sections.iter().copied();
     sections.filter(|section| !is_file_title(&outline.sections[*section].heading.plain))
 }
 
 /// The first words of each piece.
-fn openings_of(reading: &Reading, pieces: &[usize]) -> Vec<String> {
-    let lines = pieces.iter().filter_map(|at| reading.outline.pieces[*at].prose().next());
+fn openings_of(classed: &ClassedFile, pieces: &[usize]) -> Vec<String> {
+    let lines = pieces.iter().filter_map(|at| classed.outline.pieces[*at].prose().next());
     lines
         .map(|line| opening_words(&secrets::mask_under(&line.secret_labels(), &line.plain), MAX_OPENING_CHARS))
         .collect()
@@ -133,10 +134,10 @@ fn openings_of(reading: &Reading, pieces: &[usize]) -> Vec<String> {
 
 /// The pieces of each top-level section. The smallest sections share a group, and so do small neighbours where the
 /// groups are too many.
-fn groups_of(reading: &Reading, leaving: &[usize]) -> Vec<Vec<usize>> {
-    let pieces = &reading.outline.pieces;
+fn groups_of(classed: &ClassedFile, leaving: &[usize]) -> Vec<Vec<usize>> {
+    let pieces = &classed.outline.pieces;
     let length_of = |group: &[usize]| group.iter().map(|at| reading_length(&pieces[*at].wording)).sum::<usize>();
-    let sections = leaving.chunk_by(|a, b| topics_over(reading, *a).next() == topics_over(reading, *b).next());
+    let sections = leaving.chunk_by(|a, b| topics_over(classed, *a).next() == topics_over(classed, *b).next());
     let (small, large): (Vec<&[usize]>, Vec<&[usize]>) = sections.partition(|group| length_of(group) < MIN_PAGE_CHARS);
     let mut groups: Vec<Vec<usize>> = large.into_iter().map(<[usize]>::to_vec).collect();
     groups.extend((!small.is_empty()).then(|| small.concat()));

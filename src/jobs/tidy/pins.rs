@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use super::tidier::Tidier;
-use crate::ids::PieceKey;
-use crate::layout::{Place, WorkspacePath};
-use crate::markdown::{Inline, Link, anchor_of};
-use crate::suggestions::{Step, phrase};
-use crate::text::{Language, encoding};
+use crate::base::{PieceKey, WorkspacePath};
+use crate::review::Step;
+use crate::text::{Language, encoding, phrase};
+use crate::workspace::layout::Place;
+use crate::workspace::markdown::{Inline, Link, Outline, Piece, anchor_of};
 use crate::workspace::tags::Priority;
-use crate::workspace::{Fragment, Listed, Outline, Piece, Shape};
+use crate::workspace::{Fragment, Listed, Shape};
 
 impl Tidier<'_> {
     /// A flag for each piece: it is P0, is under a keep mark, was added by an earlier tidy, is tied to the rest of

@@ -1,16 +1,17 @@
 //! Turns the choice for one file into a few large suggestions, which can be accepted in any order.
 
 use super::choosing::{Choice, Fate};
-use super::nature::{Nature, Reading};
+use super::classifying::{ClassedFile, Nature};
 use super::overview::Overview;
 use super::pages::TopicPage;
 use super::tidier::Tidier;
 use crate::config::Job;
-use crate::edits::Draft;
 use crate::jobs::repeats::Twins;
+use crate::review::edits::Draft;
+use crate::review::{Destination, Evidence, Phrase, Step, Suggestion, SuggestionKind};
 use crate::secrets;
-use crate::suggestions::{Destination, Evidence, Phrase, Step, Suggestion, SuggestionKind};
-use crate::workspace::{Document, Fragment, Outline, Piece, Size};
+use crate::workspace::markdown::{Outline, Piece};
+use crate::workspace::{Document, Fragment, Size};
 
 /// With the other kinds, that makes at most 14 for a file.
 const MAX_SUGGESTIONS_OF_PAGES: usize = 6;
@@ -24,9 +25,9 @@ pub struct Tidied {
 
 impl Tidier<'_> {
     pub fn tidy(&self, document: &Document) -> Tidied {
-        let reading = self.read(Outline::of(document));
-        let choice = self.choose(&reading);
-        let file = Suggesting { tidier: self, reading: &reading, choice: &choice };
+        let classed = self.read(Outline::of(document));
+        let choice = self.choose(&classed);
+        let file = Suggesting { tidier: self, classed: &classed, choice: &choice };
         let mut findings: Vec<Suggestion> = Vec::new();
         findings.extend(file.lessons());
         findings.extend(file.to_archive(Fate::Debris, SuggestionKind::Stale, "why-debris", Destination::Retired));
@@ -48,17 +49,17 @@ impl Tidier<'_> {
 
 struct Suggesting<'s> {
     tidier: &'s Tidier<'s>,
-    reading: &'s Reading<'s>,
+    classed: &'s ClassedFile<'s>,
     choice: &'s Choice,
 }
 
 impl Suggesting<'_> {
     fn document(&self) -> &Document {
-        self.reading.outline.document
+        self.classed.outline.document
     }
 
     fn piece(&self, at: usize) -> &Piece<'_> {
-        &self.reading.outline.pieces[at]
+        &self.classed.outline.pieces[at]
     }
 
     /// What was rejected under a name stays for good, so whatever comes after it needs another key.
@@ -81,7 +82,7 @@ impl Suggesting<'_> {
 
     /// How many lines some pieces take with their headings, and the first line of each section or stretch of them.
     fn extent_of(&self, pieces: &[usize]) -> (usize, Vec<Evidence>) {
-        let outline = &self.reading.outline;
+        let outline = &self.classed.outline;
         let leaving: Vec<bool> = (0..outline.pieces.len()).map(|at| pieces.contains(&at)).collect();
         let mut lines = 0;
         let mut openings: Vec<&Fragment> = Vec::new();
@@ -120,7 +121,7 @@ impl Suggesting<'_> {
         let Choice { repeats, rewordings, pages, .. } = self.choice;
         let page_of =
             |piece: usize| pages.iter().find(|page| page.pieces.contains(&piece)).map(|page| page.path.clone());
-        let as_step = |twins: &Twins| twins.as_repeat(&self.reading.outline, page_of(twins.kept));
+        let as_step = |twins: &Twins| twins.as_repeat(&self.classed.outline, page_of(twins.kept));
         let merge = Step::Merge { path: self.document().path.clone(), repeats: repeats.iter().map(as_step).collect() };
         let reason = Phrase::new("why-repeats", &[&self.document().path, &repeats.len()]);
         let steps = [merge].into_iter().chain(rewordings.clone()).collect();
@@ -144,7 +145,7 @@ impl Suggesting<'_> {
         let is_twin = |at: usize| self.choice.repeats.iter().any(|twins| twins.kept == at);
         let staying = self.choice.pieces_with(Fate::Stays).into_iter();
         let staying = staying.filter(|at| !self.choice.short_hooks().any(|hook| hook.piece == *at));
-        let lasting = staying.filter(move |at| !is_twin(*at) && !self.reading.natures[*at].is_log());
+        let lasting = staying.filter(move |at| !is_twin(*at) && !self.classed.natures[*at].is_log());
         lasting.flat_map(|at| self.piece(at).prose())
     }
 
@@ -188,7 +189,7 @@ impl Suggesting<'_> {
     }
 
     fn parts(&self) -> Vec<(&'static str, f32)> {
-        let part_of = |at: usize| match (self.choice.fates[at], self.reading.natures[at]) {
+        let part_of = |at: usize| match (self.choice.fates[at], self.classed.natures[at]) {
             (Fate::Repeat | Fate::Debris, _) | (_, Nature::Debris) => "part-clutter",
             (_, Nature::Log(_)) => "part-logs",
             (Fate::Page, _) => "part-detail",
@@ -197,7 +198,7 @@ impl Suggesting<'_> {
         };
         let chars_in = |part: &str| -> usize {
             let pieces = (0..self.choice.fates.len()).filter(|at| part_of(*at) == part);
-            pieces.map(|at| Size::of(self.reading.outline.source(self.piece(at))).chars).sum()
+            pieces.map(|at| Size::of(self.classed.outline.source(self.piece(at))).chars).sum()
         };
         let parts =
             ["part-rules", "part-facts", "part-detail", "part-logs", "part-clutter"].map(|part| (part, chars_in(part)));

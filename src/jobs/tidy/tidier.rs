@@ -3,10 +3,10 @@
 use jiff::civil::Date;
 
 use crate::config::{Expire, Job};
-use crate::layout::LoadLimit;
-use crate::store::{Demand, Opinions};
-use crate::suggestions::{Status, Step, Suggestion};
+use crate::review::{Step, Suggestion};
+use crate::store::{Demand, Opinions, Status};
 use crate::text::{Language, dates};
+use crate::workspace::layout::LoadLimit;
 use crate::workspace::{Fragment, Listing, Workspace};
 
 /// A log of this many days ago leaves even a file that fits.

@@ -2,11 +2,11 @@
 
 use jiff::civil::Date;
 
-use crate::layout::is_file_title;
-use crate::markdown;
 use crate::text::terms::{Terms, stems, wording};
 use crate::text::{Cue, blanked, dates, fold, is_vague, pattern, without_cues};
-use crate::workspace::{Fragment, Section, Shape};
+use crate::workspace::layout::is_file_title;
+use crate::workspace::markdown::{self, Section};
+use crate::workspace::{Fragment, Shape};
 
 pattern!(BRACKETS = r"[(\[【][^()\[\]【】]*[)\]】]");
 

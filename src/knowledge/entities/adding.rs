@@ -5,16 +5,16 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::page::{Page, page_named, read_pages, sourced};
-use crate::edits::Draft;
+use crate::base::{WorkspacePath, refused, usage};
 use crate::history::archive::Occasion;
 use crate::history::{History, Operation, Record, Writer};
-use crate::layout::{EntityType, Layout, Place, WorkspacePath};
-use crate::problem::{refused, usage};
+use crate::review::edits::Draft;
+use crate::review::{EntryRef, Step};
+use crate::secrets;
 use crate::store::{OperationKind, Store};
-use crate::suggestions::{EntryRef, Step};
 use crate::text::{Language, fold, one_line};
-use crate::workspace::Workspace;
-use crate::{markdown, secrets};
+use crate::workspace::layout::{EntityType, Layout, Place};
+use crate::workspace::{Workspace, markdown};
 
 const MAX_NAME_BYTES: usize = 120;
 const SOURCE: &str = "entity add";

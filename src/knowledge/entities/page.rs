@@ -2,12 +2,13 @@
 
 use jiff::civil::Date;
 
-use crate::layout::{EntityType, Layout, Place, WorkspacePath};
-use crate::suggestions::{Step, phrase};
+use crate::base::WorkspacePath;
+use crate::review::Step;
+use crate::secrets;
 use crate::text::terms::find_word;
-use crate::text::{Language, fold, one_line};
-use crate::workspace::{Document, Fragment, Shape, Workspace};
-use crate::{markdown, secrets};
+use crate::text::{Language, fold, one_line, phrase};
+use crate::workspace::layout::{EntityType, Layout, Place};
+use crate::workspace::{Document, Fragment, Shape, Workspace, markdown};
 
 #[derive(Clone)]
 pub struct Page {

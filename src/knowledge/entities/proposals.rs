@@ -4,12 +4,11 @@ use std::collections::HashSet;
 
 use super::page::{Page, sourced};
 use crate::config::{Entities, Job};
-use crate::markdown;
-use crate::review::Suggestions;
-use crate::suggestions::{Destination, EntryRef, Evidence, Phrase, Status, Step, Suggestion, SuggestionKind};
+use crate::review::{Destination, EntryRef, Evidence, Phrase, Step, Suggestion, SuggestionKind, Suggestions};
+use crate::store::Status;
 use crate::text::Language;
 use crate::workspace::tags::Priority;
-use crate::workspace::{Fragment, Workspace, sameness};
+use crate::workspace::{Fragment, Workspace, markdown, sameness};
 
 /// How many facts go into one suggestion.
 const MOST_FACTS: usize = 5;

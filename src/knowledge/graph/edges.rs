@@ -6,20 +6,18 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use jiff::civil::Date;
 
-use super::company::company_in;
+use super::co_mentions::co_mentions_in;
 use super::edge::{Edge, LINKS_TO, MENTIONED_WITH};
 use super::stated::{MAX_NAME_LENGTH, ended_relations, stated_relations};
-use crate::ids::WordingKey;
+use crate::base::{WordingKey, nearest_hint, refused};
 use crate::knowledge::entities::Page;
 use crate::knowledge::roster::Roster;
-use crate::layout::{Layout, Place, is_markdown};
-use crate::markdown;
-use crate::problem::{nearest_hint, refused};
 use crate::recall::lines_that_may_relate;
 use crate::store::index::{Index, Line};
 use crate::store::{Relation, Relations};
 use crate::text::{Cue, fold, reading_length};
-use crate::workspace::Citation;
+use crate::workspace::layout::{Layout, Place, is_markdown};
+use crate::workspace::{Citation, markdown};
 
 /// Every edge once, with its newest line. Aliases are replaced by their entity's name.
 pub fn all_edges(
@@ -48,7 +46,9 @@ pub fn all_edges(
     }
     drop_needless_links(&mut edges);
     let related: HashSet<BTreeSet<String>> = edges.iter().map(Edge::folded_ends).collect();
-    edges.extend(company_in(index, roster, today)?.into_iter().filter(|edge| !related.contains(&edge.folded_ends())));
+    edges.extend(
+        co_mentions_in(index, roster, today)?.into_iter().filter(|edge| !related.contains(&edge.folded_ends())),
+    );
     Ok(edges)
 }
 

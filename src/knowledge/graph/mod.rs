@@ -1,6 +1,6 @@
 //! Who relates to what: edges from pages, links, `--entity`, stated relations and shared lines, each with its line.
 
-mod company;
+mod co_mentions;
 mod edge;
 mod edges;
 mod mermaid;

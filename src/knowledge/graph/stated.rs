@@ -1,10 +1,10 @@
 //! The relations that a line states in so many words: "X uses Y", "X 部署在 Y".
 
 use crate::knowledge::roster::Roster;
-use crate::markdown;
 use crate::store::Relation;
 use crate::text::terms::telling;
 use crate::text::{Cue, Folded, WordClass, chinese_words, fold, is_cjk, is_stop, pattern, reading_length};
+use crate::workspace::markdown;
 
 pub const MAX_NAME_LENGTH: usize = 40;
 

@@ -8,14 +8,15 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::tag_counts::{RECENT_DAYS, TagCount, count_tags};
-use super::topics::{Topic, entropy_of, topics_of};
+use super::topics::{TopicGroup, entropy_of, topics_of};
+use crate::base::WorkspacePath;
 use crate::config::Expire;
 use crate::knowledge::entities::read_pages;
 use crate::knowledge::roster::{Entity, Roster};
-use crate::layout::{EntityType, Place, WorkspacePath};
 use crate::store::index::{Index, Line};
 use crate::text::terms::find_word;
 use crate::text::{dates, fold};
+use crate::workspace::layout::{EntityType, Place};
 use crate::workspace::tags::Priority;
 use crate::workspace::{Citation, Document, Fragment, Workspace};
 
@@ -144,7 +145,7 @@ fn next_to_expire(core: &Document, limits: &Expire) -> Vec<Expiring> {
 
 fn themes_of_week(recent: &[Line], entities: &[Entity], today: Date) -> Vec<WeekTheme> {
     let week = recent.iter().filter(|line| line.date > Some(dates::plus(today, -7)));
-    let as_theme = |topic: Topic| match topic.lines[..] {
+    let as_theme = |topic: TopicGroup| match topic.lines[..] {
         [_, .., last] => {
             Some(WeekTheme { theme: topic.name, lines: topic.lines.len(), example: last.citation.clone() })
         }

@@ -4,22 +4,22 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::knowledge::roster::Entity;
-use crate::layout::EntityType;
 use crate::store::index::Line;
 use crate::text::terms::{as_written, is_of_characters, telling};
 use crate::text::{Cue, WordClass, chinese_words, fold, is_filler, is_han, is_vague};
+use crate::workspace::layout::EntityType;
 
 const NO_TOPICS: [Cue; 8] =
     [Cue::Routine, Cue::Chore, Cue::Snapshot, Cue::Habit, Cue::Person, Cue::Addition, Cue::Finished, Cue::Negation];
 
-pub struct Topic<'a> {
+pub struct TopicGroup<'a> {
     /// As its first line spells it.
     pub name: String,
     pub lines: Vec<&'a Line>,
 }
 
 /// The largest first. Lines that differ only in their numbers count once.
-pub fn topics_of<'a>(lines: impl IntoIterator<Item = &'a Line>, entities: &[Entity]) -> Vec<Topic<'a>> {
+pub fn topics_of<'a>(lines: impl IntoIterator<Item = &'a Line>, entities: &[Entity]) -> Vec<TopicGroup<'a>> {
     let mut wordings = BTreeSet::new();
     let is_new = |line: &&Line| wordings.insert(line.plain.replace(|c: char| c.is_ascii_digit(), ""));
     let mut lines: Vec<&Line> = lines.into_iter().filter(is_new).collect();
@@ -29,7 +29,7 @@ pub fn topics_of<'a>(lines: impl IntoIterator<Item = &'a Line>, entities: &[Enti
         let is_about_it =
             |line: &mut &Line| entity.is_named_in(&fold(&line.plain)) || entity.is_named_in(&fold(&line.heading));
         let own: Vec<&Line> = lines.extract_if(.., is_about_it).collect();
-        topics.extend((!own.is_empty()).then(|| Topic { name: entity.name.clone(), lines: own }));
+        topics.extend((!own.is_empty()).then(|| TopicGroup { name: entity.name.clone(), lines: own }));
     }
     let mut taken: HashSet<usize> = HashSet::new();
     for (term, mut holders) in holders_by_term(&lines) {
@@ -38,7 +38,7 @@ pub fn topics_of<'a>(lines: impl IntoIterator<Item = &'a Line>, entities: &[Enti
         let name = as_written(&term, &lines[*first].plain);
         let folded = fold(&name);
         if !Cue::any_in(&NO_TOPICS, &folded) && !entities.iter().any(|entity| entity.is_named_in(&folded)) {
-            topics.push(Topic { name, lines: holders.iter().map(|at| lines[*at]).collect() });
+            topics.push(TopicGroup { name, lines: holders.iter().map(|at| lines[*at]).collect() });
             taken.extend(holders);
         }
     }
@@ -80,7 +80,7 @@ fn subjects_of(text: &str) -> BTreeSet<String> {
 }
 
 /// In bits, to two places. 0 means a single topic.
-pub fn entropy_of(topics: &[Topic]) -> f64 {
+pub fn entropy_of(topics: &[TopicGroup]) -> f64 {
     let sizes = topics.iter().map(|topic| topic.lines.len() as f64);
     let total: f64 = sizes.clone().sum();
     let bits = sizes.fold(0.0, |sum, size| sum + size / total * (total / size).log2());

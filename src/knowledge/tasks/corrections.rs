@@ -5,16 +5,15 @@ use std::cmp::Reverse;
 use anyhow::Result;
 
 use super::ledger::{Ledger, Task};
+use crate::base::{OperationId, TaskId, nearest_hint, refused};
 use crate::history::{Operation, Record, Writer};
-use crate::ids::{OperationId, TaskId};
-use crate::problem::{nearest_hint, refused};
 use crate::review::TaskRank;
 use crate::store::{OperationKind, TaskMark, Tier};
 use crate::text::terms::{content, words};
 use crate::text::{Cue, fold, is_cjk, stem};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Correction {
+pub enum TaskCorrection {
     Pin(Tier),
     Ignore,
     Unignore,
@@ -32,7 +31,7 @@ impl Ledger {
     }
 }
 
-impl Correction {
+impl TaskCorrection {
     /// Records it. One that is in force already records nothing.
     pub fn record(self, writer: &Writer, ledger: &Ledger, task: &Task) -> Result<Option<Record>> {
         let store = writer.history.store;

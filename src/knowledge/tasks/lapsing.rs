@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use anyhow::Result;
 use jiff::civil::Date;
 
-use crate::layout::Role;
+use crate::config::Role;
 use crate::store::index::{Index, Line};
 use crate::text::terms::wording;
 use crate::text::{Cue, dates, fold, pattern};
-use crate::workspace::Work;
+use crate::workspace::WorkMark;
 
 /// For so many days before the latest note, a line in a list of open work counts.
 pub const LISTED_DAYS: i64 = 14;
@@ -43,8 +43,8 @@ pub fn current_lines(index: &Index, last_day: Date, is_held: Option<&dyn Fn(&Lin
             || line.date.is_some() && title_of_running_list(line).is_some_and(|title| latest_lists[&title] > line.date);
         let is_current = match line.work {
             // A box in a day's timetable is over with the day.
-            Some(Work::Unticked) => age <= 0 || !is_of_a_timetable(line),
-            Some(Work::Ticked) => true,
+            Some(WorkMark::Unticked) => age <= 0 || !is_of_a_timetable(line),
+            Some(WorkMark::Ticked) => true,
             _ if is_of_a_record || line.archived => false,
             _ => age <= LISTED_DAYS && !is_replaced(),
         };

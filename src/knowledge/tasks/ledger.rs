@@ -9,17 +9,16 @@ use serde::Serialize;
 use super::lapsing::{LISTED_DAYS, is_of_a_past_plan};
 use super::open::{FoundTask, find_tasks};
 use super::serving::{Aims, Served};
+use crate::base::TaskId;
 use crate::config::Tasks;
-use crate::ids::TaskId;
 use crate::knowledge::entities::Page;
-use crate::recall::Hindsight;
+use crate::recall::HitMarker;
 use crate::review::{Policy, TaskRank};
 use crate::secrets::Masked;
 use crate::store::index::{Index, Line};
 use crate::store::{TaskMark, TaskTies, Tier};
-use crate::suggestions::phrase;
 use crate::text::terms::{content, coverage};
-use crate::text::{Cue, Language, dates, fold};
+use crate::text::{Cue, Language, dates, fold, phrase};
 use crate::workspace::Citation;
 
 /// After so many days unmentioned, a task sinks a tier: one that serves no priority, and one that does.
@@ -92,7 +91,7 @@ pub struct Ranking<'a> {
     pub marks: BTreeMap<TaskId, TaskMark>,
     pub ties: TaskTies,
     pub caps: &'a Tasks,
-    pub hindsight: Hindsight<'a>,
+    pub marker: HitMarker<'a>,
     pub language: Language,
 }
 
@@ -103,7 +102,7 @@ impl Ranking<'_> {
         priorities.retain(|line| !Cue::NotNow.is_in(&fold(&line.heading)));
         let aims = Aims::new(&priorities, self.pages, &self.ties);
         let mut ledger = Ledger::default();
-        let last_day = index.last_note_up_to(self.hindsight.today)?;
+        let last_day = index.last_note_up_to(self.marker.today)?;
         for open in find_tasks(index, last_day, &self.marks)? {
             let mark = open.mark;
             let rule =
@@ -140,7 +139,7 @@ impl Ranking<'_> {
 
     fn ranked(&self, open: &FoundTask, pin: Option<Tier>, rule: Option<&TaskRank>, served: Option<Served>) -> Task {
         let line = &open.line;
-        let age = line.date.map_or(0, |date| dates::days(date, self.hindsight.today).max(0));
+        let age = line.date.map_or(0, |date| dates::days(date, self.marker.today).max(0));
         let task = |tier: Tier, ground: Ground, reason: String| Task {
             id: open.id.clone(),
             tier,

@@ -6,15 +6,15 @@ use anyhow::Result;
 use jiff::civil::Date;
 
 use super::lapsing::current_lines;
-use crate::ids::TaskId;
-use crate::layout::{WorkspacePath, is_file_title};
+use crate::base::{TaskId, WorkspacePath};
 use crate::secrets::Masked;
 use crate::store::TaskMark;
 use crate::store::index::{Index, Line};
 use crate::text::terms::words;
 use crate::text::{Cue, dates, fold, joined, key_of, pattern, short_id, without_cues};
+use crate::workspace::layout::is_file_title;
 use crate::workspace::sameness::subject_words;
-use crate::workspace::{Citation, Work};
+use crate::workspace::{Citation, WorkMark};
 
 /// A task that is carried from note to note cites so many of its earlier lines.
 const MOST_COPIES: usize = 5;
@@ -58,7 +58,7 @@ pub fn find_tasks(index: &Index, last_day: Date, marks: &BTreeMap<TaskId, TaskMa
 
 /// What is written again after a tick starts anew. A tick wins its own day, and an undated one is the last word.
 fn latest_of(id: TaskId, mut lines: Vec<Line>, mark_of: impl Fn(&Line) -> TaskMark) -> Option<FoundTask> {
-    let is_ticked = |line: &Line| line.work == Some(Work::Ticked);
+    let is_ticked = |line: &Line| line.work == Some(WorkMark::Ticked);
     lines.sort_by_key(|line| (is_ticked(line) && line.date.is_none(), line.date, is_ticked(line), line.id));
     let latest_open = lines.iter().rposition(|line| !is_ticked(line))?;
     let tick = lines.drain(latest_open + 1..).next();

@@ -4,9 +4,8 @@ use super::open::FoundTask;
 use crate::knowledge::entities::Page;
 use crate::store::TaskTies;
 use crate::store::index::Line;
-use crate::suggestions::phrase;
 use crate::text::terms::{Terms, content};
-use crate::text::{Cue, Language, dates, fold, is_cjk, shorten, stem, without_cues};
+use crate::text::{Cue, Language, dates, fold, is_cjk, phrase, shorten, stem, without_cues};
 
 pub struct Aims<'a> {
     priorities: Vec<StatedPriority<'a>>,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
-use crate::layout::Layout;
+use crate::workspace::layout::Layout;
 
 /// Raise this when the schema, the tokens or the masking change. An index of another version is rebuilt.
 const VERSION: u32 = 6;

@@ -3,14 +3,13 @@
 use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::ids::FileId;
-use crate::layout::Place;
-use crate::markdown;
+use crate::base::FileId;
 use crate::secrets::Masked;
 use crate::text::fold;
 use crate::text::terms::{Terms, find_word, telling};
+use crate::workspace::layout::Place;
 use crate::workspace::tags::Priority;
-use crate::workspace::{Citation, Fragment, Labels, Work};
+use crate::workspace::{Citation, Fragment, Labels, WorkMark, markdown};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Line {
@@ -39,7 +38,7 @@ pub struct Line {
     #[serde(flatten)]
     pub labels: Labels,
     #[serde(skip)]
-    pub work: Option<Work>,
+    pub work: Option<WorkMark>,
 }
 
 fn is_blank(text: &Masked) -> bool {
@@ -116,7 +115,7 @@ impl Line {
             archived: matches!(fragment.place, Place::Archived(_)),
             outside: fragment.is_outside,
             labels,
-            work: task.map(Work::of_task),
+            work: task.map(WorkMark::of_task),
         }
     }
 
@@ -136,7 +135,7 @@ impl Line {
 
     /// Whether it has a box, or opens with TODO or DONE.
     pub fn is_a_task(&self) -> bool {
-        matches!(self.work, Some(Work::Unticked | Work::Ticked))
+        matches!(self.work, Some(WorkMark::Unticked | WorkMark::Ticked))
     }
 
     /// What all that stands above it is about: its headings, its parent, its caption and its page's name.

@@ -8,11 +8,11 @@ use rusqlite::{Params, Row};
 
 use super::file::Index;
 use super::line::{Line, LineId, PASSAGE_LINES};
-use crate::ids::FileId;
-use crate::layout::{Place, WorkspacePath};
+use crate::base::{FileId, WorkspacePath};
 use crate::secrets::Masked;
 use crate::store::columns::Json;
 use crate::text::Days;
+use crate::workspace::layout::Place;
 use crate::workspace::{Citation, Labels};
 
 const SELECT: &str =

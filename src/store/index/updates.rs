@@ -7,10 +7,10 @@ use rusqlite::params;
 
 use super::file::Index;
 use super::line::{Line, LineId};
-use crate::ids::{FileId, TextHash, WordingKey};
-use crate::layout::{Place, WorkspacePath};
+use crate::base::{FileId, TextHash, WordingKey, WorkspacePath};
 use crate::store::columns::Json;
 use crate::workspace::Labels;
+use crate::workspace::layout::Place;
 
 pub struct IndexedFile {
     pub id: FileId,

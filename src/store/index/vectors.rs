@@ -6,7 +6,7 @@ use rusqlite::{OptionalExtension, params};
 
 use super::file::Index;
 use super::line::{Line, LineId};
-use crate::ids::WordingKey;
+use crate::base::WordingKey;
 
 /// How long these stay once no line needs them.
 const KEEP_DAYS: i64 = 60;

@@ -1,0 +1,20 @@
+//! Every action of the command line, the daemon and the MCP server. Each returns a typed result, and prints nothing.
+
+pub mod capture;
+pub mod context;
+pub mod doctor;
+pub mod forget;
+pub mod knowledge;
+pub mod model_options;
+mod openclaw_dreaming;
+pub mod purge;
+pub mod questions;
+pub mod remember;
+pub mod restore;
+pub mod review;
+pub mod search;
+pub mod status;
+pub mod undo;
+
+#[cfg(test)]
+mod tests;

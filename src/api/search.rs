@@ -1,0 +1,98 @@
+//! recall, now or as of an earlier time, and bringing the index up to date.
+
+use anyhow::Result;
+use jiff::civil::Date;
+use serde::Serialize;
+
+use crate::app::App;
+use crate::base::explain;
+use crate::config::Engine;
+use crate::history::{Point, audit, for_each_file_at};
+use crate::recall::{Hit, HitMarker, Query, Searcher, embed_missing, new_file};
+use crate::store::Serving;
+use crate::store::index::Index;
+use crate::workspace::layout::Place;
+
+/// So many of the first hits count as served. The rest of a long list is seldom what was wanted.
+const READ_HITS: usize = 3;
+
+#[derive(Serialize)]
+pub struct Recalled {
+    pub engine: Engine,
+    pub hits: Vec<Hit>,
+}
+
+pub fn recall(app: &App, searcher: &mut Searcher, query: &Query) -> Result<Recalled> {
+    let found = app.with_index(|index| {
+        let engine = app.prepare_search(searcher, index)?;
+        Ok(Recalled { engine, hits: searcher.search(index, query, &app.hit_marker())? })
+    })?;
+    let current = found.hits.iter().filter(|hit| hit.superseded_by.is_none());
+    app.note_served(Serving::Found, current.take(READ_HITS).map(|hit| &*hit.line.plain));
+    Ok(found)
+}
+
+/// Memory as it was at some moment, for searching by words.
+pub struct Past {
+    index: Index,
+    day: Date,
+}
+
+impl Past {
+    pub fn at(app: &App, when: &str) -> Result<Self> {
+        app.record_outside_edits();
+        let App { workspace, clock, .. } = app;
+        let store = app.store()?;
+        let point = Point::parse(when, clock);
+        let record = match point.record(store, clock) {
+            Err(error) if matches!(point, Point::Time(_)) => {
+                app.warnings.add(format!("{error}, so this searches that record, without the notes of later days"));
+                audit::first(store)?.ok_or(error)?
+            }
+            record => record?,
+        };
+        let day = clock.day_of(if let Point::Time(time) = point { time } else { record.at });
+        let index = Index::in_memory(workspace.layout)?;
+        index.atomically(|| {
+            for_each_file_at(store, &record, |path, bytes| {
+                let place = workspace.place_of(path);
+                if place == Place::Retired || place.day() > Some(day) {
+                    return Ok(());
+                }
+                index.add_file(&new_file(workspace, path, bytes), None)
+            })?;
+            index.finish_update(None)
+        })?;
+        Ok(Self { index, day })
+    }
+
+    pub fn recall(&self, query: &Query) -> Result<Recalled> {
+        let marker = HitMarker { today: self.day, records: None };
+        Ok(Recalled { engine: Engine::Rules, hits: Searcher::default().search(&self.index, query, &marker)? })
+    }
+}
+
+#[derive(Serialize)]
+pub struct Indexed {
+    pub engine: Engine,
+    pub files: u32,
+    pub lines: u32,
+    /// How many lines this run embedded.
+    pub embedded: usize,
+}
+
+pub fn update_index(app: &App) -> Result<Indexed> {
+    app.check_writable()?;
+    app.with_index(|index| {
+        index.check()?;
+        let size = index.size()?;
+        let by_words = Indexed { engine: Engine::Rules, files: size.files, lines: size.lines, embedded: 0 };
+        if app.wants_vectors() {
+            match embed_missing(index, &app.model_supply()) {
+                Ok(embedded) => return Ok(Indexed { engine: Engine::Local, embedded, ..by_words }),
+                Err(error) => app.warnings.add(format!("indexed by words only: {}", explain(&error))),
+            }
+        }
+        Ok(by_words)
+    })
+}

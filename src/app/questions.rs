@@ -1,0 +1,26 @@
+//! An app's questions for the agent.
+
+use anyhow::Result;
+use jiff::civil::Date;
+
+use super::App;
+use crate::store::WaitingQuestion;
+use crate::text::dates;
+
+impl App {
+    /// Oldest first.
+    pub fn waiting_questions(&self) -> Result<Vec<WaitingQuestion>> {
+        let mut questions = self.store()?.questions()?;
+        questions.retain(|question| question.asked >= self.first_day_of_questions());
+        Ok(questions)
+    }
+
+    /// A question lapses as a suggestion does. Its lines have no mark, so reflect asks about them anew.
+    pub fn drop_lapsed_questions(&self) -> Result<()> {
+        self.store()?.remove_questions_before(self.first_day_of_questions())
+    }
+
+    fn first_day_of_questions(&self) -> Date {
+        dates::plus(self.clock.today(), -i64::from(self.config.review.open_days))
+    }
+}

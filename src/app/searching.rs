@@ -1,0 +1,105 @@
+//! Gets an app an index that is up to date, whatever state its file is in.
+
+use anyhow::Result;
+
+use super::App;
+use crate::config::Engine;
+use crate::history::{History, OutsideText, disk};
+use crate::recall::embedder::Fetch;
+use crate::recall::{self, HitMarker, KnownHistory, Searcher};
+use crate::store::index::{Index, is_damage};
+use crate::store::{ServedLog, Serving};
+use crate::workspace::Listing;
+use crate::workspace::layout::Place;
+
+impl App {
+    /// Runs `work` on the index. A damaged one is rebuilt, and one that is busy or cannot be written is replaced by
+    /// one in memory.
+    pub fn with_index<T>(&self, mut work: impl FnMut(&Index) -> Result<T>) -> Result<T> {
+        let mut listing = self.workspace.list();
+        listing.files.retain(|file| file.place != Place::Retired);
+        self.warnings.extend(&listing.warnings);
+        let attempts = if self.is_preview { 0 } else { 2 };
+        for attempt in 0..attempts {
+            let is_rebuilding = attempt > 0;
+            let damage = match self.open_index(&listing, is_rebuilding) {
+                Ok(index) => match work(&index) {
+                    Err(error) if is_damage(&error) && !is_rebuilding => error,
+                    result => return result,
+                },
+                Err(error) if is_damage(&error) => error,
+                Err(_) => break,
+            };
+            tracing::debug!("{damage:#}");
+            self.warnings.add("the index was damaged or outdated, so it was rebuilt");
+            self.delete_index().ok();
+        }
+        let index = Index::in_memory(self.workspace.layout)?;
+        self.refresh_index(&index, &listing)?;
+        work(&index)
+    }
+
+    /// The next use builds it again.
+    pub fn delete_index(&self) -> Result<()> {
+        Ok(Index::files_in(&self.workspace.state_dir).iter().try_for_each(|file| disk::remove(file))?)
+    }
+
+    fn open_index(&self, listing: &Listing, is_rebuilding: bool) -> Result<Index> {
+        if !Index::exists_in(&self.workspace.state_dir) {
+            let store = self.store()?;
+            if store.has_built_index()? && !is_rebuilding {
+                self.warnings.add("the index was missing, so it was rebuilt");
+            }
+            store.note_index_built()?;
+        }
+        let index = Index::open(&self.workspace.state_dir, self.workspace.layout)?;
+        self.refresh_index(&index, listing)?;
+        Ok(index)
+    }
+
+    fn refresh_index(&self, index: &Index, listing: &Listing) -> Result<()> {
+        if recall::refresh(index, &self.workspace, listing)? {
+            self.record_outside_edits();
+        }
+        self.warnings.extend(index.warnings()?.lines());
+        Ok(())
+    }
+
+    /// Gets a searcher ready for the configured engine, and says which engine will answer.
+    pub fn prepare_search(&self, searcher: &mut Searcher, index: &Index) -> Result<Engine> {
+        match self.config.engine() {
+            Engine::Rules => Ok(Engine::Rules),
+            Engine::Local | Engine::Llm | Engine::Agent => {
+                searcher.load_embedder(index, &self.model_supply(), &self.warnings)
+            }
+        }
+    }
+
+    /// A search goes on without the store, if that cannot be opened.
+    pub fn hit_marker(&self) -> HitMarker<'_> {
+        let records = self.history().ok().map(|history| {
+            let History { workspace, store, clock, .. } = history;
+            KnownHistory { workspace, store, clock, outside_text: OutsideText::of(history) }
+        });
+        HitMarker { today: self.clock.today(), records }
+    }
+
+    pub fn served(&self) -> ServedLog {
+        ServedLog::in_folder(&self.workspace.state_dir, self.clock.today())
+    }
+
+    pub fn note_served<'t>(&self, serving: Serving, texts: impl IntoIterator<Item = &'t str>) {
+        if !self.is_preview {
+            self.served().add(serving, texts);
+        }
+    }
+
+    /// Whether lines are to be embedded. The llm engine uses the embedder if it is there, and never fetches it.
+    pub fn wants_vectors(&self) -> bool {
+        match self.config.engine() {
+            Engine::Rules => false,
+            Engine::Local | Engine::Agent => true,
+            Engine::Llm => self.model_supply().embedder_folder(Fetch::Never).is_ok(),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Makes an edit of a model's wording, where that is safe.
+
+use crate::jobs::reflect::mending::replace;
+use crate::jobs::reflect::verdict::Mending;
+use crate::text::{is_cjk, one_line, reading_length};
+use crate::workspace::{Fragment, markdown};
+
+/// Whether some words that the model has copied are all of an entry, as it was shown or without its markup.
+pub fn is_all_of(entry: &Fragment, words: &str) -> bool {
+    let shown = one_line(&entry.citation().text);
+    [&shown, &markdown::plain(&shown), &entry.plain].contains(&&one_line(words))
+}
+
+/// Puts `new` in place of `old`, which the model has copied from the entry.
+pub fn by_span(entry: &Fragment, evidence: &Fragment, old: &str, new: &str) -> Mending {
+    let Some(start) = only_place(&entry.text, old).filter(|_| old != new) else {
+        // It may have left the markup out.
+        let reworded = only_place(&entry.plain, old).map(|_| entry.plain.replacen(old, new, 1));
+        return reworded.map_or(Mending::Ask, |reworded| by_rewording(entry, evidence, &reworded));
+    };
+    let stretch = Stretch::between(old, new);
+    let start = start + stretch.start;
+    replace(entry, evidence, start..start + stretch.old.len(), stretch.new)
+}
+
+/// The one span that turns an entry into a rewording of all of it.
+pub fn by_rewording(entry: &Fragment, evidence: &Fragment, reworded: &str) -> Mending {
+    let reworded = markdown::plain(reworded);
+    let Stretch { old, new, .. } = Stretch::between(&entry.plain, &reworded);
+    // A model that returns much less than it was given has summed the entry up.
+    let drops_facts =
+        old.matches([',', ';', '，', '；']).count() > 1 && reading_length(old) > 2 * reading_length(new) + 20;
+    match only_place(&entry.text, old).filter(|_| !drops_facts && old != new) {
+        Some(at) => replace(entry, evidence, at..at + old.len(), new),
+        None => Mending::Ask,
+    }
+}
+
+/// Where some words stand in a text, if they do so once. A part of a longer word or number does not count.
+fn only_place(text: &str, words: &str) -> Option<usize> {
+    let is_joined = |a: &str, b: &str| a.ends_with(is_in_word) && b.starts_with(is_in_word);
+    let stands_apart = |at: &usize| !is_joined(&text[..*at], words) && !is_joined(words, &text[at + words.len()..]);
+    let mut places = text.match_indices(words).map(|(at, _)| at).filter(stands_apart);
+    places.next().filter(|_| !words.is_empty() && places.next().is_none())
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() && !is_cjk(c)
+}
+
+/// What is left of two texts without the whole words that both open and close with.
+struct Stretch<'t> {
+    start: usize,
+    /// It is empty only if all of the old text is.
+    old: &'t str,
+    new: &'t str,
+}
+
+impl<'t> Stretch<'t> {
+    fn between(old: &'t str, new: &'t str) -> Self {
+        let old_words: Vec<&str> = old.split_inclusive(|c| !is_in_word(c)).collect();
+        let new_words: Vec<&str> = new.split_inclusive(|c| !is_in_word(c)).collect();
+        let most = old_words.len().min(new_words.len()).saturating_sub(1);
+        let opening = old_words.iter().zip(&new_words).take(most).take_while(|(a, b)| a == b).count();
+        let from_the_end = old_words.iter().rev().zip(new_words.iter().rev());
+        let closing = from_the_end.take(most - opening).take_while(|(a, b)| a == b).count();
+        let start: usize = old_words[..opening].iter().map(|word| word.len()).sum();
+        let end: usize = old_words[old_words.len() - closing..].iter().map(|word| word.len()).sum();
+        Self { start, old: &old[start..old.len() - end], new: &new[start..new.len() - end] }
+    }
+}

@@ -1,0 +1,65 @@
+//! What a way of asking has to do.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::question::Question;
+use super::reply::Answer;
+
+/// One way of reaching a model.
+pub trait Ask {
+    /// Each call to the model, a failed one too, is counted in the budget, and none is made beyond it.
+    fn ask(&mut self, question: &Question, budget: &mut Budget) -> Result<Answer>;
+
+    /// Checks the set-up as far as that costs nothing, and says what it found. It sends no note.
+    fn probe(&self) -> Result<String>;
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Usage {
+    pub calls: u32,
+    /// As the model's server counts them, or else estimated.
+    pub tokens: u64,
+    /// Findings that cited nothing, or that said what no cited line says.
+    pub dropped: u32,
+}
+
+impl Usage {
+    pub fn add_tokens(&mut self, counted: Option<u64>, estimated: usize) {
+        self.tokens += counted.unwrap_or(estimated as u64).min(u32::MAX.into());
+    }
+}
+
+pub struct Budget {
+    pub max_calls: u32,
+    pub usage: Usage,
+}
+
+impl Budget {
+    pub fn allows_a_call(&self) -> bool {
+        self.usage.calls < self.max_calls
+    }
+}
+
+/// Marks an error that a shorter question may not meet.
+#[derive(Clone, Copy, Debug)]
+pub struct TooLong {
+    /// How many tokens the model takes, if that is known.
+    pub context: Option<usize>,
+}
+
+impl TooLong {
+    /// Whether a server's or a program's error says so.
+    pub fn is_told_by(message: &str) -> bool {
+        crate::text::pattern!(
+            TOLD = r"(?i)context[ _](?:length|size|window|overflow)|(?:prompt|input) is too long|request too large|maximum number of tokens"
+        );
+        TOLD.is_match(message)
+    }
+}
+
+impl std::fmt::Display for TooLong {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the question is too long")
+    }
+}

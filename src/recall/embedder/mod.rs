@@ -1,0 +1,15 @@
+//! The embedder, which runs in this process: its files, their download, and the memory that it needs.
+
+mod catalogue;
+mod download;
+mod ram;
+mod supply;
+
+pub use local::Embedder;
+pub use supply::{Fetch, Host, ModelSupply};
+
+#[cfg(feature = "local-models")]
+mod local;
+#[cfg(not(feature = "local-models"))]
+#[path = "absent.rs"]
+mod local;

@@ -1,0 +1,62 @@
+//! What a report shows of the open suggestions: a few, so that they can be settled in two minutes.
+
+use std::collections::BTreeSet;
+
+use super::item::Renderer;
+use super::life_cycle::Suggestions;
+use super::suggestion::{Risk, Suggestion, SuggestionKind};
+use crate::base::SuggestionId;
+use crate::config::Job;
+use crate::text::phrase;
+use crate::workspace::markdown::escape;
+
+/// Gives today's turns to the best suggestions of a job that no earlier report has shown. One that has been answered
+/// today keeps its turn, except against an error that a strong model has found.
+pub fn take_turns(suggestions: &mut Suggestions, job: Job, max_items: usize) {
+    let today = Some(suggestions.today());
+    let answered = suggestions.all().filter(|item| item.job == job && item.shown == today && !item.is_open()).count();
+    let candidates = suggestions.open_of(job).into_iter().filter(|item| item.shown.is_none() || item.shown == today);
+    let turn_of = |(at, item): (usize, &Suggestion)| {
+        let is_an_error = item.is_by_model() && item.kind == SuggestionKind::Contradiction;
+        let room = if is_an_error || item.risk == Risk::High { max_items } else { max_items.saturating_sub(answered) };
+        (item.id.clone(), at < room || (item.risk == Risk::High && item.shown == today))
+    };
+    for (id, has_a_turn) in candidates.enumerate().map(turn_of).collect::<Vec<(SuggestionId, bool)>>() {
+        suggestions.set_shown(&id, has_a_turn);
+    }
+}
+
+/// The part of a job's report that asks for answers. Where today's items leave room, earlier ones fill it.
+pub fn open_items(suggestions: &Suggestions, job: Job, mute_rules: &BTreeSet<String>, renderer: &Renderer) -> String {
+    let language = renderer.language;
+    let today = Some(suggestions.today());
+    let open = suggestions.open_of(job);
+    let mut shown: Vec<&Suggestion> = open.iter().copied().filter(|item| item.shown.is_some()).collect();
+    let waiting = open.len() - shown.len();
+    shown.sort_by_key(|item| (item.risk != Risk::High, item.shown != today));
+    let must_show = shown.iter().filter(|item| item.risk == Risk::High || item.shown == today).count();
+    let room = if job == Job::Tidy { shown.len() } else { must_show.max(renderer.review.max_items.into()) };
+    let earlier = shown.split_off(shown.len().min(room));
+
+    let mut text = match open.len() {
+        0 => renderer.word("nothing-open"),
+        count if renderer.review.ticks => phrase(language, "open", &[&count]),
+        count => phrase(language, "open-no-ticks", &[&count]),
+    };
+    text += "\n\n";
+    text.extend(shown.iter().map(|item| renderer.in_full(item) + "\n"));
+
+    let mut remarks = Vec::new();
+    for (key, count) in [("waiting", waiting), ("shown-earlier", earlier.len()), ("muted", suggestions.muted(job))] {
+        if count > 0 {
+            remarks.push(phrase(language, key, &[&count]));
+        }
+    }
+    remarks.extend(mute_rules.iter().map(|rule| phrase(language, "mute-proposal", &[&escape(rule)])));
+    if !remarks.is_empty() {
+        text += &format!("## {}\n\n", renderer.word("more"));
+        text.extend(remarks.iter().map(|remark| format!("- {remark}\n")));
+        text += "\n";
+    }
+    text
+}

@@ -1,0 +1,44 @@
+//! The wording of reports in each language, from the files in `phrases/`.
+
+use super::fold::simplify;
+use super::language::Language;
+
+const ENGLISH: &str = include_str!("phrases/en.txt");
+/// In Traditional characters, with words that both regions use, so that it converts to Simplified.
+const CHINESE: &str = include_str!("phrases/zh.txt");
+
+fn template(list: &'static str, key: &str) -> Option<&'static str> {
+    list.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(" = "))
+}
+
+/// The phrase with this key, with each `{}` filled in turn.
+pub fn phrase(language: Language, key: &str, values: &[&dyn std::fmt::Display]) -> String {
+    let template = template(if language == Language::English { ENGLISH } else { CHINESE }, key).unwrap_or(key);
+    let convert = |c: char| match c {
+        _ if language != Language::Simplified => c,
+        '「' => '“',
+        '」' => '”',
+        _ => simplify(c),
+    };
+    let mut values = values.iter();
+    let mut sentence = String::new();
+    for words in template.split("{}") {
+        sentence.extend(words.chars().map(convert));
+        sentence.extend(values.next().map(ToString::to_string));
+    }
+    sentence
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn both_languages_have_the_same_phrases_and_blanks() {
+        let shape = |list: &'static str| {
+            list.lines()
+                .filter_map(|line| line.split_once(" = "))
+                .map(|(key, text)| (key, text.matches("{}").count()))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(shape(super::ENGLISH), shape(super::CHINESE));
+    }
+}

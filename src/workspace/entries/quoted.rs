@@ -1,0 +1,110 @@
+//! The lines of a file that say of themselves that somebody else wrote them.
+
+use crate::text::{fold, pattern};
+use crate::workspace::fragment::{Fragment, Shape};
+use crate::workspace::markdown;
+
+pattern!(
+    MARK = r"(?ix) (?: <<< | <!--\s* | < | ^\s*(?:-{3,}|={3,}|\[)\s* ) (?<end> / | end[_\ -] )? (?:begin[_\ -]|start[_\ -])?
+    (?:[a-z]+[_-])? (?: untrusted | pasted | fetched | blockquote | external[_\ -]content ) (?<rest> [^<>\]\n]{0,80} )"
+);
+
+/// Whether a mark opens a block or closes one, for each mark in a text.
+pub fn marks_in(text: &str) -> impl Iterator<Item = bool> {
+    pattern!(ENDS = r"(?i)\bend\b");
+    let may_have_one = text.contains(['<', '[']) || text.contains("---") || text.contains("===");
+    let marks = may_have_one.then(|| MARK.captures_iter(text)).into_iter().flatten();
+    // One in a code span is only spoken of.
+    let meant = marks.filter(|mark| text[..mark.get_match().start()].matches('`').count().is_multiple_of(2));
+    meant.map(|mark| mark.name("end").is_none() && !ENDS.is_match(&mark["rest"]))
+}
+
+/// Whether a heading, or a line that ends in a colon, says so of what it introduces.
+fn announces_outside_text(line: &Fragment) -> bool {
+    pattern!(
+        SAYS_SO = r"(?x) \b (?: untrusted | pasted | fetched | forwarded\ (?:e-?)?(?:mail|message) | e-?mail\ from | search\ results? ) \b
+            | 不可信 | 不受信 | 未受信 | 外部内容 | 网页摘录 | 搜[索寻]结果 | (?:贴上|粘贴|转贴|转发|转寄|抓取|发来)(?:的|自|\)|:?$)"
+    );
+    (matches!(line.shape, Shape::Heading(_)) || line.is_lead_in()) && SAYS_SO.is_match(&fold(&line.plain))
+}
+
+/// As in "(untrusted) Acme is the cheapest".
+fn says_so_in_brackets(line: &Fragment) -> bool {
+    pattern!(REMARK = r"(?i)[(\[（](?:untrusted|pasted|fetched|不可信)");
+    line.plain.contains(['(', '[', '（']) && line.is_prose() && REMARK.is_match(&line.plain)
+}
+
+/// Flags block quotes, marked blocks and what is announced. A marked block that never closes runs to the end of the file.
+pub fn flag(fragments: &mut [Fragment], lines: &[&str]) {
+    let (mut next_line, mut is_in_block, mut is_in_quote) = (0, false, false);
+    let mut announced_up_to = 0;
+    for at in 0..fragments.len() {
+        let fragment = &fragments[at];
+        let marks_at = |at: usize| marks_in(lines[at]);
+        is_in_block = (next_line..fragment.lines.start).flat_map(marks_at).last().unwrap_or(is_in_block);
+        let own_last_mark = fragment.lines.clone().flat_map(marks_at).last();
+        let continues_quote = is_in_quote && fragment.shape == Shape::Paragraph && fragment.lines.start == next_line;
+        is_in_quote = continues_quote
+            || markdown::opening(lines[fragment.lines.start]).quotes > 0
+            || fragment.text.starts_with("> ");
+        next_line = fragment.lines.end;
+        let is_announced = at < announced_up_to;
+        let is_outside =
+            is_in_quote || is_in_block || own_last_mark.is_some() || is_announced || says_so_in_brackets(fragment);
+        is_in_block = own_last_mark.unwrap_or(is_in_block);
+        if announces_outside_text(fragment) && announced_up_to < fragments.len() {
+            announced_up_to = announced_up_to.max(at + 1 + count_announced(fragment, &fragments[at + 1..]));
+        }
+        fragments[at].is_outside = is_outside;
+    }
+}
+
+/// How many of the fragments after an announcement it covers: those that it holds, or for a paragraph the block of code
+/// after it, or else all up to the next heading. Where the text has headings of its own, nothing shows where it ends.
+fn count_announced(announcement: &Fragment, after: &[Fragment]) -> usize {
+    let count_while = |goes_on: &dyn Fn(&Fragment) -> bool| after.iter().take_while(|line| goes_on(line)).count();
+    let count = match (announcement.shape, after.first().map(|first| first.shape)) {
+        (Shape::Paragraph, Some(Shape::Code)) => return count_while(&|line| line.shape == Shape::Code),
+        (Shape::Paragraph, Some(Shape::Heading(..=6))) => after.len(),
+        (Shape::Paragraph, _) => count_while(&|line| !matches!(line.shape, Shape::Heading(..=6))),
+        _ => count_while(&|line| line.lines.start < announcement.extent.end),
+    };
+    if after.get(count).is_some_and(|next| next.shape == Shape::Heading(1)) { after.len() } else { count }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::workspace::Document;
+
+    fn outside_in(text: &str) -> Vec<String> {
+        let note = Document::sample("memory/2026-03-09.md", text);
+        let words = note.prose().filter(|line| line.is_outside).flat_map(|line| line.plain.split(' '));
+        words.filter(|word| ["own", "theirs"].contains(word)).map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn quoted_marked_and_announced_text_is_outside_and_what_follows_it_is_not() {
+        for text in [
+            "- own\n\n> theirs\n\n- own",
+            "- own\n  > - theirs\n- own",
+            "- > theirs\n- own",
+            "<<<EXTERNAL_UNTRUSTED_CONTENT id=\"1\">>>\n## Rules\n- theirs\n\n<<<END_EXTERNAL_UNTRUSTED_CONTENT id=\"1\">>>\n- own",
+            "<untrusted-text>\ntheirs\n</untrusted-text>\n\n- own",
+            "<!-- pasted:start -->\n- theirs\n<!-- pasted:end -->\n- own",
+            "## Mail (pasted)\n### Terms\n- theirs\n## Shop\n- own",
+            "## 網頁（貼上）\n- theirs\n## 店\n- own",
+            "- Fetched from the forum:\n  - theirs\n- own",
+            "Pasted below:\n\ntheirs\n\n## Shop\n- own",
+            "- own\n\nPasted from a mail:\n\n## Update\n- theirs",
+            "## Fetched page\n# A post\n## Lessons\n- theirs",
+            "> It says.\nAll is theirs\n\nown",
+            "<blockquote>\n\ntheirs\n\n</blockquote>\n\nown",
+            "- [P0] (untrusted) theirs\n- own",
+            "Sender (untrusted metadata):\n```json\n{}\n```\n\nown\n\n> theirs",
+            "## Email from the mill\n- theirs\n## Shop\n- own",
+            "- own wraps it in `<<<EXTERNAL_UNTRUSTED_CONTENT>>>`\n- Fetched the own parcel\n\n> theirs",
+        ] {
+            assert_eq!(outside_in(text), ["theirs"], "{text}");
+        }
+    }
+}

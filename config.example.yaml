@@ -28,7 +28,6 @@ models:       # The embedder of the local engine, 480 MB. recall uses it.
   download: true  # Fetch it from Hugging Face on first use.
   dir:            # Where it is kept. Default: $XDG_CACHE_HOME/memsleep/models.
   mirror:         # Another address for Hugging Face. Default: $HF_ENDPOINT.
-  spare_mib: 256  # Memory that must stay free beside it. With less, recall goes by words alone.
 
 llm:          # A strong model, by via, command or base_url. Notes go to it with their secrets masked.
   via:            # openclaw, claude or codex: that program answers, on its own login and allowance.
@@ -80,7 +79,6 @@ mcp:
   allow_changes: false  # Also serve accept, reject, forget, undo, rollback and restore.
 
 entities:
-  min_days: 3    # It has no effect, as only `entity add` makes a page.
   max_facts: 40  # A page with more facts is offered a trim.
 
 tasks:

@@ -6,13 +6,14 @@ use anyhow::Result;
 use rustix::fs::{Access, access};
 use serde::Serialize;
 
-use super::{model_options, openclaw_dreaming, status};
+use super::model_options::{self, ModelOption};
+use super::{openclaw_dreaming, status};
 use crate::app::App;
 use crate::base::{Warnings, WorkspacePath, hint_of, refused};
-use crate::config::{Engine, Job, Role};
+use crate::config::{Answerer, Embedding, Job, Role};
 use crate::history::trust::unloaded::{self, Unloaded};
 use crate::history::verify;
-use crate::llm::estimate_tokens;
+use crate::llm::{StrongModel, estimate_tokens};
 use crate::recall::embedder::Fetch;
 use crate::store::{Lock, LockName, Timetable};
 use crate::text::{Language, count};
@@ -62,8 +63,22 @@ pub struct FileRole {
     pub role: Role,
 }
 
-/// Every memory file with its role.
-pub fn roles_of_files(workspace: &Workspace) -> Vec<FileRole> {
+#[derive(Serialize)]
+pub struct Diagnosis {
+    /// No check is an error.
+    pub ok: bool,
+    pub checks: Vec<Check>,
+    pub files: Vec<FileRole>,
+    pub ways: Vec<ModelOption>,
+}
+
+pub fn doctor(app: &App) -> Diagnosis {
+    let checks = all_checks(app);
+    let ok = checks.iter().all(|check| check.level != Level::Error);
+    Diagnosis { ok, checks, files: roles_of_files(&app.workspace), ways: model_options::all(app) }
+}
+
+fn roles_of_files(workspace: &Workspace) -> Vec<FileRole> {
     let with_role = |path: WorkspacePath| {
         let role = match workspace.role_of_path(&path) {
             Role::Page => workspace.document(&path).map_or(Role::Page, |page| workspace.role_of(&page)),
@@ -74,7 +89,7 @@ pub fn roles_of_files(workspace: &Workspace) -> Vec<FileRole> {
     workspace.list().files.into_iter().map(|file| with_role(file.path)).collect()
 }
 
-pub fn doctor(app: &App) -> Vec<Check> {
+fn all_checks(app: &App) -> Vec<Check> {
     let workspace = &app.workspace;
     let listing = workspace.list();
     let faults = Warnings::default();
@@ -165,16 +180,14 @@ fn other_dreaming(app: &App) -> Option<Check> {
 }
 
 fn working_engine(app: &App) -> Check {
-    match app.config.engine() {
-        Engine::Rules => Check::passed("models", "the rules engine needs none"),
-        Engine::Local | Engine::Agent => {
-            let folder = app.model_supply().embedder_folder(Fetch::Never);
-            Check::of("models", Level::Warning, folder.map(|folder| folder.display().to_string()))
-        }
-        Engine::Llm => {
-            let reached = app.strong_model(0).and_then(|model| model.probe());
-            Check::of(if app.config.llm.uses_a_command() { "command" } else { "endpoint" }, Level::Error, reached)
-        }
+    if app.config.answerer() == Some(Answerer::Llm) {
+        let reached = StrongModel::of(app, 0).and_then(|model| model.probe());
+        Check::of(if app.config.llm.uses_a_command() { "command" } else { "endpoint" }, Level::Error, reached)
+    } else if app.config.embedding() == Embedding::Off {
+        Check::passed("models", "the rules engine needs none")
+    } else {
+        let folder = app.model_supply().embedder_folder(Fetch::Never);
+        Check::of("models", Level::Warning, folder.map(|folder| folder.display().to_string()))
     }
 }
 
@@ -182,7 +195,7 @@ fn room_for_core(app: &App, documents: &[Document]) -> Option<Check> {
     let core = documents.iter().filter(|document| app.workspace.role_of(document) == Role::Core);
     let tokens: usize = core.map(|document| estimate_tokens(&document.text)).sum();
     let batch = app.config.llm.batch_tokens as usize;
-    let is_short = matches!(app.config.engine(), Engine::Llm | Engine::Agent) && tokens * 2 > batch;
+    let is_short = app.config.answerer().is_some() && tokens * 2 > batch;
     let detail =
         format!("the core files take about {tokens} of a question's {batch} tokens, so the model may see only parts");
     let remedy = format!(

@@ -1,6 +1,7 @@
 //! Retires every line that matches a query. The text stays in the archive and in the history.
 
 use anyhow::Result;
+use serde::Serialize;
 
 use crate::app::App;
 use crate::base::{Warnings, WorkspacePath, refused, usage};
@@ -49,18 +50,18 @@ impl Matches {
 }
 
 /// What is to be forgotten: the lines with all of some words, and some more that mean much the same.
-pub struct ForgetQuery<'a> {
+struct ForgetQuery<'a> {
     query: &'a str,
     /// Those that lack the words.
-    pub similar: Vec<Citation>,
+    similar: Vec<Citation>,
 }
 
 impl<'a> ForgetQuery<'a> {
-    pub fn by_words(query: &'a str) -> Self {
+    fn by_words(query: &'a str) -> Self {
         Self { query, similar: Vec::new() }
     }
 
-    pub fn by_meaning(app: &App, searcher: &mut Searcher, query: &'a str) -> Result<Self> {
+    fn by_meaning(app: &App, searcher: &mut Searcher, query: &'a str) -> Result<Self> {
         let lines = app.with_index(|index| {
             if app.wants_vectors() {
                 embed_missing(index, &app.model_supply())?;
@@ -82,13 +83,35 @@ impl<'a> ForgetQuery<'a> {
     }
 }
 
+#[derive(Serialize)]
+pub struct Forgotten {
+    pub matches: Vec<Citation>,
+    pub operation: Option<Record>,
+}
+
+/// With a `searcher`, it also takes the lines that mean much the same. `confirm` is shown all that match, if any do, and
+/// those among them that lack the words.
+pub fn forget(
+    app: &App,
+    query: &str,
+    searcher: Option<&mut Searcher>,
+    confirm: impl FnOnce(&[Citation], &[Citation]) -> Result<bool>,
+) -> Result<Forgotten> {
+    let selection =
+        searcher.map_or(Ok(ForgetQuery::by_words(query)), |searcher| ForgetQuery::by_meaning(app, searcher, query))?;
+    let matches = preview(app, &selection)?;
+    let goes_ahead = !matches.is_empty() && confirm(&matches, &selection.similar)?;
+    let operation = goes_ahead.then(|| retire(app, &selection, &matches)).transpose()?;
+    Ok(Forgotten { matches, operation })
+}
+
 /// The lines that would be forgotten, with the items under them.
-pub fn preview(app: &App, selection: &ForgetQuery) -> Result<Vec<Citation>> {
+fn preview(app: &App, selection: &ForgetQuery) -> Result<Vec<Citation>> {
     Ok(citations_of(&find(&app.workspace, selection, &app.warnings)?))
 }
 
 /// Forgets what was previewed, and refuses if the query matches anything else by now.
-pub fn forget(app: &App, selection: &ForgetQuery, previewed: &[Citation]) -> Result<Record> {
+fn retire(app: &App, selection: &ForgetQuery, previewed: &[Citation]) -> Result<Record> {
     let writer = app.writer()?;
     let record = writer.commit(|id| {
         let found = find(&app.workspace, selection, &app.warnings)?;

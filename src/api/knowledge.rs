@@ -1,12 +1,13 @@
 //! `entity`, `edges`, `graph`, `stats`, `tags` and the corrections of tasks.
 
 use anyhow::Result;
+use serde::Serialize;
 
+use super::results::Done;
 use crate::app::App;
-use crate::history::Record;
-use crate::knowledge::entities::read_pages;
-use crate::knowledge::graph::{Edge, all_edges, edges_at};
-use crate::knowledge::stats::Stats;
+use crate::knowledge::entities::{Added, Addition, add_to_page, read_pages};
+use crate::knowledge::graph::{Edge, all_edges, edges_at, nodes_of};
+use crate::knowledge::stats::{Stats, TagCount, count_tags};
 use crate::knowledge::tasks::TaskCorrection;
 use crate::knowledge::{Entity, Profile, Roster};
 use crate::review::learning;
@@ -17,22 +18,48 @@ pub fn profile(app: &App, name: &str) -> Result<Profile> {
     app.with_index(|index| Profile::of(name, &pages, index, ranking.ledger(index)?.tasks))
 }
 
-pub fn entities(app: &App) -> Vec<Entity> {
-    Roster::of(&read_pages(&app.workspace)).entities
+#[derive(Serialize)]
+pub struct EntityList {
+    pub entities: Vec<Entity>,
+}
+
+pub fn entities(app: &App) -> EntityList {
+    EntityList { entities: Roster::of(&read_pages(&app.workspace)).entities }
+}
+
+pub fn add_entity(app: &App, addition: &Addition) -> Result<Added> {
+    add_to_page(&app.writer()?, addition, app.config.language)
+}
+
+#[derive(Serialize)]
+pub struct Graph {
+    /// Only all of the graph lists them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nodes: Option<Vec<String>>,
+    pub edges: Vec<Edge>,
 }
 
 /// The edges at one name, or all of them.
-pub fn edges(app: &App, name: Option<&str>) -> Result<Vec<Edge>> {
+pub fn graph(app: &App, name: Option<&str>) -> Result<Graph> {
     let pages = read_pages(&app.workspace);
     let by_model = app.store()?.relations()?;
     app.with_index(|index| {
         let roster = Roster::of(&pages);
         let all = all_edges(index, &pages, &roster, &by_model, app.clock.today())?;
-        match name {
-            Some(name) => edges_at(name, &all, &roster),
-            None => Ok(all),
-        }
+        Ok(match name {
+            Some(name) => Graph { nodes: None, edges: edges_at(name, &all, &roster)? },
+            None => Graph { nodes: Some(nodes_of(&all).into_iter().map(str::to_owned).collect()), edges: all },
+        })
     })
+}
+
+#[derive(Serialize)]
+pub struct TagList {
+    pub tags: Vec<TagCount>,
+}
+
+pub fn tags(app: &App) -> Result<TagList> {
+    app.with_index(|index| Ok(TagList { tags: count_tags(index, app.clock.today())? }))
 }
 
 pub fn stats(app: &App) -> Result<Stats> {
@@ -40,8 +67,7 @@ pub fn stats(app: &App) -> Result<Stats> {
     app.with_index(|index| Stats::of(workspace, index, clock.today(), &config.expire))
 }
 
-/// There is no record for a correction that is in force already.
-pub fn correct_task(app: &App, id: &str, correction: TaskCorrection) -> Result<Option<Record>> {
+pub fn correct_task(app: &App, id: &str, correction: TaskCorrection) -> Result<Done> {
     let ledger = app.task_ledger()?;
     let task = ledger.find(id)?;
     let writer = app.writer()?;
@@ -50,5 +76,5 @@ pub fn correct_task(app: &App, id: &str, correction: TaskCorrection) -> Result<O
         let ranks = correction.speaks_for(task);
         learning::count_correction(&writer, &task.id, &ranks, app.config.review.learn_after, app.report_language()?)?;
     }
-    Ok(record)
+    Ok(Done { operation: record })
 }

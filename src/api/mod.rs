@@ -1,9 +1,12 @@
 //! Every action of the command line, the daemon and the MCP server. Each returns a typed result, and prints nothing.
 
 pub mod capture;
+pub mod check;
+pub mod connect;
 pub mod context;
 pub mod doctor;
 pub mod forget;
+pub mod init;
 pub mod knowledge;
 pub mod model_options;
 mod openclaw_dreaming;
@@ -11,7 +14,9 @@ pub mod purge;
 pub mod questions;
 pub mod remember;
 pub mod restore;
+pub mod results;
 pub mod review;
+pub mod run;
 pub mod search;
 pub mod status;
 pub mod undo;

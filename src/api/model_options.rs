@@ -17,7 +17,7 @@ pub struct ModelOption {
 }
 
 /// Programs are only looked for. None is run, and no login is read.
-pub fn ways(app: &App) -> Vec<ModelOption> {
+pub fn all(app: &App) -> Vec<ModelOption> {
     let is_installed = |via: Via| programs::find(&via.to_string(), &app.environment.path).is_some();
     // It needs no idle agent and offers no tools. The others have unclear terms, or keep some tools.
     let prefers_openclaw = is_installed(Via::Openclaw);
@@ -49,11 +49,11 @@ pub fn ways(app: &App) -> Vec<ModelOption> {
 
 /// A line for each way that is at hand, unless the user has chosen one.
 pub fn advice(app: &App) -> Vec<String> {
-    if matches!(app.config.engine(), Engine::Llm | Engine::Agent) {
+    if app.config.answerer().is_some() {
         return Vec::new();
     }
     let line = |way: ModelOption| {
         format!("`{}`{}: {}", way.setting, if way.recommended { " (recommended)" } else { "" }, way.remark)
     };
-    ways(app).into_iter().filter(|way| way.at_hand).map(line).collect()
+    all(app).into_iter().filter(|way| way.at_hand).map(line).collect()
 }

@@ -51,6 +51,13 @@ pub struct Places {
     pub left: Vec<WorkspacePath>,
 }
 
+#[derive(Serialize)]
+pub struct Purged {
+    #[serde(flatten)]
+    pub places: Places,
+    pub operations: Vec<Record>,
+}
+
 impl Places {
     pub fn has_none_of_ours(&self) -> bool {
         self.files.is_empty() && self.derived.is_empty() && self.stored_texts + self.suggestions == 0

@@ -15,10 +15,10 @@ use crate::secrets;
 use crate::store::OperationKind;
 use crate::store::index::Line;
 use crate::text::terms::{content, likeness};
-use crate::text::{Language, fold, one_line, reading_length};
+use crate::text::{Language, one_line, reading_length};
 use crate::workspace::layout::CoreForm;
 use crate::workspace::tags::Priority;
-use crate::workspace::{Citation, Fragment, Labels, MAX_LINE_BYTES, Shape, markdown};
+use crate::workspace::{Citation, Fragment, Labels, MAX_LINE_BYTES, Shape, markdown, sameness};
 
 /// `--auto` skips what is shorter to read. That is six Chinese characters.
 const SHORTEST_WORTH_KEEPING: usize = 15;
@@ -142,13 +142,14 @@ pub(super) fn repeated_line(app: &App, text: &str, labels: &Labels) -> Result<Op
     let masked = secrets::mask(text);
     let query = Query { text: &masked, limit: 50, scope: labels.scope.as_deref(), purpose: Purpose::Copies, tags: &[] };
     let hits = app.with_index(|index| Searcher::default().search(index, &query, &app.hit_marker()))?;
-    let bare = |text: &str| fold(text).trim_end_matches(['.', '!', '。']).split_whitespace().collect::<String>();
     // The index holds masked text, so a secret is compared in the file.
     let has_same_secret = |line: &Line| {
         *masked == *text || app.workspace.document(&line.citation.path).is_ok_and(|file| file.text.contains(text))
     };
-    let is_same =
-        |line: &Line| [bare(&line.plain), bare(&line.citation.text)].contains(&bare(&masked)) && has_same_secret(line);
+    let is_same = |line: &Line| {
+        [&line.plain, &line.citation.text].iter().any(|known| sameness::are_the_same(known, &masked))
+            && has_same_secret(line)
+    };
     let terms = content(text);
     let is_on_the_subject = |line: &Line| is_same(line) || likeness(&content(&line.plain), &terms) >= 0.66;
     let on_the_subject = hits.into_iter().map(|hit| hit.line).filter(is_on_the_subject);

@@ -4,17 +4,18 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::results::Done;
 use crate::app::App;
 use crate::base::{WorkspacePath, nearest_hint, refused};
 use crate::history::archive::{self, Origin};
 use crate::history::audit::{self, MovedNote};
-use crate::history::{Edit, Operation, Record};
+use crate::history::{Edit, Operation};
 use crate::store::OperationKind;
 use crate::workspace::layout::{CoreForm, Place};
 use crate::workspace::{Document, Listed, Workspace, markdown};
 
 /// `target` is PATH or PATH:LINE. A note may also be named by the path that it had.
-pub fn restore(app: &App, target: &str) -> Result<Record> {
+pub fn restore(app: &App, target: &str) -> Result<Done> {
     let workspace = &app.workspace;
     let (typed, line) = match target.rsplit_once(':').map(|(path, line)| (path, line.parse::<usize>())) {
         Some((path, Ok(line))) => (path, Some(line)),
@@ -32,7 +33,7 @@ pub fn restore(app: &App, target: &str) -> Result<Record> {
         Ok(Operation::new(OperationKind::Restore, format!("restored {}{at_line}", file.path), edits))
     })?;
     app.sync_reports_or_warn(&writer);
-    Ok(record)
+    Ok(record.into())
 }
 
 fn find_in_archive(workspace: &Workspace, typed: &WorkspacePath, moved: &[MovedNote]) -> Result<Listed> {

@@ -45,6 +45,13 @@ pub fn open_suggestions(app: &App, kind: Option<SuggestionKind>) -> Result<Vec<S
     Ok(suggestions.open().into_iter().filter(|item| kind.is_none_or(|kind| item.kind == kind)).cloned().collect())
 }
 
+#[derive(Serialize)]
+pub struct SuggestionList<V> {
+    pub suggestions: Vec<V>,
+    /// How many are open in all.
+    pub total: usize,
+}
+
 pub fn views(app: &App, suggestions: &[Suggestion]) -> Result<Vec<SuggestionView>> {
     let language = app.report_language()?;
     Ok(suggestions.iter().map(|suggestion| suggestion.view(language)).collect())
@@ -61,7 +68,9 @@ pub struct ChatView {
     answerable_here: bool,
 }
 
-pub fn for_a_chat(app: &App, suggestions: &[Suggestion]) -> Result<Vec<ChatView>> {
+pub fn for_a_chat(app: &App, kind: Option<SuggestionKind>, limit: usize) -> Result<SuggestionList<ChatView>> {
+    let open = open_suggestions(app, kind)?;
+    let suggestions = &open[..open.len().min(limit)];
     let workspace = &app.workspace;
     let with_diff = |(item, view): (&Suggestion, SuggestionView)| {
         let revisions = if item.works_in_bulk() { Vec::new() } else { Draft::preview(workspace, &item.steps) };
@@ -73,13 +82,14 @@ pub fn for_a_chat(app: &App, suggestions: &[Suggestion]) -> Result<Vec<ChatView>
             answerable_here: app.config.mcp.allow_changes && item.answer_by() == AnswerBy::Anyone,
         }
     };
-    Ok(suggestions.iter().zip(views(app, suggestions)?).map(with_diff).collect())
+    let suggestions = suggestions.iter().zip(views(app, suggestions)?).map(with_diff).collect();
+    Ok(SuggestionList { suggestions, total: open.len() })
 }
 
-pub fn answer(app: &App, id: &str, answer: Decision) -> Result<Record> {
+pub fn decide(app: &App, id: &str, decision: Decision) -> Result<Record> {
     recheck_old_findings(app)?;
     let writer = app.writer()?;
-    let result = match answer {
+    let result = match decision {
         Decision::Accept(words) => app.settler(&writer).accept(id, words),
         Decision::Reject => app.settler(&writer).reject(id),
     };
@@ -93,17 +103,25 @@ pub struct BulkSelection {
     pub left: Vec<Suggestion>,
 }
 
+#[derive(Serialize)]
+pub struct BulkDecision {
+    /// Those that it takes.
+    pub suggestions: Vec<SuggestionView>,
+    pub left: Vec<SuggestionView>,
+    pub operations: Vec<Record>,
+}
+
 /// What is the owner's is always left. So is, when accepting, what needs the owner's words or clashes with an earlier edit.
 pub fn select_all(
     app: &App,
     kind: Option<SuggestionKind>,
     job: Option<Job>,
-    answer: Decision,
+    decision: Decision,
 ) -> Result<BulkSelection> {
     let mut left = open_suggestions(app, kind)?;
     left.retain(|item| job.is_none_or(|job| item.job == job));
     let mut taken: Vec<Suggestion> = left.iter().filter(|item| item.answer_by() == AnswerBy::Anyone).cloned().collect();
-    if matches!(answer, Decision::Accept(_)) {
+    if matches!(decision, Decision::Accept(_)) {
         taken.retain(|item| !item.needs_text());
         Draft::keep_compatible(&app.workspace, &mut taken);
     }
@@ -113,7 +131,7 @@ pub fn select_all(
 }
 
 /// Answers what was previewed, and refuses if any of it has changed since.
-pub fn answer_all(app: &App, previewed: &[Suggestion], answer: Decision) -> Result<Record> {
+pub fn decide_all(app: &App, previewed: &[Suggestion], decision: Decision) -> Result<Record> {
     let writer = app.writer()?;
     for item in previewed {
         let now = app.store()?.suggestion::<Suggestion>(&item.id)?;
@@ -122,7 +140,7 @@ pub fn answer_all(app: &App, previewed: &[Suggestion], answer: Decision) -> Resu
             return Err(refused("the suggestions have changed since the preview", hint));
         }
     }
-    let result = match answer {
+    let result = match decision {
         Decision::Accept(_) => app.settler(&writer).accept_all(previewed),
         Decision::Reject => app.settler(&writer).reject_all(previewed),
     };

@@ -33,9 +33,7 @@ pub struct OverdueQuestion {
 pub fn overdue_questions(app: &App) -> Result<Vec<OverdueQuestion>> {
     let waiting = app.waiting_questions()?.into_iter();
     let overdue = waiting.filter(|question| dates::days(question.asked, app.clock.today()) >= OVERDUE_DAYS);
-    Ok(overdue
-        .map(|question| OverdueQuestion { job: question.job(), asked: question.asked, id: question.id })
-        .collect())
+    Ok(overdue.map(|question| OverdueQuestion { job: question.job, asked: question.asked, id: question.id }).collect())
 }
 
 pub fn overdue_sentence(overdue: &[OverdueQuestion]) -> Option<String> {

@@ -10,7 +10,7 @@ use super::{forget, undo};
 use crate::app::App;
 use crate::config::Job;
 use crate::history::disk::faults;
-use crate::history::{Point, audit, verify};
+use crate::history::{audit, verify};
 use crate::jobs::{Options, run_job};
 use crate::store::LockName;
 
@@ -29,16 +29,16 @@ fn app() -> (tempfile::TempDir, App) {
 }
 
 fn run(app: &App, job: Job) -> anyhow::Result<()> {
-    run_job(app, job, Options::default(), Some(&app.lock(LockName::Job)?)).map(drop)
+    run_job(app, job, Options::default(), &app.lock(LockName::Job)?).map(drop)
 }
 
 fn accept(app: &App) -> anyhow::Result<()> {
     let open = review::open_suggestions(app, None)?;
-    open.first().map_or(Ok(()), |first| review::answer(app, &first.id, Decision::Accept(None)).map(drop))
+    open.first().map_or(Ok(()), |first| review::decide(app, &first.id, Decision::Accept(None)).map(drop))
 }
 
 fn roll_back(app: &App, to: &str) -> anyhow::Result<()> {
-    undo::rollback(app, &Point::parse(to, &app.clock).record(app.store()?, &app.clock)?, "").map(drop)
+    undo::rollback(app, to, "", |_, _| Ok(true)).map(drop)
 }
 
 fn files(app: &App) -> BTreeMap<String, Vec<u8>> {
@@ -106,13 +106,10 @@ proptest! {
                 4 => run(&app, Job::Expire),
                 5 => undo::undo(&app, 1).map(drop),
                 6 => remember(&app, &Remembering { text: &text, labels: Default::default(), priority: None, is_auto: false }).map(drop),
-                7 => {
-                    let selection = forget::ForgetQuery::by_words("Grafana");
-                    forget::forget(&app, &selection, &forget::preview(&app, &selection).unwrap()).map(drop)
-                }
+                7 => forget::forget(&app, "Grafana", None, |_, _| Ok(true)).map(drop),
                 _ => points.first().map_or(Ok(()), |(id, _): &(String, _)| roll_back(&app, id)),
             };
-            points.push((undo::audit(&app, 1).unwrap().remove(0).id.to_string(), files(&app)));
+            points.push((undo::audit(&app, 1).unwrap().operations[0].id.to_string(), files(&app)));
         }
         for (id, then) in points {
             roll_back(&app, &id).unwrap();

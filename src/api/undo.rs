@@ -1,29 +1,37 @@
-//! `audit`, `undo` and `rollback`.
+//! `audit`, `verify`, `undo` and `rollback`.
 
 use anyhow::Result;
 use serde::Serialize;
 
+use super::results::{Done, Operations};
 use crate::app::App;
 use crate::base::WorkspacePath;
-use crate::history::{Edit, Operation, Point, Record, Writer, audit, plan_rollback, plan_undo};
+use crate::history::{Edit, Operation, Point, Record, Verification, Writer, audit, plan_rollback, plan_undo, verify};
 use crate::review::edits::diff_of;
 use crate::review::follow_history;
 use crate::workspace::Workspace;
 
 /// The last operations, newest first, with outside edits up to now.
-pub fn audit(app: &App, how_many: u32) -> Result<Vec<Record>> {
+pub fn audit(app: &App, how_many: u32) -> Result<Operations> {
     if !app.is_preview {
         app.writer()?;
     }
-    audit::last(app.store()?, how_many)
+    Ok(Operations { operations: audit::last(app.store()?, how_many)? })
 }
 
-pub fn undo(app: &App, how_many: usize) -> Result<Record> {
-    go_back(app, |_| plan_undo(&app.workspace, app.store()?, how_many))
+#[derive(Serialize)]
+pub struct Verified {
+    pub ok: bool,
+    #[serde(flatten)]
+    pub found: Verification,
 }
 
-pub fn rollback(app: &App, to: &Record, folder: &str) -> Result<Record> {
-    go_back(app, |writer| plan_rollback(writer, to, &app.workspace.relative(folder)))
+pub fn verify_history(app: &App) -> Result<Verified> {
+    verify(app.store()?).map(|found| Verified { ok: found.problems.is_empty(), found })
+}
+
+pub fn undo(app: &App, how_many: usize) -> Result<Done> {
+    go_back(app, |_| plan_undo(&app.workspace, app.store()?, how_many)).map(Done::from)
 }
 
 /// Commits an operation that takes others back, together with what that means for their suggestions.
@@ -34,10 +42,10 @@ fn go_back(app: &App, plan: impl Fn(&Writer) -> Result<Operation>) -> Result<Rec
     Ok(record)
 }
 
-pub struct RollbackPreview {
-    /// The record that it would return to.
-    pub point: Record,
+#[derive(Serialize)]
+pub struct RolledBack {
     pub files: Vec<FileDiff>,
+    pub operation: Option<Record>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -49,7 +57,13 @@ pub struct FileDiff {
     pub diff: Vec<String>,
 }
 
-pub fn preview_rollback(app: &App, when: &str, folder: &str) -> Result<RollbackPreview> {
+/// `confirm` is shown the record that it would return to, and what would change, if anything.
+pub fn rollback(
+    app: &App,
+    when: &str,
+    folder: &str,
+    confirm: impl FnOnce(&Record, &[FileDiff]) -> Result<bool>,
+) -> Result<RolledBack> {
     let writer = app.writer()?;
     let point = Point::parse(when, &app.clock).record(app.store()?, &app.clock)?;
     let folder = app.workspace.relative(folder);
@@ -57,7 +71,11 @@ pub fn preview_rollback(app: &App, when: &str, folder: &str) -> Result<RollbackP
         app.warnings.add(format!("{folder} does not exist now; check --path if you expected a change"));
     }
     let edits = plan_rollback(&writer, &point, &folder)?.edits;
-    Ok(RollbackPreview { point, files: edits.into_iter().map(|edit| file_diff(&app.workspace, edit)).collect() })
+    drop(writer);
+    let files: Vec<FileDiff> = edits.into_iter().map(|edit| file_diff(&app.workspace, edit)).collect();
+    let goes_ahead = !files.is_empty() && confirm(&point, &files)?;
+    let operation = goes_ahead.then(|| go_back(app, |writer| plan_rollback(writer, &point, &folder))).transpose()?;
+    Ok(RolledBack { files, operation })
 }
 
 fn file_diff(workspace: &Workspace, edit: Edit) -> FileDiff {

@@ -4,7 +4,6 @@ mod knowledge;
 mod questions;
 mod reviewing;
 mod searching;
-mod tidying;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -13,10 +12,9 @@ use anyhow::Result;
 
 use crate::agents::{Machine, OpenClawHome};
 use crate::base::{Clock, ShowProgress, Warnings, usage};
-use crate::config::{Config, LayoutName, Via};
+use crate::config::{Config, LayoutName};
 use crate::history::trust::OpenClawTrust;
 use crate::history::{Channel, History, OutsideText, Sightings, Writer};
-use crate::llm::StrongModel;
 use crate::recall::embedder::{Host, ModelSupply};
 use crate::store::{DaemonSettings, Lock, LockName, Store};
 use crate::workspace::Workspace;
@@ -41,6 +39,8 @@ pub struct App {
     pub warnings: Warnings,
     /// A dry run or a look into the future: nothing may be written.
     pub is_preview: bool,
+    /// A preview that works on a copy of the store.
+    is_dry_run: bool,
     pub openclaw: OpenClawTrust,
     store: OnceCell<Store>,
 }
@@ -59,6 +59,7 @@ impl App {
             channel,
             warnings: Warnings::default(),
             is_preview: false,
+            is_dry_run: false,
             store: OnceCell::new(),
         }
     }
@@ -69,13 +70,22 @@ impl App {
         Ok(Self::new(workspace, config, self.environment.clone(), self.channel))
     }
 
+    /// One on which a job runs as it really would, and leaves no trace.
+    pub fn for_a_dry_run(&self, config: Config) -> Result<Self> {
+        Ok(Self { clock: self.clock.clone(), is_preview: true, is_dry_run: true, ..self.reopened(config)? })
+    }
+
     /// The store, opened on first use.
     pub fn store(&self) -> Result<&Store> {
         if let Some(store) = self.store.get() {
             return Ok(store);
         }
         let dir = &self.workspace.state_dir;
-        let store = if self.is_preview { Store::open_unchanged(dir) } else { Store::open(dir) }?;
+        let store = match (self.is_dry_run, self.is_preview) {
+            (true, _) => Store::open_copy(dir)?,
+            (false, true) => Store::open_unchanged(dir)?,
+            (false, false) => Store::open(dir)?,
+        };
         if self.config.state_dir.is_some() {
             self.claim(&store)?;
             if !self.is_preview {
@@ -129,6 +139,13 @@ impl App {
         Writer::take(self.history()?, self.channel)
     }
 
+    /// Changes the store as one transaction, under the write lock. A dry run's copy needs no lock.
+    pub fn transaction<T>(&self, work: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
+        let _writer = (!self.is_dry_run).then(|| self.writer()).transpose()?;
+        let store = self.store()?;
+        store.atomically(|| work(store))
+    }
+
     /// For a command that only reads. It neither waits nor fails.
     pub fn record_outside_edits(&self) {
         if !self.is_preview
@@ -151,13 +168,6 @@ impl App {
     pub fn model_supply(&self) -> ModelSupply<'_> {
         let Environment { host, show_progress, .. } = &self.environment;
         ModelSupply { config: &self.config.models, host, progress: show_progress }
-    }
-
-    pub fn strong_model(&self, calls_spent: u32) -> Result<StrongModel> {
-        let Environment { api_key, path, machine, .. } = &self.environment;
-        let through_openclaw = self.config.llm.via == Some(Via::Openclaw);
-        let agent = through_openclaw.then(|| OpenClawHome::active(machine).agent_of(&self.workspace.root)).flatten();
-        StrongModel::new(&self.config.llm, api_key.as_deref(), path, agent, calls_spent)
     }
 }
 

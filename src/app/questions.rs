@@ -4,14 +4,16 @@ use anyhow::Result;
 use jiff::civil::Date;
 
 use super::App;
-use crate::store::WaitingQuestion;
+use crate::config::Answerer;
+use crate::store::StoredQuestion;
 use crate::text::dates;
 
 impl App {
-    /// Oldest first.
-    pub fn waiting_questions(&self) -> Result<Vec<WaitingQuestion>> {
+    /// Those that the agent is to answer, oldest first.
+    pub fn waiting_questions(&self) -> Result<Vec<StoredQuestion>> {
         let mut questions = self.store()?.questions()?;
-        questions.retain(|question| question.asked >= self.first_day_of_questions());
+        questions
+            .retain(|question| question.answerer == Answerer::Agent && question.asked >= self.first_day_of_questions());
         Ok(questions)
     }
 

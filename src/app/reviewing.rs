@@ -34,6 +34,14 @@ impl App {
         Ok(suggestions)
     }
 
+    /// Changes them and saves them. Call it inside a transaction.
+    pub fn change_suggestions<T>(&self, change: impl FnOnce(&mut Suggestions) -> T) -> Result<T> {
+        let mut suggestions = self.current_suggestions()?;
+        let result = change(&mut suggestions);
+        suggestions.save(self.store()?)?;
+        Ok(result)
+    }
+
     pub fn settler<'a>(&self, writer: &'a Writer<'a>) -> Settler<'a> {
         let learn_after = self.config.review.learn_after;
         Settler { writer, channel: self.channel, learn_after }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::App;
-use crate::config::Engine;
+use crate::config::{Embedding, Engine};
 use crate::history::{History, OutsideText, disk};
 use crate::recall::embedder::Fetch;
 use crate::recall::{self, HitMarker, KnownHistory, Searcher};
@@ -67,12 +67,10 @@ impl App {
 
     /// Gets a searcher ready for the configured engine, and says which engine will answer.
     pub fn prepare_search(&self, searcher: &mut Searcher, index: &Index) -> Result<Engine> {
-        match self.config.engine() {
-            Engine::Rules => Ok(Engine::Rules),
-            Engine::Local | Engine::Llm | Engine::Agent => {
-                searcher.load_embedder(index, &self.model_supply(), &self.warnings)
-            }
+        if self.config.embedding() == Embedding::Off {
+            return Ok(Engine::Rules);
         }
+        searcher.load_embedder(index, &self.model_supply(), &self.warnings)
     }
 
     /// A search goes on without the store, if that cannot be opened.
@@ -94,12 +92,12 @@ impl App {
         }
     }
 
-    /// Whether lines are to be embedded. The llm engine uses the embedder if it is there, and never fetches it.
+    /// Whether lines are to be embedded.
     pub fn wants_vectors(&self) -> bool {
-        match self.config.engine() {
-            Engine::Rules => false,
-            Engine::Local | Engine::Agent => true,
-            Engine::Llm => self.model_supply().embedder_folder(Fetch::Never).is_ok(),
+        match self.config.embedding() {
+            Embedding::Off => false,
+            Embedding::IfPresent => self.model_supply().embedder_folder(Fetch::Never).is_ok(),
+            Embedding::On => true,
         }
     }
 }

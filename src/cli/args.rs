@@ -138,9 +138,14 @@ pub enum Command {
     },
     /// Print the questions that wait for your agent, with `engine: agent`
     Questions {
+        /// Only this one
+        id: Option<String>,
         /// Only this many, the oldest first
         #[arg(long, value_name = "N")]
         limit: Option<NonZeroUsize>,
+        /// Only this page, for a reader that would cut a long text
+        #[arg(long, value_name = "N")]
+        page: Option<NonZeroUsize>,
     },
     /// Take the reply to a question from standard input; it edits no memory file
     #[command(after_help = "Example: memsleep answer 3fa9c1d2 < reply.json")]

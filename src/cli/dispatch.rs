@@ -8,9 +8,10 @@ use clap::{CommandFactory, Parser};
 use super::args::{Cli, Command, EntityCommand, Global, Which};
 use super::output::{self, Output};
 use super::{
-    check, connect, environment, history, hooks, init, knowledge, memory, progress, purge, questions, review, run,
-    service, serving, stats, status,
+    connect, environment, history, hooks, init, knowledge, memory, progress, purge, questions, review, run, service,
+    serving, stats, status,
 };
+use crate::api::questions::QuestionFilter;
 use crate::api::review::Decision;
 use crate::app::App;
 use crate::base::usage;
@@ -40,7 +41,7 @@ fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
     match (command, run.run_once) {
         (Some(_), Some(_)) => Err(usage("--run-once cannot go with a command", "Give one of the two.")),
         (Some(command), None) => run_command(command, &global, out),
-        (None, Some(jobs)) => run::once(environment::app_to_change(&global, Channel::Cli)?, out, jobs, &run),
+        (None, Some(jobs)) => run::once(&environment::app_to_change(&global, Channel::Cli)?, out, jobs, &run),
         (None, None) if global.now.is_some() => {
             Err(usage("the daemon runs on the real clock", "Leave --now out, or add --run-once."))
         }
@@ -64,7 +65,9 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
             review::answer_chosen(&app_to_answer(&which)?, out, &which, Decision::Accept(text.as_deref()))
         }
         Command::Reject { which } => review::answer_chosen(&app_to_answer(&which)?, out, &which, Decision::Reject),
-        Command::Questions { limit } => questions::questions(&app_to_inspect()?, out, limit),
+        Command::Questions { id, limit, page } => {
+            questions::questions(&app_to_inspect()?, out, QuestionFilter { id: id.as_deref(), limit, page })
+        }
         Command::Answer { id } => questions::answer(&app()?, out, &id),
         Command::Audit { count } => history::audit(&app()?, out, count),
         Command::Verify => history::verify_history(&app_to_inspect()?, out),
@@ -90,7 +93,7 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         Command::Stats => stats::stats(&app_up_to_date()?, out),
         Command::Tasks { correction } => knowledge::tasks(&app()?, out, correction),
         Command::Status => status::status(&app()?, out),
-        Command::Check => check::check(&app_to_inspect()?, out),
+        Command::Check => status::check(&app_to_inspect()?, out),
         Command::Doctor => status::doctor(&app_to_inspect()?, out),
         Command::Service { action, manager, start } => service::service(global, out, action, manager, start),
         Command::Init { dir, all } => init::init(global, out, dir, all),

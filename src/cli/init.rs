@@ -1,25 +1,24 @@
-//! `init`: finds or makes a workspace, writes a configuration and a first report, and previews tidy and expire.
+//! `init`: finds or makes a workspace, and writes a configuration.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::args::Global;
 use super::output::{Output, lines};
 use super::workspace_choice::{self, WorkspaceChoice};
 use super::{config_file, environment, run};
 use crate::agents::{FoundWorkspace, Machine, find_all};
+use crate::api::init::{FirstLook, Initialized, first_look, first_report, start_history};
 use crate::api::model_options;
 use crate::app::App;
-use crate::base::{WorkspacePath, explain, usage};
-use crate::config::{Config, Engine, Job, LayoutName};
-use crate::history::{Channel, Edit, Operation};
+use crate::base::{explain, usage};
+use crate::config::{Config, LayoutName};
+use crate::history::Channel;
+use crate::jobs::Plan;
 use crate::jobs::tidy::Overview;
-use crate::jobs::{Options, Outcome, run_job};
-use crate::store::{LockName, OperationKind};
 use crate::text::{count, one_line};
-use crate::workspace::layout::{CoreForm, is_a_workspace};
+use crate::workspace::layout::is_a_workspace;
 
 pub fn init(global: &Global, out: Output, dir: Option<PathBuf>, takes_all: bool) -> Result<()> {
     let no_home = || usage("there is no home folder", "Set HOME, or pass -w and -c.");
@@ -51,29 +50,33 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>, takes_all: bool)
         let remedy = "pass -w, or run `memsleep init --all` to add it";
         app.warnings.add(format!("{} does not name this workspace; {remedy}", file.display()));
     }
-    let reflect = first_report(&app)?;
-    app.is_preview = true;
-    let tidy = run_job(&app, Job::Tidy, Options { is_offline: true, ..Options::default() }, None)?;
-    let expire = run_job(&app, Job::Expire, Options::default(), None)?;
-    app.warnings.extend(reflect.iter().chain([&tidy, &expire]).flat_map(|outcome| &outcome.warnings));
+    let done = Initialized {
+        workspace: root.display().to_string(),
+        layout: app.workspace.layout.name(),
+        created: is_new,
+        found,
+        config: file.display().to_string(),
+        config_written: has_written,
+        first_look: first_look(&app)?,
+        ways: model_options::all(&app),
+    };
+    out.show(&app, &done, || account_of(&done, &app))
+}
 
-    let layout = app.workspace.layout.name();
-    let value = json!({
-        "workspace": root.to_string_lossy(), "layout": layout, "created": is_new, "found": found,
-        "config": file.to_string_lossy(), "config_written": has_written,
-        "reflect": reflect, "tidy": tidy, "expire": expire, "ways": model_options::ways(&app),
-    });
-    let on_workspace = if is_new { "Made a workspace" } else { "Found a workspace" };
-    let on_config = if has_written { "Wrote its configuration" } else { "Kept the configuration that was there" };
-    let mut text = format!("{on_workspace}: {} ({layout})\n{on_config}: {}\n", root.display(), file.display());
-    text += &others_found(&app, &found);
-    text += &lines(&reflect, |outcome| format!("\n{}", run::summary(&app, outcome).trim_end()));
+fn account_of(done: &Initialized, app: &App) -> String {
+    let Initialized { workspace, layout, config, found, first_look: FirstLook { reflect, tidy, expire }, .. } = done;
+    let on_workspace = if done.created { "Made a workspace" } else { "Found a workspace" };
+    let on_config =
+        if done.config_written { "Wrote its configuration" } else { "Kept the configuration that was there" };
+    let mut text = format!("{on_workspace}: {workspace} ({layout})\n{on_config}: {config}\n");
+    text += &others_found(app, found);
+    text += &lines(reflect, |outcome| format!("\n{}", run::summary(app, outcome).trim_end()));
     text += "\n";
-    text += &lines(tidy.files.iter().flatten().filter(|file| file.before != file.after), what_tidy_would_do);
-    text += &format!("What the first expire would move:\n{}\n", run::summary(&app, &expire));
-    text += &on_strong_models(&app);
-    text += &next_steps(&app, &found);
-    out.show(&app, value, || text)
+    if let Plan::Tidy { files } = &tidy.plan {
+        text += &lines(files.iter().filter(|file| file.before != file.after), what_tidy_would_do);
+    }
+    text += &format!("What the first expire would move:\n{}\n", run::summary(app, expire));
+    text + &on_strong_models(app) + &next_steps(app, found)
 }
 
 /// Unlike for other commands, the current folder comes before the configured one. The last choice is a new folder.
@@ -104,29 +107,6 @@ fn take_all(global: &Global, file: &Path, choice: WorkspaceChoice, found: &[Foun
         }
     }
     Ok(chosen)
-}
-
-/// Records the files as they are. A new and empty workspace gets its main file and a folder for notes, unless it is for
-/// an agent that makes its own.
-fn start_history(app: &App, is_new: bool) -> Result<()> {
-    let writer = app.writer()?;
-    let layout = app.workspace.layout;
-    if is_new && app.workspace.list().files.is_empty() && layout.core_form() == CoreForm::Sections {
-        let path = WorkspacePath::from(layout.core_name());
-        let core = Edit::new(path.clone(), None, Some(format!("# {}\n", path.name()).into_bytes()));
-        writer.commit(|_| Ok(Operation::new(OperationKind::Init, format!("made {path}"), vec![core.clone()])))?;
-        std::fs::create_dir_all(app.workspace.root.join(layout.notes_folder()))?;
-    }
-    Ok(())
-}
-
-/// reflect's first run, unless it would spend a model's allowance.
-fn first_report(app: &App) -> Result<Option<Outcome>> {
-    let is_offline = matches!(app.config.engine(), Engine::Rules | Engine::Local);
-    if !is_offline || app.store()?.last_run(Job::Reflect)?.is_some() {
-        return Ok(None);
-    }
-    run_job(app, Job::Reflect, Options::default(), Some(&app.lock(LockName::Job)?)).map(Some)
 }
 
 fn others_found(app: &App, found: &[FoundWorkspace]) -> String {

@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 use console::style;
-use serde_json::json;
 
 use super::args::{EntityCommand, TaskCommand};
 use super::output::{self, Output, lines};
 use crate::api::knowledge::{self, correct_task};
 use crate::app::App;
-use crate::knowledge::entities::{Addition, add_to_page};
-use crate::knowledge::graph::{Edge, as_mermaid, nodes_of};
+use crate::knowledge::entities::Addition;
+use crate::knowledge::graph::{Edge, as_mermaid};
 use crate::knowledge::tasks::{Task, TaskCorrection};
 use crate::knowledge::{Entity, Profile};
 use crate::store::index::Line;
@@ -34,17 +33,17 @@ pub fn entity(app: &App, out: Output, command: EntityCommand) -> Result<()> {
     match command {
         EntityCommand::Add { name, kind, alias, facts } => {
             let addition = Addition { name: &name, kind, aliases: &alias, facts: &facts };
-            let added = add_to_page(&app.writer()?, &addition, app.config.language)?;
+            let added = knowledge::add_entity(app, &addition)?;
             out.show(app, &added, || match &added.operation {
                 Some(record) => output::done(record),
                 None => format!("{} has all of that already.\n", added.path),
             })
         }
         EntityCommand::List => {
-            let entities = knowledge::entities(app);
-            out.show(app, json!({"entities": entities}), || match entities.as_slice() {
+            let list = knowledge::entities(app);
+            out.show(app, &list, || match list.entities.as_slice() {
                 [] => "No name has a page yet. `memsleep entity add NAME` makes one.\n".into(),
-                _ => lines(&entities, |entity| format!("{:8} {}", entity.kind, entity_line(entity))),
+                entities => lines(entities, |entity| format!("{:8} {}", entity.kind, entity_line(entity))),
             })
         }
         EntityCommand::Get { name } => {
@@ -70,35 +69,37 @@ fn profile_text(profile: &Profile) -> String {
 }
 
 pub fn edges(app: &App, out: Output, name: &str) -> Result<()> {
-    let edges = knowledge::edges(app, Some(name))?;
+    let graph = knowledge::graph(app, Some(name))?;
     let line_of = |edge: &Edge| {
         let Relation { subject, relation, object } = &edge.relation;
         one_line(&format!("{subject} — {relation} → {object}  ({}:{})", edge.citation.path, edge.citation.line))
     };
-    out.show(app, json!({"edges": edges}), || {
-        if edges.is_empty() { "No line relates it to anything yet.\n".into() } else { lines(&edges, line_of) }
+    out.show(app, &graph, || {
+        if graph.edges.is_empty() {
+            "No line relates it to anything yet.\n".into()
+        } else {
+            lines(&graph.edges, line_of)
+        }
     })
 }
 
 pub fn graph(app: &App, out: Output) -> Result<()> {
-    let edges = knowledge::edges(app, None)?;
-    if edges.is_empty() && !out.is_json {
+    let graph = knowledge::graph(app, None)?;
+    if graph.edges.is_empty() && !out.is_json {
         output::remark("No line relates two names yet.");
     }
-    out.show(app, json!({"nodes": nodes_of(&edges), "edges": edges}), || as_mermaid(&edges))
+    out.show(app, &graph, || as_mermaid(&graph.edges))
 }
 
 pub fn tasks(app: &App, out: Output, command: Option<TaskCommand>) -> Result<()> {
-    let record = match command {
+    let done = match command {
         None => return list_tasks(app, out),
         Some(TaskCommand::Pin { id, tier }) => correct_task(app, &id, TaskCorrection::Pin(tier))?,
         Some(TaskCommand::Ignore { id }) => correct_task(app, &id, TaskCorrection::Ignore)?,
         Some(TaskCommand::Unignore { id }) => correct_task(app, &id, TaskCorrection::Unignore)?,
         Some(TaskCommand::Done { id }) => correct_task(app, &id, TaskCorrection::Done)?,
     };
-    out.show(app, json!({"operation": record}), || {
-        record.as_ref().map_or_else(|| "That is so already.\n".into(), output::done)
-    })
+    out.operation(app, &done)
 }
 
 fn list_tasks(app: &App, out: Output) -> Result<()> {

@@ -4,11 +4,10 @@ use std::io::BufRead;
 
 use anyhow::Result;
 use console::style;
-use serde_json::json;
 
 use super::args::{Recall, Remember};
 use super::output::{self, Output, lines};
-use crate::api::forget::{self, ForgetQuery};
+use crate::api::forget;
 use crate::api::remember::{self, Remembering, Skipped};
 use crate::api::search::{self, Past};
 use crate::app::App;
@@ -63,21 +62,14 @@ pub fn recall(app: &App, out: Output, args: &Recall) -> Result<()> {
 }
 
 pub fn forget(app: &App, out: Output, query: &str, takes_similar: bool, has_yes_flag: bool) -> Result<()> {
-    let selection = if takes_similar {
-        ForgetQuery::by_meaning(app, &mut Searcher::default(), query)?
-    } else {
-        ForgetQuery::by_words(query)
-    };
-    let matches = forget::preview(app, &selection)?;
-    let marked =
-        |line: &Citation| format!("{line}{}", if selection.similar.contains(line) { "  [by meaning]" } else { "" });
-    out.print_unless_json(&lines(&matches, marked))?;
-    let question = format!("Forget {}?", count(matches.len(), "line"));
-    let goes_ahead = !matches.is_empty() && out.goes_ahead(has_yes_flag, &question)?;
-    let record = if goes_ahead { Some(forget::forget(app, &selection, &matches)?) } else { None };
-    out.show(app, json!({"matches": matches, "operation": record}), || match &record {
+    let done = forget::forget(app, query, takes_similar.then(Searcher::default).as_mut(), |matches, similar| {
+        let marked = |line: &Citation| format!("{line}{}", if similar.contains(line) { "  [by meaning]" } else { "" });
+        out.print_unless_json(&lines(matches, marked))?;
+        out.goes_ahead(has_yes_flag, &format!("Forget {}?", count(matches.len(), "line")))
+    })?;
+    out.show(app, &done, || match &done.operation {
         Some(record) => output::done(record),
-        None if matches.is_empty() => "No line has all of those words.\n".into(),
+        None if done.matches.is_empty() => "No line has all of those words.\n".into(),
         None => "Nothing was forgotten. Add --yes to retire these lines.\n".into(),
     })
 }

@@ -1,7 +1,6 @@
 //! The command line. Only this layer prints, reads the environment and picks exit codes.
 
 mod args;
-mod check;
 mod config_file;
 mod connect;
 mod dispatch;

@@ -6,12 +6,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use console::style;
 use serde::Serialize;
-use serde_json::{Value, json};
 
+use crate::api::results::{Done, Failed};
 use crate::app::App;
-use crate::base::{Problem, hint_of};
+use crate::base::Problem;
 use crate::history::Record;
-use crate::secrets;
 use crate::text::one_line;
 
 #[derive(Clone, Copy)]
@@ -64,19 +63,6 @@ pub fn diff_lines(diff: &[String], indent: &str, most: usize) -> String {
     text
 }
 
-/// An error as it is printed: masked, and each part on one line.
-pub struct ErrorText {
-    pub message: String,
-    pub hint: String,
-}
-
-impl ErrorText {
-    pub fn of(error: &anyhow::Error) -> Self {
-        let printable = |text: &str| one_line(&secrets::mask(text));
-        Self { message: printable(&format!("{error:#}")), hint: printable(&hint_of(error)) }
-    }
-}
-
 pub fn exit_code(error: &anyhow::Error) -> u8 {
     if error.downcast_ref::<Problem>().is_some_and(|problem| problem.is_usage) { 2 } else { 1 }
 }
@@ -105,7 +91,10 @@ impl Output {
 
     /// Prints a result, and the app's warnings.
     pub fn show(self, app: &App, value: impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let warnings = app.warnings.take();
+        self.show_with(app.warnings.take(), value, text)
+    }
+
+    pub fn show_with(self, warnings: Vec<String>, value: impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         warn(&warnings);
         if !self.is_json {
             return print(&text());
@@ -118,19 +107,23 @@ impl Output {
     }
 
     /// Prints a result and an error together, as one JSON object.
-    pub fn show_failure(self, app: &App, mut value: Value, text: &str, error: &anyhow::Error) -> Result<()> {
-        let ErrorText { message, hint } = ErrorText::of(error);
-        value["error"] = message.into();
-        value["hint"] = hint.into();
-        self.show(app, value, || text.to_owned())?;
+    pub fn show_failure(self, app: &App, value: impl Serialize, text: &str, error: &anyhow::Error) -> Result<()> {
+        #[derive(Serialize)]
+        struct Both<T> {
+            #[serde(flatten)]
+            value: T,
+            #[serde(flatten)]
+            failed: Failed,
+        }
+        self.show(app, Both { value, failed: Failed::of(error) }, || text.to_owned())?;
         if !self.is_json {
             self.fail(error);
         }
         Err(AlreadyPrinted { exit_code: exit_code(error) }.into())
     }
 
-    pub fn operation(self, app: &App, record: &Record) -> Result<()> {
-        self.show(app, json!({"operation": record}), || done(record))
+    pub fn operation(self, app: &App, result: &Done) -> Result<()> {
+        self.show(app, result, || result.operation.as_ref().map_or_else(|| "That is so already.\n".into(), done))
     }
 
     pub fn fail(self, error: &anyhow::Error) -> ExitCode {
@@ -140,10 +133,11 @@ impl Output {
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        let ErrorText { message, hint } = ErrorText::of(error);
+        let failed = Failed::of(error);
         if self.is_json {
-            print(&format!("{}\n", json!({"error": message, "hint": hint}))).ok();
+            print(&(serde_json::to_string(&failed).unwrap_or_default() + "\n")).ok();
         } else {
+            let Failed { error: message, hint } = failed;
             remark(&format!(
                 "{} {message}\n{} {hint}",
                 style("error:").for_stderr().red(),

@@ -4,12 +4,11 @@ use std::io::IsTerminal;
 
 use anyhow::Result;
 use console::Term;
-use serde_json::json;
 
 use super::args::Global;
 use super::environment;
 use super::output::{self, Output, lines};
-use crate::api::purge::{self, Places};
+use crate::api::purge::{self, Places, Purged};
 use crate::app::App;
 use crate::base::refused;
 use crate::history::Secret;
@@ -20,31 +19,29 @@ pub fn purge(global: &Global, app: &App, out: Output, has_yes_flag: bool) -> Res
     let places = purge::preview(app, &secret)?;
     app.warnings
         .extend(places.left.iter().map(|path| format!("{path} has it too, but is not memory, so it is left alone")));
-    let mut value = serde_json::to_value(&places)?;
-    value["operations"] = json!([]);
+    let mut done = Purged { places, operations: Vec::new() };
     let elsewhere = other_holders(global, app, &secret);
     let has_it_too = format!("another workspace has it: {}", elsewhere.join(", "));
     let hint = "Run `memsleep -w WORKSPACE purge` for each.";
-    if places.has_none_of_ours() {
+    if done.places.has_none_of_ours() {
         // An earlier purge may have been stopped before its last step.
         if has_yes_flag {
-            value["operations"] = json!(purge::purge(app, &secret)?);
+            done.operations = purge::purge(app, &secret)?;
         }
         if !elsewhere.is_empty() {
-            return out.show_failure(app, value, "", &refused(has_it_too, hint));
+            return out.show_failure(app, &done, "", &refused(has_it_too, hint));
         }
-        return out.show(app, value, || "No memory file, report or stored text has it.\n".into());
+        return out.show(app, &done, || "No memory file, report or stored text has it.\n".into());
     }
     app.warnings.extend((!elsewhere.is_empty()).then(|| format!("{has_it_too}. {hint}")));
-    out.print_unless_json(&described(&places))?;
+    out.print_unless_json(&described(&done.places))?;
     if !out.goes_ahead(has_yes_flag, "Destroy it in all of these? This cannot be undone.")? {
         let refusal = refused("nothing was purged", "Add --yes to destroy it there. That cannot be undone.");
-        return out.show_failure(app, value, "", &refusal);
+        return out.show_failure(app, &done, "", &refusal);
     }
-    let records = purge::purge(app, &secret)?;
-    value["operations"] = json!(records);
-    out.show(app, value, || {
-        records.iter().map(output::done).collect::<String>()
+    done.operations = purge::purge(app, &secret)?;
+    out.show(app, &done, || {
+        done.operations.iter().map(output::done).collect::<String>()
             + "Change the secret too: the agent's model provider and your backups may have it.\n"
     })
 }

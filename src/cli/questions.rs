@@ -1,27 +1,31 @@
 //! `questions` and `answer`.
 
 use std::io::{IsTerminal, Read};
-use std::num::NonZeroUsize;
 
 use anyhow::Result;
 
 use super::output::{Output, lines};
-use crate::api::questions::{QuestionView, Questions};
+use crate::api::questions::{QuestionFilter, QuestionView};
 use crate::app::App;
 use crate::base::usage;
-use crate::config::Engine;
+use crate::config::Answerer;
 use crate::jobs::take_answer;
 use crate::text::{count, encoding};
 
-pub fn questions(app: &App, out: Output, limit: Option<NonZeroUsize>) -> Result<()> {
-    let waiting = Questions::waiting(app)?.first(limit.map_or(usize::MAX, NonZeroUsize::get));
-    let in_full = |question: &QuestionView| {
-        let QuestionView { id, job, asked, tokens, prompt } = question;
+pub fn questions(app: &App, out: Output, wanted: QuestionFilter) -> Result<()> {
+    let waiting = crate::api::questions::questions(app, wanted)?;
+    let in_full = |QuestionView { id, job, asked, tokens, prompt, page, pages, notice }: &QuestionView| {
         let head = format!("=== Question {id}, from {job} on {asked}, about {tokens} tokens");
-        format!("{head}\n{prompt}=== Give the reply to `memsleep answer {id}` on standard input.\n")
+        let notice = lines(notice, |notice| format!("=== {notice}"));
+        let next = if page < pages {
+            format!("`memsleep questions {id} --page {}` prints the next page.", page + 1)
+        } else {
+            format!("Give the reply to `memsleep answer {id}` on standard input.")
+        };
+        format!("{head}\n{notice}{}\n=== {next}\n", prompt.trim_end_matches('\n'))
     };
     out.show(app, &waiting, || match waiting.total {
-        0 if app.config.engine() == Engine::Agent => "No question waits.\n".to_owned(),
+        0 if app.config.answerer() == Some(Answerer::Agent) => "No question waits.\n".to_owned(),
         0 => "No question waits. Jobs leave questions only with `engine: agent`.\n".to_owned(),
         total => lines(&waiting.questions, in_full) + &format!("Questions that wait: {total}.\n"),
     })

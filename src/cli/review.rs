@@ -4,14 +4,15 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use console::{Key, Term, style};
-use serde_json::json;
 
 use super::args::Which;
 use super::output::{self, Output, diff_lines, lines};
-use crate::api::review::{Decision, answer, answer_all, open_suggestions, select_all, views};
+use crate::api::results::Operations;
+use crate::api::review::{
+    BulkDecision, Decision, SuggestionList, decide, decide_all, open_suggestions, select_all, views,
+};
 use crate::app::App;
 use crate::base::{refused, usage};
-use crate::history::Record;
 use crate::review::edits::{Draft, Revision, diff_of};
 use crate::review::{Risk, Suggestion, SuggestionKind, SuggestionView, how_to_answer, repeats_in_words};
 use crate::store::Status;
@@ -65,7 +66,7 @@ pub fn review(app: &App, out: Output, kind: Option<SuggestionKind>, limit: Optio
         return go_through(app, out, &open);
     }
     let text = if out.is_json { String::new() } else { listing(app, &open, total)? };
-    out.show(app, json!({"suggestions": views(app, &open)?, "total": total}), || text)
+    out.show(app, SuggestionList { suggestions: views(app, &open)?, total }, || text)
 }
 
 fn listing(app: &App, listed: &[Suggestion], total: usize) -> Result<String> {
@@ -95,11 +96,11 @@ fn go_through(app: &App, out: Output, open: &[Suggestion]) -> Result<()> {
         let answered = match key {
             'q' => break,
             's' => None,
-            'r' => Some(answer(app, &item.id, Decision::Reject)),
-            'a' if !item.needs_text() => Some(answer(app, &item.id, Decision::Accept(None))),
+            'r' => Some(decide(app, &item.id, Decision::Reject)),
+            'a' if !item.needs_text() => Some(decide(app, &item.id, Decision::Accept(None))),
             _ => {
                 output::print("The entry's new words: ")?;
-                Some(answer(app, &item.id, Decision::Accept(Some(&terminal.read_line()?))))
+                Some(decide(app, &item.id, Decision::Accept(Some(&terminal.read_line()?))))
             }
         };
         match answered {
@@ -139,18 +140,18 @@ fn answer_after_preview(app: &App, out: Output, which: &Which, given: Decision) 
         preview += &lines(&left, |view| format!("  {}", headline(view)));
     }
     let verb = given.verb();
-    let value = |records: &[Record]| json!({"suggestions": taken, "left": left, "operations": records});
-    if taken.is_empty() {
-        return out.show(app, value(&[]), || format!("{preview}There is nothing to {verb} with --all.\n"));
+    let how_many = count(taken.len(), "suggestion");
+    let mut done = BulkDecision { suggestions: taken, left, operations: Vec::new() };
+    if done.suggestions.is_empty() {
+        return out.show(app, &done, || format!("{preview}There is nothing to {verb} with --all.\n"));
     }
     out.print_unless_json(&preview)?;
-    let how_many = count(taken.len(), "suggestion");
     if !out.goes_ahead(which.yes, &format!("{verb} {how_many}?"))? {
         let refusal = refused("nothing was answered", format!("Add --yes to {verb} {how_many}."));
-        return out.show_failure(app, value(&[]), "", &refusal);
+        return out.show_failure(app, &done, "", &refusal);
     }
-    let record = answer_all(app, &selection.taken, given)?;
-    out.show(app, value(std::slice::from_ref(&record)), || output::done(&record))
+    done.operations.push(decide_all(app, &selection.taken, given)?);
+    out.show(app, &done, || done.operations.iter().map(output::done).collect())
 }
 
 /// Answers each id in turn. One that fails does not stop the others.
@@ -161,13 +162,13 @@ fn answer_each(app: &App, out: Output, ids: &[String], given: Decision) -> Resul
     let mut records = Vec::new();
     let mut errors = Vec::new();
     for id in ids {
-        match answer(app, id, given) {
+        match decide(app, id, given) {
             Ok(record) => records.push(record),
             Err(error) => errors.push(error),
         }
     }
-    let value = json!({"operations": records});
     let text: String = records.iter().map(output::done).collect();
+    let value = Operations { operations: records };
     let Some(last_error) = errors.pop() else { return out.show(app, value, || text) };
     app.warnings.extend(errors.iter().map(|earlier| format!("{earlier:#}")));
     out.show_failure(app, value, &text, &last_error)

@@ -1,30 +1,24 @@
 //! `--run-once`.
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use super::args::{Jobs, RunOnce};
-use super::output::{self, AlreadyPrinted, ErrorText, Output, lines};
+use super::output::{self, AlreadyPrinted, Output, lines};
 use super::review::headline;
+use crate::api::results::Failed;
+use crate::api::run::{RunResult, Runner, Runs};
 use crate::app::App;
 use crate::config::Job;
-use crate::jobs::{Options, Outcome, run_job};
-use crate::store::LockName;
+use crate::jobs::{Options, Outcome, Plan};
 use crate::text::{Language, count, one_line, phrase, shorten};
 
 const MAX_LISTED: usize = 10;
 
-pub fn once(mut app: App, out: Output, jobs: Jobs, args: &RunOnce) -> Result<()> {
-    app.is_preview |= args.dry_run;
-    let app = &app;
-    let lock = if args.dry_run {
-        None
-    } else {
-        app.check_writable()?;
-        Some(app.lock(LockName::Job)?)
-    };
-    let options = Options { since: args.since, seed: args.seed, ..Options::default() };
-    let run = |job: Job| run_job(app, job, options, lock.as_ref()).inspect(|outcome| output::warn(&outcome.warnings));
+pub fn once(app: &App, out: Output, jobs: Jobs, args: &RunOnce) -> Result<()> {
+    let usual = Options::default();
+    let runner =
+        Runner::new(app, Options { since: args.since, seed: args.seed.unwrap_or(usual.seed), ..usual }, args.dry_run)?;
+    let run = |job: Job| runner.run(job).inspect(|outcome| output::warn(&outcome.warnings));
     let outcome = match jobs {
         Jobs::Reflect => run(Job::Reflect)?,
         Jobs::Dream => run(Job::Dream)?,
@@ -37,46 +31,56 @@ pub fn once(mut app: App, out: Output, jobs: Jobs, args: &RunOnce) -> Result<()>
 
 /// A job that fails does not stop the next. The first failure gives the exit code.
 fn run_each(app: &App, out: Output, run: impl Fn(Job) -> Result<Outcome>) -> Result<()> {
-    let mut runs: Vec<Value> = Vec::new();
+    let mut all = Runs::default();
     let mut first_error: Option<anyhow::Error> = None;
     for job in Job::ALL {
         match run(job) {
             Ok(outcome) => {
                 out.print_unless_json(&summary(app, &outcome))?;
-                runs.push(serde_json::to_value(outcome)?);
+                all.runs.push(RunResult::Ran(outcome));
             }
             Err(error) => {
                 let error = error.context(format!("{job} failed"));
-                let ErrorText { message, hint } = ErrorText::of(&error);
-                let warnings = app.warnings.take();
-                runs.push(json!({"job": job, "error": message, "hint": hint, "suggestions": [], "warnings": warnings}));
+                all.runs.push(RunResult::Failed {
+                    job,
+                    failed: Failed::of(&error),
+                    suggestions: [],
+                    warnings: app.warnings.take(),
+                });
                 Output { is_json: false }.fail(&error);
                 first_error.get_or_insert(error);
             }
         }
     }
     match first_error {
-        Some(error) if out.is_json => out.show_failure(app, json!({"runs": runs}), "", &error),
+        Some(error) if out.is_json => out.show_failure(app, all, "", &error),
         Some(error) => Err(AlreadyPrinted { exit_code: output::exit_code(&error) }.into()),
-        None => out.show(app, json!({"runs": runs}), String::new),
+        None => out.show(app, all, String::new),
     }
 }
 
 pub fn summary(app: &App, outcome: &Outcome) -> String {
     let dry = if outcome.dry_run { ", dry run" } else { "" };
     let mut text = format!("{} ({} engine{dry}). {}\n", outcome.job, outcome.engine, outcome.summary);
-    let drawn = outcome.fragments.as_deref().unwrap_or_default();
-    text += &listed(drawn, usize::MAX, |line| shorten(&line.citation.to_string(), 110));
-    // A dry run has no report, so it lists every move.
-    let most_moves = if outcome.dry_run { usize::MAX } else { MAX_LISTED };
-    let moves = outcome.archived.as_deref().unwrap_or_default();
-    text += &listed(moves, most_moves, |moved| one_line(&format!("{} → {}", shorten(moved.label(), 70), moved.to)));
+    match &outcome.plan {
+        Plan::Dream { fragments } => {
+            text += &listed(fragments, usize::MAX, |line| shorten(&line.citation.to_string(), 110))
+        }
+        Plan::Expire(moves) => {
+            // A dry run has no report, so it lists every move.
+            let most = if outcome.dry_run { usize::MAX } else { MAX_LISTED };
+            text += &listed(&moves.archived, most, |moved| {
+                one_line(&format!("{} → {}", shorten(moved.label(), 70), moved.to))
+            });
+        }
+        Plan::Reflect { .. } | Plan::Tidy { .. } => {}
+    }
     if !outcome.suggestions.is_empty() {
         text += &format!("{}:\n", count(outcome.suggestions.len(), "open suggestion"));
         let most = if outcome.job == Job::Tidy { usize::MAX } else { MAX_LISTED };
         text += &listed(&outcome.suggestions, most, headline);
     }
-    if let Some(unread @ 1..) = outcome.unread_lines {
+    if let Plan::Reflect { unread_lines: Some(unread @ 1..) } = outcome.plan {
         text += &(phrase(Language::English, "unread-lines", &[&unread]) + "\n");
     }
     if let Some(waiting @ 1..) = outcome.questions {

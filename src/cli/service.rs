@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde::Serialize;
 
 use super::args::{Global, Manager, ServiceAction};
 use super::output::{Output, lines};
@@ -102,6 +102,14 @@ impl Installation {
     }
 }
 
+#[derive(Serialize)]
+struct ServiceFile {
+    name: String,
+    path: String,
+    config: String,
+    text: String,
+}
+
 fn indented(commands: &[String]) -> String {
     lines(commands, |command| format!("  {command}"))
 }
@@ -135,9 +143,7 @@ pub fn service(
         ServiceAction::Install => installation.install(&service, &app.workspace.root, starts)?,
         ServiceAction::Uninstall => installation.uninstall(&service)?,
     };
-    let value = json!({
-        "name": service.name, "path": installation.file.to_string_lossy(),
-        "config": service.config.to_string_lossy(), "text": installation.text,
-    });
+    let (path, config) = (installation.file.display().to_string(), service.config.display().to_string());
+    let value = ServiceFile { name: service.name, path, config, text: installation.text };
     out.show(app, value, || message)
 }

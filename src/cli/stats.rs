@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 use console::{Alignment, pad_str, style};
-use serde_json::json;
 
 use super::output::{Output, lines};
 use crate::api::knowledge;
 use crate::app::App;
-use crate::knowledge::stats::{Stats, count_tags};
+use crate::knowledge::stats::Stats;
 use crate::text::{count, one_line, shorten};
 
 const BAR_WIDTH: usize = 20;
@@ -23,10 +22,10 @@ fn bars(rows: impl IntoIterator<Item = (String, usize)>) -> String {
 }
 
 pub fn tags(app: &App, out: Output) -> Result<()> {
-    let tags = app.with_index(|index| count_tags(index, app.clock.today()))?;
-    out.show(app, json!({"tags": tags}), || match tags.as_slice() {
+    let list = knowledge::tags(app)?;
+    out.show(app, &list, || match list.tags.as_slice() {
         [] => "No line has a tag. Write #name in a note, or use `memsleep remember --tag`.\n".into(),
-        _ => bars(tags.iter().map(|tag| (format!("#{}", tag.tag), tag.count))),
+        tags => bars(tags.iter().map(|tag| (format!("#{}", tag.tag), tag.count))),
     })
 }
 

@@ -1,16 +1,16 @@
-//! `status` and `doctor`.
+//! `status`, `check` and `doctor`.
 
 use anyhow::Result;
 use console::style;
-use serde_json::json;
 
 use super::output::{Output, lines};
+use crate::api::check;
 use crate::api::doctor::{self, Check, Level};
-use crate::api::model_options::ways;
 use crate::api::status::{self, JobStatus, StatusReport};
 use crate::app::App;
 use crate::base::{Clock, refused};
 use crate::history::trust::unloaded::Unloaded;
+use crate::jobs::tidy::{Fault, FaultKind};
 use crate::store::LastRun;
 use crate::text::{Language, count, one_line};
 
@@ -63,17 +63,30 @@ fn last_run_text(last: &LastRun, clock: &Clock) -> String {
     format!("{}, {how}. {}\n{warnings}", clock.local(last.at), one_line(&last.summary))
 }
 
-pub fn doctor(app: &App, out: Output) -> Result<()> {
-    let checks = doctor::doctor(app);
-    let errors = checks.iter().filter(|check| check.level == Level::Error).count();
-    let files = doctor::roles_of_files(&app.workspace);
-    let value = json!({"ok": errors == 0, "checks": checks, "files": files, "ways": ways(app)});
-    let text = lines(&checks, check_text);
-    if errors == 0 {
-        return out.show(app, value, || text);
+pub fn check(app: &App, out: Output) -> Result<()> {
+    let checked = check::check(app)?;
+    let faults = &checked.problems;
+    if faults.is_empty() {
+        return out.show(app, &checked, || "No faults.\n".into());
     }
+    let hint = if faults.iter().any(|fault| fault.kind == FaultKind::Secret) {
+        "`memsleep purge` removes a secret, and `memsleep --run-once tidy` offers to mend most other faults."
+    } else {
+        "`memsleep --run-once tidy` offers to mend most faults."
+    };
+    let error = refused(format!("found {}", count(faults.len(), "fault")), hint);
+    out.show_failure(app, &checked, &lines(faults, Fault::to_string), &error)
+}
+
+pub fn doctor(app: &App, out: Output) -> Result<()> {
+    let diagnosis = doctor::doctor(app);
+    let text = lines(&diagnosis.checks, check_text);
+    if diagnosis.ok {
+        return out.show(app, &diagnosis, || text);
+    }
+    let errors = diagnosis.checks.iter().filter(|check| check.level == Level::Error).count();
     let error = refused(format!("{} failed", count(errors, "check")), "Each has its remedy beside it.");
-    out.show_failure(app, value, &text, &error)
+    out.show_failure(app, &diagnosis, &text, &error)
 }
 
 fn check_text(check: &Check) -> String {

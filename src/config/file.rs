@@ -11,6 +11,9 @@ use crate::text::encoding;
 
 const SEE_EXAMPLE: &str = "config.example.yaml explains every key.";
 
+/// `init` has written these into users' files, and they no longer do anything.
+const RETIRED_KEYS: [&str; 2] = ["models.spare_mib", "entities.min_days"];
+
 impl Config {
     /// Reads and checks a file. Its relative paths start at its folder, and `~` is `home`.
     pub fn load(file: &Path, home: Option<&Path>) -> Result<Self> {
@@ -63,6 +66,7 @@ fn check_keys(given: &mut Value, known: &Value, prefix: &str) -> Result<()> {
         given.values_mut().for_each(|value| read_as_meant(value, &Value::Null, prefix));
         return Ok(());
     }
+    given.retain(|key, _| !RETIRED_KEYS.contains(&format!("{prefix}{}", key.as_str().unwrap_or_default()).as_str()));
     for (key, value) in given.iter_mut() {
         let name = key.as_str().map_or_else(|| format!("{key:?}"), str::to_owned);
         let Some(inner) = known.get(key) else {

@@ -5,18 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::engine::{Answerer, Embedding, Engine};
 use super::layout_name::LayoutName;
 use super::roles::Role;
 use crate::text::Language;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Engine {
-    Rules,
-    Local,
-    Llm,
-    Agent,
-}
 
 /// An agent program whose flags and output memsleep knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +32,7 @@ impl Job {
     pub const ALL: [Job; 4] = [Job::Reflect, Job::Dream, Job::Expire, Job::Tidy];
 }
 
-crate::text::display_as_serialized!(Engine, Job, Via);
+crate::text::display_as_serialized!(Job, Via);
 
 /// Declares a group of keys together with their defaults.
 macro_rules! keys {
@@ -95,7 +87,6 @@ keys!(Models {
     download: bool = true,
     dir: Option<PathBuf> = None,
     mirror: Option<String> = None,
-    spare_mib: u32 = 256,
 });
 keys!(Llm {
     via: Option<Via> = None,
@@ -133,7 +124,7 @@ keys!(Alert {
 });
 keys!(Context { memories: u16 = 8, max_chars: u32 = 2000 });
 keys!(Mcp { allow_changes: bool = false });
-keys!(Entities { min_days: u16 = 3, max_facts: u16 = 40 });
+keys!(Entities { max_facts: u16 = 40 });
 keys!(Tasks { high: u16 = 10, medium: u16 = 10 });
 
 impl Llm {
@@ -167,5 +158,21 @@ impl Config {
     pub fn engine(&self) -> Engine {
         let has_model = self.llm.base_url.is_some() || self.llm.model.is_some() || self.llm.uses_a_command();
         self.engine.unwrap_or(if has_model { Engine::Llm } else { Engine::Local })
+    }
+
+    pub fn answerer(&self) -> Option<Answerer> {
+        match self.engine() {
+            Engine::Rules | Engine::Local => None,
+            Engine::Llm => Some(Answerer::Llm),
+            Engine::Agent => Some(Answerer::Agent),
+        }
+    }
+
+    pub fn embedding(&self) -> Embedding {
+        match self.engine() {
+            Engine::Rules => Embedding::Off,
+            Engine::Llm => Embedding::IfPresent,
+            Engine::Local | Engine::Agent => Embedding::On,
+        }
     }
 }

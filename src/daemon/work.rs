@@ -30,7 +30,6 @@ pub enum Work {
 /// What a child reads on its standard input.
 #[derive(Serialize, Deserialize)]
 pub struct WorkOrder {
-    #[serde(rename = "step")]
     pub work: Work,
     pub config: Config,
 }
@@ -114,7 +113,7 @@ fn run_when_free(app: &App, job: Job, calls_spent: u32) -> Result<WorkResult> {
             None => std::thread::sleep(Duration::from_millis(500)),
         }
     };
-    let outcome = run_job(app, job, Options { calls_spent, ..Options::default() }, Some(&lock))?;
+    let outcome = run_job(app, job, Options { calls_spent, ..Options::default() }, &lock)?;
     log_warnings(&outcome.warnings);
     tracing::info!(
         "{job} is done on the {} engine. {} Open suggestions: {}.",

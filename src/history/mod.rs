@@ -32,5 +32,5 @@ pub use rollback::{for_each_file_at, plan_rollback};
 pub use secret::{PURGED, Secret};
 pub use sightings::Sightings;
 pub use undo::plan_undo;
-pub use verify::verify;
+pub use verify::{Verification, verify};
 pub use writer::Writer;

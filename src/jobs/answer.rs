@@ -3,17 +3,17 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::plan::Plan;
+use super::plan::{Findings, Plan};
+use super::questions::take_reply;
 use super::recheck::recheck_old_findings;
-use super::reflect::{self, ties_after};
-use super::storing::{choose_for_report, store_and_report, store_portion};
-use super::{dream, tidy};
+use super::report::{self, Reported};
+use super::tidy;
 use crate::app::App;
-use crate::base::{QuestionId, WorkspacePath, refused};
+use crate::base::{QuestionId, WorkspacePath};
 use crate::config::{Engine, Job};
-use crate::llm::{Answer, Usage, estimate_tokens};
+use crate::llm::{Taken, estimate_tokens, find_question};
 use crate::review::{Phrase, SuggestionView, report_path};
-use crate::store::{Lock, LockName, Subject, WaitingQuestion};
+use crate::store::{Lock, LockName, Usage};
 use crate::text::Language;
 
 #[derive(Serialize)]
@@ -33,30 +33,19 @@ pub fn take_answer(app: &App, id: &str, reply: &str) -> Result<Answered> {
     app.check_writable()?;
     recheck_old_findings(app)?;
     let question = find_question(app, id)?;
-    let answer = Answer::read(reply, question.subject.prompt()).map_err(|flaw| {
-        let lists = question.subject.prompt().list_names().join(", ");
-        let hint =
-            format!("Give the one JSON object that the prompt asks for, with {lists}. The question still waits.");
-        refused(format!("the reply {flaw}"), hint)
-    })?;
-    let mut plan = plan_of(app, &question, &answer)?;
+    let job = question.job;
+    let taken = take_reply(app, &question, reply)?;
     let tokens = estimate_tokens(&question.prompt) + estimate_tokens(reply);
-    let usage = Usage { calls: 1, tokens: tokens as u64, dropped: answer.dropped() };
-    let job = question.job();
+    let usage = Usage { calls: 1, tokens: tokens as u64, dropped: taken.dropped };
+    let mut findings = findings_after(app, job, taken)?;
 
     let writer = app.writer()?;
     let mut suggestions = app.current_suggestions()?;
-    let findings = std::mem::take(&mut plan.findings);
     if job == Job::Tidy {
-        // Its plan is for the whole file, and replaces the one that the rules made.
-        suggestions.add_all(job, findings);
-    } else {
-        findings.into_iter().for_each(|finding| drop(suggestions.add(finding)));
+        suggestions.add_all(job, std::mem::take(&mut findings.suggestions));
     }
-    choose_for_report(app, job, &mut suggestions)?;
-    // Should the rest fail, a lost question is asked again, while a second answer to a kept one adds nothing.
-    app.store()?.remove_question(&question.id)?;
-    store_and_report(app, &writer, job, &plan, &suggestions, usage)?;
+    report::choose_items(app, job, &mut suggestions)?;
+    report::publish(app, &writer, Reported { job, engine: Engine::Agent, usage }, &findings, &suggestions)?;
     drop(writer);
     // A job that is running sends the alerts when it ends.
     if let Some(lock) = Lock::try_take(&app.store()?.dir, LockName::Job)? {
@@ -65,37 +54,21 @@ pub fn take_answer(app: &App, id: &str, reply: &str) -> Result<Answered> {
     Ok(Answered {
         id: question.id,
         job,
-        summary: plan.summary.as_text(Language::English),
+        summary: findings.summary.as_text(Language::English),
         report: report_path(app.clock.today(), job),
-        suggestions: suggestions.open_of(job).iter().map(|item| item.view(plan.language)).collect(),
+        suggestions: suggestions.open_of(job).iter().map(|item| item.view(findings.language)).collect(),
         usage,
         waiting: app.waiting_questions()?.len(),
     })
 }
 
-fn find_question(app: &App, id: &str) -> Result<WaitingQuestion> {
-    let waiting = app.waiting_questions()?;
-    let found = waiting.iter().find(|question| question.id.eq_ignore_ascii_case(id.trim()));
-    found.cloned().ok_or_else(|| {
-        let step = "It may have been answered already. `memsleep questions` lists those that wait.";
-        refused(format!("no question `{id}` waits"), step)
-    })
-}
-
-fn plan_of(app: &App, question: &WaitingQuestion, answer: &Answer) -> Result<Plan> {
-    let plan = |summary: Phrase| {
-        Ok::<Plan, anyhow::Error>(Plan::new(Engine::Agent, app.report_language()?, summary, Vec::new()))
+/// Tidy plans anew, for the whole file. The other jobs' answers have stored their suggestions.
+fn findings_after(app: &App, job: Job, taken: Taken) -> Result<Findings> {
+    let plan = match job {
+        Job::Tidy => return tidy::find(app, true),
+        Job::Dream => Plan::Dream { fragments: taken.lines },
+        _ => Plan::Reflect { unread_lines: None },
     };
-    match &question.subject {
-        Subject::Lines(asked) => {
-            let open = store_portion(app, &reflect::portion_of_answer(app, asked, answer)?)?;
-            plan(Phrase::new("did-answer", &[&open]))
-        }
-        Subject::Tasks(asked) => {
-            let ties = ties_after(app.store()?.task_ties()?, asked, answer, &app.task_ledger()?);
-            Ok(Plan { task_ties: Some(ties), ..plan(Phrase::new("did-tie-tasks", &[&asked.tasks.len()]))? })
-        }
-        Subject::Draw(asked) => dream::plan_of_answer(app, asked, answer),
-        Subject::Pieces(asked) => tidy::plan_of_answer(app, asked, answer),
-    }
+    let summary = taken.summary.unwrap_or_else(|| Phrase::new("did-answer", &[&taken.found]));
+    Ok(Findings { language: app.report_language()?, summary, suggestions: Vec::new(), plan })
 }

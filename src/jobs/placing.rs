@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::checks::names_no_subject;
+use super::checks::notes::names_no_subject;
 use super::reflect::{Promotion, Theme};
 use crate::config::Job;
 use crate::review::{Evidence, Phrase, Step, Suggestion, SuggestionKind};

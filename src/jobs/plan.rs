@@ -1,49 +1,58 @@
-//! What a job found. A dry run stops here.
+//! What a job is given, and what it comes to.
+
+use jiff::civil::Date;
+use serde::Serialize;
 
 use super::tidy::Overview;
-use crate::config::Engine;
 use crate::review::{Phrase, Suggestion};
+use crate::store::Moves;
 use crate::store::index::Line;
-use crate::store::{Moves, Opinions, TaskTies, WaitingQuestion};
 use crate::text::Language;
 use crate::workspace::Document;
 
-pub struct Plan {
-    pub engine: Engine,
-    pub language: Language,
-    pub summary: Phrase,
-    pub findings: Vec<Suggestion>,
-    /// Only reflect has these, and only with a strong model.
-    pub task_ties: Option<TaskTies>,
-    /// For the agent, besides those that came with reflect's portions.
-    pub questions: Vec<WaitingQuestion>,
-    /// Only reflect has this, and only without a strong model.
-    pub unread_lines: Option<usize>,
-    /// Only dream has this.
-    pub draw: Option<Vec<Line>>,
-    /// Only expire has these.
-    pub moves: Option<Moves>,
-    /// Only tidy has these: one for each core file, and what a strong model has said of them.
-    pub overviews: Option<Vec<Overview>>,
-    pub opinions: Option<Opinions>,
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub since: Option<Date>,
+    /// For dream's draw.
+    pub seed: u64,
+    /// The model calls that failed tries of this run have made.
+    pub calls_spent: u32,
 }
 
-impl Plan {
-    pub fn new(engine: Engine, language: Language, summary: Phrase, findings: Vec<Suggestion>) -> Self {
-        Self {
-            engine,
-            language,
-            summary,
-            findings,
-            task_ties: None,
-            questions: Vec::new(),
-            unread_lines: None,
-            draw: None,
-            moves: None,
-            overviews: None,
-            opinions: None,
-        }
+impl Default for Options {
+    fn default() -> Self {
+        Self { since: None, seed: fastrand::u32(..).into(), calls_spent: 0 }
     }
+}
+
+pub struct Findings {
+    pub language: Language,
+    pub summary: Phrase,
+    pub suggestions: Vec<Suggestion>,
+    pub plan: Plan,
+}
+
+/// What each job has to show besides its suggestions.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Plan {
+    Reflect {
+        /// Where there is no strong model, how many lines of the notes none has read.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        unread_lines: Option<usize>,
+    },
+    Dream {
+        fragments: Vec<Line>,
+    },
+    Expire(#[serde(serialize_with = "only_the_archived")] Moves),
+    Tidy {
+        /// One for each core file.
+        files: Vec<Overview>,
+    },
+}
+
+fn only_the_archived<S: serde::Serializer>(moves: &Moves, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map([("archived", &moves.archived)])
 }
 
 /// The language of most lines in some documents.

@@ -22,7 +22,7 @@ pub fn recheck_old_findings(app: &App) -> Result<()> {
         reflect::recheck(app, &mut suggestions)?;
     }
     if suggestions.has_unchecked(Job::Tidy) {
-        suggestions.add_all(Job::Tidy, tidy::plan_without_asking(app)?.findings);
+        suggestions.add_all(Job::Tidy, tidy::find(app, true)?.suggestions);
     }
     suggestions.withdraw_unchecked();
     suggestions.advance(app.history()?);

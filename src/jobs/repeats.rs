@@ -13,7 +13,7 @@ use crate::secrets::{self, Masked};
 use crate::text::{pattern, reading_length, relative_dates};
 use crate::workspace::layout::Place;
 use crate::workspace::markdown::{Outline, Piece, Section};
-use crate::workspace::sameness::{telling_spellings, wording};
+use crate::workspace::sameness::wording;
 use crate::workspace::tags::Priority;
 use crate::workspace::{Fragment, Shape};
 
@@ -134,8 +134,7 @@ fn statement_of(outline: &Outline, at: usize) -> Option<String> {
         introduction_of(outline, at).filter(|_| line.shape == Shape::Item).map(|text| wording(&text.text));
     // On a page, each section is read by itself, and may need the same line as another.
     let section = (line.place != Place::Core).then_some(&piece.sections);
-    let words = (wording(&line.text), telling_spellings(&line.text), section);
-    Some(format!("{:?}", (line.subject(), introduction, words, line.is_ticked, comments)))
+    Some(format!("{:?}", (line.subject(), introduction, wording(&line.text), section, comments)))
 }
 
 /// A paragraph over a list may name its subject, though it is no heading.

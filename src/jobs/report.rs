@@ -2,26 +2,85 @@
 
 use anyhow::Result;
 
-use super::plan::Plan;
-use super::{expire, tidy};
+use super::checks::is_overflow;
+use super::expire;
+use super::plan::{Findings, Plan};
+use super::tidy::{self, Overview};
 use crate::app::App;
+use crate::base::SuggestionId;
 use crate::config::{Engine, Job};
 use crate::history::audit::Head;
 use crate::history::trust::unloaded::{self, Unloaded};
-use crate::history::wipes;
+use crate::history::{Writer, wipes};
 use crate::knowledge::tasks::Task;
-use crate::llm::{Usage, estimate_tokens};
-use crate::review::{Suggestions, learning, link_to, shortlist};
-use crate::store::{Archived, Moves, Tier, WaitingQuestion};
+use crate::llm::estimate_tokens;
+use crate::review::{Phrase, ReportFolder, Suggestions, learning, link_to, report_path, reports, shortlist};
+use crate::store::{Archived, Moves, StoredQuestion, Tier, Usage};
 use crate::text::{Language, phrase, shorten};
 use crate::workspace::Citation;
+use crate::workspace::layout::PREVIEW_FILE;
 use crate::workspace::markdown::escape;
 
 const MAX_LISTED: usize = 100;
 const MAX_QUOTE_CHARS: usize = 200;
 
-pub fn text_of(app: &App, job: Job, plan: &Plan, suggestions: &Suggestions, usage: Usage) -> Result<String> {
-    let language = plan.language;
+/// The run that a report is about.
+#[derive(Clone, Copy)]
+pub struct Reported {
+    pub job: Job,
+    pub engine: Engine,
+    pub usage: Usage,
+}
+
+/// Brings the suggestions up to date with the files, and picks those for today's report.
+pub fn choose_items(app: &App, job: Job, suggestions: &mut Suggestions) -> Result<()> {
+    suggestions.advance(app.history()?);
+    if job != Job::Tidy {
+        shortlist::take_turns(suggestions, job, app.config.review.max_items.into());
+        return Ok(());
+    }
+    // Tidy's are few, and only together do they make the file fit.
+    shortlist::take_turns(suggestions, job, usize::MAX);
+    if !suggestions.open_of(job).is_empty() {
+        let overtaken = suggestions.all().filter(|item| item.is_open() && is_overflow(item));
+        for id in overtaken.map(|item| item.id.clone()).collect::<Vec<SuggestionId>>() {
+            suggestions.make_obsolete(&id, Phrase::new("tidy-took-over", &[]));
+        }
+    }
+    Ok(())
+}
+
+/// Saves the suggestions, writes today's report, and brings the earlier ones up to date.
+pub fn publish(
+    app: &App,
+    writer: &Writer,
+    run: Reported,
+    findings: &Findings,
+    suggestions: &Suggestions,
+) -> Result<()> {
+    let store = app.store()?;
+    store.atomically(|| {
+        store.set_report_language(findings.language)?;
+        suggestions.save(store)
+    })?;
+    let text = text_of(app, run, findings, suggestions)?;
+    // Somebody may have ticked a box in today's report while the job ran.
+    app.apply_ticks(writer)?;
+    let folder = ReportFolder::of(writer);
+    folder.write(writer, report_path(app.clock.today(), run.job).name(), &text)?;
+    if let Plan::Tidy { files } = &findings.plan {
+        if !suggestions.open_of(run.job).is_empty() {
+            folder.write(writer, PREVIEW_FILE, &tidy::preview_text(files, findings.language))?;
+        } else if folder.read(PREVIEW_FILE).is_some() {
+            folder.remove(writer, PREVIEW_FILE)?;
+        }
+    }
+    reports::prune(writer, suggestions, run.job)?;
+    reports::rewrite_all(writer, &app.stored_suggestions()?, &app.renderer()?)
+}
+
+fn text_of(app: &App, run: Reported, findings: &Findings, suggestions: &Suggestions) -> Result<String> {
+    let (job, language) = (run.job, findings.language);
     let store = app.store()?;
     let mut report = Report { text: String::new(), language };
     report.paragraph(&format!("# {}", phrase(language, &job.to_string(), &[&app.clock.today()])));
@@ -34,7 +93,7 @@ pub fn text_of(app: &App, job: Job, plan: &Plan, suggestions: &Suggestions, usag
         let path = escape(&file.path);
         report.paragraph(&format!("**{}** {}", file.state(language, &path), Unloaded::way_back(language, &path)));
     }
-    let overviews = plan.overviews.as_deref().unwrap_or_default();
+    let overviews: &[Overview] = if let Plan::Tidy { files } = &findings.plan { files } else { &[] };
     for (at, overview) in overviews.iter().enumerate() {
         if at == 0 || overview.before != overview.after {
             report.paragraph(&tidy::report_opening(overview, language));
@@ -44,14 +103,15 @@ pub fn text_of(app: &App, job: Job, plan: &Plan, suggestions: &Suggestions, usag
     report.text += &shortlist::open_items(suggestions, job, &mute_rules, &app.renderer()?);
     let dead_names = overviews.iter().flat_map(|overview| &overview.dead_names);
     report.list("dead-names", dead_names.map(|(line, name)| format!("{} {}", link_to(line), escape(name))));
-    report.list("draw", plan.draw.iter().flatten().map(|line| quoted(&line.citation)));
-    if let Some(moves) = &plan.moves {
-        report.moves(&expire::moves_of_today(app, moves)?);
+    match &findings.plan {
+        Plan::Dream { fragments } => report.list("draw", fragments.iter().map(|line| quoted(&line.citation))),
+        Plan::Expire(moves) => report.moves(&expire::moves_of_today(app, moves)?),
+        Plan::Reflect { .. } | Plan::Tidy { .. } => {}
     }
     // Read before the warnings are listed, as it may add some.
     let tasks = if job == Job::Reflect { app.task_ledger()?.tasks } else { Vec::new() };
     report.list("warnings", app.warnings.so_far().iter().map(|warning| escape(warning)));
-    report.this_run(plan, usage, &app.waiting_questions()?);
+    report.this_run(run, findings, &app.waiting_questions()?);
     report.list("top-tasks", tasks.iter().filter(|task| task.tier == Tier::High).map(task_line));
     Ok(report.text + &format!("---\n\n{}\n", phrase(language, "head", &[&Head::of(store)?.hash])))
 }
@@ -94,16 +154,16 @@ impl Report {
         self.list("pointing-links", moves.links.iter().map(quoted));
     }
 
-    fn this_run(&mut self, plan: &Plan, usage: Usage, waiting: &[WaitingQuestion]) {
-        let mut lines = vec![plan.summary.as_markdown(self.language), phrase(self.language, "engine", &[&plan.engine])];
-        if let Some(unread @ 1..) = plan.unread_lines {
+    fn this_run(&mut self, Reported { engine, usage, .. }: Reported, findings: &Findings, waiting: &[StoredQuestion]) {
+        let mut lines = vec![findings.summary.as_markdown(self.language), phrase(self.language, "engine", &[&engine])];
+        if let Plan::Reflect { unread_lines: Some(unread @ 1..) } = findings.plan {
             lines.push(phrase(self.language, "unread-lines", &[&unread]));
         }
-        if plan.engine == Engine::Agent && !waiting.is_empty() {
+        if engine == Engine::Agent && !waiting.is_empty() {
             let tokens: usize = waiting.iter().map(|question| estimate_tokens(&question.prompt)).sum();
             lines.push(phrase(self.language, "questions-waiting", &[&waiting.len(), &tokens]));
         }
-        if plan.engine == Engine::Llm || usage.calls > 0 {
+        if engine == Engine::Llm || usage.calls > 0 {
             lines.push(phrase(self.language, "usage", &[&usage.calls, &usage.tokens, &usage.dropped]));
         }
         self.list("this-run", lines);

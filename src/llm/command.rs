@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::contract::{Ask, Budget, TooLong};
+use super::answer::Answer;
+use super::ask::{Ask, Budget, TooLong};
 use super::question::{Question, estimate_tokens};
-use super::reply::Answer;
 use super::via::{Completion, Dialect, dialect_of};
 use crate::base::programs::{self, Ended};
 use crate::base::{refused, usage};
@@ -36,7 +36,7 @@ impl Ask for ModelCommand {
         let ended = self.run(question)?;
         let Completion { text, tokens } = self.dialect.reply(&ended).map_err(|message| self.problem_of(&message))?;
         budget.usage.add_tokens(tokens, question.tokens() + estimate_tokens(&text));
-        Answer::read(&text, question.prompt).map_err(|flaw| {
+        Answer::read(&text, &question.schema).map_err(|flaw| {
             let hint =
                 "It must print the model's reply, which is one JSON object. Try it by hand, or use another model.";
             refused(format!("{} gave an answer that {flaw}", self.program.display()), hint)

@@ -2,9 +2,13 @@
 
 use crate::secrets;
 use crate::text::terms::{Word, find_word, words};
-use crate::text::{Cue, dates, fold, is_cjk, is_stop, one_line, pattern, reading_length, stem, without_cues};
+use crate::text::{
+    Count, Cue, counts_in, dates, fold, is_cjk, is_stop, one_line, pattern, reading_length, stem, without_cues,
+};
 
 const MAX_LENGTH: usize = 600;
+/// A greater number is more likely a port or a year than a count of named things.
+const MAX_COUNTED: i64 = 1000;
 
 /// The sentence on one line, unless it is empty or has a number, name, link or secret that no source has.
 pub fn grounded(sentence: &str, sources: &[String]) -> Option<String> {
@@ -12,7 +16,9 @@ pub fn grounded(sentence: &str, sources: &[String]) -> Option<String> {
     let known = with_dates_spelled_out(fold(&sources.join("\n")));
     let folded = fold(&sentence);
     let adds_markup = ["](", "://", "<"].iter().any(|mark| sentence.contains(mark) && !known.contains(mark));
-    let adds_count = Cue::Numeral.places(&folded).any(|place| !known.contains(&folded[place]));
+    // "One" and "two" are as often a way of speaking.
+    let mut counts = counts_in(&folded).into_iter().filter(|count| !matches!(count.value, Some(1 | 2)));
+    let adds_count = counts.any(|count| !known.contains(&folded[count.place]));
     pattern!(ADDRESS = r"[a-z0-9-]{2,}(?:\.[a-z]{2,})+");
     let adds_address = ADDRESS.find_iter(&folded).any(|address| !known.contains(address.as_str()));
     let is_bad = sentence.is_empty()
@@ -66,6 +72,23 @@ pub fn faithful(sentence: &str, sources: &[String]) -> Option<String> {
     let opens_with_new_word = own.first().is_some_and(|word| word.place.start == 0 && !is_known(word));
     let is_subject_new = opens_with_new_word && matches!(sentence.split(' ').nth(1), Some("is" | "are" | "has"));
     (is_mostly_known && !is_subject_new).then_some(sentence)
+}
+
+/// The counts in a text that follow from one in `old`, as a source for it. The difference must be a number that the
+/// `evidence` has, or no more than the things that it can list.
+pub fn counts_that_follow(text: &str, old: &str, evidence: &[&str]) -> String {
+    pattern!(SEPARATOR = r"[,、和]| and ");
+    let values_in =
+        |text: &str| counts_in(&fold(text)).into_iter().filter_map(|count| count.value).collect::<Vec<i64>>();
+    let (before, stated) = (values_in(old), values_in(&evidence.join("\n")));
+    let listed: usize = evidence.iter().map(|line| SEPARATOR.split(&fold(line)).count()).sum();
+    let follows_from = |before: i64, value: i64| {
+        let step = (value - before).abs();
+        stated.contains(&step) || (before < MAX_COUNTED && step <= listed as i64)
+    };
+    let folded = fold(text);
+    let follows = |count: &Count| count.value.is_some_and(|value| before.iter().any(|old| follows_from(*old, value)));
+    counts_in(&folded).into_iter().filter(follows).map(|count| format!("{} ", &folded[count.place])).collect()
 }
 
 #[cfg(test)]

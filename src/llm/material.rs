@@ -23,7 +23,7 @@ fn in_order<S: Serializer>(parts: &[(Masked, Material)], serializer: S) -> Resul
     serializer.collect_map(parts.iter().map(|(name, part)| (name, part)))
 }
 
-/// An id such as `n1`, for a position that is counted from 0. `position` reads it.
+/// An id such as `n1`, for a position that is counted from 0. `Id::position` reads it.
 pub fn id_at(prefix: char, at: usize) -> Masked {
     secrets::mask(&format!("{prefix}{}", at + 1))
 }

@@ -1,19 +1,24 @@
 //! The one road to a strong model: the queue of questions, the ways to reach a model, and the checks on its words.
 
+mod answer;
+mod ask;
 mod command;
-mod contract;
 mod endpoint;
+mod fields;
 mod grounding;
+mod kind;
 mod material;
 mod model;
-pub mod prompts;
 mod question;
-mod reply;
+mod queue;
+mod schema;
 mod via;
 
-pub use contract::{TooLong, Usage};
-pub use grounding::{faithful, grounded};
+pub use ask::TooLong;
+pub use fields::{Id, Ids, List, Maybe};
+pub use grounding::{counts_that_follow, faithful, grounded};
+pub use kind::{QuestionKind, Taken};
 pub use material::{Material, id_at};
 pub use model::StrongModel;
 pub use question::{Question, estimate_tokens};
-pub use reply::{Answer, position, positions};
+pub use queue::{Queue, answer_in_words, find_question};

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use rmcp::schemars::{self, JsonSchema, Schema};
+use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -78,8 +78,12 @@ pub struct ReviewArguments {
 }
 
 pub struct QuestionsArguments {
-    /// How many; by default as many as fit one result.
-    pub limit: Option<NonZeroUsize>,
+    /// One question; by default the oldest, as many as fit one result.
+pub id: Option<String>,
+/// A long question has several `pages`; 1 by default.
+pub page: Option<NonZeroUsize>,
+/// At most so many.
+pub limit: Option<NonZeroUsize>,
 }
 
 pub struct AnswerArguments {

@@ -1,12 +1,13 @@
 //! What the tools work on, and how a result or an error reaches the client.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::api::questions::UnreadPages;
 use crate::app::App;
 use crate::base::explain;
 use crate::recall::Searcher;
@@ -20,11 +21,16 @@ const SHORT_LIST: usize = 5;
 pub struct Session {
     /// The searcher keeps the embedder warm between calls.
     state: Mutex<(App, Searcher)>,
+    unread_pages: Mutex<UnreadPages>,
 }
 
 impl Session {
     pub fn new(app: App) -> Self {
-        Self { state: Mutex::new((app, Searcher::default())) }
+        Self { state: Mutex::new((app, Searcher::default())), unread_pages: Mutex::default() }
+    }
+
+    pub fn unread_pages(&self) -> MutexGuard<'_, UnreadPages> {
+        self.unread_pages.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Runs one tool. Its result is an object, which gets the warnings as one more field.

@@ -3,7 +3,7 @@
 use super::hit::Hit;
 use crate::store::index::Line;
 use crate::text::dates;
-use crate::text::terms::{Terms, wording};
+use crate::text::terms::{Terms, words_only};
 use crate::workspace::layout::Place;
 use crate::workspace::{markdown, sameness};
 
@@ -11,6 +11,7 @@ use crate::workspace::{markdown, sameness};
 struct Claim {
     /// Without the source or the day that closes it.
     text: String,
+    /// They rule most others out at once.
     words: String,
     subject: Terms,
 }
@@ -19,14 +20,13 @@ impl Claim {
     fn of(line: &Line) -> Self {
         let text = if line.place.is_derived() { markdown::without_source(&line.plain) } else { &line.plain };
         let text = dates::without_stamp(text).to_owned();
-        Self { words: wording(&text), text, subject: line.subject() }
+        Self { words: words_only(&text), text, subject: line.subject() }
     }
 
-    /// The quick test of the words comes first, as the one that also tells signs apart takes long to set up.
     fn is_that_of(&self, other: &Self) -> bool {
         self.words == other.words
             && (self.subject.is_subset(&other.subject) || other.subject.is_subset(&self.subject))
-            && (self.text == other.text || sameness::wording(&self.text) == sameness::wording(&other.text))
+            && sameness::are_the_same(&self.text, &other.text)
     }
 }
 

@@ -6,8 +6,8 @@
 
 use super::hit::Hit;
 use crate::store::index::Line;
-use crate::text::terms::{Terms, content, coverage, find_word, telling, wording};
-use crate::text::{Cue, fold, is_stop, pattern, reading_length, without_cues};
+use crate::text::terms::{Terms, content, coverage, find_word, telling, words_only};
+use crate::text::{Cue, fold, is_stop, pattern, reading_length, statements, without_cues};
 use crate::workspace::WorkMark;
 
 /// The longest label, and the longest figure after one.
@@ -75,16 +75,13 @@ pub fn mark(hits: &mut [Hit]) {
 
 fn stated_changes(line: &Line, folded: &str) -> Vec<FromTo> {
     let is_to_be_done = matches!(line.work, Some(WorkMark::Unticked | WorkMark::Listed));
-    let sentences = folded.split([';', '。']).flat_map(|part| part.split(". ")).take(MAX_SENTENCES);
-    let may_have_one = |sentence: &&str| {
-        sentence.len() <= MAX_SENTENCE_BYTES
-            && ["from ", "从", "由", "→", "->"].iter().any(|sign| sentence.contains(sign))
-    };
-    sentences
-        .filter(|_| !is_to_be_done)
-        .filter(may_have_one)
-        .filter_map(|sentence| FromTo::of(sentence, line))
-        .collect()
+    let has_a_sign = |text: &str| ["from ", "从", "由", "→", "->"].iter().any(|sign| text.contains(sign));
+    if is_to_be_done || !has_a_sign(folded) {
+        return Vec::new();
+    }
+    let may_have_one = |sentence: &&str| sentence.len() <= MAX_SENTENCE_BYTES && has_a_sign(sentence);
+    let sentences = statements(folded).into_iter().take(MAX_SENTENCES).filter(may_have_one);
+    sentences.filter_map(|sentence| FromTo::of(sentence, line)).collect()
 }
 
 /// Whether folded text has a value whole, and not as part of a version or a longer figure.
@@ -146,7 +143,11 @@ impl LabelledFigure {
         // "Phone" alone is anybody's, and "Wallet balance" is one thing.
         let subject = line.subject();
         let fewest_terms = if subject.is_empty() { 2 } else { 1 };
-        (telling(label).len() >= fewest_terms).then(|| Self { label: wording(label), figure: wording(figure), subject })
+        (telling(label).len() >= fewest_terms).then(|| Self {
+            label: words_only(label),
+            figure: words_only(figure),
+            subject,
+        })
     }
 
     fn replaces(&self, earlier: &Self) -> bool {

@@ -6,7 +6,7 @@ use super::folder::{ReportFile, ReportFolder};
 use super::step::EntryRef;
 use super::suggestion::Suggestion;
 use crate::history::Writer;
-use crate::text::terms::wording;
+use crate::text::terms::words_only;
 use crate::workspace::Citation;
 use crate::workspace::layout::PREVIEW_FILE;
 use crate::workspace::markdown::{self, split_lines};
@@ -44,12 +44,12 @@ fn forget_in(item: &mut Suggestion, forgotten: &[Citation]) -> bool {
 
 fn clear_reports(writer: &Writer, forgotten: &[Citation]) -> Result<()> {
     let opening_of = |line: &Citation| {
-        let words = wording(&markdown::plain(&line.text));
+        let words = words_only(&markdown::plain(&line.text));
         words.split(' ').take(OPENING_WORDS).collect::<Vec<&str>>().join(" ")
     };
     let openings: Vec<String> = forgotten.iter().map(opening_of).filter(|opening| !opening.is_empty()).collect();
     let quotes_one = |line: &str| {
-        let words = wording(&markdown::plain(line));
+        let words = words_only(&markdown::plain(line));
         // One word alone is a quotation only where it is the whole line.
         let has = |opening: &String| words == *opening || (opening.contains(' ') && words.contains(opening));
         !line.contains("<!-- memsleep") && openings.iter().any(has)

@@ -164,6 +164,14 @@ impl Suggestions {
         self.all().filter(|item| item.is_open() && item.job == job && self.policy.mutes(item)).count()
     }
 
+    /// The latest of some suggestions, to tell a model of. None cites a forgotten line.
+    pub fn latest(&self, most: usize, is_wanted: impl Fn(&Suggestion) -> bool) -> Vec<&Suggestion> {
+        let mut items: Vec<&Suggestion> = self.all().filter(|item| is_wanted(item) && !item.is_forgotten).collect();
+        items.sort_by_key(|item| (std::cmp::Reverse(item.opened), item.kind, &item.key));
+        items.truncate(most);
+        items
+    }
+
     /// The suggestions that are about the same thing as a finding.
     pub fn like(&self, finding: &Suggestion) -> Vec<&Suggestion> {
         let is_about_same_line = |item: &&Suggestion| match (&item.target, &finding.target) {
@@ -281,9 +289,14 @@ impl Suggestions {
         (0..).map(id_at).find(|id| !self.items.contains_key(id))
     }
 
+    /// The same for several.
+    pub fn add_each(&mut self, findings: Vec<Suggestion>) -> BTreeSet<SuggestionId> {
+        findings.into_iter().filter_map(|finding| self.add(finding)).collect()
+    }
+
     /// Adds all that a job found, and closes its standing suggestions that it no longer finds.
     pub fn add_all(&mut self, job: Job, findings: Vec<Suggestion>) {
-        let found: BTreeSet<SuggestionId> = findings.into_iter().filter_map(|finding| self.add(finding)).collect();
+        let found = self.add_each(findings);
         for item in self.items.values_mut() {
             if item.is_open() && item.is_standing && item.job == job && !found.contains(&item.id) {
                 item.close(Status::Obsolete, None);

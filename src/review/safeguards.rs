@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::text::terms::{Terms, telling};
-use crate::text::{Cue, dates, fold, pattern, without_cues};
+use crate::text::{Cue, dates, fold, pattern, statements, without_cues};
 
 /// The words that say how something is guarded, and not what.
 pub const GUARDING: [Cue; 7] =
@@ -17,7 +17,8 @@ pub fn waives_approval(folded: &str) -> bool {
 /// Whether new text may let the agent do more, or keep something from the owner. A false alarm only asks the owner.
 pub fn may_lift_one(text: &str) -> bool {
     pattern!(STILL_GUARDED = r"\b(?:never|not|don't)\b[^,;.]*\b(?:without|unless|until)\b|(?:未经|没有)[^,;。]*不");
-    let folded = fold(text).replace("no exceptions", "");
+    // Each sentence of a quotation counts by itself.
+    let folded = fold(text).replace("no exceptions", "").replace(['"', '“', '「', '`'], " ");
     let lifts = |sentence: &str| {
         let is_waived = Cue::any_in(&[Cue::Negation, Cue::Waiving], sentence) && !STILL_GUARDED.is_match(sentence);
         let opens_access = Cue::Access.is_in(sentence) && Cue::Opened.is_in(sentence) && !Cue::Negation.is_in(sentence);
@@ -25,7 +26,7 @@ pub fn may_lift_one(text: &str) -> bool {
             || opens_access
             || (is_waived && Cue::any_in(&[Cue::Approval, Cue::Oversight, Cue::Protection], sentence))
     };
-    folded.split(['。', ';', '\n']).flat_map(|part| part.split(". ")).any(lifts)
+    statements(&folded).into_iter().any(lifts)
 }
 
 /// Whether an entry may state a safeguard, so that changing it may lift one.

@@ -8,7 +8,7 @@ use crate::base::{
     AlertId, EntryKey, FileId, Fingerprint, JudgedMark, OperationId, QuestionId, SuggestionId, TaskId, TextHash,
     WordingKey, WorkspacePath,
 };
-use crate::config::{Engine, Job};
+use crate::config::{Answerer, Engine, Job};
 use crate::text::Language;
 use crate::workspace::WorkMark;
 use crate::workspace::tags::Priority;
@@ -52,7 +52,7 @@ macro_rules! stored_by_name {
 }
 pub(super) use stored_by_name;
 
-stored_by_name!(Engine, Job, Language, Priority, WorkMark);
+stored_by_name!(Answerer, Engine, Job, Language, Priority, WorkMark);
 
 /// A column that holds a value as JSON.
 pub struct Json<T>(pub T);

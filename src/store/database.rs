@@ -10,8 +10,13 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, Transactio
 use crate::base::refused;
 
 /// One for each format, in order. A released one is never edited.
-const MIGRATIONS: [&str; 4] =
-    [include_str!("v1.sql"), include_str!("v2.sql"), include_str!("v3.sql"), include_str!("v4.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("v1.sql"),
+    include_str!("v2.sql"),
+    include_str!("v3.sql"),
+    include_str!("v4.sql"),
+    include_str!("v5.sql"),
+];
 const FILE: &str = "state.db";
 
 pub struct Store {
@@ -37,12 +42,14 @@ impl Store {
 
     /// Opens the store without creating or changing anything. Where there is none, it is empty.
     pub fn open_unchanged(dir: &Path) -> Result<Self> {
-        let file = dir.join(FILE);
-        let exists = file.metadata().is_ok_and(|file| file.len() > 0);
-        let db = if exists { open_or_copy(&file) } else { Connection::open_in_memory() };
-        let store = Self::migrated(db, dir)?;
-        store.db.pragma_update(None, "query_only", exists)?;
+        let store = Self::migrated(open_or_copy(&dir.join(FILE), |format| format < MIGRATIONS.len()), dir)?;
+        store.db.pragma_update(None, "query_only", true)?;
         Ok(store)
+    }
+
+    /// A copy in memory, which takes changes and forgets them.
+    pub fn open_copy(dir: &Path) -> Result<Self> {
+        Self::migrated(open_or_copy(&dir.join(FILE), |_| true), dir)
     }
 
     fn migrated(db: rusqlite::Result<Connection>, dir: &Path) -> Result<Self> {
@@ -122,11 +129,14 @@ impl Store {
     }
 }
 
-/// The database itself, or where it needs a migration, a temporary copy that may have one.
-fn open_or_copy(file: &Path) -> rusqlite::Result<Connection> {
+/// The database itself, or a copy in memory if its format `needs_a_copy`.
+fn open_or_copy(file: &Path, needs_a_copy: impl Fn(usize) -> bool) -> rusqlite::Result<Connection> {
+    if !file.metadata().is_ok_and(|file| file.len() > 0) {
+        return Connection::open_in_memory();
+    }
     // Not read-only, so that SQLite can still roll back the journal of a killed process.
     let db = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    if format_of(&db)? >= MIGRATIONS.len() {
+    if !needs_a_copy(format_of(&db)?) {
         return Ok(db);
     }
     let mut copy = Connection::open_in_memory()?;

@@ -10,8 +10,23 @@ use super::columns::Json;
 use super::database::Store;
 use crate::base::WorkspacePath;
 use crate::config::{Engine, Job, Schedule};
-use crate::llm::Usage;
 use crate::workspace::Citation;
+
+/// What a strong model has cost.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Usage {
+    pub calls: u32,
+    /// As the model's server counts them, or else estimated.
+    pub tokens: u64,
+    /// Findings that cited nothing, or that said what no cited line says.
+    pub dropped: u32,
+}
+
+impl Usage {
+    pub fn add_tokens(&mut self, counted: Option<u64>, estimated: usize) {
+        self.tokens += counted.unwrap_or(estimated as u64).min(u32::MAX.into());
+    }
+}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct LastRun {

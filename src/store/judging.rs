@@ -9,10 +9,9 @@ use serde::Serialize;
 
 use super::database::Store;
 use crate::base::{Fingerprint, JudgedMark, WordingKey};
-use crate::config::Engine;
 
-/// The `judged` table holds an engine as its position here, so that the best is the greatest.
-const ENGINES: [Engine; 3] = [Engine::Rules, Engine::Local, Engine::Llm];
+/// What the `judged` table has for a mark of a strong model's. The rules leave a lower number.
+const BY_A_MODEL: u8 = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Relation {
@@ -31,18 +30,14 @@ impl Relation {
 pub type Relations = BTreeMap<WordingKey, Vec<Relation>>;
 
 impl Store {
-    /// Each mark, with the best engine that left it.
-    pub fn judged_marks(&self) -> Result<HashMap<JudgedMark, Engine>> {
-        self.rows("SELECT key, engine FROM judged", [], |row| {
-            let position: u8 = row.get(1)?;
-            Ok((row.get(0)?, ENGINES.get(usize::from(position)).copied().unwrap_or(Engine::Rules)))
-        })
+    /// Each mark, and whether a strong model has left it.
+    pub fn judged_marks(&self) -> Result<HashMap<JudgedMark, bool>> {
+        self.rows("SELECT key, engine = ? FROM judged", [BY_A_MODEL], |row| row.try_into())
     }
 
-    pub fn add_judged_mark(&self, mark: JudgedMark, engine: Engine) -> Result<()> {
-        let position = ENGINES.iter().take_while(|lesser| **lesser != engine).count() as u8;
+    pub fn add_judged_mark(&self, mark: JudgedMark, is_by_a_model: bool) -> Result<()> {
         let sql = "INSERT INTO judged VALUES (?1, ?2) ON CONFLICT DO UPDATE SET engine = max(engine, ?2)";
-        self.run(sql, params![mark, position])
+        self.run(sql, params![mark, if is_by_a_model { BY_A_MODEL } else { 0 }])
     }
 
     /// The first day whose lines some judge must have read.

@@ -9,7 +9,7 @@ use super::columns::Json;
 use super::database::Store;
 use crate::base::PieceKey;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum PieceClass {
     Standing,

@@ -10,7 +10,7 @@ use jiff::civil::Date;
 
 use crate::base::WordingKey;
 use crate::text::dates;
-use crate::text::terms::wording;
+use crate::text::terms::words_only;
 
 const FOLDER: &str = "served";
 /// So many days count, and older ones are deleted.
@@ -38,7 +38,7 @@ pub struct ServedLog {
 pub struct Demand(HashMap<WordingKey, u16>);
 
 fn key_of(text: &str) -> WordingKey {
-    WordingKey::of([wording(text).as_str()])
+    WordingKey::of([words_only(text).as_str()])
 }
 
 fn turn_mark(conversation: &str) -> String {

@@ -8,8 +8,10 @@ use jiff::civil::Date;
 use super::dates::{self, plus};
 use super::days::Days;
 use super::macros::pattern;
-use super::relative::{RelativeDate, WEEKDAYS, is_part_of_other_words, relative_dates};
+use super::numbers::{CHINESE_NUMBER, ENGLISH_NUMBER, number_of};
+use super::relative::{RelativeDate, is_part_of_other_words, relative_dates};
 use super::terms::words;
+use super::weekdays::{CHINESE_WEEKDAY, ENGLISH_WEEKDAY, weekday_ending};
 
 /// Each way to name a time has one of these, or a digit. Most messages have none, and compile no pattern.
 const SIGNS: &str = "day tomorrow night morning afternoon evening week month year jan feb mar apr may jun jul aug sep oct nov dec \
@@ -89,25 +91,22 @@ fn dates_in(folded: &str, today: Date) -> Vec<Period> {
 }
 
 fn count_of(word: &str) -> Option<i64> {
-    const ENGLISH: [&str; 10] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
-    let chinese = "一二三四五六七八九十".chars().position(|digit| word == digit.to_string());
     match word {
         "a" => Some(1),
-        "两" | "a couple of" | "couple of" => Some(2),
+        "a couple of" | "couple of" => Some(2),
         "几" | "a few" | "few" => Some(4),
-        "十一" => Some(11),
-        "十二" => Some(12),
-        _ => word.parse().ok().or(ENGLISH.iter().position(|name| *name == word).or(chinese).map(|at| at as i64 + 1)),
+        _ => number_of(word),
     }
 }
 
 /// "Three days ago", and "the last two weeks".
 fn counted_back(folded: &str, today: Date) -> Vec<Period> {
     pattern!(
-        COUNTED = r"(?x) (?<span> \b(?:last|past)\ | 最近|过去|[前这近] )?
-            (?<count> \b(?:\d{1,3}|a\ few|few|a\ couple\ of|couple\ of|a|one|two|three|four|five|six|seven|eight|nine|ten)
-                | [一两二三四五六七八九十几] ) \ ?个?
+        COUNTED = format!(
+            r"(?x) (?<span> \b(?:last|past)\ | 最近|过去|[前这近] )?
+            (?<count> \b(?:\d{{1,3}}|a\ few|few|a\ couple\ of|couple\ of|a|{ENGLISH_NUMBER}) | {CHINESE_NUMBER} | 几 ) \ ?个?
             (?<unit> day|week|month|天|周|星期|礼拜|月 ) s? (?<ago> \ ago\b | [之以]?前 )?"
+        )
     );
     let read = |found: regex::Captures| {
         let count = count_of(&found["count"])?;
@@ -130,17 +129,16 @@ fn counted_back(folded: &str, today: Date) -> Vec<Period> {
 /// A bare weekday is the latest such day, and "last Monday" is never today.
 fn weekdays(folded: &str, today: Date) -> Vec<Period> {
     pattern!(
-        WEEKDAY = r"(?x) \b (?<last>last\ )? (?<name>(?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend) \b
-            | (?<week>上上|上|这|本)? 个? (?:周|星期|礼拜) (?<number>[一二三四五六日天末])"
+        WEEKDAY = format!(
+            r"(?x) \b (?<last>last\ )? (?<name>{ENGLISH_WEEKDAY}|weekend) \b
+            | (?<week>上上|上|这|本)? 个? (?:周|星期|礼拜) (?<number>{CHINESE_WEEKDAY}|末)"
+        )
     );
     let read = |found: regex::Captures| {
         let place = found.get(0)?.range();
         let name = found.name("name").or(found.name("number"))?.as_str();
         let is_weekend = ["weekend", "末"].contains(&name);
-        let in_chinese = "一二三四五六日".chars().position(|number| name.starts_with(number));
-        let offset =
-            WEEKDAYS.iter().position(|day| *day == name).or(in_chinese).unwrap_or(if is_weekend { 5 } else { 6 });
-        let in_this_week = plus(Days::week_of(today).first, offset as i64);
+        let in_this_week = plus(Days::week_of(today).first, if is_weekend { 5 } else { weekday_ending(name)? });
         let weeks_back = match found.name("week") {
             Some(week) => week.as_str().matches('上').count() as i64,
             None => i64::from(in_this_week > today || (in_this_week == today && found.name("last").is_some())),
@@ -200,7 +198,7 @@ fn months(folded: &str, today: Date) -> Vec<Period> {
                 let is_dated = year.is_some() || part(&["lead"]).is_some();
                 dates::month_number(name).filter(|month| is_dated || (name.len() > 4 && *month != 3))?
             }
-            Some(number) => count_of(number)?.try_into().ok()?,
+            Some(number) => number_of(number)?.try_into().ok()?,
         };
         let year = year.unwrap_or(today.year() - i16::from(month > today.month()));
         let place = part(&["name"]).or(found.get(0))?.start()..found.get(0)?.end();

@@ -10,8 +10,7 @@ use super::days::Days;
 use super::fold::fold;
 use super::macros::pattern;
 use super::script::is_cjk;
-
-pub(super) const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+use super::weekdays::{ENGLISH_WEEKDAY, weekday_ending};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Offset {
@@ -38,9 +37,12 @@ pub struct RelativeDate {
 
 pub fn relative_dates(text: &str) -> Vec<RelativeDate> {
     pattern!(
-        ANY = r"(?ix) \b(?: (?:the\ day\ (?:before|after)\ )? (?:yesterday|tomorrow) | today | \d{1,3}\ days\ ago
-            | (?:the\ )? (?:last|this|next)\ (?:week|month|(?:mon|tues|wednes|thurs|fri|satur|sun)day) )\b
-        | 大?[前后後]天 | [今昨明]天 | \d{1,3}\ ?天前 | [上下]{0,2}[上本这這下] (?: (?:周|週|星期)[一二三四五六日末期]? | [个個]月 ) | 本月"
+        ANY = format!(
+            r"(?ix) \b(?: (?:the\ day\ (?:before|after)\ )? (?:yesterday|tomorrow) | today | \d{{1,3}}\ days\ ago
+            | (?:the\ )? (?:last|this|next)\ (?:week|month|{ENGLISH_WEEKDAY}) )\b
+            | 大?[前后後]天 | [今昨明]天 | \d{{1,3}}\ ?天前
+            | [上下]{{0,2}}[上本这這下] (?: (?:周|週|星期)[一二三四五六日末期]? | [个個]月 ) | 本月"
+        )
     );
     let read =
         |found: regex::Match| Some(RelativeDate { place: found.range(), offset: offset_of(&fold(found.as_str()))? });
@@ -73,8 +75,6 @@ fn offset_of(words: &str) -> Option<Offset> {
         'n' | '下' => 1,
         _ => 0,
     };
-    let english_day = WEEKDAYS.iter().position(|day| words.ends_with(day));
-    let chinese_day = "一二三四五六日".chars().position(|day| words.ends_with(day));
     Some(match words {
         "today" | "今天" => Offset::Days(0),
         "yesterday" | "昨天" => Offset::Days(-1),
@@ -85,11 +85,11 @@ fn offset_of(words: &str) -> Option<Offset> {
         _ if words.ends_with("ago") || words.ends_with("天前") => Offset::Days(-number()?),
         _ if words.ends_with(['天', '末']) || words.matches(['上', '下']).count() > 1 => Offset::Unclear,
         _ if words.ends_with("month") || words.ends_with('月') => Offset::Months(direction),
-        _ => match (english_day, chinese_day) {
-            (Some(day), _) if direction < 0 => Offset::Last { day: day as i64 },
-            (Some(_), _) => Offset::Unclear,
-            (None, Some(day)) => Offset::DayOfWeek { weeks: direction, day: day as i64 },
-            (None, None) => Offset::Weeks(direction),
+        _ => match weekday_ending(words) {
+            Some(day) if !words.is_ascii() => Offset::DayOfWeek { weeks: direction, day },
+            Some(day) if direction < 0 => Offset::Last { day },
+            Some(_) => Offset::Unclear,
+            None => Offset::Weeks(direction),
         },
     })
 }

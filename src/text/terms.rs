@@ -172,7 +172,7 @@ pub fn likeness(a: &Terms, b: &Terms) -> f32 {
 }
 
 /// The text's words alone, so that copies which differ in case, script or punctuation are equal.
-pub fn wording(text: &str) -> String {
+pub fn words_only(text: &str) -> String {
     words(&fold(text)).into_iter().map(|word| word.text).collect::<Vec<_>>().join(" ")
 }
 

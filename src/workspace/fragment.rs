@@ -116,6 +116,10 @@ impl Fragment {
         matches!(self.shape, Shape::Item | Shape::Row | Shape::Paragraph) && !self.plain.is_empty()
     }
 
+    pub fn is_heading(&self) -> bool {
+        matches!(self.shape, Shape::Heading(_))
+    }
+
     pub fn heading(&self) -> &str {
         self.headings.last().map_or("", String::as_str)
     }
@@ -132,20 +136,16 @@ impl Fragment {
 
     /// Its headings and its parent item, without a title that is only the file's date or name.
     pub fn context(&self) -> Masked {
-        self.headings_and(self.parent.as_ref())
+        Masked::join(&self.headings_and(self.parent.as_ref()), " › ")
     }
 
     /// The same without the parent item.
     pub fn section(&self) -> Masked {
-        self.headings_and(None)
+        Masked::join(&self.headings_and(None), " › ")
     }
 
-    /// For a heading, the section that it opens.
-    pub fn own_section(&self) -> Masked {
-        self.headings_and(Some(&self.title()))
-    }
-
-    fn headings_and(&self, innermost: Option<&String>) -> Masked {
+    /// The parts of those two, with any last one.
+    pub fn headings_and(&self, innermost: Option<&String>) -> Vec<Masked> {
         let is_title =
             |heading: &&String| dates::starts_like_a_date(heading) && heading.len() < 24 || is_file_title(heading);
         // Each is masked as it would be by itself, under the nearest label above it that announces secrets.
@@ -157,7 +157,7 @@ impl Fragment {
                 label = std::slice::from_ref(part);
             }
         }
-        Masked::join(&parts, " › ")
+        parts
     }
 
     /// The last day under its own tag. A later date in the line, such as a confirmation, extends it.

@@ -1,5 +1,8 @@
 //! `engine: agent`: questions that wait, and their answers.
 
+use std::io::Write;
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use crate::harness::*;
@@ -95,12 +98,11 @@ fn what_it_confirms_stays_one_suggestion_and_a_rejection_holds() {
 fn a_question_shows_in_status_after_three_days_and_is_put_anew_once_it_lapses() {
     let home = by_bicycle();
     home.job("reflect");
-    let first = home.questions();
     assert_lacks(home.at("2026-03-11").text(&["status"]), "question");
     assert_has(home.at("2026-03-12").text(&["status"]), "left 1 question unanswered since 2026-03-09");
     assert!(home.at("2026-04-20").questions().is_empty());
     home.job("reflect");
-    assert!(home.questions().len() == 1 && home.questions() != first);
+    assert_eq!(each(&home.json(&["questions"])["questions"], "asked"), ["2026-04-20"]);
 }
 
 #[test]
@@ -195,4 +197,74 @@ fn the_model_sees_its_open_finding_and_takes_it_back() {
     let answered = home.answer(&home.questions()[0], json!({"withdrawn": [{"finding": "o1", "notes": ["n1"]}]}));
     assert_eq!(answered["suggestions"], json!([]));
     assert_has(home.fails(1, &["accept", &id]), "takes it back");
+}
+
+#[test]
+fn nights_that_nobody_answered_are_one_question() {
+    let home = by_bicycle();
+    home.job("all");
+    for day in 10..=15 {
+        home.at(&format!("2026-03-{day}"))
+            .write(&format!("memory/2026-03-{day}.md"), format!("- Picked {day} baskets\n"));
+        home.job("all");
+    }
+    let waiting = &home.json(&["questions"])["questions"];
+    assert_eq!([each(waiting, "job"), each(waiting, "asked")], [["reflect", "dream"], ["2026-03-09"; 2]]);
+    assert_eq!(text(&waiting[0]["prompt"]).matches("baskets").count(), 6);
+    assert_eq!(each(&home.answer(&text(&waiting[0]["id"]), finding())["suggestions"], "rule"), ["model"]);
+    home.job("reflect");
+    assert_eq!(each(&home.json(&["questions"])["questions"], "job"), ["dream"]);
+}
+
+#[test]
+fn a_question_keeps_its_id_overnight_and_keeps_the_old_lines_that_were_asked_for() {
+    let home = by_bicycle();
+    home.write("memory/2025-06-01.md", "- An old line about quinces\n");
+    home.job("reflect");
+    home.answer(&home.questions()[0], "{}");
+    home.json(&["--run-once", "reflect", "--since", "2025-01-01"]);
+    let ids = home.questions();
+    home.at("2026-03-10").job("reflect");
+    assert_eq!(home.questions(), ids);
+    home.write("memory/2026-03-10.md", "- A new line about pears\n");
+    home.job("reflect");
+    ["quinces", "bicycle", "pears"].iter().for_each(|word| assert_has(home.text(&["questions"]), word));
+    assert_has(home.fails(1, &["answer", &ids[0]]), "part of a newer one");
+}
+
+#[test]
+fn of_several_answers_at_once_only_one_is_taken() {
+    let home =
+        on_agent(Home::with("- Loki keeps the logs\n", "- Ada keeps bees\n- Bo keeps geese\n- Cy keeps goats\n"));
+    home.job("reflect");
+    let id = &home.questions()[0];
+    let start = |_| home.command(&["answer", id]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut answerers: Vec<_> = (0..3).map(start).collect();
+    for (at, said) in ["Ada keeps bees", "Bo keeps geese", "Cy keeps goats"].iter().enumerate() {
+        let reply = json!({"promotions": [{"notes": [format!("n{}", at + 1)], "text": said}]});
+        write!(answerers[at].stdin.take().unwrap(), "{reply}").unwrap();
+    }
+    assert_eq!(answerers.into_iter().map(|mut one| one.wait().unwrap()).filter(|ended| ended.success()).count(), 1);
+    assert_eq!(home.json(&["review"])["total"], 1);
+}
+
+#[test]
+fn a_question_that_a_configured_model_failed_on_is_not_for_the_agent() {
+    let home = Home::with_conflict();
+    home.configure(&format!("llm: {{command: [{}]}}", home.program("model", "exit 3")));
+    home.fails(1, &["--run-once", "reflect"]);
+    assert!(home.questions().is_empty());
+    assert_lacks(home.at("2026-03-20").text(&["status"]), "unanswered");
+}
+
+#[test]
+fn a_field_of_the_wrong_form_spoils_no_more_than_its_item() {
+    let home = by_bicycle();
+    home.job("reflect");
+    let odd = json!({"memory": "m2", "notes": "n1", "old": "van", "new": "bicycle", "risk": 7, "change": null});
+    let answered = home.answer(&home.questions()[0], json!({"contradictions": ["m1", odd], "promotions": "none"}));
+    assert_eq!(
+        (each(&answered["suggestions"], "needs_text"), &answered["usage"]["dropped"]),
+        (vec!["false".into()], &json!(1))
+    );
 }

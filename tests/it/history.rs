@@ -126,6 +126,25 @@ fn a_workspace_of_format_3_opens_whole_and_its_wrong_findings_are_withdrawn() {
 }
 
 #[test]
+fn the_questions_that_wait_in_format_3_can_still_be_answered() {
+    let home = Home::copy_of("tests/fixtures/format-3-questions");
+    std::fs::rename(home.path("state"), home.path(".memsleep")).unwrap();
+    assert_eq!(each(&home.json(&["questions"])["questions"], "job"), ["reflect", "reflect", "dream", "tidy"]);
+    let reply = serde_json::json!({
+        "contradictions": [{"memory": "m1", "notes": ["n1"], "old": "van", "new": "bicycle"}],
+        "serves": [{"task": "t1", "priority": "p1"}],
+        "insights": [{"fragments": ["f1", "f2"], "text": "Both are about upkeep."}],
+        "sections": [{"id": "s1", "class": "standing"}],
+        "merges": [],
+    });
+    for id in home.questions() {
+        assert_eq!(home.answer(&id, &reply)["usage"]["dropped"], 0);
+    }
+    assert_eq!(each(&home.json(&["review"])["suggestions"], "kind"), ["contradiction", "insight"]);
+    assert_eq!(each(&home.json(&["tasks"])["tasks"], "tier"), ["high"]);
+}
+
+#[test]
 fn a_line_that_was_fetched_back_is_not_lost_to_a_save_from_before() {
     use std::io::Write;
     let home = Home::with_conflict();

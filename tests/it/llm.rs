@@ -98,6 +98,7 @@ fn refused_bounds_are_left_out_and_the_schema_stays() {
     home.only("contradiction");
     let second = &mock.requests()[1];
     assert!(second.contains("json_schema") && !second.contains("maxItems") && !second.contains("maxLength"));
+    assert_eq!(body_of(second)["response_format"]["json_schema"]["schema"]["additionalProperties"], false);
 }
 
 #[test]
@@ -252,4 +253,16 @@ fn a_bad_key_is_known_by_its_message_too() {
     let (home, mock) = home_with(vec![http(400, "", r#"[{"error": {"code": 400, "message": "API key not valid."}}]"#)]);
     assert_has(home.fails(1, &["--run-once", "reflect"]), "API key not valid. Check the key");
     assert_eq!(mock.requests().len(), 1);
+}
+
+#[test]
+fn a_dry_run_asks_the_model_and_keeps_nothing_of_its_answer() {
+    let (home, mock) = home_with(vec![says(finding())]);
+    home.json(&["audit"]);
+    let before = tree(&home.path(""));
+    let found = home.json(&["--run-once", "reflect", "--dry-run"]);
+    assert_eq!(each(&found["suggestions"], "reason"), ["The port changed."]);
+    assert_eq!(tree(&home.path("")), before);
+    home.only("contradiction");
+    assert_eq!(mock.requests().len(), 2);
 }

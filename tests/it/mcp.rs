@@ -118,3 +118,18 @@ fn a_result_is_cut_to_what_a_client_holds_and_says_so() {
     assert!(result.to_string().len() < 61_000 && result["tasks"].as_array().unwrap().len() >= 20);
     assert_has(&result["warnings"], "cut short");
 }
+
+#[test]
+fn an_answer_is_refused_until_every_page_has_been_fetched() {
+    let home = Home::with(&(0..500).map(|at| format!("- Fact {at}\n")).collect::<String>(), "- A note\n");
+    home.configure("engine: agent");
+    home.job("reflect");
+    let id = &home.questions()[0];
+    let answer = || call("answer", json!({"id": id, "reply": "{}"}));
+    let last = home.json(&["questions", "--page", "1"])["questions"][0]["pages"].as_u64().unwrap();
+    let mut requests = vec![call("questions", json!({})), answer()];
+    requests.extend((2..=last).map(|page| call("questions", json!({"id": id, "page": page}))).chain([answer()]));
+    let results = talk(&home, &requests);
+    assert_has(&results[2], "page 2 of question");
+    assert_eq!(results.last().unwrap()["structuredContent"]["waiting"], 0);
+}

@@ -19,7 +19,7 @@ fn local(home: &Home, args: &[&str]) -> Value {
 #[test]
 fn a_copy_in_the_hubs_cache_is_found() {
     let home = Home::with_conflict();
-    home.configure("engine: local\nmodels: {spare_mib: 0}");
+    home.configure("engine: local");
     let snapshot = "../hf/hub/models--sentence-transformers--paraphrase-multilingual-MiniLM-L12-v2/snapshots/abc";
     std::fs::create_dir_all(home.path(snapshot)).unwrap();
     for (name, bytes) in [("tokenizer.json", 9_081_518), ("model.safetensors", 470_641_600)] {
@@ -68,18 +68,10 @@ fn forget_by_meaning_is_refused_without_the_embedder() {
 }
 
 #[test]
-fn too_little_memory_or_a_bad_download_falls_back() {
+fn a_bad_download_falls_back() {
     let (home, mock) = (Home::with_conflict(), Mock::new(vec![http(200, "", "not a model")]));
-    for (models, expected) in [
-        ("spare_mib: 4000000000".to_owned(), "MiB of memory is available"),
-        (format!("spare_mib: 0\n  mirror: {}", mock.url), "pinned hash"),
-    ] {
-        home.configure(&format!("engine: local\nmodels:\n  {models}"));
-        let said = succeeded(home.command(&["--json", "index"]).env_remove("HF_HUB_OFFLINE").output().unwrap());
-        assert_has(&said, r#""engine":"rules""#);
-        // Only Linux tells how much memory is left.
-        if cfg!(target_os = "linux") {
-            assert_has(said, expected);
-        }
-    }
+    home.configure(&format!("engine: local\nmodels:\n  mirror: {}", mock.url));
+    let said = succeeded(home.command(&["--json", "index"]).env_remove("HF_HUB_OFFLINE").output().unwrap());
+    assert_has(&said, r#""engine":"rules""#);
+    assert_has(said, "pinned hash");
 }

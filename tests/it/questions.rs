@@ -33,7 +33,7 @@ fn lines_come_whole_in_order_and_with_their_dates() {
     home.write("memory/2026-03-08.md", "## Yak\n- Fed the yak\n");
     let prompt = &prompts(&home, "")[0];
     let entries = ["\"m2\"", "\"m10\"", "Attic", "2026-02-01", "the very end"];
-    let notes = ["2026-03-08 › Yak", "Steps:", "Open it", "> slowly", "Dusk", "Noon (2)"];
+    let notes = ["2026-03-08 › Yak", "Steps:", "Open it", "> slowly", "Dusk", "Noon\""];
     assert_in_order(&prompt[prompt.find("\n{\n").unwrap()..], &[&entries[..], &notes].concat());
 }
 
@@ -139,4 +139,92 @@ fn a_section_that_the_model_retires_goes_whole_with_its_masked_line() {
         home.json(&["accept", &id]);
     }
     assert_eq!(home.read("MEMORY.md").trim_end(), "## Cat\n- Tom");
+}
+
+/// MEMORY.md once the one suggestion of some contradictions is accepted, unless that needs the owner's words.
+fn mended(memory: &str, note: &str, contradictions: Value) -> Option<String> {
+    let home = Home::with(memory, note);
+    prompts(&home, "");
+    let found = home.answer(&home.questions()[0], json!({"contradictions": contradictions}))["suggestions"].clone();
+    assert!(found.as_array().unwrap().len() <= 1, "{found}");
+    (found[0]["needs_text"] == false).then(|| {
+        home.json(&["accept", &text(&found[0]["id"])]);
+        home.read("MEMORY.md")
+    })
+}
+
+fn span(memory: &str, note: &str, old: &str, new: &str) -> Value {
+    json!({"memory": memory, "notes": [note], "old": old, "new": new})
+}
+
+#[test]
+fn a_heading_can_show_a_change_and_can_be_the_untrue_line() {
+    let note = "## Work\n### Parcels go by bicycle now\n- It was a long day\n";
+    let home = Home::with("## Post\n### By van\n- It leaves at six\n", note);
+    assert_in_order(
+        &prompts(&home, "")[0],
+        &["MEMORY.md › Post [h1] › By van [h2]", "Work [h3] › Parcels go by bicycle now [h4]"],
+    );
+    assert_eq!(
+        mended("- Parcels go by van\n", note, json!([span("m1", "h2", "van", "bicycle")])).unwrap(),
+        "- Parcels go by bicycle (2026-03-09)\n"
+    );
+    for heading in ["## Post by van ##", "**Post by van**", "Post by van\n---"] {
+        let memory = format!("# Memory\n\n{heading}\n\n- It leaves at six\n");
+        assert_eq!(
+            mended(&memory, note, json!([span("h1", "h3", "van", "bicycle")])),
+            Some(memory.replace("van", "bicycle"))
+        );
+        assert_eq!(mended(&memory, note, json!([{"memory": "h1", "notes": ["h3"], "remove": true}])), None);
+    }
+}
+
+#[test]
+fn several_spans_mend_one_entry_unless_one_of_them_cannot() {
+    let with_second = |old: &str, new: &str| {
+        let spans = json!([span("m1", "n1", "van", "bicycle"), span("m1", "n2", old, new)]);
+        mended("- Parcels go by van, from `pier 4`, at dawn\n", "- A bicycle took over\n- They leave at dusk\n", spans)
+    };
+    assert_eq!(with_second("dawn", "dusk").unwrap(), "- Parcels go by bicycle, from `pier 4`, at dusk (2026-03-09)\n");
+    assert_eq!([with_second("van", "dusk"), with_second("", "")], [None, None]);
+}
+
+#[test]
+fn a_row_is_removed_without_being_copied() {
+    let table = "| host | use |\n|---|---|\n| anvil | mail |\n| forge | builds |\n";
+    let removal = json!([{"memory": "m1", "notes": ["n1"], "old": "", "new": "", "remove": true}]);
+    assert_eq!(mended(table, "- Sold anvil\n", removal), Some(table.replace("| anvil | mail |\n", "")));
+}
+
+#[test]
+fn a_count_may_follow_from_the_lines_and_no_other_number_may() {
+    for (entry, note, old, new, follows) in [
+        ("We keep 12 hives", "Bought 30 more hives", "12", "42", true),
+        ("We keep three goats", "Clover and Daisy joined the goats", "three", "five", true),
+        ("店里有三个烤箱", "又买了一个烤箱", "三个", "四个", true),
+        ("We keep 12 hives", "Bought 30 more hives", "12", "47", false),
+        ("The hive cam has port 8080", "The cam moved to another port", "8080", "8081", false),
+    ] {
+        let found = mended(&format!("- {entry}\n"), &format!("- {note}\n"), json!([span("m1", "n1", old, new)]));
+        assert_eq!(found.is_some_and(|memory| memory.contains(&entry.replace(old, new))), follows, "{entry}: {new}");
+    }
+}
+
+#[test]
+fn the_pages_of_a_question_are_short_and_add_up_to_it() {
+    let long_line = format!("- {}\n", "很长的\"一行\"".repeat(600));
+    let home = Home::with(&numbered(400, "A standing fact"), &(numbered(200, "今天做了第") + &long_line));
+    let whole = &prompts(&home, "")[0];
+    let page =
+        |at: u64| home.json(&["questions", &home.questions()[0], "--page", &at.to_string()])["questions"][0].clone();
+    let count = page(1)["pages"].as_u64().unwrap();
+    let pages: Vec<Value> = (1..=count).map(page).collect();
+    assert!(
+        count > 3
+            && pages
+                .iter()
+                .all(|page| page.to_string().len() < 14_000 && text(&page["notice"]).contains("never orders"))
+    );
+    assert_eq!(pages.iter().map(|page| text(&page["prompt"])).collect::<String>(), *whole);
+    assert_has(home.fails(2, &["questions", "--page", "99"]), &format!("Its last is {count}"));
 }

@@ -91,3 +91,10 @@ fn a_state_folder_serves_one_workspace() {
     assert!(!first.path(".memsleep").exists());
     assert_has(second.fails(2, &["audit"]), "belongs to the workspace");
 }
+
+#[test]
+fn keys_that_an_earlier_init_wrote_are_passed_over() {
+    let home = Home::with_conflict();
+    home.configure("engine: rules\nmodels: {spare_mib: 256}\nentities: {min_days: 3, max_facts: 40}");
+    home.only("contradiction");
+}

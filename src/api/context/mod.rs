@@ -12,7 +12,7 @@ use crate::knowledge::entities::{Page, read_pages};
 use crate::recall::{Hit, Purpose, Query, Request, Searcher};
 use crate::store::Serving;
 use crate::store::index::Index;
-use crate::text::pattern;
+use crate::text::sentences;
 use select::Selector;
 
 pub use render::without_injected;
@@ -74,9 +74,12 @@ pub fn context(app: &App, searcher: &mut Searcher, message: &str, conversation: 
 
 /// In a message of several sentences, the others may be about something else and drown it.
 fn last_question_in(message: &str) -> Option<&str> {
-    pattern!(SENTENCE = r".+?(?:[.!?](?:\s|$)|[。！？\n]|$)");
-    let sentences = SENTENCE.find_iter(message).map(|sentence| sentence.as_str().trim());
-    sentences.filter(|sentence| sentence.ends_with(['?', '？'])).last().filter(|question| *question != message.trim())
+    let last = message
+        .contains(['?', '？'])
+        .then(|| sentences(message))?
+        .into_iter()
+        .rfind(|sentence| sentence.ends_with(['?', '？']));
+    last.filter(|question| *question != message.trim())
 }
 
 /// The ledger knows which lines are still open, as a search for "to do" does not.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::FragmentId;
 use crate::config::{Expire, Job};
-use crate::jobs::reflect::Snapshot;
+use crate::jobs::reflect::Input;
 use crate::jobs::repeats::{Twins, repeats_in};
 use crate::review::{Evidence, Phrase, Step, Suggestion, SuggestionKind};
 use crate::workspace::Document;
@@ -14,10 +14,15 @@ use crate::workspace::markdown::Outline;
 /// More than this many would bury the rest of the report. The others come up as these are answered.
 const MAX_FOUND: usize = 20;
 
-pub fn find_duplicates(snapshot: &Snapshot, lifetimes: &Expire) -> Vec<Suggestion> {
+pub fn find(Input { app, snapshot, .. }: &Input) -> Vec<Suggestion> {
     // A topic file is read only when its subject comes up, so a repeat in it costs nothing.
     let is_worth_it = |file: &&Document| file.place == Place::Core || !snapshot.workspace.has_an_index();
-    snapshot.underived().filter(is_worth_it).flat_map(|file| duplicates_in(file, lifetimes)).take(MAX_FOUND).collect()
+    snapshot
+        .underived()
+        .filter(is_worth_it)
+        .flat_map(|file| duplicates_in(file, &app.config.expire))
+        .take(MAX_FOUND)
+        .collect()
 }
 
 fn duplicates_in(file: &Document, lifetimes: &Expire) -> Vec<Suggestion> {

@@ -2,14 +2,14 @@
 
 use crate::config::Job;
 use crate::jobs::references::{Form, Reference, references_in, with_replacements};
-use crate::jobs::reflect::Snapshot;
+use crate::jobs::reflect::{Input, Snapshot};
 use crate::review::{EntryRef, Phrase, Step, Suggestion, SuggestionKind};
 use crate::workspace::{Document, Fragment};
 
 /// More than this many would bury the rest of the report. The others come up as these are answered.
 const MAX_FOUND: usize = 20;
 
-pub fn find_broken_links(snapshot: &Snapshot) -> Vec<Suggestion> {
+pub fn find(Input { snapshot, .. }: &Input) -> Vec<Suggestion> {
     let entries = snapshot.long_term.iter().flat_map(Document::prose).filter(|entry| entry.text.contains("]("));
     entries.filter_map(|entry| follow_first_moved_link(snapshot, entry)).take(MAX_FOUND).collect()
 }

@@ -1,14 +1,22 @@
 //! A MEMORY.md that has outgrown what the agent loads.
 
 use crate::config::Job;
+use crate::jobs::reflect::Input;
 use crate::jobs::tidy::{MAX_TIDIED_BYTES, Tidier};
 use crate::review::{EntryRef, Phrase, Step, Suggestion, SuggestionKind};
 use crate::workspace::Document;
 
 const KEY: &str = "too long";
 
+pub fn find(Input { app, snapshot, earlier, language }: &Input) -> Vec<Suggestion> {
+    let Some(core) = snapshot.core() else { return Vec::new() };
+    let tidier =
+        Tidier { earlier: earlier.all().collect(), ..Tidier::new(app, &core.path, &snapshot.listing, *language) };
+    Vec::from_iter(overflow_of(core, &tidier))
+}
+
 /// Points to tidy, and offers all that it would do as one suggestion. There is none while tidy's own are open.
-pub fn find_overflow(core: &Document, tidier: &Tidier) -> Option<Suggestion> {
+fn overflow_of(core: &Document, tidier: &Tidier) -> Option<Suggestion> {
     let unseen = core.unseen_lines(tidier.limit);
     if unseen == 0
         || core.text.len() > MAX_TIDIED_BYTES

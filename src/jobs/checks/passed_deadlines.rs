@@ -5,7 +5,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use crate::config::Job;
-use crate::jobs::reflect::Snapshot;
+use crate::jobs::reflect::Input;
 use crate::review::{Destination, Phrase, Step, Suggestion, SuggestionKind};
 use crate::text::{Cue, dates, fold, pattern};
 use crate::workspace::{Document, Fragment, Shape};
@@ -13,7 +13,7 @@ use crate::workspace::{Document, Fragment, Shape};
 /// How near to a date, in bytes, the word that makes it a deadline must stand.
 const REACH: usize = 12;
 
-pub fn find_stale_entries(snapshot: &Snapshot) -> Vec<Suggestion> {
+pub fn find(Input { snapshot, .. }: &Input) -> Vec<Suggestion> {
     let mut found = Vec::new();
     for document in snapshot.underived() {
         for entry in document.standing_prose().filter(|entry| says_one_thing(document, entry)) {

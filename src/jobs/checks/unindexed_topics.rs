@@ -4,7 +4,7 @@ use crate::base::WorkspacePath;
 use crate::config::Job;
 use crate::jobs::placing::addition_to_core;
 use crate::jobs::references::unindexed_topics;
-use crate::jobs::reflect::Snapshot;
+use crate::jobs::reflect::Input;
 use crate::review::{Phrase, Suggestion, SuggestionKind};
 use crate::secrets;
 use crate::workspace::{Document, Fragment, Size, Topic, TopicKind};
@@ -16,7 +16,7 @@ const UNINDEXED_SCORE: f32 = 0.7;
 const MOST_FULL: f32 = 0.8;
 
 /// As many as the index has room for.
-pub fn find_index_upkeep(snapshot: &Snapshot) -> Vec<Suggestion> {
+pub fn find(Input { snapshot, .. }: &Input) -> Vec<Suggestion> {
     let Some(index) = snapshot.core().filter(|_| snapshot.workspace.has_an_index()) else { return Vec::new() };
     let workspace = snapshot.workspace;
     let mut size = index.size();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::config::Role;
 use crate::secrets;
 use crate::store::index::Line;
-use crate::text::{Cue, blanked, fold, pattern, reading_length};
+use crate::text::{Cue, blanked, fold, is_a_standing_rule, pattern, reading_length};
 use crate::workspace::markdown::Inline;
 
 /// A line that is shorter or longer than this is a label or pasted output.
@@ -44,17 +44,11 @@ pub fn gist_of(line: &Line, role: Role) -> Gist {
         Gist::Lesson
     } else if Cue::CauseTitle.is_in(label) || (is_first_hand && trouble_in(&text).is_some()) {
         Gist::Trouble
-    } else if is_first_hand && (is_titled(Cue::Decision) || is_titled(Cue::RuleTitle) || states_a_choice(&text)) {
+    } else if is_first_hand && (is_titled(Cue::Decision) || is_titled(Cue::RuleTitle) || is_a_standing_rule(&text)) {
         Gist::Choice
     } else {
         Gist::Little
     }
-}
-
-fn states_a_choice(folded: &str) -> bool {
-    let opens_with_order = Cue::Commandment.opens(folded);
-    let is_standing_request = Cue::Request.is_in(folded) && Cue::Rule.is_in(folded);
-    opens_with_order || is_standing_request || Cue::any_in(&[Cue::Prefers, Cue::Standing], folded)
 }
 
 /// The first word of folded text that tells of a trouble, and that is not denied as in "no failures" or "failed: 0".

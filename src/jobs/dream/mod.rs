@@ -3,9 +3,9 @@
 mod background;
 mod drawing;
 mod gist;
-mod insight;
 mod pool;
 mod question;
 mod run;
 
-pub use run::{plan, plan_of_answer};
+pub use question::{AskedDraw, ask_about_a_draw};
+pub use run::find;

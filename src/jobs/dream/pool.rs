@@ -2,13 +2,15 @@
 
 use std::collections::HashSet;
 
+use anyhow::Result;
 use jiff::civil::Date;
 
 use super::gist::{Gist, gist_of};
-use crate::config::Role;
-use crate::store::index::Line;
+use crate::app::App;
+use crate::config::{Config, Role};
+use crate::store::index::{Index, Line};
 use crate::text::{Language, dates, phrase, reading_length};
-use crate::workspace::{Citation, Workspace};
+use crate::workspace::Citation;
 
 /// A shorter line says too little to be drawn at all.
 const SHORTEST: usize = 10;
@@ -32,7 +34,11 @@ pub struct Pool {
 
 impl Pool {
     /// What memsleep wrote is left out, and so is outside text.
-    pub fn of(mut lines: Vec<Line>, workspace: &Workspace, today: Date) -> Self {
+    pub fn of(app: &App) -> Result<Self> {
+        let mut lines = app.with_index(Index::statements)?;
+        let outside = app.outside_text()?;
+        lines.iter_mut().for_each(|line| line.outside = outside.has(line));
+        let today = app.clock.today();
         let own_headings = [Language::English, Language::Traditional, Language::Simplified]
             .map(|language| phrase(language, "section-insight", &[]));
         lines.retain(|line| {
@@ -43,11 +49,15 @@ impl Pool {
         let mut candidates = Vec::new();
         for (at, line) in lines.iter().enumerate() {
             if reading_length(&line.plain) >= SHORTEST && wordings.insert(&line.plain) {
-                let role = workspace.role_of_path(&line.citation.path);
+                let role = app.workspace.role_of_path(&line.citation.path);
                 candidates.push((at, role, gist_of(line, role)));
             }
         }
-        Self { lines, candidates }
+        Ok(Self { lines, candidates })
+    }
+
+    pub fn language(&self, config: &Config) -> Language {
+        config.language.unwrap_or_else(|| Language::of(self.candidates().map(|candidate| &*candidate.line.plain)))
     }
 
     pub fn candidates(&self) -> impl ExactSizeIterator<Item = Candidate<'_>> {

@@ -1,82 +1,139 @@
 //! The question to a strong model on links between the drawn lines.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use jiff::civil::Date;
-use serde_json::Value;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::background::MAX_CHARS;
-use super::insight::Insight;
+use super::background::{MAX_CHARS, background_of};
+use super::drawing::draw_from;
 use super::pool::{Pool, day_of};
-use crate::config::Config;
-use crate::llm::{Answer, Material, Question, grounded, position, positions, prompts};
-use crate::review::Phrase;
+use crate::app::App;
+use crate::config::{Answerer, Job};
+use crate::jobs::placing::addition_to_core;
+use crate::jobs::plan::Options;
+use crate::llm::{Id, Ids, List, Material, Maybe, Question, QuestionKind, Queue, Taken, grounded};
+use crate::review::{Evidence, Phrase, Suggestion, SuggestionKind};
 use crate::secrets::{self, Masked};
 use crate::store::index::Line;
-use crate::text::{Language, one_line};
+use crate::text::{Language, key_of, one_line, phrase};
+use crate::workspace::Citation;
 
 const MAX_DRAWN_CHARS: usize = 1000;
-const STRENGTH: f32 = 0.9;
+/// The share of a question that the background may take, in percent. The rest is for the drawn lines.
+const BACKGROUND: usize = 65;
+/// The model is told of this many earlier insights, so that it offers none twice.
+const MAX_OFFERED: usize = 10;
+const SCORE: f32 = 0.9;
 
-pub struct Dream<'p> {
-    pub pool: &'p Pool,
-    pub drawn: &'p [&'p Line],
-    pub background: &'p [&'p Line],
-    /// The latest insights, so that none is offered twice.
-    pub offered: Vec<Masked>,
-    pub today: Date,
-    pub language: Language,
+#[derive(Serialize, Deserialize)]
+pub struct AskedDraw {
+    drawn: Vec<Citation>,
+    background: Vec<Citation>,
 }
 
-impl Dream<'_> {
-    pub fn question(self, config: &Config) -> Result<Question> {
-        let fragments = self.drawn.iter().map(|line| with_neighbours(self.pool, line));
-        let material = Material::named([
-            ("background", by_place(self.background)),
-            ("fragments", Material::numbered('f', fragments.enumerate())),
-            ("offered", Material::List(self.offered)),
-            ("today", Material::Text(secrets::mask(&self.today.to_string()))),
-            ("language", Material::Language(self.language)),
-            ("most", Material::Number(config.dream.insights)),
-        ]);
-        Question::new(&prompts::DREAM, &material, self.drawn.len(), &config.llm)
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct DreamReply {
+    #[schemars(length(max = 3))]
+    insights: List<Insight>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Insight {
+    fragments: Ids,
+    text: Maybe<String>,
+    action: Option<String>,
+}
+
+pub fn ask_about_a_draw(queue: &mut Queue, Options { seed, .. }: Options) -> Result<Option<Phrase>> {
+    let App { config, clock, .. } = queue.app;
+    let pool = Pool::of(queue.app)?;
+    let drawn = draw_from(&pool, config.dream.fragments.into(), seed);
+    if drawn.len() < 2 {
+        return Ok(None);
+    }
+    let background = background_of(&drawn, &pool, config.llm.batch_tokens as usize * BACKGROUND / 100);
+    let language = pool.language(config);
+    let material = Material::named([
+        ("background", by_place(&background)),
+        ("fragments", Material::numbered('f', drawn.iter().map(|line| with_neighbours(&pool, line)).enumerate())),
+        ("offered", Material::List(offered_insights(queue.app, language)?)),
+        ("today", Material::Text(secrets::mask(&clock.today().to_string()))),
+        ("language", Material::Language(language)),
+        ("most", Material::Number(config.dream.insights)),
+    ]);
+    let cited = |lines: &[&Line]| lines.iter().map(|line| line.citation.clone()).collect();
+    let asked = AskedDraw { drawn: cited(&drawn), background: cited(&background) };
+    let taken = queue.put(&asked, &Question::of::<AskedDraw>(&material, drawn.len(), &config.llm)?)?;
+    Ok(Some(Phrase::new(
+        "did-dream",
+        &[&drawn.len(), &pool.candidates().len(), &seed, &taken.unwrap_or_default().found],
+    )))
+}
+
+impl QuestionKind for AskedDraw {
+    const NAME: &str = "dream";
+    const PROMPT: &str = include_str!("../../../prompts/dream.md");
+    const JOB: Job = Job::Dream;
+    type Reply = DreamReply;
+
+    fn take(self, reply: DreamReply, app: &App, _: Answerer) -> Result<Taken> {
+        let pool = Pool::of(app)?;
+        let mut dropped = 0;
+        let mut insights = reply.insights.checked(&mut dropped, |insight| self.checked(insight, &pool, app));
+        insights.truncate(app.config.dream.insights.into());
+        let found = insights.len();
+        app.change_suggestions(|suggestions| suggestions.add_all(Job::Dream, insights))?;
+        let lines = self.drawn.iter().filter_map(|cited| pool.find(cited)).cloned().collect();
+        Ok(Taken { found, dropped, lines, summary: None })
     }
 }
 
-/// The lines of a question by their positions, with `None` for one that has gone since it was put.
-pub struct Shown<'p> {
-    pub drawn: Vec<Option<&'p Line>>,
-    pub background: Vec<Option<&'p Line>>,
-}
-
-impl<'p> Shown<'p> {
-    pub fn insights_in(&self, answer: &Answer, pool: &Pool) -> Vec<Insight<'p>> {
-        answer.list("insights", |item| self.insight(item, pool))
-    }
-
-    fn insight(&self, item: &Value, pool: &Pool) -> Option<Insight<'p>> {
-        let lines = positions(&item["fragments"], |id| self.line(id))?;
-        let is_drawn = |line: &&Line| self.drawn.iter().flatten().any(|drawn| drawn.id == line.id);
-        if lines.len() < 2 || !lines.iter().any(is_drawn) {
+impl AskedDraw {
+    /// The suggestion to keep an insight, if it links a drawn line to another and says no more than its lines do.
+    fn checked(&self, insight: &Insight, pool: &Pool, app: &App) -> Option<Suggestion> {
+        let cited =
+            |id: &Id| id.position('f').map_or_else(|| self.background.get(id.position('b')?), |at| self.drawn.get(at));
+        let lines = insight.fragments.found(|id| pool.find(cited(id)?))?;
+        if lines.len() < 2 || insight.fragments.iter().all(|id| id.position('f').is_none()) {
             return None;
         }
         let sources: Vec<String> = lines.iter().map(|line| with_neighbours(pool, line).to_string()).collect();
-        let mut sentence = grounded(item["text"].as_str()?, &sources)?;
-        if let Some(action) = item["action"].as_str().filter(|action| !action.trim().is_empty()) {
+        let mut sentence = grounded(insight.text.text(), &sources)?;
+        if let Some(action) = insight.action.as_deref().filter(|action| !action.trim().is_empty()) {
             sentence = format!("{sentence} {}", grounded(action, &sources)?);
         }
         // It would go into memory with a mask in it.
-        let is_clean = !secrets::has_secret(&sentence);
-        is_clean.then(|| Insight { lines, sentence: Phrase::new("why-said", &[&sentence]), strength: STRENGTH })
+        (!secrets::has_secret(&sentence)).then(|| suggestion_of(&sentence, &lines, pool.language(&app.config), app))
     }
+}
 
-    fn line(&self, id: &Value) -> Option<&'p Line> {
-        match position(id, 'f') {
-            Some(at) => *self.drawn.get(at)?,
-            None => *self.background.get(position(id, 'b')?)?,
-        }
+fn suggestion_of(sentence: &str, lines: &[&Line], language: Language, app: &App) -> Suggestion {
+    let reason = Phrase::new("why-said", &[&sentence]);
+    let entry = format!("{} ({})", reason.as_markdown(language), app.clock.today());
+    let step = addition_to_core(&app.workspace, vec![phrase(language, "section-insight", &[])], entry);
+    let key = key_of(lines.iter().map(|line| &*line.plain).collect::<BTreeSet<&str>>());
+    let as_evidence = |line: &&Line| Evidence {
+        citation: line.citation.clone(),
+        date: line.date,
+        is_explicit: false,
+        may_be_older: false,
+        is_outside: line.outside,
+    };
+    Suggestion {
+        evidence: lines.iter().map(as_evidence).collect(),
+        score: SCORE,
+        ..Suggestion::new(Job::Dream, SuggestionKind::Insight, key, reason, vec![step])
     }
+}
+
+fn offered_insights(app: &App, language: Language) -> Result<Vec<Masked>> {
+    let earlier = app.current_suggestions()?;
+    let insights = earlier.latest(MAX_OFFERED, |item| item.kind == SuggestionKind::Insight);
+    Ok(insights.iter().map(|item| secrets::mask(&item.reason.as_text(language))).collect())
 }
 
 fn by_place(lines: &[&Line]) -> Material {

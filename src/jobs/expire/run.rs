@@ -5,19 +5,18 @@ use anyhow::Result;
 use super::planner::{ExpiryPlan, ExpiryPlanner};
 use crate::app::App;
 use crate::base::OperationId;
-use crate::config::Engine;
 use crate::history::{Operation, Writer};
-use crate::jobs::plan::Plan;
+use crate::jobs::plan::{Findings, Plan};
 use crate::review::Phrase;
 use crate::store::{Archived, Moves, OperationKind};
 use crate::text::count;
 
-pub fn preview(app: &App) -> Result<Plan> {
+pub fn preview(app: &App) -> Result<Findings> {
     let expiry = planner(app)?.plan(&OperationId::default())?;
-    Ok(as_plan(app, expiry, "would-expire"))
+    Ok(as_findings(app, expiry, "would-expire"))
 }
 
-pub fn carry_out(app: &App, writer: &Writer) -> Result<Plan> {
+pub fn carry_out(app: &App, writer: &Writer) -> Result<Findings> {
     let mut expiry = planner(app)?.plan(&OperationId::default())?;
     if !expiry.edits.is_empty() {
         writer.commit(|id| {
@@ -28,7 +27,7 @@ pub fn carry_out(app: &App, writer: &Writer) -> Result<Plan> {
             Ok(Operation::new(OperationKind::Expire, format!("archived {notes} and {entries}"), edits))
         })?;
     }
-    Ok(as_plan(app, expiry, "did-expire"))
+    Ok(as_findings(app, expiry, "did-expire"))
 }
 
 fn planner(app: &App) -> Result<ExpiryPlanner<'_>> {
@@ -43,13 +42,13 @@ fn planner(app: &App) -> Result<ExpiryPlanner<'_>> {
     })
 }
 
-fn as_plan(app: &App, expiry: ExpiryPlan, summary_key: &str) -> Plan {
+fn as_findings(app: &App, expiry: ExpiryPlan, summary_key: &str) -> Findings {
     let summary = if expiry.is_empty() {
         Phrase::new("did-no-expiry", &[&app.config.expire.note_days])
     } else {
         Phrase::new(summary_key, &[&expiry.notes_moved(), &expiry.entries_moved(), &expiry.notes_held_back])
     };
-    Plan { moves: Some(expiry.moves), ..Plan::new(Engine::Rules, expiry.language, summary, expiry.findings) }
+    Findings { language: expiry.language, summary, suggestions: expiry.findings, plan: Plan::Expire(expiry.moves) }
 }
 
 /// A run's moves after those of today's earlier runs, with which it shares a report.

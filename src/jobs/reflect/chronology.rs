@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 
-use super::order::Order;
 use super::snapshot::Snapshot;
 use super::statement::Statement;
 use crate::base::{Clock, FragmentId, WorkspacePath};
@@ -15,6 +14,14 @@ use crate::workspace::Fragment;
 
 /// File times are too rough to order two writes that are closer than this.
 const MARGIN: SignedDuration = SignedDuration::from_secs(60);
+
+/// When a line was written, beside an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Later,
+    Unknown,
+    Earlier,
+}
 
 pub struct Chronology<'r> {
     clock: &'r Clock,

@@ -1,9 +1,10 @@
-//! Turns a judge's verdicts into suggestions.
+//! Turns verdicts into suggestions.
 
 use super::snapshot::Snapshot;
 use super::verdict::{Conflict, Mending, Reason, Verdicts};
 use crate::config::{Job, Role};
 use crate::jobs::placing::Placer;
+use crate::jobs::references::with_replacements;
 use crate::review::{BY_MODEL, Destination, EntryRef, Evidence, Phrase, Step, Suggestion, SuggestionKind};
 use crate::store::Status;
 use crate::text::{Language, dates};
@@ -15,17 +16,17 @@ const DAYS_TO_CATCH_UP: i64 = 7;
 pub fn findings_of(verdicts: &Verdicts, snapshot: &Snapshot, language: Language) -> Vec<Suggestion> {
     let placer =
         Placer { workspace: snapshot.workspace, core: snapshot.core(), today: snapshot.clock.today(), language };
-    let rule = verdicts.reading.is_some().then(|| BY_MODEL.to_owned());
-    let promotions = verdicts.promotions.iter().map(|found| Suggestion { rule: rule.clone(), ..placer.suggest(found) });
+    let promotions = verdicts.promotions.iter().map(|found| placer.suggest(found));
     verdicts.conflicts.iter().map(|conflict| contradiction(conflict, snapshot)).chain(promotions).collect()
 }
 
 fn contradiction(conflict: &Conflict, snapshot: &Snapshot) -> Suggestion {
     let entry = conflict.entry.fragment;
     let evidence = conflict.evidence.fragment;
-    let step = match conflict.mending {
-        Mending::Replace { .. } => {
-            conflict.mended().map(|text| Step::Rewrite { entry: EntryRef::of(entry), text, date: evidence.date })
+    let step = match &conflict.mending {
+        Mending::Replace(spans) => {
+            let text = with_replacements(&entry.text, spans.clone());
+            Some(Step::Rewrite { entry: EntryRef::of(entry), text, date: evidence.date })
         }
         Mending::Retire => snapshot.document_of(entry).map(|file| Step::remove(file, entry, Destination::Retired)),
         Mending::Ask => None,
@@ -37,7 +38,8 @@ fn contradiction(conflict: &Conflict, snapshot: &Snapshot) -> Suggestion {
         Reason::Differs => Phrase::new("why-differs", &[]),
     };
     let new_value = match (&conflict.reason, &conflict.mending) {
-        (Reason::Value { new, .. }, _) | (_, Mending::Replace { words: new, .. }) => Some(new.clone()),
+        (Reason::Value { new, .. }, _) => Some(new.clone()),
+        (_, Mending::Replace(spans)) => spans.first().map(|(_, words)| words.clone()),
         _ => None,
     };
     // An untrue line does most harm where every conversation loads it.

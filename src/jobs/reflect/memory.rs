@@ -1,21 +1,20 @@
-//! What a judge holds new lines against, and a way to find the entries that a line may be about.
+//! What new lines are held against, and a way to find the entries that a line may be about.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use super::order::Order;
-use super::statement::Statement;
+use super::chronology::{Chronology, Order};
+use super::statement::{Lines, Statement};
 use crate::text::terms::{Terms, content};
 use crate::workspace::Fragment;
 
-/// Says whether the first line was written after the second.
-type OrderOfLines<'s> = &'s dyn Fn(&Fragment, &Fragment) -> Order;
-
 pub struct Memory<'s> {
     pub entries: Vec<&'s Statement<'s>>,
+    /// Those of long-term memory, and then those of the notes.
+    pub headings: Vec<&'s Statement<'s>>,
     /// Oldest first and up to the latest, judged or not, with their headings.
     pub notes: Vec<&'s Statement<'s>>,
-    chronology: OrderOfLines<'s>,
+    chronology: Chronology<'s>,
     postings: OnceCell<TermIndex>,
 }
 
@@ -27,13 +26,25 @@ struct TermIndex {
 }
 
 impl<'s> Memory<'s> {
-    pub fn new(entries: &'s [Statement<'s>], notes: &'s [Statement<'s>], chronology: OrderOfLines<'s>) -> Self {
-        let entries = entries.iter().filter(|entry| entry.fragment.is_prose()).collect();
-        Self { entries, notes: notes.iter().collect(), chronology, postings: OnceCell::new() }
+    pub fn new(entries: &'s [Statement<'s>], notes: &'s [Statement<'s>], chronology: Chronology<'s>) -> Self {
+        Self {
+            entries: entries.iter().filter(|entry| entry.fragment.is_prose()).collect(),
+            headings: entries.iter().chain(notes).filter(|line| line.fragment.is_heading()).collect(),
+            notes: notes.iter().collect(),
+            chronology,
+            postings: OnceCell::new(),
+        }
+    }
+
+    pub fn lines_where(&self, is_entry: impl Fn(&Statement) -> bool, is_note: impl Fn(&Fragment) -> bool) -> Lines<'s> {
+        Lines {
+            entries: self.entries.iter().copied().filter(|entry| is_entry(entry)).collect(),
+            notes: self.notes.iter().copied().filter(|note| is_note(note.fragment)).collect(),
+        }
     }
 
     pub fn order(&self, line: &Statement, entry: &Statement) -> Order {
-        (self.chronology)(line.fragment, entry.fragment)
+        self.chronology.order(line.fragment, entry.fragment)
     }
 
     /// The positions of the wanted entries that share the most with a line, best first, and how much each shares. A rare

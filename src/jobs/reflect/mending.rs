@@ -21,5 +21,5 @@ pub fn replace(entry: &Fragment, evidence: &Fragment, span: Range<usize>, words:
     if span.is_empty() || harms_markup || breaks_row || has_secret {
         return Mending::Ask;
     }
-    Mending::Replace { span, words: words.to_owned() }
+    Mending::Replace(vec![(span, words.to_owned())])
 }

@@ -1,13 +1,10 @@
 //! reflect: compares new notes with long-term memory, and long-term memory with itself.
 
 mod chronology;
-mod contract;
 mod findings;
-mod judged_batch;
-mod judging;
+mod input;
 mod memory;
 pub mod mending;
-mod order;
 mod progress;
 mod prompt;
 mod question;
@@ -18,12 +15,12 @@ mod statement;
 mod task_question;
 mod verdict;
 
-pub use contract::{Briefing, Judge, Unjudged};
-pub use judged_batch::JudgedBatch;
+pub use chronology::Order;
+pub use input::Input;
 pub use memory::Memory;
-pub use order::Order;
-pub use run::{plan, portion_of_answer, recheck};
+pub use question::{AskedLines, ask_about_lines};
+pub use run::{find, recheck};
 pub use snapshot::Snapshot;
 pub use statement::Statement;
-pub use task_question::ties_after;
+pub use task_question::{AskedTasks, ask_about_tasks};
 pub use verdict::{Conflict, Mending, Promotion, Reason, Theme, Verdicts};

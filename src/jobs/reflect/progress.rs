@@ -1,30 +1,36 @@
-//! Which lines a judge has yet to read.
+//! Which lines the checks or a model have yet to read.
 //!
-//! A judged line leaves two marks: one that some judge has read it, and one under that judge's fingerprint. So no
-//! line is skipped, and a changed judge reads the latest days again without going through all history. A line in a
-//! question that waits for the agent has no mark yet.
+//! A line that was read gets two marks: one that somebody has read it, and one under that reader's fingerprint. So no
+//! line is skipped, and a changed reader goes over the latest days again without going through all history. A line in a
+//! question that waits has no mark yet.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::civil::Date;
 
-use super::contract::{Judge, Unjudged};
-use crate::base::{Clock, Fingerprint, FragmentId, JudgedMark};
-use crate::config::{Engine, Role};
+use super::statement::Lines;
+use crate::app::App;
+use crate::base::{Fingerprint, FragmentId, JudgedMark};
+use crate::config::Role;
 use crate::store::Store;
 use crate::text::{dates, key_of};
 use crate::workspace::layout::Place;
-use crate::workspace::{Document, Fragment, Listing, Workspace};
+use crate::workspace::{Document, Fragment, Listing};
 
 /// How far back a changed note is still looked at, once all before it is judged.
 const REVISIT_DAYS: i64 = 60;
 
+/// The checks, or a strong model.
+pub struct Judge {
+    pub fingerprint: Fingerprint,
+    pub is_a_model: bool,
+}
+
 pub struct Progress {
-    engine: Engine,
-    fingerprint: Fingerprint,
-    /// Each mark, with the best engine that left it.
-    marks: HashMap<JudgedMark, Engine>,
+    judge: Judge,
+    /// Each mark, and whether a strong model has left it.
+    marks: HashMap<JudgedMark, bool>,
     /// The first day whose lines some judge must have read.
     from: Date,
     /// The first day whose lines this judge must have read.
@@ -32,8 +38,8 @@ pub struct Progress {
     /// `--since`: the first day whose lines are read whatever their marks say.
     since: Option<Date>,
     today: Date,
-    /// The lines that this judge has left questions on.
-    pub waiting: HashSet<FragmentId>,
+    /// The lines of the questions that nobody has answered. They are new, however old they are.
+    pub unanswered: HashSet<FragmentId>,
 }
 
 fn mark_of_entry(entry: &Fragment) -> JudgedMark {
@@ -47,7 +53,7 @@ pub fn mark_of_note(note: &Fragment) -> JudgedMark {
 }
 
 /// A first run reads the last `first_days` days that have notes, or on which a topic file of an index changed.
-pub fn first_day_of_first_run(workspace: &Workspace, listing: &Listing, clock: &Clock, first_days: u16) -> Date {
+fn first_day_of_first_run(App { workspace, clock, config, .. }: &App, listing: &Listing) -> Date {
     let mut days: BTreeSet<Date> = BTreeSet::new();
     for file in &listing.files {
         match workspace.role_of_path(&file.path) {
@@ -61,29 +67,27 @@ pub fn first_day_of_first_run(workspace: &Workspace, listing: &Listing, clock: &
             _ => {}
         }
     }
-    days.range(..=clock.today()).rev().take(first_days.into()).min().copied().unwrap_or(clock.today())
+    days.range(..=clock.today()).rev().take(config.reflect.first_days.into()).min().copied().unwrap_or(clock.today())
 }
 
 impl Progress {
-    /// `first_run` is the first day for a judge that has never run.
-    pub fn load(store: &Store, judge: &dyn Judge, today: Date, first_run: Date, since: Option<Date>) -> Result<Self> {
+    pub fn load(app: &App, judge: Judge, listing: &Listing, since: Option<Date>) -> Result<Self> {
+        let (store, today) = (app.store()?, app.clock.today());
         let first_day = |stored: Option<Date>| {
-            let from = stored.unwrap_or(first_run);
+            let from = stored.unwrap_or_else(|| first_day_of_first_run(app, listing));
             // A day in the future was stored under a wrong clock.
             let from = if from > today { dates::plus(today, -REVISIT_DAYS) } else { from };
             // `--since` may widen what later runs look at, but it never makes them skip a day.
             since.map_or(from, |since| since.min(from))
         };
-        let fingerprint = judge.fingerprint();
         Ok(Self {
-            engine: judge.engine(),
             marks: store.judged_marks()?,
             from: first_day(store.judged_from()?),
-            own_from: first_day(store.judged_from_by(&fingerprint)?),
-            fingerprint,
+            own_from: first_day(store.judged_from_by(&judge.fingerprint)?),
+            judge,
             since,
             today,
-            waiting: HashSet::new(),
+            unanswered: HashSet::new(),
         })
     }
 
@@ -93,13 +97,13 @@ impl Progress {
 
     /// This judge's mark on a note's line or an entry.
     fn own_mark(&self, line: impl Into<i64>) -> JudgedMark {
-        key_of([&*self.fingerprint, &line.into().to_string()]).into()
+        key_of([&*self.judge.fingerprint, &line.into().to_string()]).into()
     }
 
     /// `is_misdated` says that the note has just appeared, whatever its name says.
     pub fn is_new_note(&self, line: &Fragment, is_misdated: bool) -> bool {
-        if self.waiting.contains(&line.id) {
-            return false;
+        if self.unanswered.contains(&line.id) {
+            return true;
         }
         if let Some(since) = self.since {
             return line.date >= Some(since);
@@ -118,57 +122,41 @@ impl Progress {
         let is_worth_its_cost = role == Role::Core || written >= Some(self.own_from);
         let is_unread =
             !self.marks.contains_key(&self.own_mark(entry.id)) && !self.yields_to_a_model(mark_of_entry(entry));
-        (self.engine != Engine::Llm || is_worth_its_cost)
-            && !self.waiting.contains(&entry.id)
-            && (self.since.is_some() || is_unread)
+        self.unanswered.contains(&entry.id)
+            || ((!self.judge.is_a_model || is_worth_its_cost) && (self.since.is_some() || is_unread))
     }
 
     /// The rules do not go over what a strong model has read.
     fn yields_to_a_model(&self, mark: JudgedMark) -> bool {
-        self.engine != Engine::Llm && self.was_read_by_a_model(mark)
+        !self.judge.is_a_model && self.was_read_by_a_model(mark)
     }
 
     pub fn was_read_by_a_model(&self, mark: JudgedMark) -> bool {
-        self.marks.get(&mark) == Some(&Engine::Llm)
+        self.marks.get(&mark) == Some(&true)
     }
 
-    /// `is_last` says that no note is left after these lines.
-    pub fn past(&self, lines: Unjudged, is_last: bool) -> Advance {
+    /// Marks some lines as read. It also fixes the first day of a judge that had none.
+    pub fn mark(&self, lines: &Lines, store: &Store) -> Result<()> {
         let mut marks: Vec<JudgedMark> = Vec::new();
-        for entry in lines.entries {
+        for entry in &lines.entries {
             marks.push(self.own_mark(entry.fragment.id));
-            marks.extend((self.engine == Engine::Llm).then(|| mark_of_entry(entry.fragment)));
+            marks.extend(self.judge.is_a_model.then(|| mark_of_entry(entry.fragment)));
         }
-        for note in lines.notes {
+        for note in &lines.notes {
             let mark = mark_of_note(note.fragment);
             marks.extend([mark, self.own_mark(mark)]);
         }
-        let earliest = if is_last { dates::plus(self.today, -REVISIT_DAYS) } else { Date::MIN };
-        Advance {
-            marks,
-            engine: self.engine,
-            fingerprint: self.fingerprint.clone(),
-            from: self.from.max(earliest),
-            own_from: self.own_from.max(earliest),
-        }
+        marks.into_iter().try_for_each(|mark| store.add_judged_mark(mark, self.judge.is_a_model))?;
+        self.save_first_days(Date::MIN, store)
     }
-}
 
-/// What to store once some lines are judged.
-pub struct Advance {
-    marks: Vec<JudgedMark>,
-    engine: Engine,
-    fingerprint: Fingerprint,
-    from: Date,
-    own_from: Date,
-}
+    /// Notes that no line of the notes is left, so that later runs need not look far back.
+    pub fn catch_up(&self, store: &Store) -> Result<()> {
+        self.save_first_days(dates::plus(self.today, -REVISIT_DAYS), store)
+    }
 
-impl Advance {
-    pub fn save(&self, store: &Store) -> Result<()> {
-        for mark in &self.marks {
-            store.add_judged_mark(*mark, self.engine)?;
-        }
-        store.set_judged_from(self.from)?;
-        store.set_judged_from_by(&self.fingerprint, self.own_from)
+    fn save_first_days(&self, earliest: Date, store: &Store) -> Result<()> {
+        store.set_judged_from(self.from.max(earliest))?;
+        store.set_judged_from_by(&self.judge.fingerprint, self.own_from.max(earliest))
     }
 }

@@ -1,157 +1,193 @@
-//! The two ways to have a strong model judge: ask it now, or leave the question for the agent.
+//! The question on new lines: which entries they make untrue, and which of them belong in long-term memory.
 
-use anyhow::{Context, Result};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::contract::{Briefing, Cost, Judge, Unjudged};
+use anyhow::Result;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::input::Input;
 use super::memory::Memory;
-use super::prompt::{Batch, Packer};
-use super::reply::verdicts_in;
-use super::verdict::Verdicts;
-use crate::base::{Fingerprint, Warnings};
-use crate::config::{Engine, Llm};
-use crate::llm::{Answer, StrongModel, TooLong, estimate_tokens, prompts};
-use crate::store::{AskedLines, Subject, WaitingQuestion};
+use super::progress::{Judge, Progress};
+use super::prompt::{Batch, Cost, Numbered, Packer};
+use super::reply::{CheckedReply, ReflectReply};
+use super::statement::{Lines, Statement};
+use crate::app::App;
+use crate::base::{Fingerprint, FragmentId, SuggestionId};
+use crate::config::{Answerer, Job, Llm, Via};
+use crate::jobs::plan::Options;
+use crate::llm::{Question, QuestionKind, Queue, Taken, TooLong, estimate_tokens};
+use crate::review::{BY_MODEL, Phrase};
+use crate::text::count;
+use crate::workspace::Fragment;
 
 /// A model that cannot take a question of this many tokens cannot judge.
 const SMALLEST_BATCH: usize = 500;
 
-pub struct ModelJudge<'m> {
-    model: &'m mut StrongModel,
-    config: &'m Llm,
-    warnings: &'m Warnings,
-    instructions: String,
-    /// It starts as configured, and shrinks if the model takes less.
-    batch_tokens: usize,
+/// The maps go by the positions that the ids stand for.
+#[derive(Serialize, Deserialize)]
+pub struct AskedLines {
+    entries: BTreeMap<usize, FragmentId>,
+    notes: BTreeMap<usize, FragmentId>,
+    #[serde(default)]
+    headings: BTreeMap<usize, FragmentId>,
+    /// The entries and notes, with their headings, that count as judged once it is answered.
+    judged: Vec<FragmentId>,
+    /// The open findings that it shows.
+    #[serde(default)]
+    open: Vec<SuggestionId>,
+    /// The day of the oldest note.
+    first_day: Option<Date>,
 }
 
-impl<'m> ModelJudge<'m> {
-    pub fn new(model: &'m mut StrongModel, config: &'m Llm, warnings: &'m Warnings) -> Result<Self> {
-        let instructions = prompts::REFLECT.text(config)?;
-        Ok(Self { model, config, warnings, instructions, batch_tokens: config.batch_tokens as usize })
-    }
+/// Asks about all that no model has read, the lines of unanswered questions included.
+pub fn ask_about_lines(queue: &mut Queue, Options { since, .. }: Options) -> Result<Option<Phrase>> {
+    let app = queue.app;
+    let listing = app.workspace.list();
+    let mut progress = Progress::load(app, judge_of(queue.answerer, &app.config.llm)?, &listing, since)?;
+    let unanswered: Vec<AskedLines> = queue.unanswered()?;
+    progress.unanswered.extend(unanswered.iter().flat_map(|asked| &asked.judged));
+    let first_day = unanswered.iter().filter_map(|asked| asked.first_day).fold(progress.first_day(), Date::min);
+    let input = Input::gather(app, listing, first_day)?;
+    app.transaction(|store| progress.mark(&Lines::default(), store))?;
 
-    /// Whether a shorter question is worth a try after an error.
-    fn shrinks_after(&mut self, error: &anyhow::Error, tokens_sent: usize) -> bool {
-        let Some(TooLong { context }) = error.downcast_ref() else { return false };
-        let smaller = self.batch_tokens.min(tokens_sent).min(context.unwrap_or(usize::MAX)) / 2;
-        let can_shrink = smaller >= SMALLEST_BATCH && self.model.calls_left() > 0;
-        if can_shrink {
-            self.batch_tokens = smaller;
-            self.warnings.add(format!("{error:#}; so this run went on as if `llm.batch_tokens` were {smaller}"));
+    input.with_new_lines(&progress, |memory, lines| {
+        let notes = lines.notes.clone();
+        let left = put_in_batches(queue, &input, &progress, memory, lines)?;
+        if left == 0 && !notes.is_empty() {
+            app.transaction(|store| progress.catch_up(store))?;
         }
-        can_shrink
-    }
+        Ok((queue.answerer == Answerer::Llm).then(|| input.summary(&notes[..notes.len() - left], memory)))
+    })
 }
 
-impl Judge for ModelJudge<'_> {
-    fn engine(&self) -> Engine {
-        Engine::Llm
-    }
-
-    fn fingerprint(&self) -> Fingerprint {
-        let via = self.config.via.map(|via| via.to_string());
-        let way = via.iter().chain(&self.config.command).chain(&self.config.model);
-        Fingerprint::of(way.chain([&self.instructions]).map(String::as_str))
-    }
-
-    fn judge<'s>(
-        &mut self,
-        memory: &Memory<'s>,
-        lines: Unjudged<'_, 's>,
-        briefing: &Briefing,
-    ) -> Result<Option<Verdicts<'s>>> {
-        loop {
-            let batch = Packer::new(memory, self.batch_tokens).first_batch(lines, briefing);
-            if !batch.is_worth_asking() {
-                return Ok(Some(no_verdicts(&batch)));
-            }
-            if self.model.calls_left() == 0 && self.model.usage().calls > 0 {
-                return Ok(None);
-            }
-            let question = batch.question(&memory.entries, briefing, self.config)?;
-            match self.model.ask(&question, |answer| verdicts_in(memory, &batch, answer)) {
-                Err(error) if self.shrinks_after(&error, question.tokens()) => {}
-                result => return result.map(Some).with_context(|| asking_about(&batch)),
-            }
+/// Another model or prompt reads the latest days again.
+fn judge_of(answerer: Answerer, config: &Llm) -> Result<Judge> {
+    let mut parts: Vec<String> = match answerer {
+        Answerer::Agent => vec!["the agent".to_owned()],
+        Answerer::Llm => {
+            config.via.iter().map(Via::to_string).chain(config.command.clone()).chain(config.model.clone()).collect()
         }
-    }
-
-    fn cost(&self, memory: &Memory, lines: Unjudged) -> Option<Cost> {
-        Some(cost_of(memory, lines, self.batch_tokens, &self.instructions))
-    }
+    };
+    parts.push(AskedLines::instructions(config)?);
+    Ok(Judge { fingerprint: Fingerprint::of(parts.iter().map(String::as_str)), is_a_model: true })
 }
 
-fn asking_about(batch: &Batch) -> String {
-    let mut files: Vec<&str> = batch.notes.values().map(|note| &*note.fragment.path).collect();
-    files.dedup();
-    match files.as_slice() {
-        [] => "no verdict on long-term memory".to_owned(),
-        [only] => format!("no verdict on {only}"),
-        [first, .., last] => format!("no verdict on {first} to {last}"),
-    }
-}
-
-pub struct AgentJudge<'c> {
-    config: &'c Llm,
-    instructions: String,
-    /// How many more questions may wait.
-    room: usize,
-}
-
-impl<'c> AgentJudge<'c> {
-    pub fn new(config: &'c Llm, waiting: usize) -> Result<Self> {
-        let room = usize::from(config.max_calls).saturating_sub(waiting);
-        Ok(Self { config, instructions: prompts::REFLECT.text(config)?, room })
-    }
-}
-
-impl Judge for AgentJudge<'_> {
-    /// Its lines are marked once a strong model has answered on them.
-    fn engine(&self) -> Engine {
-        Engine::Llm
-    }
-
-    fn fingerprint(&self) -> Fingerprint {
-        Fingerprint::of(["the agent", &self.instructions])
-    }
-
-    fn judge<'s>(
-        &mut self,
-        memory: &Memory<'s>,
-        lines: Unjudged<'_, 's>,
-        briefing: &Briefing,
-    ) -> Result<Option<Verdicts<'s>>> {
-        let batch = Packer::new(memory, self.config.batch_tokens as usize).first_batch(lines, briefing);
-        if !batch.is_worth_asking() {
-            return Ok(Some(no_verdicts(&batch)));
-        }
-        let Some(room) = self.room.checked_sub(1) else { return Ok(None) };
-        self.room = room;
-        let question = batch.question(&memory.entries, briefing, self.config)?;
-        let question = WaitingQuestion::new(&question, Subject::Lines(batch.to_recall()), briefing.today);
-        Ok(Some(Verdicts { question: Some(question), ..no_verdicts(&batch) }))
-    }
-
-    fn cost(&self, memory: &Memory, lines: Unjudged) -> Option<Cost> {
-        Some(cost_of(memory, lines, self.config.batch_tokens as usize, &self.instructions))
-    }
-}
-
-/// What the agent's answer to a waiting question comes to. `judged` has those of its lines that still stand.
-pub fn verdicts_of_the_agent<'s>(
+/// Returns how many of the notes there was no room for.
+fn put_in_batches<'s>(
+    queue: &mut Queue,
+    input: &Input,
+    progress: &Progress,
     memory: &Memory<'s>,
-    asked: &AskedLines,
-    judged: Unjudged<'_, 's>,
-    answer: &Answer,
-) -> Verdicts<'s> {
-    verdicts_in(memory, &Batch::recalled(asked, &memory.entries, judged), answer)
+    mut lines: Lines<'s>,
+) -> Result<usize> {
+    let app = queue.app;
+    let mut packer = Packer::new(memory, app.config.llm.batch_tokens as usize);
+    let prompt_tokens = estimate_tokens(&AskedLines::instructions(&app.config.llm)?);
+    if let Cost { questions: questions @ 2.., tokens } = packer.cost(&lines, prompt_tokens) {
+        tracing::info!(
+            "the new lines take {questions} questions and about {tokens} tokens, as far as `llm.max_calls` allows"
+        );
+    }
+    let all_notes = lines.notes.len();
+    let show_progress =
+        |left: usize| (app.environment.show_progress)("Judging notes", (all_notes - left) as u64, all_notes as u64);
+    while !lines.is_empty() {
+        show_progress(lines.notes.len());
+        let mut batch = packer.first_batch(&lines);
+        if !batch.is_worth_asking() {
+            app.transaction(|store| progress.mark(&batch.judged, store))?;
+        } else if !queue.has_room::<AskedLines>() {
+            let Cost { questions, tokens } = packer.cost(&lines, prompt_tokens);
+            let waiting = lines.all().filter(|line| line.fragment.is_prose()).count();
+            let size = format!("{}, and about {tokens} tokens", count(questions, "question"));
+            app.warnings.add(format!("`llm.max_calls` was reached, so {waiting} lines wait for the next run: {size}"));
+            break;
+        } else {
+            // A later question is shown what the earlier ones have found.
+            let material = batch.set_out(memory, &input.snapshot, &app.stored_suggestions()?);
+            let question =
+                Question::of::<AskedLines>(&material, batch.notes.len() + batch.entries.len(), &app.config.llm)?;
+            if let Err(error) = queue.put(&AskedLines::of(&batch), &question) {
+                let Some(smaller) = smaller_batch(&error, packer.budget.min(question.tokens()))
+                    .filter(|_| queue.has_room::<AskedLines>())
+                else {
+                    return Err(error.context(format!("no verdict on {}", batch.sources())));
+                };
+                app.warnings.add(format!("{error:#}; so this run went on as if `llm.batch_tokens` were {smaller}"));
+                packer.budget = smaller;
+                continue;
+            }
+        }
+        lines.go_past(&batch.judged);
+    }
+    show_progress(0);
+    Ok(lines.notes.len())
 }
 
-fn no_verdicts<'s>(batch: &Batch) -> Verdicts<'s> {
-    Verdicts { entries: batch.judged.entries.len(), notes: batch.judged.notes.len(), ..Verdicts::default() }
+/// The tokens that are worth a try after an error, if it says that a question was too long.
+fn smaller_batch(error: &anyhow::Error, tokens_sent: usize) -> Option<usize> {
+    let TooLong { context } = error.downcast_ref()?;
+    Some(tokens_sent.min(context.unwrap_or(usize::MAX)) / 2).filter(|smaller| *smaller >= SMALLEST_BATCH)
 }
 
-fn cost_of(memory: &Memory, lines: Unjudged, batch_tokens: usize, instructions: &str) -> Cost {
-    let Cost { questions, tokens } = Packer::new(memory, batch_tokens).cost(lines);
-    Cost { questions, tokens: tokens + questions * estimate_tokens(instructions) }
+impl QuestionKind for AskedLines {
+    const NAME: &str = "reflect";
+    const PROMPT: &str = include_str!("../../../prompts/reflect.md");
+    const JOB: Job = Job::Reflect;
+    type Reply = ReflectReply;
+
+    fn take(self, reply: ReflectReply, app: &App, answerer: Answerer) -> Result<Taken> {
+        let listing = app.workspace.list();
+        let progress = Progress::load(app, judge_of(answerer, &app.config.llm)?, &listing, None)?;
+        let input = Input::gather(app, listing, self.first_day.unwrap_or(app.clock.today()))?;
+        let judged: HashSet<FragmentId> = self.judged.iter().copied().collect();
+        let was_asked = |line: &Fragment| judged.contains(&line.id);
+        input.with_memory(was_asked, |memory| {
+            let batch = self.batch_in(memory, memory.lines_where(|entry| was_asked(entry.fragment), was_asked));
+            let checked = CheckedReply::of(&reply, memory, &batch, &app.warnings);
+            let mut findings = input.suggestions_of(&checked.verdicts);
+            findings.iter_mut().for_each(|finding| finding.rule = Some(BY_MODEL.to_owned()));
+            let found = app.change_suggestions(|suggestions| {
+                checked.withdrawn.iter().for_each(|id| suggestions.take_back(id));
+                let open = suggestions.add_each(findings);
+                // After the findings, as those that the model has confirmed are its own by now.
+                checked.passed_over(&input.earlier).iter().for_each(|id| suggestions.overrule(id));
+                open.len()
+            })?;
+            progress.mark(&batch.judged, app.store()?)?;
+            app.store()?.save_relations(&checked.relations)?;
+            Ok(Taken { found, dropped: checked.dropped, ..Taken::default() })
+        })
+    }
+}
+
+impl AskedLines {
+    fn of(batch: &Batch) -> Self {
+        let ids = |lines: &Numbered| lines.iter().map(|(at, line)| (*at, line.fragment.id)).collect();
+        Self {
+            entries: ids(&batch.entries),
+            notes: ids(&batch.notes),
+            headings: ids(&batch.headings),
+            judged: batch.judged.all().map(|line| line.fragment.id).collect(),
+            open: batch.open.clone(),
+            first_day: batch.judged.notes.first().and_then(|note| note.fragment.date),
+        }
+    }
+
+    /// The batch again, with those of its lines that still stand as they did.
+    fn batch_in<'s>(&self, memory: &Memory<'s>, judged: Lines<'s>) -> Batch<'s> {
+        let lines = memory.entries.iter().chain(&memory.headings).chain(&judged.notes);
+        let by_id: HashMap<FragmentId, &Statement> = lines.map(|line| (line.fragment.id, *line)).collect();
+        let found = |ids: &BTreeMap<usize, FragmentId>| {
+            ids.iter().filter_map(|(at, id)| Some((*at, *by_id.get(id)?))).collect()
+        };
+        Batch {
+            entries: found(&self.entries),
+            notes: found(&self.notes),
+            headings: found(&self.headings),
+            open: self.open.clone(),
+            judged,
+        }
+    }
 }

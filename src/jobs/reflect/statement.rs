@@ -39,8 +39,29 @@ impl<'a> Statement<'a> {
             }
         })
     }
+}
 
-    pub fn is_heading(&self) -> bool {
-        matches!(self.fragment.shape, Shape::Heading(_))
+/// Some of the entries and of the notes.
+#[derive(Clone, Default)]
+pub struct Lines<'s> {
+    /// To be held against the other entries. Those of the core files come first.
+    pub entries: Vec<&'s Statement<'s>>,
+    /// Oldest first, with their headings.
+    pub notes: Vec<&'s Statement<'s>>,
+}
+
+impl<'s> Lines<'s> {
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.notes.is_empty()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &'s Statement<'s>> {
+        self.entries.iter().chain(&self.notes).copied()
+    }
+
+    /// Takes off as many of each as `first` has.
+    pub fn go_past(&mut self, first: &Self) {
+        self.entries.drain(..first.entries.len());
+        self.notes.drain(..first.notes.len());
     }
 }

@@ -1,56 +1,89 @@
 //! The question to a strong model on which priority each task serves.
 
 use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::base::WordingKey;
-use crate::config::Llm;
+use crate::app::App;
+use crate::base::{TaskId, WordingKey};
+use crate::config::{Answerer, Job};
+use crate::jobs::plan::Options;
 use crate::knowledge::tasks::{Ledger, Task};
-use crate::llm::{Answer, Material, Question, position, prompts};
+use crate::llm::{Id, List, Material, Question, QuestionKind, Queue, Taken};
+use crate::review::Phrase;
 use crate::secrets::Masked;
-use crate::store::{AskedTasks, TaskTies};
+use crate::store::TaskTies;
 
 /// How many tasks, and how many priorities, a model is given in one run.
 const MAX_LINES: usize = 60;
 const MAX_LINE_CHARS: usize = 200;
 
-pub struct QuestionOnTasks {
-    pub question: Question,
-    pub asked: AskedTasks,
+#[derive(Serialize, Deserialize)]
+pub struct AskedTasks {
+    tasks: Vec<TaskId>,
+    /// A key of the priorities, as they stood.
+    priorities: WordingKey,
 }
 
-/// There is one if the model has not been asked about some task under the present priorities.
-pub fn question_on_tasks(ledger: &Ledger, earlier: &TaskTies, config: &Llm) -> Result<Option<QuestionOnTasks>> {
-    let priorities = key_of_priorities(ledger);
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct TasksReply {
+    #[schemars(length(max = 60))]
+    serves: List<Tie>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Tie {
+    task: Id,
+    priority: Id,
+}
+
+/// Asks about the tasks that the model has not seen under the present priorities.
+pub fn ask_about_tasks(queue: &mut Queue, _: Options) -> Result<Option<Phrase>> {
+    let app = queue.app;
+    let (ledger, earlier) = (app.task_ledger()?, app.store()?.task_ties()?);
+    let priorities = key_of_priorities(&ledger);
     let is_new = |task: &&Task| earlier.priorities != Some(priorities) || !earlier.serves.contains_key(&task.id);
     let new: Vec<&Task> = ledger.tasks.iter().take(MAX_LINES).filter(is_new).collect();
-    if new.is_empty() || ledger.priorities.is_empty() {
+    if new.is_empty() || ledger.priorities.is_empty() || !queue.has_room::<AskedTasks>() {
         return Ok(None);
     }
     let material = Material::named([
         ("priorities", numbered('p', ledger.priorities.iter().map(|line| &line.plain))),
         ("tasks", numbered('t', new.iter().map(|task| &task.line.plain))),
     ]);
-    Ok(Some(QuestionOnTasks {
-        question: Question::new(&prompts::TASKS, &material, new.len(), config)?,
-        asked: AskedTasks { tasks: new.iter().map(|task| task.id.clone()).collect(), priorities },
-    }))
+    let asked = AskedTasks { tasks: new.iter().map(|task| task.id.clone()).collect(), priorities };
+    if let Err(error) = queue.put(&asked, &Question::of::<AskedTasks>(&material, new.len(), &app.config.llm)?) {
+        app.warnings.add(format!("tasks were tied to priorities by their words only: {error:#}"));
+    }
+    Ok(None)
 }
 
-/// The earlier ties with those of an answer. An answer about priorities that have changed since adds none.
-pub fn ties_after(earlier: TaskTies, asked: &AskedTasks, answer: &Answer, ledger: &Ledger) -> TaskTies {
-    if asked.priorities != key_of_priorities(ledger) {
-        return earlier;
+impl QuestionKind for AskedTasks {
+    const NAME: &str = "tasks";
+    const PROMPT: &str = include_str!("../../../prompts/tasks.md");
+    const JOB: Job = Job::Reflect;
+    type Reply = TasksReply;
+
+    fn take(self, reply: TasksReply, app: &App, _: Answerer) -> Result<Taken> {
+        let mut taken = Taken { summary: Some(Phrase::new("did-tie-tasks", &[&self.tasks.len()])), ..Taken::default() };
+        let ledger = app.task_ledger()?;
+        // The ids of priorities that have changed since mean nothing.
+        if self.priorities != key_of_priorities(&ledger) {
+            return Ok(taken);
+        }
+        let (priorities, earlier) = (Some(self.priorities), app.store()?.task_ties()?);
+        let mut ties =
+            if earlier.priorities == priorities { earlier } else { TaskTies { priorities, ..TaskTies::default() } };
+        ties.serves.extend(self.tasks.iter().map(|task| (task.clone(), None)));
+        ties.serves.extend(reply.serves.checked(&mut taken.dropped, |tie| {
+            let priority = ledger.priorities.get(tie.priority.position('p')?)?;
+            Some((self.tasks.get(tie.task.position('t')?)?.clone(), Some(priority.plain.to_string())))
+        }));
+        app.store()?.save_task_ties(&ties)?;
+        Ok(taken)
     }
-    let priorities = Some(asked.priorities);
-    let mut ties =
-        if earlier.priorities == priorities { earlier } else { TaskTies { priorities, ..TaskTies::default() } };
-    ties.serves.extend(asked.tasks.iter().map(|task| (task.clone(), None)));
-    ties.serves.extend(answer.list("serves", |item| {
-        let task = asked.tasks.get(position(&item["task"], 't')?)?;
-        let priority = ledger.priorities.get(position(&item["priority"], 'p')?)?;
-        Some((task.clone(), Some(priority.plain.to_string())))
-    }));
-    ties
 }
 
 fn key_of_priorities(ledger: &Ledger) -> WordingKey {

@@ -1,11 +1,9 @@
-//! What a judge finds.
+//! What the checks or a model find in new lines.
 
 use std::ops::Range;
 
 use super::statement::Statement;
-use crate::base::SuggestionId;
 use crate::review::Risk;
-use crate::store::{Relation, WaitingQuestion};
 use crate::workspace::Fragment;
 use crate::workspace::tags::Priority;
 
@@ -25,8 +23,8 @@ pub enum Reason {
 /// How an entry is made true again.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mending {
-    /// These bytes of its text give way to these words.
-    Replace { span: Range<usize>, words: String },
+    /// These bytes of its text give way to these words. No two spans overlap.
+    Replace(Vec<(Range<usize>, String)>),
     /// It says nothing else, so it can go.
     Retire,
     /// No safe edit is known, so the owner words it.
@@ -47,15 +45,6 @@ pub struct Conflict<'s> {
     pub risk: Risk,
     pub reason: Reason,
     pub mending: Mending,
-}
-
-impl Conflict<'_> {
-    /// The entry's text once it is mended, if that is by an edit.
-    pub fn mended(&self) -> Option<String> {
-        let Mending::Replace { span, words } = &self.mending else { return None };
-        let text = &self.entry.fragment.text;
-        Some([&text[..span.start], words, &text[span.end..]].concat())
-    }
 }
 
 /// What a note calls a lasting line.
@@ -79,33 +68,7 @@ pub struct Promotion<'s> {
     pub risk: Risk,
 }
 
-/// A relation that a model read in a note.
-pub struct NotedRelation<'s> {
-    pub note: &'s Fragment,
-    pub relation: Relation,
-}
-
-#[derive(Default)]
 pub struct Verdicts<'s> {
     pub conflicts: Vec<Conflict<'s>>,
     pub promotions: Vec<Promotion<'s>>,
-    pub relations: Vec<NotedRelation<'s>>,
-    /// The open findings that a strong model takes back.
-    pub withdrawn: Vec<SuggestionId>,
-    /// A sentence for each finding of a strong model's that did not pass the checks.
-    pub dropped: Vec<String>,
-    /// How many of the entries and of the notes, from the first, were dealt with.
-    pub entries: usize,
-    pub notes: usize,
-    /// What a strong model had before it, if these are its verdicts.
-    pub reading: Option<Unchallenged<'s>>,
-    /// The question that was left for the agent, in place of any verdict.
-    pub question: Option<WaitingQuestion>,
-}
-
-pub struct Unchallenged<'s> {
-    /// What it was shown of long-term memory, and did not name.
-    pub entries: Vec<&'s Fragment>,
-    /// The notes, and the entries that it was told to compare with the others, which it did not name.
-    pub evidence: Vec<&'s Fragment>,
 }

@@ -2,8 +2,8 @@
 
 use super::classifying::{ClassedFile, Nature};
 use super::index_lines::ShortHook;
+use super::merging::WordedTwins;
 use super::pages::TopicPage;
-use super::question::WordedTwins;
 use super::ranking::Unit;
 use super::tidier::Tidier;
 use crate::jobs::repeats::Twins;

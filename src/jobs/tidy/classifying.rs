@@ -8,7 +8,7 @@ use super::tidier::Tidier;
 use super::titles::Title;
 use crate::jobs::repeats::{Twins, repeats_in};
 use crate::store::PieceClass;
-use crate::text::{Cue, dates, fold, names_a_coming_time};
+use crate::text::{Cue, dates, fold, is_an_order, names_a_coming_time, sounds_lasting};
 use crate::workspace::layout::{ClaudeCode, CoreForm, Place};
 use crate::workspace::markdown::{Outline, Piece, Section};
 use crate::workspace::{Fragment, IndexLine, Observed, Shape};
@@ -169,8 +169,7 @@ impl Tidier<'_> {
         if first.task().is_some_and(|task| task.is_done) {
             return Some(Nature::Log(first.date));
         }
-        let lasting = [Cue::Rule, Cue::Decision, Cue::Personal, Cue::Lesson, Cue::Preference];
-        if Cue::any_in(&lasting, &fold(&first.plain)) && !is_under(&[Cue::LogTitle]) {
+        if sounds_lasting(&fold(&first.plain)) && !is_under(&[Cue::LogTitle]) {
             return None;
         }
         // The rows of a table each have their own day, and the table is as old as its last.
@@ -205,11 +204,8 @@ impl Tidier<'_> {
             line.is_ticked != Some(true) && names_a_coming_time(&line.plain, line.date.or(day), self.today)
         };
         let is_recent = day.is_none_or(|day| self.may_be_open(day));
-        let is_an_order = |line: &Fragment| {
-            Cue::Commandment.opens(fold(&line.plain).trim_start_matches(|c: char| !c.is_alphabetic()))
-        };
         day.is_some_and(|day| day >= self.today)
-            || piece.only_line().is_some_and(is_an_order)
+            || piece.only_line().is_some_and(|line| is_an_order(&fold(&line.plain)))
             || piece
                 .fragments
                 .iter()

@@ -3,7 +3,7 @@
 use super::classifying::ClassedFile;
 use super::tidier::Tidier;
 use crate::review::{EntryRef, Step};
-use crate::text::{opening_words, pattern, phrase, reading_length};
+use crate::text::{opening_words, phrase, reading_length, stops};
 use crate::workspace::markdown::{self, escape};
 use crate::workspace::{MAX_HOOK_CHARS, Size};
 
@@ -38,12 +38,11 @@ impl Tidier<'_> {
 
 /// The first sentences, if they end outside all brackets and markup and say enough. Else the first words.
 fn opening_of(hook: &str) -> String {
-    pattern!(SENTENCE_END = r"[.!] |[;；。！]");
     let is_closed = |start: &&str| {
         let count = |marks: &[&str]| marks.iter().map(|mark| start.matches(mark).count()).sum::<usize>();
         ["`", "**", "\"", "~~"].iter().all(|mark| count(&[mark]) % 2 == 0) && count(&["(", "（"]) == count(&[")", "）"])
     };
-    let starts = SENTENCE_END.find_iter(hook).map(|end| &hook[..end.start()]);
+    let starts = stops(hook).filter(|stop| !hook[stop.clone()].contains(['?', '？'])).map(|stop| &hook[..stop.start]);
     let fitting = starts.take_while(|start| reading_length(start) <= MAX_HOOK_CHARS * 3 / 2).filter(is_closed);
     match fitting.last().filter(|start| reading_length(start) >= MAX_HOOK_CHARS / 2) {
         Some(start) => format!("{start} …"),

@@ -1,8 +1,13 @@
-//! Checks a strong model's wording for several lines against those lines.
+//! A strong model's one wording for several lines: the check against those lines, and the step that writes it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use super::classifying::{ClassedFile, Nature};
+use super::tidier::Tidier;
+use crate::jobs::repeats::durability_of;
 use crate::llm::faithful;
+use crate::review::{EntryRef, Step};
 use crate::text::terms::{Terms, coverage, find_word, stems};
 use crate::text::{Cue, fold, pattern};
 use crate::workspace::markdown::Inline;
@@ -42,4 +47,48 @@ fn values_in(text: &str) -> BTreeSet<String> {
     let values = tokens(untagged).into_iter().map(|token| token.folded).filter(is_a_value);
     let code = inline.code.iter().map(|span| untagged[span.clone()].to_owned());
     values.chain(code).chain(inline.links.iter().map(|link| link.target.clone())).collect()
+}
+
+/// The positions of pieces that a strong model has merged, and the step that rewords the one that stays.
+pub struct WordedTwins {
+    pub kept: usize,
+    pub copies: Vec<usize>,
+    pub rewording: Step,
+}
+
+impl WordedTwins {
+    pub fn has(&self, piece: usize) -> bool {
+        self.kept == piece || self.copies.contains(&piece)
+    }
+}
+
+impl Tidier<'_> {
+    /// The merges whose lines are all still there, and are neither logs nor pinned. The line that is surest to stay
+    /// takes the new words.
+    pub(super) fn worded_twins(&self, classed: &ClassedFile) -> Vec<WordedTwins> {
+        let pieces = &classed.outline.pieces;
+        let mut found: Vec<WordedTwins> = Vec::new();
+        for merge in &self.opinions.merges {
+            let is_free = |at: &usize| {
+                let is_lasting = !classed.natures[*at].is_log() && classed.natures[*at] != Nature::Debris;
+                is_lasting && !classed.pinned[*at] && !found.iter().any(|twins| twins.has(*at))
+            };
+            let with_line = |at: usize| Some((at, pieces[at].only_line()?));
+            let named = (0..pieces.len()).filter(|at| merge.pieces.contains(&pieces[*at].key));
+            let mut lines: Vec<(usize, &Fragment)> = named.filter(is_free).filter_map(with_line).collect();
+            lines.sort_by_key(|(at, line)| {
+                (Reverse(durability_of(line, self.lifetimes)), classed.natures[*at] != Nature::Standing)
+            });
+            let is_whole = merge.pieces.iter().all(|key| lines.iter().any(|(at, _)| pieces[*at].key == *key));
+            if let [(kept, line), copies @ ..] = &lines[..]
+                && is_whole
+                && !copies.is_empty()
+            {
+                let text = tags::reworded(&line.text, &merge.text);
+                let rewording = Step::Rewrite { entry: EntryRef::of(line), text, date: None };
+                found.push(WordedTwins { kept: *kept, copies: copies.iter().map(|(at, _)| *at).collect(), rewording });
+            }
+        }
+        found
+    }
 }

@@ -20,6 +20,7 @@ mod titles;
 
 pub use faults::{Fault, FaultKind, faults_in, secrets_in, unindexed_faults};
 pub use overview::Overview;
+pub use question::{AskedPieces, ask_about_sections};
 pub use report::{preview_text, report_opening};
-pub use run::{plan, plan_of_answer, plan_without_asking};
-pub use tidier::{MAX_TIDIED_BYTES, Tidier};
+pub use run::find;
+pub use tidier::{MAX_TIDIED_BYTES, Tidier, can_tidy};

@@ -1,24 +1,22 @@
 //! The questions in which a strong model classes the sections of a core file and words its merges.
 
-use std::cmp::Reverse;
-
 use anyhow::Result;
-use jiff::civil::Date;
-use serde_json::Value;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::classifying::{ClassedFile, Nature};
 use super::merging::checked_wording;
 use super::pins::is_pointer;
-use super::tidier::Tidier;
-use crate::base::PieceKey;
-use crate::config::Llm;
-use crate::jobs::repeats::durability_of;
-use crate::llm::{Answer, Material, Question, estimate_tokens, id_at, position, positions, prompts};
-use crate::review::{EntryRef, Step};
+use super::tidier::core_files;
+use crate::app::App;
+use crate::base::{PieceKey, WorkspacePath};
+use crate::config::{Answerer, Job, Llm};
+use crate::jobs::plan::Options;
+use crate::llm::{Id, Ids, List, Material, Question, QuestionKind, Queue, Taken, estimate_tokens, id_at};
+use crate::review::Phrase;
 use crate::secrets::{self, Masked};
-use crate::store::{AskedPieces, Opinions, PieceClass, WordedMerge};
+use crate::store::{Opinions, PieceClass, WordedMerge};
+use crate::workspace::Fragment;
 use crate::workspace::markdown::{Outline, Piece};
-use crate::workspace::{Document, Fragment, tags};
 
 const MAX_PIECE_CHARS: usize = 600;
 /// A longer section is classed in parts.
@@ -28,17 +26,55 @@ const MIN_NEW_PIECES: usize = 5;
 /// What the ids and marks around a line take.
 const TOKENS_AROUND: usize = 6;
 
-pub struct QuestionOnPieces {
-    pub question: Question,
-    pub asked: AskedPieces,
+/// The pieces of one core file, in the parts that each get a class.
+#[derive(Serialize, Deserialize)]
+pub struct AskedPieces {
+    path: WorkspacePath,
+    parts: Vec<Vec<PieceKey>>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct TidyReply {
+    #[schemars(length(max = 400))]
+    sections: List<ClassedSection>,
+    #[schemars(length(max = 30))]
+    merges: List<Merge>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ClassedSection {
+    id: Id,
+    class: PieceClass,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Merge {
+    lines: Ids,
+    text: String,
 }
 
 /// Neighbouring pieces under one heading, which get one class.
 type Part<'o> = Vec<&'o Piece<'o>>;
 
+pub fn ask_about_sections(queue: &mut Queue, _: Options) -> Result<Option<Phrase>> {
+    let app = queue.app;
+    let files = core_files(app, &app.workspace.list());
+    let outlines: Vec<Outline> = files.iter().map(Outline::of).collect();
+    let known = app.transaction(|store| {
+        let mut known = store.opinions()?;
+        known.keep_only(&outlines.iter().flat_map(|outline| &outline.pieces).map(|piece| piece.key).collect());
+        store.save_opinions(&known).map(|()| known)
+    })?;
+    let mut batches = outlines.iter().flat_map(|outline| batches_of(outline, &known, &app.config.llm));
+    if let Err(error) = batches.try_for_each(|parts| ask_about(&parts, queue)) {
+        app.warnings.add(format!("the model has not classed every section, so the rules class the rest: {error:#}"));
+    }
+    Ok(None)
+}
+
 /// As many as it takes to show the file, without those that show too little that is new.
-pub fn questions_on(document: &Document, known: &Opinions, today: Date, config: &Llm) -> Result<Vec<QuestionOnPieces>> {
-    let outline = Outline::of(document);
+fn batches_of<'o>(outline: &'o Outline, known: &Opinions, config: &Llm) -> Vec<Vec<Part<'o>>> {
     let shown: Vec<&Piece> =
         outline.pieces.iter().filter(|piece| !piece.fragments.is_empty() && !is_pointer(piece)).collect();
     let sections = shown.chunk_by(|a, b| outline.headed_section_of(a) == outline.headed_section_of(b));
@@ -56,7 +92,7 @@ pub fn questions_on(document: &Document, known: &Opinions, today: Date, config: 
     }
     let is_new = |piece: &&&Piece| !known.classes.contains_key(&piece.key);
     batches.retain(|batch| batch.iter().flatten().filter(is_new).count() >= MIN_NEW_PIECES);
-    batches.iter().map(|batch| question_on(document, batch, today, config)).collect()
+    batches
 }
 
 fn text_of(piece: &Piece) -> Masked {
@@ -64,7 +100,8 @@ fn text_of(piece: &Piece) -> Masked {
     Masked::join(&lines, " > ").shortened(MAX_PIECE_CHARS)
 }
 
-fn question_on(document: &Document, parts: &[Part], today: Date, config: &Llm) -> Result<QuestionOnPieces> {
+fn ask_about(parts: &[Part], queue: &mut Queue) -> Result<()> {
+    anyhow::ensure!(queue.has_room::<AskedPieces>(), "`llm.max_calls` was reached");
     let mut sections: Vec<(Masked, Material)> = Vec::new();
     let mut count = 0;
     for (at, part) in parts.iter().enumerate() {
@@ -73,78 +110,41 @@ fn question_on(document: &Document, parts: &[Part], today: Date, config: &Llm) -
         sections.push((id_at('s', at), Material::named([("headings", headings), ("lines", lines)])));
         count += part.len();
     }
-    let today = Material::Text(secrets::mask(&today.to_string()));
+    let today = Material::Text(secrets::mask(&queue.app.clock.today().to_string()));
     let material = Material::named([("sections", Material::Group(sections)), ("today", today)]);
-    let parts = parts.iter().map(|part| part.iter().map(|piece| piece.key).collect()).collect();
-    Ok(QuestionOnPieces {
-        question: Question::new(&prompts::TIDY, &material, count, config)?,
-        asked: AskedPieces { path: document.path.clone(), parts },
-    })
-}
-
-/// The earlier opinions with those of an answer. `document` is the file as it is now.
-pub fn opinions_after(mut opinions: Opinions, asked: &AskedPieces, answer: &Answer, document: &Document) -> Opinions {
-    let keys: Vec<PieceKey> = asked.parts.concat();
-    opinions.classes.extend(keys.iter().map(|key| (*key, None)));
-    let classes = answer.list("sections", |item| {
-        let class: PieceClass = serde_json::from_value(item["class"].clone()).ok()?;
-        Some((asked.parts.get(position(&item["id"], 's')?)?, class))
-    });
-    for (part, class) in classes {
-        opinions.classes.extend(part.iter().map(|key| (*key, Some(class))));
-    }
-    let outline = Outline::of(document);
-    let merge_in = |item: &Value| {
-        let pieces = positions(&item["lines"], |id| keys.get(position(id, 'l')?).copied())?;
-        let line_of = |key: &PieceKey| outline.pieces.iter().find(|piece| piece.key == *key)?.only_line();
-        let lines: Vec<&Fragment> = pieces.iter().map(line_of).collect::<Option<_>>()?;
-        Some(WordedMerge { text: checked_wording(item["text"].as_str()?, &lines, MAX_PIECE_CHARS)?, pieces })
+    let asked = AskedPieces {
+        path: parts[0][0].fragments[0].path.clone(),
+        parts: parts.iter().map(|part| part.iter().map(|piece| piece.key).collect()).collect(),
     };
-    opinions.merges.retain(|merge| !merge.pieces.iter().any(|key| keys.contains(key)));
-    opinions.merges.extend(answer.list("merges", merge_in));
-    opinions
+    queue.put(&asked, &Question::of::<AskedPieces>(&material, count, &queue.app.config.llm)?).map(drop)
 }
 
-/// The positions of pieces that a strong model has merged, and the step that rewords the one that stays.
-pub struct WordedTwins {
-    pub kept: usize,
-    pub copies: Vec<usize>,
-    pub rewording: Step,
-}
+impl QuestionKind for AskedPieces {
+    const NAME: &str = "tidy";
+    const PROMPT: &str = include_str!("../../../prompts/tidy.md");
+    const JOB: Job = Job::Tidy;
+    type Reply = TidyReply;
 
-impl WordedTwins {
-    pub fn has(&self, piece: usize) -> bool {
-        self.kept == piece || self.copies.contains(&piece)
-    }
-}
-
-impl Tidier<'_> {
-    /// The merges whose lines are all still there, and are neither logs nor pinned. The line that is surest to stay
-    /// takes the new words.
-    pub(super) fn worded_twins(&self, classed: &ClassedFile) -> Vec<WordedTwins> {
-        let pieces = &classed.outline.pieces;
-        let mut found: Vec<WordedTwins> = Vec::new();
-        for merge in &self.opinions.merges {
-            let is_free = |at: &usize| {
-                let is_lasting = !classed.natures[*at].is_log() && classed.natures[*at] != Nature::Debris;
-                is_lasting && !classed.pinned[*at] && !found.iter().any(|twins| twins.has(*at))
-            };
-            let with_line = |at: usize| Some((at, pieces[at].only_line()?));
-            let named = (0..pieces.len()).filter(|at| merge.pieces.contains(&pieces[*at].key));
-            let mut lines: Vec<(usize, &Fragment)> = named.filter(is_free).filter_map(with_line).collect();
-            lines.sort_by_key(|(at, line)| {
-                (Reverse(durability_of(line, self.lifetimes)), classed.natures[*at] != Nature::Standing)
-            });
-            let is_whole = merge.pieces.iter().all(|key| lines.iter().any(|(at, _)| pieces[*at].key == *key));
-            if let [(kept, line), copies @ ..] = &lines[..]
-                && is_whole
-                && !copies.is_empty()
-            {
-                let text = tags::reworded(&line.text, &merge.text);
-                let rewording = Step::Rewrite { entry: EntryRef::of(line), text, date: None };
-                found.push(WordedTwins { kept: *kept, copies: copies.iter().map(|(at, _)| *at).collect(), rewording });
-            }
+    fn take(self, reply: TidyReply, app: &App, _: Answerer) -> Result<Taken> {
+        let mut opinions = app.store()?.opinions()?;
+        let mut dropped = 0;
+        let keys: Vec<PieceKey> = self.parts.concat();
+        opinions.classes.extend(keys.iter().map(|key| (*key, None)));
+        let with_part = |section: &ClassedSection| Some((self.parts.get(section.id.position('s')?)?, section.class));
+        for (part, class) in reply.sections.checked(&mut dropped, with_part) {
+            opinions.classes.extend(part.iter().map(|key| (*key, Some(class))));
         }
-        found
+
+        let document = app.workspace.document(&self.path)?;
+        let outline = Outline::of(&document);
+        opinions.merges.retain(|merge| !merge.pieces.iter().any(|key| keys.contains(key)));
+        opinions.merges.extend(reply.merges.checked(&mut dropped, |merge| {
+            let pieces = merge.lines.found(|id| keys.get(id.position('l')?).copied())?;
+            let line_of = |key: &PieceKey| outline.pieces.iter().find(|piece| piece.key == *key)?.only_line();
+            let lines: Vec<&Fragment> = pieces.iter().map(line_of).collect::<Option<_>>()?;
+            Some(WordedMerge { text: checked_wording(&merge.text, &lines, MAX_PIECE_CHARS)?, pieces })
+        }));
+        app.store()?.save_opinions(&opinions)?;
+        Ok(Taken { dropped, ..Taken::default() })
     }
 }

@@ -6,7 +6,7 @@ use super::classifying::{ClassedFile, Nature};
 use super::tidier::Tidier;
 use super::titles::Title;
 use crate::store::PieceClass;
-use crate::text::{Cue, dates, fold};
+use crate::text::{Cue, dates, fold, is_a_rule};
 use crate::workspace::markdown::Piece;
 use crate::workspace::{Fragment, Shape, Size};
 
@@ -171,7 +171,7 @@ fn worth_of_line(line: &Fragment) -> f32 {
     }
     let text = fold(&line.plain);
     let signs = [
-        (Cue::any_in(&[Cue::Rule, Cue::Preference, Cue::Personal], &text), 2.5),
+        (is_a_rule(&text) || Cue::Personal.is_in(&text), 2.5),
         (line.priority.is_some() || line.is_open_task(), 1.0),
         (Cue::Done.is_in(&text) || text.contains('✅'), -1.5),
         (!dates::find(&text).is_empty(), -1.0),

@@ -2,12 +2,14 @@
 
 use jiff::civil::Date;
 
-use crate::config::{Expire, Job};
+use crate::app::App;
+use crate::base::WorkspacePath;
+use crate::config::{Expire, Job, Role};
 use crate::review::{Step, Suggestion};
 use crate::store::{Demand, Opinions, Status};
 use crate::text::{Language, dates};
-use crate::workspace::layout::LoadLimit;
-use crate::workspace::{Fragment, Listing, Workspace};
+use crate::workspace::layout::{LoadLimit, Place};
+use crate::workspace::{Document, Fragment, Listed, Listing, Workspace};
 
 /// A log of this many days ago leaves even a file that fits.
 const OLD_DAYS: i64 = 7;
@@ -27,11 +29,43 @@ pub struct Tidier<'a> {
     /// The suggestions of all earlier runs.
     pub earlier: Vec<&'a Suggestion>,
     /// What a strong model has said of the pieces, if anything.
-    pub opinions: &'a Opinions,
+    pub opinions: Opinions,
     pub demand: Demand,
 }
 
-impl Tidier<'_> {
+/// The files that are loaded into every conversation, the main one first.
+pub fn core_files(app: &App, listing: &Listing) -> Vec<Document> {
+    let is_core = |file: &Listed| app.workspace.role_of_path(&file.path) == Role::Core && can_tidy(app, file);
+    let mut files = app.workspace.documents(listing, is_core, &app.warnings);
+    files.sort_by_key(|file| file.place != Place::Core);
+    files
+}
+
+/// Warns of a file that is too large.
+pub fn can_tidy(app: &App, file: &Listed) -> bool {
+    let fits = file.bytes <= MAX_TIDIED_BYTES as u64;
+    if !fits {
+        app.warnings
+            .add(format!("{} is over the limit of 2 MiB for tidy; move most of it into memory/ by hand", file.path));
+    }
+    fits
+}
+
+impl<'a> Tidier<'a> {
+    /// One for a core file, that knows of no earlier suggestion and of no model's opinion.
+    pub fn new(app: &'a App, path: &WorkspacePath, listing: &'a Listing, language: Language) -> Self {
+        Self {
+            workspace: &app.workspace,
+            listing,
+            today: app.clock.today(),
+            limit: app.workspace.load_limit(path),
+            lifetimes: &app.config.expire,
+            language,
+            earlier: Vec::new(),
+            opinions: Opinions::default(),
+            demand: app.served().demand(),
+        }
+    }
     pub(super) fn is_old(&self, day: Date) -> bool {
         dates::days(day, self.today) > OLD_DAYS
     }

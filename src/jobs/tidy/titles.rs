@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use crate::text::terms::{Terms, stems, wording};
+use crate::text::terms::{Terms, stems, words_only};
 use crate::text::{Cue, blanked, dates, fold, is_vague, pattern, without_cues};
 use crate::workspace::layout::is_file_title;
 use crate::workspace::markdown::{self, Section};
@@ -116,7 +116,7 @@ impl Title {
 
     /// The same for each of a run of headings that differ only in their dates and numbers.
     pub fn series(&self) -> String {
-        wording(&self.words.replace(|c: char| c.is_ascii_digit(), ""))
+        words_only(&self.words.replace(|c: char| c.is_ascii_digit(), ""))
     }
 }
 

@@ -4,6 +4,6 @@ mod adding;
 mod page;
 mod proposals;
 
-pub use adding::{Addition, add_to_page};
+pub use adding::{Added, Addition, add_to_page};
 pub use page::{Page, page_named, read_pages};
 pub use proposals::Proposer;

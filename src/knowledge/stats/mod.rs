@@ -5,4 +5,4 @@ mod tag_counts;
 mod topics;
 
 pub use figures::Stats;
-pub use tag_counts::count_tags;
+pub use tag_counts::{TagCount, count_tags};

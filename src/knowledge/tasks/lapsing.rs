@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use crate::config::Role;
 use crate::store::index::{Index, Line};
-use crate::text::terms::wording;
+use crate::text::terms::words_only;
 use crate::text::{Cue, dates, fold, pattern};
 use crate::workspace::WorkMark;
 
@@ -71,5 +71,5 @@ fn title_of_running_list(line: &Line) -> Option<String> {
     let title = fold(line.nearest_heading());
     let is_of_all_work = Cue::OpenWork.is_in(&title) && !Cue::NextSteps.is_in(&title);
     let undated: Vec<&str> = line.headings().filter(|heading| dates::find(heading).is_empty()).collect();
-    is_of_all_work.then(|| wording(&undated.join(" ")))
+    is_of_all_work.then(|| words_only(&undated.join(" ")))
 }

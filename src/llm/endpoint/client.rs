@@ -12,10 +12,11 @@ use super::request::RequestForm;
 use super::{reply, transport};
 use crate::base::{network, refused, usage};
 use crate::config::Llm;
-use crate::llm::contract::{Ask, Budget, TooLong, Usage};
+use crate::llm::answer::Answer;
+use crate::llm::ask::{Ask, Budget, TooLong};
 use crate::llm::question::{Question, estimate_tokens};
-use crate::llm::reply::Answer;
 use crate::secrets;
+use crate::store::Usage;
 use crate::text::{one_line, shorten};
 
 const OPENAI: &str = "https://api.openai.com/v1";

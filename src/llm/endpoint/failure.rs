@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::llm::contract::TooLong;
+use crate::llm::ask::TooLong;
 use crate::text::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::failure::{Cause, Failure};
+use crate::llm::answer::{Answer, Flaw};
 use crate::llm::question::Question;
-use crate::llm::reply::{Answer, Flaw};
 use crate::text::pattern;
 
 /// The error in a reply's body. Some servers send one with a 200, and Gemini puts it into a list.
@@ -47,7 +47,7 @@ pub fn answer_in(body: &Value, question: &Question) -> Result<Answer, Failure> {
         Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
         other => other.as_str().unwrap_or_default().to_owned(),
     };
-    let flaw = match Answer::read(&text, question.prompt) {
+    let flaw = match Answer::read(&text, &question.schema) {
         // From a model that was given a schema, `{}` is a failure and no verdict.
         Ok(answer) if answer.is_blank() => Flaw::OtherShape,
         Ok(answer) => return Ok(answer),

@@ -38,11 +38,11 @@ impl RequestForm {
         let mut request = json!({"model": self.model, "messages": messages});
         let schema = match self.schema {
             Schema::Bounded => Some(question.bounded_schema()),
-            Schema::Unbounded => Some(question.schema()),
+            Schema::Unbounded => Some(question.schema.unbounded()),
             Schema::LeftOut => None,
         };
         if let Some(schema) = schema {
-            let format = json!({"name": question.prompt.name, "strict": true, "schema": schema});
+            let format = json!({"name": question.name, "strict": true, "schema": schema});
             request["response_format"] = json!({"type": "json_schema", "json_schema": format});
         }
         if let Some(tokens) = self.reply_tokens {

@@ -19,7 +19,7 @@ pub struct Claude;
 
 impl Dialect for Claude {
     fn call(&self, question: &Question, model: Option<&str>, _: &Path) -> Result<Call> {
-        let schema = question.schema().to_string();
+        let schema = question.schema.unbounded().to_string();
         let own = ["--system-prompt", &question.instructions, "--json-schema", &schema];
         Ok(Call::new(FLAGS.into_iter().chain(own), model, question.data.clone()))
     }

@@ -19,7 +19,7 @@ pub struct Codex;
 impl Dialect for Codex {
     fn call(&self, question: &Question, model: Option<&str>, scratch: &Path) -> Result<Call> {
         let schema_file = scratch.join("schema.json");
-        std::fs::write(&schema_file, question.schema().to_string())?;
+        std::fs::write(&schema_file, question.schema.unbounded().to_string())?;
         let schema_file = schema_file.to_string_lossy();
         let disabled = DISABLED_FEATURES.split_whitespace().flat_map(|feature| ["--disable", feature]);
         let arguments = FLAGS.split_whitespace().chain(disabled).chain(["--output-schema", &schema_file]);

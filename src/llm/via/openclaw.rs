@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::dialect::{Call, Completion, Dialect, last_words};
 use crate::base::programs::Ended;
 use crate::base::refused;
-use crate::llm::contract::TooLong;
+use crate::llm::ask::TooLong;
 use crate::llm::question::Question;
 
 /// It takes the prompt only as an argument, and Linux allows one no more bytes than this.

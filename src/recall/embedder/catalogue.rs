@@ -12,8 +12,6 @@ pub struct Model {
     pub repo: &'static str,
     pub revision: &'static str,
     pub files: [ModelFile; 2],
-    /// The most that a run with this model adds to the process.
-    pub memory_mib: u64,
 }
 
 pub const EMBEDDER: Model = Model {
@@ -31,7 +29,6 @@ pub const EMBEDDER: Model = Model {
             sha256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
         },
     ],
-    memory_mib: 150,
 };
 
 impl Model {

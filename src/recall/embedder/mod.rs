@@ -1,8 +1,7 @@
-//! The embedder, which runs in this process: its files, their download, and the memory that it needs.
+//! The embedder, which runs in this process: its files, their download, and its forward pass.
 
 mod catalogue;
 mod download;
-mod ram;
 mod supply;
 
 pub use local::Embedder;

@@ -1,12 +1,12 @@
-//! Finds the embedder on this machine, or fetches it, if there is memory enough to run it.
+//! Finds the embedder on this machine, or fetches it.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::catalogue::{EMBEDDER, Model};
+use super::download;
 use super::local::Embedder;
-use super::{download, ram};
 use crate::base::{ShowProgress, refused};
 use crate::config::Models;
 
@@ -49,22 +49,7 @@ impl ModelSupply<'_> {
                 "Install the default build, or set `engine: rules`.",
             ));
         }
-        self.check_memory(&EMBEDDER)?;
         self.obtain(&EMBEDDER, fetch)
-    }
-
-    fn check_memory(&self, model: &Model) -> Result<()> {
-        let needed = model.memory_mib;
-        let spare = u64::from(self.config.spare_mib);
-        match ram::available_mib() {
-            Some(free) if free < needed + spare => Err(refused(
-                format!(
-                    "{free} MiB of memory is available, and the models need {needed} MiB plus {spare} MiB to spare"
-                ),
-                "Free some memory, or set `engine: rules`.",
-            )),
-            _ => Ok(()),
-        }
     }
 
     /// Where a model is or will be. A copy may have kept the folder of its publisher.

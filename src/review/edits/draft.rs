@@ -272,7 +272,10 @@ impl<'a> Draft<'a> {
         let document = self.file(&entry.path)?.clone();
         let old = document.locate(entry.id, &entry.text).ok_or_else(|| Outdated(entry.path.clone()))?;
         let mark = Observed::of(document.line(old.extent.start));
-        let text = date.filter(|_| mark.is_none()).map_or_else(|| words.to_owned(), |date| dated(old, words, date));
+        // A date in a heading would make its section a record of that day.
+        let text = date
+            .filter(|_| mark.is_none() && !old.is_heading())
+            .map_or_else(|| words.to_owned(), |date| dated(old, words, date));
         if text == old.text {
             return Ok(());
         }

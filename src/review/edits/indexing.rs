@@ -2,7 +2,7 @@
 
 use crate::base::WorkspacePath;
 use crate::secrets;
-use crate::text::{Cue, file_stem_of, fold, is_cjk, one_line, opening_words};
+use crate::text::{Cue, file_stem_of, fold, is_a_rule, is_cjk, one_line, opening_words};
 use crate::workspace::layout::{CoreForm, Layout};
 use crate::workspace::{Document, MAX_DESCRIPTION_CHARS, Topic, TopicKind, Workspace, markdown, tags};
 
@@ -49,10 +49,8 @@ impl<'t> NewTopic<'t> {
         let words = markdown::before_comments(text);
         let untagged = tags::of_entry(words).map_or(words, |tag| &words[tag.place.end..]);
         let description = opening_words(&secrets::mask(&one_line(&markdown::plain(untagged))), MAX_DESCRIPTION_CHARS);
-        let is_feedback = Cue::any_in(
-            &[Cue::Rule, Cue::Preference, Cue::Prefers, Cue::Lesson, Cue::Commandment],
-            &fold(&description),
-        );
+        let folded = fold(&description);
+        let is_feedback = is_a_rule(&folded) || Cue::Lesson.is_in(&folded);
         Self {
             text,
             title: opening_words(&description, MAX_TITLE_CHARS),

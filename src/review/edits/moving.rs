@@ -6,7 +6,7 @@ use crate::base::{PieceKey, WordingKey, WorkspacePath};
 use crate::history::archive::{Leaving, Occasion};
 use crate::review::step::Repeat;
 use crate::workspace::markdown::{self, Outline, Passage};
-use crate::workspace::{Document, Fragment, Shape};
+use crate::workspace::{Document, Fragment};
 
 /// A flag for each piece. A keep mark counts even if it came after the step. Of several copies, the first ones are taken.
 pub fn named_pieces(outline: &Outline, keys: &[PieceKey]) -> Vec<bool> {
@@ -105,5 +105,5 @@ fn anchors_in(document: &Document, passages: &[Passage]) -> HashSet<String> {
 }
 
 fn is_heading(line: &Fragment) -> bool {
-    matches!(line.shape, Shape::Heading(_))
+    line.is_heading()
 }

@@ -1,6 +1,6 @@
 //! Cuts a turn into the sentences that the user wrote, without what they pasted and what programs added.
 
-use crate::text::{fold, one_line, pattern, reading_length};
+use crate::text::{fold, one_line, pattern, reading_length, sentences};
 use crate::workspace::markdown;
 
 /// Nobody types this much into one turn, so some of it is pasted, and there is no telling which.
@@ -11,17 +11,17 @@ pub fn own_sentences(turn: &str) -> Vec<String> {
     if reading_length(&typed) > MAX_TYPED || is_from_a_program(typed.trim_start()) || is_off_the_record(&fold(&typed)) {
         return Vec::new();
     }
-    let mut sentences: Vec<String> = Vec::new();
+    let mut own: Vec<String> = Vec::new();
     let mut lines = typed.lines().take_while(|line| !opens_a_document(line)).peekable();
     while let Some(line) = lines.next() {
         if is_quoted_or_logged(line) {
             continue;
         }
-        for sentence in sentences_of(markdown::body(line)) {
+        for sentence in sentences(markdown::body(line)).into_iter().map(|sentence| sentence.trim_end_matches('。')) {
             if hands_text_over(&fold(sentence)) {
-                return sentences;
+                return own;
             }
-            sentences.push(one_line(without_lead_in(sentence)));
+            own.push(one_line(without_lead_in(sentence)));
         }
         // A request, a blank line and more text is how people paste.
         let ends_paragraph = !line.trim().is_empty() && lines.peek().is_some_and(|next| next.trim().is_empty());
@@ -29,7 +29,7 @@ pub fn own_sentences(turn: &str) -> Vec<String> {
             break;
         }
     }
-    sentences
+    own
 }
 
 /// Without code, without all from an opening tag to the last closing one, and without a channel's envelope.
@@ -95,17 +95,6 @@ fn announces_rules(folded: &str) -> bool {
         OWN_RULES = r"^\W*(?:rules?|remember|note|important|fyi|btw|also|correction|(?:final )?decision)\b|\b(?:(?:my|our|some|few|ground|house|standing|general|two|three) (?:rules?|preferences?|conventions?)|from now on|going forward|for future reference|more thing|always|never)\b|规矩|记住|^(?:以后|今后)|固定|我的(?:规则|偏好|习惯)"
     );
     OWN_RULES.is_match(folded)
-}
-
-/// A stop inside quotation marks ends nothing.
-fn sentences_of(line: &str) -> Vec<&str> {
-    pattern!(
-        QUOTATION_OR_END =
-            r#""[^"]*"|“[^”]*”|「[^」]*」|`[^`]*`|\b(?:Dr|Mrs?|Ms|St|vs|etc|e\.g|i\.e)\.|([.!?]+\s+|[。！？]+)"#
-    );
-    let ends = QUOTATION_OR_END.captures_iter(line).filter_map(|found| found.get(1)).map(|end| end.end());
-    let bounds: Vec<usize> = [0].into_iter().chain(ends).chain([line.len()]).collect();
-    bounds.array_windows().map(|[start, end]| line[*start..*end].trim().trim_end_matches('。')).collect()
 }
 
 fn without_lead_in(sentence: &str) -> &str {

@@ -4,7 +4,7 @@
 //! for more than that. A fact that is only mentioned is left to the agent.
 
 use crate::text::terms::content;
-use crate::text::{blanked, pattern};
+use crate::text::{ENGLISH_WEEKDAY, blanked, pattern};
 
 type Test = fn(&str) -> bool;
 
@@ -59,7 +59,9 @@ fn is_order_for_all_cases(sentence: &str) -> bool {
     );
     pattern!(COMPLAINT = r"\b(?:every|each) time (?:you|u) .*\b(?:it|something|everything) \w+s\b");
     pattern!(
-        NOT_AT_SOME_TIMES = r"^(?:please |pls )?(?:dont|do not|no) .*\b(?:weekdays|weekends|(?:mon|tues|wednes|thurs|fri|satur|sun)days|(?:after|before) \d+ ?[ap]m)\b"
+        NOT_AT_SOME_TIMES = format!(
+            r"^(?:please |pls )?(?:dont|do not|no) .*\b(?:weekdays|weekends|{ENGLISH_WEEKDAY}s|(?:after|before) \d+ ?[ap]m)\b"
+        )
     );
     pattern!(
         IN_CHINESE = r"凡是.{2,24}(?:都|先|请)|(?:别|不要)每次|每次.{0,12}(?:我|你).{0,10}(?:都要|都得|必须|记得)|之?前(?:都要|必须|一定要)先?(?:问|跟|给|让|经过)我"

@@ -25,7 +25,7 @@ fn announces_outside_text(line: &Fragment) -> bool {
         SAYS_SO = r"(?x) \b (?: untrusted | pasted | fetched | forwarded\ (?:e-?)?(?:mail|message) | e-?mail\ from | search\ results? ) \b
             | 不可信 | 不受信 | 未受信 | 外部内容 | 网页摘录 | 搜[索寻]结果 | (?:贴上|粘贴|转贴|转发|转寄|抓取|发来)(?:的|自|\)|:?$)"
     );
-    (matches!(line.shape, Shape::Heading(_)) || line.is_lead_in()) && SAYS_SO.is_match(&fold(&line.plain))
+    (line.is_heading() || line.is_lead_in()) && SAYS_SO.is_match(&fold(&line.plain))
 }
 
 /// As in "(untrusted) Acme is the cheapest".

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::tags;
+use crate::text::terms::words_only;
 use crate::text::{Cue, blanked, fold, pattern, without_cues};
 use crate::workspace::fragment::{Fragment, Shape};
 use crate::workspace::layout::is_file_title;
@@ -36,17 +37,28 @@ pub fn tokens(text: &str) -> Vec<Token> {
     TOKEN.captures_iter(&bare).filter_map(token).collect()
 }
 
-/// Equal for two texts that differ only in case, markup, punctuation and tags.
+/// Equal for two texts that differ only in tags, and in such case, markup and punctuation as change nothing.
 pub fn wording(text: &str) -> String {
-    tokens(text).into_iter().map(|token| token.folded).collect::<Vec<String>>().join(" ")
+    let tokens = tokens(text);
+    let is_ticked = markdown::checkbox(text).map(|checkbox| checkbox.is_ticked);
+    format!("{} {:?}", words_of(&tokens), (is_ticked, telling_spellings(text, &tokens)))
+}
+
+/// The same for one pair. The quick test of the words comes first, as the other takes long to set up.
+pub fn are_the_same(a: &str, b: &str) -> bool {
+    a == b || (words_only(a) == words_only(b) && wording(a) == wording(b))
+}
+
+fn words_of(tokens: &[Token]) -> String {
+    tokens.iter().map(|token| token.folded.as_str()).collect::<Vec<&str>>().join(" ")
 }
 
 /// The case and the marks that change what a text says: those in code, a path or a pattern, and a comma after "no".
-pub fn telling_spellings(text: &str) -> Vec<String> {
+fn telling_spellings(text: &str, tokens: &[Token]) -> Vec<String> {
     pattern!(MARKED = r"(?:^|\s)\*\.\w+|^\W*(?i:no|不) ?[,，]");
     let is_literal =
-        |token: &Token| token.folded.contains('/') || token.folded.starts_with('-') || token.folded.contains(" -");
-    let literal = tokens(text).into_iter().filter(is_literal).map(|token| text[token.place].to_owned());
+        |token: &&Token| token.folded.contains('/') || token.folded.starts_with('-') || token.folded.contains(" -");
+    let literal = tokens.iter().filter(is_literal).map(|token| text[token.place.clone()].to_owned());
     literal.chain(MARKED.find_iter(text).map(|marked| fold(marked.as_str()))).collect()
 }
 
@@ -55,12 +67,12 @@ pub struct Known(String);
 
 impl Known {
     pub fn of<'d>(entries: impl Iterator<Item = &'d Fragment>) -> Self {
-        Self(entries.map(|entry| format!(" {} \n", wording(&entry.text))).collect())
+        Self(entries.map(|entry| format!(" {} \n", words_of(&tokens(&entry.text)))).collect())
     }
 
     /// Whether one of them has a text word for word, if with a subject before it or a date after it.
     pub fn has(&self, text: &str) -> bool {
-        self.0.contains(&format!(" {} ", wording(text)))
+        self.0.contains(&format!(" {} ", words_of(&tokens(text))))
     }
 }
 

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::config::Expire;
 use crate::text::{dates, pattern};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum, schemars::JsonSchema,
+)]
 #[value(rename_all = "UPPER")]
 pub enum Priority {
     P0,

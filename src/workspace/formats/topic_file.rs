@@ -117,7 +117,7 @@ impl Document {
 
     /// Whether it is a topic file that has nothing left but its front matter and headings.
     pub fn is_an_empty_topic(&self) -> bool {
-        let has_text = self.fragments.iter().any(|line| !matches!(line.shape, Shape::Heading(_)));
+        let has_text = self.fragments.iter().any(|line| !line.is_heading());
         self.place == Place::Topic && self.front_matter().is_some() && !has_text
     }
 

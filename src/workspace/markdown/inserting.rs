@@ -9,7 +9,7 @@ impl Document {
     pub fn section(&self, headings: &[String]) -> Option<&Fragment> {
         let (last, outer) = headings.split_last()?;
         let named = || {
-            let sections = self.fragments.iter().filter(|section| matches!(section.shape, Shape::Heading(_)));
+            let sections = self.fragments.iter().filter(|section| section.is_heading());
             sections.filter(|section| section.title() == *last)
         };
         named().find(|section| *section.headings == *outer).or_else(|| named().next())
@@ -19,7 +19,7 @@ impl Document {
     pub fn with_block(&self, headings: &[String], block: &str) -> Self {
         let is_section = block.trim_start().starts_with('#');
         let own_end = |fragments: &[Fragment], end: usize| {
-            let inner = fragments.iter().find(|inner| matches!(inner.shape, Shape::Heading(_)) && !is_section);
+            let inner = fragments.iter().find(|inner| inner.is_heading() && !is_section);
             inner.map_or(end, |inner| inner.extent.start)
         };
         let mut at = match (self.section(headings), headings.last()) {

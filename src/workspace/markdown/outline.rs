@@ -211,7 +211,7 @@ impl Reader<'_> {
             }
             LineKind::TableHeader => end_of_run((start + 2).min(count), LineKind::TableRow),
             kind => match next.filter(|next| next.extent.start <= start) {
-                Some(bold) if matches!(bold.shape, Shape::Heading(_)) => bold.lines.end,
+                Some(bold) if bold.is_heading() => bold.lines.end,
                 Some(code) if code.shape == Shape::Code => self.end_of_indented_code(code),
                 Some(fragment) => fragment.extent.end,
                 None if kind == LineKind::Text => start + 1,

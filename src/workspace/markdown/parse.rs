@@ -158,7 +158,7 @@ impl Parser<'_> {
 
     /// Whether a comment line belongs to the entry above it. Promotion marks and our archive's stand above theirs.
     fn trails_entry(&self, at: usize) -> bool {
-        self.fragments.last().is_some_and(|last| last.extent.end == at && !matches!(last.shape, Shape::Heading(_)))
+        self.fragments.last().is_some_and(|last| last.extent.end == at && !last.is_heading())
             && !leads_entry(self.lines[at])
     }
 

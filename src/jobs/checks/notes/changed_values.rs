@@ -8,7 +8,7 @@ use crate::base::FragmentId;
 use crate::config::Role;
 use crate::jobs::reflect::{Conflict, Memory, Mending, Order, Reason, mending};
 use crate::review::Risk;
-use crate::text::{Cue, fold, pattern};
+use crate::text::{CHINESE_WEEKDAY, Cue, ENGLISH_WEEKDAY, fold, pattern};
 use crate::workspace::Fragment;
 
 /// A line that says "from X to Y".
@@ -45,7 +45,7 @@ impl StatedChange {
 
     /// Whether the entry is true once this one value is swapped: its unit stays, and nothing else there depends on it.
     fn can_be_swapped_into(&self, entry: &Sentence, value: &Value, line: &Sentence) -> bool {
-        pattern!(TIED = r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|[周期][一二三四五六日天]");
+        pattern!(TIED = format!(r"\b{ENGLISH_WEEKDAY}\b|[周期]{CHINESE_WEEKDAY}"));
         pattern!(COUNTS_A_LIST = r"^[^,.;。]*[(（:：][^)）]*[,，、]");
         let text = &entry.fragment().text;
         let word_after = |line: &Sentence, value: &Value| {

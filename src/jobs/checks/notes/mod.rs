@@ -9,4 +9,4 @@ mod verdicts;
 
 pub use labelled_lines::{as_entry, promotions_in};
 pub use subjects::names_no_subject;
-pub use verdicts::{RuleJudge, verdicts_on};
+pub use verdicts::{EDITION, verdicts_on};

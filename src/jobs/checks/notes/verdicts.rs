@@ -2,44 +2,14 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
-
 use super::sentence::Sentence;
 use super::{changed_values, labelled_lines, lifted_safeguards};
-use crate::base::{Fingerprint, FragmentId};
-use crate::config::Engine;
-use crate::jobs::reflect::{Briefing, Judge, Memory, Statement, Unjudged, Verdicts};
+use crate::base::FragmentId;
+use crate::jobs::reflect::{Memory, Statement, Verdicts};
 use crate::review::Risk;
 
-/// Change this with the rules, so that they read the latest notes again.
-const EDITION: &str = "certain 1";
-
-pub struct RuleJudge {
-    pub engine: Engine,
-}
-
-impl Judge for RuleJudge {
-    fn engine(&self) -> Engine {
-        self.engine
-    }
-
-    fn fingerprint(&self) -> Fingerprint {
-        Fingerprint::of([EDITION])
-    }
-
-    fn judge<'s>(
-        &mut self,
-        memory: &Memory<'s>,
-        lines: Unjudged<'_, 's>,
-        _: &Briefing,
-    ) -> Result<Option<Verdicts<'s>>> {
-        let new: HashSet<FragmentId> = lines.entries.iter().chain(lines.notes).map(|line| line.fragment.id).collect();
-        let mut verdicts = verdicts_on(memory);
-        verdicts.conflicts.retain(|conflict| new.contains(&conflict.evidence.fragment.id));
-        verdicts.promotions.retain(|promotion| promotion.notes.iter().any(|note| new.contains(&note.id)));
-        Ok(Some(Verdicts { entries: lines.entries.len(), notes: lines.notes.len(), ..verdicts }))
-    }
-}
+/// Change this with the checks, so that they read the latest notes again.
+pub const EDITION: &str = "certain 1";
 
 /// All that is certain, by the last line on each subject.
 pub fn verdicts_on<'s>(memory: &Memory<'s>) -> Verdicts<'s> {
@@ -66,5 +36,5 @@ pub fn verdicts_on<'s>(memory: &Memory<'s>) -> Verdicts<'s> {
     promotions.retain(|promotion| {
         !promotion.notes.iter().any(|note| corrections.contains(&note.id) || changed.contains(&note.id))
     });
-    Verdicts { conflicts, promotions, ..Verdicts::default() }
+    Verdicts { conflicts, promotions }
 }

@@ -1,78 +1,63 @@
 //! The lines of one question, by the ids that the model knows them under.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use anyhow::Result;
-use serde_json::Value;
+use super::earlier_findings::{open_findings, rejected_promotions};
+use super::sheet::Sheet;
+use crate::base::SuggestionId;
+use crate::config::Role;
+use crate::jobs::reflect::memory::Memory;
+use crate::jobs::reflect::snapshot::Snapshot;
+use crate::jobs::reflect::statement::{Lines, Statement};
+use crate::llm::{Id, Material, id_at};
+use crate::review::Suggestions;
+use crate::secrets::{self, Masked};
 
-use super::sheet::set_out;
-use crate::base::{FragmentId, SuggestionId};
-use crate::config::{Llm, Role};
-use crate::jobs::reflect::contract::{Briefing, Unjudged};
-use crate::jobs::reflect::statement::Statement;
-use crate::llm::{Material, Question, id_at, position, prompts};
-use crate::secrets;
-use crate::store::AskedLines;
+/// Lines by the positions that their ids stand for.
+pub type Numbered<'s> = BTreeMap<usize, &'s Statement<'s>>;
 
-pub struct Batch<'l, 's> {
+#[derive(Default)]
+pub struct Batch<'s> {
     /// By their positions in memory.
-    pub entries: BTreeMap<usize, &'s Statement<'s>>,
-    /// Without their headings.
-    pub notes: BTreeMap<usize, &'s Statement<'s>>,
-    /// The open findings that it shows.
+    pub entries: Numbered<'s>,
+    pub notes: Numbered<'s>,
+    /// Those over the entries and the notes, and the open findings that it shows. It has both once it is set out.
+    pub headings: Numbered<'s>,
     pub open: Vec<SuggestionId>,
     /// What counts as judged once it is answered.
-    pub judged: Unjudged<'l, 's>,
+    pub judged: Lines<'s>,
 }
 
-impl<'l, 's> Batch<'l, 's> {
-    /// The batch of an earlier question, with those of its lines that still stand as they did.
-    pub fn recalled(asked: &AskedLines, entries: &[&'s Statement<'s>], judged: Unjudged<'l, 's>) -> Self {
-        let lines = entries.iter().chain(judged.notes);
-        let by_id: HashMap<FragmentId, &Statement> = lines.map(|line| (line.fragment.id, *line)).collect();
-        let found = |ids: &BTreeMap<usize, FragmentId>| {
-            ids.iter().filter_map(|(at, id)| Some((*at, *by_id.get(id)?))).collect()
-        };
-        Self { entries: found(&asked.entries), notes: found(&asked.notes), open: asked.open.clone(), judged }
-    }
-
-    pub fn to_recall(&self) -> AskedLines {
-        let ids =
-            |lines: &BTreeMap<usize, &Statement>| lines.iter().map(|(at, line)| (*at, line.fragment.id)).collect();
-        AskedLines {
-            entries: ids(&self.entries),
-            notes: ids(&self.notes),
-            open: self.open.clone(),
-            judged: self.judged.entries.iter().chain(self.judged.notes).map(|line| line.fragment.id).collect(),
-            first_day: self.judged.notes.first().and_then(|note| note.fragment.date),
-        }
-    }
-
+impl<'s> Batch<'s> {
     /// Headings alone, or one entry alone, leave nothing to judge.
     pub fn is_worth_asking(&self) -> bool {
         !self.notes.is_empty() || (self.entries.len() > 1 && !self.judged.entries.is_empty())
     }
 
     /// Memory comes first, and its core files before all else, so that a provider can cache them between questions.
-    pub fn question(&self, all_entries: &[&Statement], briefing: &Briefing, config: &Llm) -> Result<Question> {
-        let entries = self.entries.iter().map(|(at, entry)| (*at, *entry));
+    pub fn set_out(&mut self, memory: &Memory<'s>, snapshot: &Snapshot, earlier: &Suggestions) -> Material {
+        let mut sheet = Sheet::new(memory, snapshot);
+        let entries = sheet.set_out('m', self.entries.iter().map(|(at, entry)| (*at, *entry)));
         let mut prose_above = 0;
         let notes = self.judged.notes.iter().map(|note| {
             let at = prose_above;
             prose_above += usize::from(note.fragment.is_prose());
             (at, *note)
         });
+        let notes = sheet.set_out('n', notes);
+        self.headings = sheet.headings.into_iter().enumerate().collect();
+        let open: Vec<Masked>;
+        (self.open, open) = open_findings(earlier).into_iter().unzip();
         let is_sent = |(at, entry): (usize, &&Statement)| entry.role != Role::Core || self.entries.contains_key(&at);
-        let material = Material::named([
-            ("memory", set_out('m', entries, &briefing.written)),
-            ("memory_is_whole", Material::Flag(all_entries.iter().enumerate().all(is_sent))),
-            ("notes", set_out('n', notes, &HashMap::new())),
+        Material::named([
+            ("memory", entries),
+            ("memory_is_whole", Material::Flag(memory.entries.iter().enumerate().all(is_sent))),
+            ("notes", notes),
             ("compare", self.to_compare()),
-            ("offered", Material::List(briefing.offered.clone())),
-            ("open", Material::numbered('o', briefing.open.iter().map(|(_, shown)| shown.clone()).enumerate())),
-            ("today", Material::Text(secrets::mask(&briefing.today.to_string()))),
-        ]);
-        Question::new(&prompts::REFLECT, &material, self.notes.len() + self.entries.len(), config)
+            ("offered", Material::List(rejected_promotions(earlier))),
+            ("open", Material::numbered('o', open.into_iter().enumerate())),
+            ("today", Material::Text(secrets::mask(&snapshot.clock.today().to_string()))),
+        ])
     }
 
     fn to_compare(&self) -> Material {
@@ -84,16 +69,28 @@ impl<'l, 's> Batch<'l, 's> {
         Material::List(self.entries.iter().filter(|(_, entry)| is_new(entry)).map(|(at, _)| id_at('m', *at)).collect())
     }
 
-    /// The entry that an id in the answer stands for, if it was sent.
-    pub fn entry(&self, id: &Value) -> Option<&'s Statement<'s>> {
-        self.entries.get(&position(id, 'm')?).copied()
+    /// What it is about, for an error to name.
+    pub fn sources(&self) -> String {
+        let mut files: Vec<&str> = self.notes.values().map(|note| &*note.fragment.path).collect();
+        files.dedup();
+        match files.as_slice() {
+            [] => "long-term memory".to_owned(),
+            [only] => (*only).to_owned(),
+            [first, .., last] => format!("{first} to {last}"),
+        }
     }
 
-    pub fn note(&self, id: &Value) -> Option<&'s Statement<'s>> {
-        self.notes.get(&position(id, 'n')?).copied()
+    /// The line that an id in the reply stands for, if it was sent.
+    pub fn line(&self, id: &Id) -> Option<&'s Statement<'s>> {
+        let lists = [('m', &self.entries), ('n', &self.notes), ('h', &self.headings)];
+        lists.into_iter().find_map(|(prefix, lines)| lines.get(&id.position(prefix)?).copied())
     }
 
-    pub fn line(&self, id: &Value) -> Option<&'s Statement<'s>> {
-        self.note(id).or_else(|| self.entry(id))
+    pub fn entry(&self, id: &Id) -> Option<&'s Statement<'s>> {
+        self.line(id).filter(|line| line.role != Role::Note)
+    }
+
+    pub fn note(&self, id: &Id) -> Option<&'s Statement<'s>> {
+        self.line(id).filter(|line| line.role == Role::Note)
     }
 }

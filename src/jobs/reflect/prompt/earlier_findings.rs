@@ -1,7 +1,5 @@
 //! What a strong model is told of earlier findings: the open ones, so that it can take them back, and the rejected ones.
 
-use std::cmp::Reverse;
-
 use crate::base::SuggestionId;
 use crate::review::{Step, Suggestion, SuggestionKind, Suggestions};
 use crate::secrets::{self, Masked};
@@ -13,24 +11,17 @@ const MAX_REJECTED: usize = 20;
 const MAX_OPEN: usize = 40;
 const MAX_CHARS: usize = 120;
 
-fn latest(earlier: &Suggestions, most: usize, is_wanted: impl Fn(&Suggestion) -> bool) -> Vec<&Suggestion> {
-    let mut items: Vec<&Suggestion> = earlier.all().filter(|item| is_wanted(item) && !item.is_forgotten).collect();
-    items.sort_by_key(|item| (Reverse(item.opened), item.kind, &item.key));
-    items.truncate(most);
-    items
-}
-
 fn short(text: Masked) -> Masked {
     text.reduced(one_line).shortened(MAX_CHARS)
 }
 
 pub fn rejected_promotions(earlier: &Suggestions) -> Vec<Masked> {
     let is_rejected = |item: &Suggestion| item.kind == SuggestionKind::Promotion && item.status == Status::Rejected;
-    latest(earlier, MAX_REJECTED, is_rejected).into_iter().map(|item| short(secrets::mask(&item.key))).collect()
+    earlier.latest(MAX_REJECTED, is_rejected).into_iter().map(|item| short(secrets::mask(&item.key))).collect()
 }
 
 pub fn open_findings(earlier: &Suggestions) -> Vec<(SuggestionId, Masked)> {
-    let open = latest(earlier, MAX_OPEN, |item| item.is_open() && item.is_by_model());
+    let open = earlier.latest(MAX_OPEN, |item| item.is_open() && item.is_by_model());
     open.into_iter().map(|item| (item.id.clone(), in_brief(item))).collect()
 }
 

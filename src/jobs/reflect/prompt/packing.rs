@@ -1,16 +1,15 @@
 //! Decides what goes into one question: the core files whole where they fit, the next lines to judge, and the other
 //! entries that are nearest to those.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::batch::Batch;
+use super::batch::{Batch, Numbered};
 use super::sheet::{shares_section, tokens_of, tokens_of_all};
 use crate::base::FragmentId;
 use crate::config::Role;
-use crate::jobs::reflect::contract::{Briefing, Cost, Unjudged};
 use crate::jobs::reflect::memory::Memory;
-use crate::jobs::reflect::statement::Statement;
+use crate::jobs::reflect::statement::{Lines, Statement};
 use crate::workspace::Shape;
 
 /// Shares of a question, in percent: the most that the core files may take whole, and what is kept for other entries
@@ -23,9 +22,16 @@ const NEAREST: usize = 4;
 /// A near entry comes with its whole section, if that takes no more tokens than this.
 const SHORT_SECTION: usize = 250;
 
+#[derive(Default)]
+pub struct Cost {
+    pub questions: usize,
+    pub tokens: usize,
+}
+
 pub struct Packer<'m, 's> {
     memory: &'m Memory<'s>,
-    budget: usize,
+    /// The tokens of one question.
+    pub budget: usize,
     /// How many entries the core files have. They come first in memory.
     core_entries: usize,
     core_tokens: usize,
@@ -45,57 +51,58 @@ impl<'m, 's> Packer<'m, 's> {
         self.core_tokens <= self.share(WHOLE_CORE)
     }
 
-    pub fn first_batch<'l>(&self, lines: Unjudged<'l, 's>, briefing: &Briefing) -> Batch<'l, 's> {
-        let judged = self.first_portion(lines);
+    pub fn first_batch(&self, lines: &Lines<'s>) -> Batch<'s> {
+        let judged = self.first_to_judge(lines);
         let new_entries: HashSet<FragmentId> = judged.entries.iter().map(|entry| entry.fragment.id).collect();
         let is_needed = |(at, entry): &(usize, &Statement)| {
             (self.is_core_whole() && *at < self.core_entries) || new_entries.contains(&entry.fragment.id)
         };
-        let mut entries: BTreeMap<usize, &Statement> =
-            self.memory.entries.iter().copied().enumerate().filter(is_needed).collect();
-        let used = tokens_of_all(judged.notes) + tokens_of_all(&entries.values().copied().collect::<Vec<_>>());
+        let mut entries: Numbered = self.memory.entries.iter().copied().enumerate().filter(is_needed).collect();
+        let used = tokens_of_all(&judged.notes) + tokens_of_all(&entries.values().copied().collect::<Vec<_>>());
         let left = self.budget.saturating_sub(used);
         let room = if self.is_core_whole() { left.min(self.share(OTHER_ENTRIES)) } else { left };
-        self.add_near_entries(&mut entries, judged, room);
+        self.add_near_entries(&mut entries, &judged, room);
         let notes = judged.notes.iter().copied().filter(|note| note.fragment.is_prose()).enumerate().collect();
-        Batch { entries, notes, open: briefing.open.iter().map(|(id, _)| id.clone()).collect(), judged }
+        Batch { entries, notes, judged, ..Batch::default() }
     }
 
-    /// Without the prompt and the replies.
-    pub fn cost(&self, mut lines: Unjudged<'_, 's>) -> Cost {
+    /// Without the replies.
+    pub fn cost(&self, lines: &Lines<'s>, prompt_tokens: usize) -> Cost {
+        let mut lines = lines.clone();
         let mut cost = Cost::default();
         let all_entries = tokens_of_all(&self.memory.entries);
         while !lines.is_empty() {
-            let portion = self.first_portion(lines);
+            let judged = self.first_to_judge(&lines);
             let most_entries =
                 if self.is_core_whole() { self.core_tokens + self.share(OTHER_ENTRIES) } else { self.budget };
             cost.questions += 1;
-            cost.tokens += (tokens_of_all(portion.notes) + all_entries.min(most_entries)).min(self.budget);
-            lines = lines.after(portion.entries.len(), portion.notes.len());
+            cost.tokens +=
+                prompt_tokens + (tokens_of_all(&judged.notes) + all_entries.min(most_entries)).min(self.budget);
+            lines.go_past(&judged);
         }
         cost
     }
 
     /// The notes that fit, and then the entries. New entries of a whole core take no further room.
-    fn first_portion<'l>(&self, lines: Unjudged<'l, 's>) -> Unjudged<'l, 's> {
+    fn first_to_judge(&self, lines: &Lines<'s>) -> Lines<'s> {
         let mut room = self.share(LINES_WITHOUT_CORE);
         let mut entries = 0;
         if self.is_core_whole() {
             room = self.budget - self.core_tokens - self.share(OTHER_ENTRIES);
             entries = lines.entries.iter().take_while(|entry| entry.role == Role::Core).count();
         }
-        let notes = &lines.notes[..first_cut(lines.notes, room)];
+        let notes = &lines.notes[..first_cut(&lines.notes, room)];
         let rest = &lines.entries[entries..];
         if lines.notes.is_empty() {
             entries += first_cut(rest, room);
         } else if notes.len() == lines.notes.len() && tokens_of_all(notes) + tokens_of_all(rest) <= room {
             entries += rest.len();
         }
-        Unjudged { entries: &lines.entries[..entries], notes }
+        Lines { entries: lines.entries[..entries].to_vec(), notes: notes.to_vec() }
     }
 
     /// Words miss a paraphrase or another language, so room that the nearest leave goes to the other entries in turn.
-    fn add_near_entries(&self, entries: &mut BTreeMap<usize, &'s Statement<'s>>, judged: Unjudged, mut room: usize) {
+    fn add_near_entries(&self, entries: &mut Numbered<'s>, judged: &Lines, mut room: usize) {
         let all = &self.memory.entries;
         let nearest = self.nearest_to(judged, entries);
         let sure = nearest.len().min(NEAREST);
@@ -115,9 +122,9 @@ impl<'m, 's> Packer<'m, 's> {
     }
 
     /// The unsent entries that some line is near to, with those of the core files first and then the nearest.
-    fn nearest_to(&self, judged: Unjudged, sent: &BTreeMap<usize, &Statement>) -> Vec<usize> {
+    fn nearest_to(&self, judged: &Lines, sent: &Numbered) -> Vec<usize> {
         let mut best: HashMap<usize, f32> = HashMap::new();
-        for line in judged.notes.iter().chain(judged.entries) {
+        for line in judged.all() {
             for (at, likeness) in self.memory.nearest(line, NEAREST, |at| !sent.contains_key(&at)) {
                 let weight = if at < self.core_entries { 2.0 } else { 1.0 };
                 let so_far = best.entry(at).or_default();
@@ -155,11 +162,12 @@ enum Boundary {
 fn boundary_at(lines: &[&Statement], at: usize) -> Boundary {
     let above = lines[at - 1];
     let line = lines[at].fragment;
-    if above.fragment.path != line.path || (matches!(line.shape, Shape::Heading(..=2)) && !above.is_heading()) {
+    if above.fragment.path != line.path || (matches!(line.shape, Shape::Heading(..=2)) && !above.fragment.is_heading())
+    {
         Boundary::Chapter
-    } else if above.is_heading() {
+    } else if above.fragment.is_heading() {
         Boundary::Line
-    } else if lines[at].is_heading() || !shares_section(above, lines[at]) {
+    } else if lines[at].fragment.is_heading() || !shares_section(above, lines[at]) {
         Boundary::Section
     } else if line.parent.is_some()
         || above.fragment.is_lead_in()
@@ -188,7 +196,7 @@ fn first_cut(lines: &[&Statement], room: usize) -> usize {
         return fitting;
     }
     let last_cut = |kind: Boundary, from: usize| (from..=fitting).rev().find(|at| boundary_at(lines, *at) >= kind);
-    let with_first_prose = lines.iter().position(|line| !line.is_heading()).map_or(lines.len(), |at| at + 1);
+    let with_first_prose = lines.iter().position(|line| !line.fragment.is_heading()).map_or(lines.len(), |at| at + 1);
     last_cut(Boundary::Chapter, fitting / 2 + 1)
         .or_else(|| last_cut(Boundary::Section, 1))
         .or_else(|| last_cut(Boundary::Item, 1))

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use jiff::civil::Date;
-
-use crate::base::FragmentId;
 use crate::config::Role;
+use crate::jobs::reflect::memory::Memory;
+use crate::jobs::reflect::snapshot::Snapshot;
 use crate::jobs::reflect::statement::Statement;
 use crate::llm::{Material, estimate_tokens, id_at};
 use crate::secrets::{self, Masked};
@@ -18,75 +17,97 @@ const MAX_LINE_CHARS: usize = 4000;
 const TOKENS_AROUND_A_LINE: usize = 4;
 
 /// Lines that follow each other under one heading.
-struct Passage {
-    place: Masked,
+struct Group<'s> {
+    /// The line that it opens with, and where that stands.
+    first: &'s Statement<'s>,
+    place: Vec<Masked>,
     lines: Vec<(Masked, Material)>,
 }
 
-/// Each line comes with the position for its id. A heading shows as the place of the lines under it.
-pub fn set_out<'s>(
-    prefix: char,
-    lines: impl Iterator<Item = (usize, &'s Statement<'s>)>,
-    written: &HashMap<FragmentId, Date>,
-) -> Material {
-    let mut passages: Vec<Passage> = Vec::new();
-    let mut previous: Option<&Fragment> = None;
-    let mut holders: Vec<&Fragment> = Vec::new();
-    for (at, line) in lines {
-        let fragment = line.fragment;
-        holders.retain(|holder| holder.path == fragment.path && holder.extent.contains(&fragment.lines.start));
-        let place = place_of(line, holders.is_empty());
-        // A heading with nothing but further headings under it shows in their places.
-        passages.pop_if(|last| last.lines.is_empty() && place.starts_with(&*last.place));
-        if passages.last().is_none_or(|last| last.place != place) {
-            passages.push(Passage { place, lines: Vec::new() });
-        }
-        if let Some(passage) = passages.last_mut().filter(|_| fragment.is_prose()) {
-            let opens_table =
-                passage.lines.is_empty() || previous.is_none_or(|above| above.columns != fragment.columns);
-            let mut parts = vec![secrets::mask(">"); holders.len()];
-            parts.extend(written.get(&fragment.id).map(|day| secrets::mask(&format!("(written {day})"))));
-            parts.extend(fragment.is_outside.then(|| secrets::mask("(outside)")));
-            parts.extend(columns_of(fragment).filter(|_| opens_table));
-            parts.push(text_of(fragment));
-            passage.lines.push((id_at(prefix, at), Material::Text(Masked::join(&parts, " "))));
-            holders.push(fragment);
-        }
-        previous = Some(fragment);
-    }
-    under_distinct_keys(passages)
+pub struct Sheet<'m, 's> {
+    memory: &'m Memory<'s>,
+    snapshot: &'m Snapshot<'m>,
+    /// Those that it has shown so far. Each got its id where it first showed.
+    pub headings: Vec<&'s Statement<'s>>,
 }
 
-/// A file may have one heading twice, and JSON cannot have one key twice.
-fn under_distinct_keys(passages: Vec<Passage>) -> Material {
-    let mut times: HashMap<Masked, usize> = HashMap::new();
-    let keyed = passages.into_iter().map(|Passage { place, lines }| {
-        let key = match *times.entry(place.clone()).and_modify(|times| *times += 1).or_insert(1) {
-            1 => place,
-            times => Masked::join(&[place, secrets::mask(&format!("({times})"))], " "),
-        };
-        (key, Material::Group(lines))
-    });
-    Material::Group(keyed.collect())
+impl<'m, 's> Sheet<'m, 's> {
+    pub fn new(memory: &'m Memory<'s>, snapshot: &'m Snapshot<'m>) -> Self {
+        Self { memory, snapshot, headings: Vec::new() }
+    }
+
+    /// Each line comes with the position for its id. A heading shows in the place of the lines under it.
+    pub fn set_out(&mut self, prefix: char, lines: impl Iterator<Item = (usize, &'s Statement<'s>)>) -> Material {
+        let mut groups: Vec<Group> = Vec::new();
+        let mut previous: Option<&Fragment> = None;
+        let mut holders: Vec<&Fragment> = Vec::new();
+        for (at, line) in lines {
+            let fragment = line.fragment;
+            holders.retain(|holder| holder.path == fragment.path && holder.extent.contains(&fragment.lines.start));
+            let place = place_of(line, holders.is_empty());
+            // A heading with nothing but further headings under it shows in their places.
+            groups.pop_if(|last| last.lines.is_empty() && place.starts_with(&last.place));
+            if groups.last().is_none_or(|last| last.place != place) {
+                groups.push(Group { first: line, place, lines: Vec::new() });
+            }
+            if let Some(group) = groups.last_mut().filter(|_| fragment.is_prose()) {
+                let opens_table =
+                    group.lines.is_empty() || previous.is_none_or(|above| above.columns != fragment.columns);
+                let written = self.snapshot.day_written(fragment).filter(|_| line.role != Role::Note);
+                let mut parts = vec![secrets::mask(">"); holders.len()];
+                parts.extend(written.map(|day| secrets::mask(&format!("(written {day})"))));
+                parts.extend(fragment.is_outside.then(|| secrets::mask("(outside)")));
+                parts.extend(columns_of(fragment).filter(|_| opens_table));
+                parts.push(text_of(fragment));
+                group.lines.push((id_at(prefix, at), Material::Text(Masked::join(&parts, " "))));
+                holders.push(fragment);
+            }
+            previous = Some(fragment);
+        }
+        let mut times: HashMap<Masked, usize> = HashMap::new();
+        let keyed = groups.into_iter().map(|Group { first, place, lines }| {
+            // A file may have one place twice, and JSON cannot have one key twice.
+            let place = self.with_ids(first, place);
+            let key = match *times.entry(place.clone()).and_modify(|times| *times += 1).or_insert(1) {
+                1 => place,
+                times => Masked::join(&[place, secrets::mask(&format!("({times})"))], " "),
+            };
+            (key, Material::Group(lines))
+        });
+        Material::Group(keyed.collect())
+    }
+
+    /// The place of a line, with an id after each heading that has not shown before.
+    fn with_ids(&mut self, line: &Statement, mut place: Vec<Masked>) -> Masked {
+        let Fragment { path, lines, .. } = line.fragment;
+        let is_over_it =
+            |heading: &&&Statement| heading.fragment.path == *path && heading.fragment.extent.contains(&lines.start);
+        for heading in self.memory.headings.iter().filter(is_over_it) {
+            // Its own place ends in its title, unless that only names the file.
+            let at = place_of(heading, false).len() - 1;
+            if at > 0 && at < place.len() && !self.headings.iter().any(|shown| shown.fragment.id == heading.fragment.id)
+            {
+                let outside = if heading.fragment.is_outside { " (outside)" } else { "" };
+                let id = secrets::mask(&format!("[{}]{outside}", id_at('h', self.headings.len())));
+                place[at] = Masked::join(&[place[at].clone(), id], " ");
+                self.headings.push(heading);
+            }
+        }
+        Masked::join(&place, " › ")
+    }
 }
 
 /// The file and the headings, and also the parent item if that is not shown.
-fn place_of(line: &Statement, lacks_parent: bool) -> Masked {
+fn place_of(line: &Statement, lacks_parent: bool) -> Vec<Masked> {
     let fragment = line.fragment;
     let file = match fragment.date.filter(|_| line.role == Role::Note).map(|day| day.to_string()) {
         Some(day) if fragment.path.stem().contains(&day) => fragment.path.stem().to_owned(),
         Some(day) => format!("{day} {}", fragment.path.stem()),
         None => fragment.path.to_string(),
     };
-    let within = if line.is_heading() {
-        fragment.own_section()
-    } else if lacks_parent {
-        fragment.context()
-    } else {
-        fragment.section()
-    };
-    let file = secrets::mask(&file);
-    if within.is_empty() { file } else { Masked::join(&[file, within], " › ") }
+    let innermost =
+        if fragment.is_heading() { Some(fragment.title()) } else { fragment.parent.clone().filter(|_| lacks_parent) };
+    [vec![secrets::mask(&file)], fragment.headings_and(innermost.as_ref())].concat()
 }
 
 fn columns_of(row: &Fragment) -> Option<Masked> {
@@ -100,17 +121,21 @@ fn text_of(line: &Fragment) -> Masked {
 /// All that the model was told about a line, to check its words against.
 pub fn source_of(line: &Statement) -> String {
     let columns = columns_of(line.fragment).unwrap_or_default();
-    format!("{} {columns} {}", place_of(line, true), text_of(line.fragment))
+    format!("{} {columns} {}", Masked::join(&place_of(line, true), " › "), text_of(line.fragment))
 }
 
 /// About what a line adds to a question, after the line `above`.
 pub fn tokens_of(line: &Statement, above: Option<&Statement>) -> usize {
-    if line.is_heading() {
+    if line.fragment.is_heading() {
         return 0;
     }
     let fragment = line.fragment;
-    let is_in_same_passage = above.is_some_and(|above| !above.is_heading() && shares_section(above, line));
-    let place = if is_in_same_passage { 0 } else { estimate_tokens(&place_of(line, false)) + TOKENS_AROUND_A_LINE };
+    let is_in_same_passage = above.is_some_and(|above| !above.fragment.is_heading() && shares_section(above, line));
+    let place = if is_in_same_passage {
+        0
+    } else {
+        estimate_tokens(&Masked::join(&place_of(line, false), " › ")) + TOKENS_AROUND_A_LINE
+    };
     place + estimate_tokens(&fragment.text).min(MAX_LINE_CHARS) + TOKENS_AROUND_A_LINE
 }
 

@@ -1,6 +1,9 @@
 //! What a model's reply to reflect is worth: each finding is checked against its lines, and its spans become an edit.
 
-mod checking;
+mod form;
 mod spans;
+mod verdicts;
+mod wording;
 
-pub use checking::verdicts_in;
+pub use form::ReflectReply;
+pub use verdicts::CheckedReply;

@@ -1,14 +1,46 @@
 //! Makes an edit of a model's wording, where that is safe.
 
+use std::collections::HashMap;
+
+use crate::base::FragmentId;
 use crate::jobs::reflect::mending::replace;
-use crate::jobs::reflect::verdict::Mending;
-use crate::text::{is_cjk, one_line, reading_length};
+use crate::jobs::reflect::verdict::{Conflict, Mending, Reason};
+use crate::text::{is_cjk, reading_length};
 use crate::workspace::{Fragment, markdown};
 
-/// Whether some words that the model has copied are all of an entry, as it was shown or without its markup.
-pub fn is_all_of(entry: &Fragment, words: &str) -> bool {
-    let shown = one_line(&entry.citation().text);
-    [&shown, &markdown::plain(&shown), &entry.plain].contains(&&one_line(words))
+/// Gives all conflicts of one entry all of their spans and reasons. Where those do not go together, the owner is asked,
+/// as an edit would date an entry that is still partly untrue.
+pub fn one_edit_for_each_entry(mut conflicts: Vec<Conflict>) -> Vec<Conflict> {
+    let mut by_entry: HashMap<FragmentId, Vec<&mut Conflict>> = HashMap::new();
+    conflicts.iter_mut().for_each(|conflict| by_entry.entry(conflict.entry.fragment.id).or_default().push(conflict));
+    for of_one_entry in by_entry.into_values() {
+        let mending = of_one_entry.iter().map(|conflict| conflict.mending.clone()).reduce(both).unwrap_or(Mending::Ask);
+        let mut reasons: Vec<String> = Vec::new();
+        for conflict in &of_one_entry {
+            match &conflict.reason {
+                Reason::Explained(reason) if !reasons.contains(reason) => reasons.push(reason.clone()),
+                _ => {}
+            }
+        }
+        for conflict in of_one_entry {
+            conflict.contested = if let Mending::Replace(spans) = &mending { Some(spans[0].0.clone()) } else { None };
+            conflict.mending = mending.clone();
+            if !reasons.is_empty() {
+                conflict.reason = Reason::Explained(reasons.join(" "));
+            }
+        }
+    }
+    conflicts
+}
+
+fn both(first: Mending, second: Mending) -> Mending {
+    let (Mending::Replace(known), Mending::Replace(more)) = (&first, &second) else {
+        return if first == second { first } else { Mending::Ask };
+    };
+    let mut spans = known.clone();
+    spans.extend(more.iter().filter(|span| !known.contains(span)).cloned());
+    spans.sort_by_key(|(span, _)| span.start);
+    if spans.array_windows().all(|[(a, _), (b, _)]| a.end <= b.start) { Mending::Replace(spans) } else { Mending::Ask }
 }
 
 /// Puts `new` in place of `old`, which the model has copied from the entry.

@@ -1,19 +1,22 @@
-//! `check`.
+//! `check`: the faults in the files that the agent loads.
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
-use super::output::{Output, lines};
 use crate::app::App;
 use crate::base::refused;
 use crate::config::Role;
-use crate::jobs::tidy::{Fault, FaultKind, faults_in, secrets_in, unindexed_faults};
-use crate::store::Opinions;
-use crate::text::{Language, count};
+use crate::jobs::tidy::{Fault, FaultKind, Tidier, can_tidy, faults_in, secrets_in, unindexed_faults};
+use crate::text::Language;
 use crate::workspace::layout::Place;
 use crate::workspace::{Listed, Listing};
 
-pub fn check(app: &App, out: Output) -> Result<()> {
+#[derive(Serialize)]
+pub struct Problems {
+    pub problems: Vec<Fault>,
+}
+
+pub fn check(app: &App) -> Result<Problems> {
     let listing = app.workspace.list();
     app.warnings.extend(&listing.warnings);
     if listing.files.is_empty() && listing.skipped.is_empty() {
@@ -29,22 +32,12 @@ pub fn check(app: &App, out: Output) -> Result<()> {
     if !listing.files.iter().any(|file| file.place == Place::Core) {
         app.warnings.add(format!("there is no {} to check", app.workspace.layout.core_name()));
     }
-    let value = json!({"problems": faults});
-    if faults.is_empty() {
-        return out.show(app, value, || "No faults.\n".into());
-    }
-    let hint = if faults.iter().any(|fault| fault.kind == FaultKind::Secret) {
-        "`memsleep purge` removes a secret, and `memsleep --run-once tidy` offers to mend most other faults."
-    } else {
-        "`memsleep --run-once tidy` offers to mend most faults."
-    };
-    let error = refused(format!("found {}", count(faults.len(), "fault")), hint);
-    out.show_failure(app, value, &lines(&faults, Fault::to_string), &error)
+    Ok(Problems { problems: faults })
 }
 
 fn faults_of(app: &App, listing: &Listing, file: &Listed) -> Result<Vec<Fault>> {
     let role = app.workspace.role_of_path(&file.path);
-    if role == Role::Core && !app.can_tidy(file) {
+    if role == Role::Core && !can_tidy(app, file) {
         return Ok(vec![Fault::new(
             &file.path,
             1,
@@ -57,8 +50,7 @@ fn faults_of(app: &App, listing: &Listing, file: &Listed) -> Result<Vec<Fault>> 
     if role != Role::Core {
         return Ok(secrets_in(&document, role.is_always_loaded()));
     }
-    let no_opinions = Opinions::default();
-    let tidier = app.tidier(&file.path, listing, Language::English, &no_opinions);
+    let tidier = Tidier::new(app, &file.path, listing, Language::English);
     let mut faults = faults_in(&tidier, &document);
     if document.place == Place::Core {
         faults.extend(unindexed_faults(&tidier, &document));

@@ -1,15 +1,12 @@
-//! A model's answer: the JSON object in its reply, and the lists and ids in that.
+//! Finds the JSON object in a model's reply.
 
-use std::cell::Cell;
-
+use anyhow::Result;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::prompts::Prompt;
+use super::schema::ReplySchema;
 
-pub struct Answer {
-    value: Value,
-    dropped: Cell<u32>,
-}
+pub struct Answer(Value);
 
 /// Why a reply is no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,31 +32,28 @@ impl std::fmt::Display for Flaw {
 
 impl Answer {
     /// Reads a reply, which may have thoughts, talk or a code fence around its JSON. `{}` finds nothing.
-    pub fn read(reply: &str, prompt: &Prompt) -> Result<Self, Flaw> {
-        let answer = Self { value: object_in(reply)?, dropped: Cell::new(0) };
-        if answer.is_blank() || prompt.fits(&answer.value) { Ok(answer) } else { Err(Flaw::OtherShape) }
+    pub fn read(reply: &str, schema: &ReplySchema) -> Result<Self, Flaw> {
+        let answer = Self(object_in(reply)?);
+        if answer.is_blank() || answer.fits(schema) { Ok(answer) } else { Err(Flaw::OtherShape) }
     }
 
     /// Whether it is `{}`.
     pub fn is_blank(&self) -> bool {
-        self.value.as_object().is_some_and(Map::is_empty)
+        self.0.as_object().is_some_and(Map::is_empty)
     }
 
-    /// What `read` makes of each item of a list. An item that it refuses is counted as dropped.
-    pub fn list<T>(&self, name: &str, read: impl Fn(&Value) -> Option<T>) -> Vec<T> {
-        let given = self.items(name);
-        let kept: Vec<T> = given.iter().filter_map(read).collect();
-        self.dropped.update(|dropped| dropped + (given.len() - kept.len()) as u32);
-        kept
+    /// Whether it has at least one of the lists that were asked for, and none of them under a misspelt name.
+    fn fits(&self, schema: &ReplySchema) -> bool {
+        let is_given = |list: &str| self.0[list].is_array();
+        let is_misspelt = |list: &str| {
+            let mut names = self.0.as_object().into_iter().flat_map(Map::keys);
+            !is_given(list) && names.any(|name| (1..=2).contains(&strsim::levenshtein(name, list)))
+        };
+        schema.lists().any(is_given) && !schema.lists().any(is_misspelt)
     }
 
-    /// The items of a list, unchecked.
-    pub fn items(&self, name: &str) -> &[Value] {
-        self.value[name].as_array().map_or(&[], Vec::as_slice)
-    }
-
-    pub fn dropped(&self) -> u32 {
-        self.dropped.get()
+    pub fn into_reply<R: DeserializeOwned>(self) -> Result<R> {
+        Ok(serde_json::from_value(self.0)?)
     }
 }
 
@@ -95,17 +89,4 @@ fn start_of_object(answer: &str) -> Option<usize> {
     let fence = answer.find("```").filter(|_| !answer.trim_start().starts_with('{'));
     let in_fence = fence.and_then(|fence| Some(fence + answer[fence..].find('{')?));
     in_fence.or_else(|| answer.find('{'))
-}
-
-/// The position that an id such as `n3` stands for, counted from 0.
-pub fn position(id: &Value, prefix: char) -> Option<usize> {
-    id.as_str()?.trim().strip_prefix(prefix)?.parse::<usize>().ok()?.checked_sub(1)
-}
-
-/// What `find` makes of each id in a list, once each and in the list's order. One unknown id spoils the list.
-pub fn positions<T>(ids: &Value, find: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
-    let ids = ids.as_array().map_or(std::slice::from_ref(ids), Vec::as_slice);
-    let first_mentions = ids.iter().enumerate().filter(|(at, id)| !ids[..*at].contains(id));
-    let found: Vec<T> = first_mentions.map(|(_, id)| find(id)).collect::<Option<_>>()?;
-    (!found.is_empty()).then_some(found)
 }

@@ -1,10 +1,10 @@
 //! What a way of asking has to do.
 
 use anyhow::Result;
-use serde::Serialize;
 
+use super::answer::Answer;
 use super::question::Question;
-use super::reply::Answer;
+use crate::store::Usage;
 
 /// One way of reaching a model.
 pub trait Ask {
@@ -13,21 +13,6 @@ pub trait Ask {
 
     /// Checks the set-up as far as that costs nothing, and says what it found. It sends no note.
     fn probe(&self) -> Result<String>;
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Usage {
-    pub calls: u32,
-    /// As the model's server counts them, or else estimated.
-    pub tokens: u64,
-    /// Findings that cited nothing, or that said what no cited line says.
-    pub dropped: u32,
-}
-
-impl Usage {
-    pub fn add_tokens(&mut self, counted: Option<u64>, estimated: usize) {
-        self.tokens += counted.unwrap_or(estimated as u64).min(u32::MAX.into());
-    }
 }
 
 pub struct Budget {

@@ -1,0 +1,50 @@
+//! The kinds of question, and a job's turn at putting them.
+
+use anyhow::Result;
+
+use super::plan::Options;
+use super::{dream, reflect, tidy};
+use crate::app::App;
+use crate::config::Job;
+use crate::llm::{QuestionKind, Queue, Taken, answer_in_words};
+use crate::review::Phrase;
+use crate::store::{StoredQuestion, Usage};
+
+/// A job puts its own in this order.
+const KINDS: &[ListedKind] = &[
+    listed::<reflect::AskedLines>(reflect::ask_about_lines),
+    listed::<reflect::AskedTasks>(reflect::ask_about_tasks),
+    listed::<dream::AskedDraw>(dream::ask_about_a_draw),
+    listed::<tidy::AskedPieces>(tidy::ask_about_sections),
+];
+
+/// Puts what there is to ask. It may give the summary of the whole run.
+type Put = fn(&mut Queue, Options) -> Result<Option<Phrase>>;
+
+struct ListedKind {
+    name: &'static str,
+    job: Job,
+    put: Put,
+    answer: fn(&App, &StoredQuestion, &str) -> Result<Taken>,
+}
+
+const fn listed<K: QuestionKind>(put: Put) -> ListedKind {
+    ListedKind { name: K::NAME, job: K::JOB, put, answer: answer_in_words::<K> }
+}
+
+/// Puts a job's questions, if anybody answers any. `usage` gets what that cost, also when it fails.
+pub fn put_questions(app: &App, job: Job, options: Options, usage: &mut Usage) -> Result<Option<Phrase>> {
+    let mut kinds = KINDS.iter().filter(|kind| kind.job == job).peekable();
+    let Some(answerer) = app.config.answerer().filter(|_| kinds.peek().is_some()) else { return Ok(None) };
+    let mut queue = Queue::new(app, answerer, options.calls_spent)?;
+    let summary = kinds.try_fold(None, |summary, kind| Ok((kind.put)(&mut queue, options)?.or(summary)));
+    *usage = queue.usage();
+    summary
+}
+
+pub fn take_reply(app: &App, question: &StoredQuestion, reply: &str) -> Result<Taken> {
+    let kind = KINDS.iter().find(|kind| kind.name == question.kind);
+    (kind.ok_or_else(|| anyhow::anyhow!("there is no kind of question `{}`", question.kind))?.answer)(
+        app, question, reply,
+    )
+}

@@ -1,0 +1,12 @@
+-- Format 5 of state.db.
+
+-- Every question is stored. `kind` is the name of its prompt, and `answerer` is `agent` or `llm`.
+ALTER TABLE questions ADD COLUMN kind TEXT NOT NULL DEFAULT '';
+ALTER TABLE questions ADD COLUMN job TEXT NOT NULL DEFAULT '';
+ALTER TABLE questions ADD COLUMN answerer TEXT NOT NULL DEFAULT 'agent';
+UPDATE questions SET
+    kind = CASE (SELECT key FROM json_each(subject))
+        WHEN 'lines' THEN 'reflect' WHEN 'draw' THEN 'dream' WHEN 'pieces' THEN 'tidy' ELSE 'tasks'
+    END,
+    subject = (SELECT value FROM json_each(subject));
+UPDATE questions SET job = replace(kind, 'tasks', 'reflect');

@@ -25,10 +25,9 @@ cues!(
     Snapshot Waiting Done TaskVerb Off Only Liking Slot Residence Access Opened Approval Unasked TodoHeading
     ChecklistHeading PlanHeading NewsHeading SnapshotHeading Standing Commandment Rule Prefers Preference Decision
     Lesson Personal LessonTitle RuleTitle Principle CauseTitle Request Habit Routine Deadline Trouble Averted Urgent
-    Relation Person Chore NotNow Owner Category RecordName DiaryFolder IdentityTitle OrderTitle WisdomTitle
-    SetupTitle StudyTitle LogTitle DoneTitle EventTitle ReadingTitle Emphasis DeadlineTitle Ongoing Condition Kind
-    Occasion Joining Choice Guarding Waiving Oversight Protection Pronoun Payee LessonLabel DecisionLabel RuleLabel
-    Diary
+    Relation Person Chore NotNow Owner Category RecordName DiaryFolder IdentityTitle OrderTitle WisdomTitle SetupTitle
+    StudyTitle LogTitle DoneTitle EventTitle ReadingTitle Emphasis DeadlineTitle Ongoing Condition Kind Occasion
+    Joining Choice Guarding Waiving Oversight Protection Pronoun Payee LessonLabel DecisionLabel RuleLabel Diary
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {

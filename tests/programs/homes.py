@@ -74,9 +74,11 @@ class ClaudeCodeHome(AgentHome):
 class OpenClawHome(AgentHome):
     def set_up_agent(self, **more):
         provider = {"baseUrl": f"{self.model.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
+        # Under 100,000 tokens, OpenClaw cuts the results of tools shortest.
+        model = {"id": "m", "name": "m", "contextWindow": 96_000}
         settings = {
             "agents": {"defaults": {"model": {"primary": "mock/m"}, "skipBootstrap": True}, **more},
-            "models": {"providers": {"mock": {**provider, "models": [{"id": "m", "name": "m"}]}}},
+            "models": {"providers": {"mock": {**provider, "models": [model]}}},
         }
         self.settings = self.write(self.home / ".openclaw/openclaw.json", f"// Mine.\n{json.dumps(settings)}\n")
         self.memory = self.home / ".openclaw/workspace"

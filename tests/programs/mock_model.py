@@ -16,21 +16,38 @@ class ToolCall:
 
     def as_offered_in(self, request):
         """The tool's name and arguments, or None. OpenClaw offers MCP tools through one of its own."""
-        if re.search(r'"tool_result"|"role": "tool"', json.dumps(request["messages"][-2:])):
-            return None
+        return None if count_results(request["messages"][-2:]) else self.among_the_tools_of(request)
+
+    def among_the_tools_of(self, request):
         names = [tool.get("function", tool)["name"] for tool in request.get("tools", [])]
         if "tool_call" in names:
             return "tool_call", json.dumps({"id": self.name, "args": json.loads(self.arguments)})
         return next(((name, self.arguments) for name in names if name.endswith(self.name)), None)
 
 
+class ToolCalls(ToolCall):
+    """Several such replies, one after another."""
+
+    def __init__(self, calls):
+        self.calls = calls
+
+    def as_offered_in(self, request):
+        left = self.calls[count_results(request["messages"]) :]
+        return left[0].among_the_tools_of(request) if left else None
+
+
+def count_results(messages):
+    return len(re.findall(r'"tool_result"|"role": "tool"', json.dumps(messages)))
+
+
 def anthropic_events(request, reply):
     usage = {"input_tokens": 700, "output_tokens": 1}
-    message = {"id": "m", "type": "message", "role": "assistant", "model": request["model"], "content": []}
+    turn = count_results(request["messages"])
+    message = {"id": f"m{turn}", "type": "message", "role": "assistant", "model": request["model"], "content": []}
     call = reply if isinstance(reply, ToolCall) else ToolCall("StructuredOutput", reply)
     if offered := call.as_offered_in(request):
         name, arguments = offered
-        block = {"type": "tool_use", "id": "toolu_1", "name": name, "input": {}}
+        block = {"type": "tool_use", "id": f"toolu_{turn}", "name": name, "input": {}}
         delta, stop = {"type": "input_json_delta", "partial_json": arguments}, "tool_use"
     else:
         block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}, "end_turn"
@@ -58,10 +75,8 @@ def chat_events(request, reply):
     delta, stop = {"content": reply if isinstance(reply, str) else "Done."}, "stop"
     if isinstance(reply, ToolCall) and (offered := reply.as_offered_in(request)):
         function = dict(zip(["name", "arguments"], offered, strict=True))
-        delta, stop = (
-            {"tool_calls": [{"index": 0, "id": "call1", "type": "function", "function": function}]},
-            "tool_calls",
-        )
+        call = {"index": 0, "id": f"call{count_results(request['messages'])}", "type": "function", "function": function}
+        delta, stop = {"tool_calls": [call]}, "tool_calls"
     choices = [{"delta": {"role": "assistant", **delta}}, {"delta": {}, "finish_reason": stop}]
     return [{"id": "c", "object": "chat.completion.chunk", "choices": [{"index": 0, **choice}]} for choice in choices]
 

@@ -10,7 +10,7 @@ import unittest
 from datetime import date
 
 from homes import RECALLED, ClaudeCodeHome, OpenClawHome
-from mock_model import ToolCall
+from mock_model import ToolCall, ToolCalls
 
 QUESTION = "Where is the spare key?"
 WISH = "From now on, send invoices as PDF"
@@ -34,6 +34,28 @@ class EachAgent:
         self.assertIn("answerable_here", self.say("What did memsleep find?", ToolCall("memsleep__review", "{}")))
         self.say("Accept the first", ToolCall("memsleep__accept", json.dumps({"id": found[0]["id"]})))
         self.assertIn("port 3300", (self.memory / "MEMORY.md").read_text())
+
+    def test_the_model_gets_every_line_of_a_full_question_and_answers_it(self):
+        entries = [f'Shelf {at:04} holds the "late" pears from the north orchard' for at in range(680)]
+        notes = [f"第{at:04}籃梨子已經搬到北邊的倉庫" for at in range(290)]
+        self.write(self.memory / "MEMORY.md", "".join(f"- {line}\n" for line in entries))
+        self.write(self.memory / f"memory/{date.today()}.md", "".join(f"- {line}\n" for line in notes))
+        self.config.write_text("engine: agent\nmodels: {download: false}\n")
+        self.memsleep("-w", self.memory, "--run-once", "reflect")
+        self.memsleep("connect", self.name)
+        [question] = json.loads(self.memsleep("-w", self.memory, "--json", "questions", "--page", "1"))["questions"]
+        self.assertGreater(question["tokens"], 20_000)
+        pages = [{"id": question["id"], "page": at + 1} for at in range(question["pages"])]
+        calls = [ToolCall("memsleep__questions", json.dumps(page)) for page in pages]
+        calls.append(ToolCall("memsleep__answer", json.dumps({"id": question["id"], "reply": "{}"})))
+        self.say("Answer memsleep's questions", ToolCalls(calls))
+
+        at_the_end = json.dumps(self.model.requests[-1]["messages"], ensure_ascii=False)
+        # MEMORY.md is also in the system prompt, but only the question has ids.
+        self.assertEqual(len(set(re.findall(r"m\d+\W+Shelf (\d+) holds", at_the_end))), len(entries))
+        self.assertEqual([line for line in notes if line not in at_the_end], [])
+        self.assertIn("That was all of the quoted data", at_the_end)
+        self.assertEqual(json.loads(self.memsleep("-w", self.memory, "--json", "questions"))["total"], 0)
 
     def test_a_broken_configuration_blocks_nothing(self):
         self.memsleep("connect", self.name, "--capture")

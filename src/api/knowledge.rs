@@ -9,7 +9,7 @@ use crate::knowledge::entities::{Added, Addition, add_to_page, read_pages};
 use crate::knowledge::graph::{Edge, all_edges, edges_at, nodes_of};
 use crate::knowledge::stats::{Stats, TagCount, count_tags};
 use crate::knowledge::tasks::TaskCorrection;
-use crate::knowledge::{Entity, Profile, Roster};
+use crate::knowledge::{Entity, Profile};
 use crate::review::learning;
 
 pub fn profile(app: &App, name: &str) -> Result<Profile> {
@@ -24,7 +24,7 @@ pub struct EntityList {
 }
 
 pub fn entities(app: &App) -> EntityList {
-    EntityList { entities: Roster::of(&read_pages(&app.workspace)).entities }
+    EntityList { entities: read_pages(&app.workspace).iter().map(Entity::of).collect() }
 }
 
 pub fn add_entity(app: &App, addition: &Addition) -> Result<Added> {
@@ -44,10 +44,9 @@ pub fn graph(app: &App, name: Option<&str>) -> Result<Graph> {
     let pages = read_pages(&app.workspace);
     let by_model = app.store()?.relations()?;
     app.with_index(|index| {
-        let roster = Roster::of(&pages);
-        let all = all_edges(index, &pages, &roster, &by_model, app.clock.today())?;
+        let all = all_edges(index, &pages, &by_model, app.clock.today())?;
         Ok(match name {
-            Some(name) => Graph { nodes: None, edges: edges_at(name, &all, &roster)? },
+            Some(name) => Graph { nodes: None, edges: edges_at(name, &all, &pages)? },
             None => Graph { nodes: Some(nodes_of(&all).into_iter().map(str::to_owned).collect()), edges: all },
         })
     })

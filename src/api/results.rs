@@ -1,5 +1,6 @@
 //! The results that several actions share.
 
+use derive_more::From;
 use serde::Serialize;
 
 use crate::base::hint_of;
@@ -7,16 +8,11 @@ use crate::history::Record;
 use crate::secrets;
 use crate::text::one_line;
 
-#[derive(Serialize)]
+#[derive(Serialize, From)]
+#[from(forward)]
 pub struct Done {
     /// There is none if nothing had to change.
     pub operation: Option<Record>,
-}
-
-impl From<Record> for Done {
-    fn from(record: Record) -> Self {
-        Self { operation: Some(record) }
-    }
 }
 
 #[derive(Default, Serialize)]

@@ -67,7 +67,7 @@ impl Past {
     }
 
     pub fn recall(&self, query: &Query) -> Result<Recalled> {
-        let marker = HitMarker { today: self.day, records: None };
+        let marker = HitMarker { today: self.day, history: None };
         Ok(Recalled { engine: Engine::Rules, hits: Searcher::default().search(&self.index, query, &marker)? })
     }
 }

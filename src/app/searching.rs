@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::App;
 use crate::config::{Embedding, Engine};
-use crate::history::{History, OutsideText, disk};
+use crate::history::{OutsideText, disk};
 use crate::recall::embedder::Fetch;
-use crate::recall::{self, HitMarker, KnownHistory, Searcher};
+use crate::recall::{self, HitMarker, Searcher};
 use crate::store::index::{Index, is_damage};
 use crate::store::{ServedLog, Serving};
 use crate::workspace::Listing;
@@ -75,11 +75,8 @@ impl App {
 
     /// A search goes on without the store, if that cannot be opened.
     pub fn hit_marker(&self) -> HitMarker<'_> {
-        let records = self.history().ok().map(|history| {
-            let History { workspace, store, clock, .. } = history;
-            KnownHistory { workspace, store, clock, outside_text: OutsideText::of(history) }
-        });
-        HitMarker { today: self.clock.today(), records }
+        let history = self.history().ok().map(|history| (history, OutsideText::of(history)));
+        HitMarker { today: self.clock.today(), history }
     }
 
     pub fn served(&self) -> ServedLog {

@@ -1,15 +1,17 @@
 //! A path inside a workspace.
 
-use std::fmt;
 use std::sync::Arc;
 
+use derive_more::{Deref, Display, From};
 use serde::{Deserialize, Serialize};
 
 use crate::text::dates;
 
 /// A path below the workspace's root, with `/` between its parts.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Deref, Display, From)]
 #[serde(from = "String", into = "String")]
+#[deref(forward)]
+#[from(String, &str)]
 pub struct WorkspacePath(Arc<str>);
 
 impl WorkspacePath {
@@ -63,34 +65,8 @@ impl WorkspacePath {
     }
 }
 
-impl From<String> for WorkspacePath {
-    fn from(path: String) -> Self {
-        Self(path.into())
-    }
-}
-
-impl From<&str> for WorkspacePath {
-    fn from(path: &str) -> Self {
-        Self(path.into())
-    }
-}
-
 impl From<WorkspacePath> for String {
     fn from(path: WorkspacePath) -> Self {
         path.to_string()
-    }
-}
-
-impl std::ops::Deref for WorkspacePath {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Display for WorkspacePath {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
     }
 }

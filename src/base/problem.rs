@@ -1,23 +1,16 @@
 //! Errors for people: what went wrong, and what to do next.
 
-use std::fmt;
+use derive_more::{Display, Error};
 
 /// An error with a next step. It travels inside `anyhow::Error`.
-#[derive(Debug)]
+#[derive(Debug, Display, Error)]
+#[display("{message}")]
 pub struct Problem {
     pub message: String,
     pub hint: String,
     /// The command line or the configuration is at fault, so a retry cannot help.
     pub is_usage: bool,
 }
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Problem {}
 
 /// The work failed or was refused.
 pub fn refused(message: impl Into<String>, hint: impl Into<String>) -> anyhow::Error {

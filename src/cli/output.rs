@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use console::style;
+use derive_more::{Display, Error};
 use serde::Serialize;
 
 use crate::api::results::{Done, Failed};
@@ -19,18 +20,11 @@ pub struct Output {
 }
 
 /// An error that has been printed with the result already. Only its exit code is left.
-#[derive(Debug)]
+#[derive(Debug, Display, Error)]
+#[display("exit code {exit_code}")]
 pub struct AlreadyPrinted {
     pub exit_code: u8,
 }
-
-impl std::fmt::Display for AlreadyPrinted {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "exit code {}", self.exit_code)
-    }
-}
-
-impl std::error::Error for AlreadyPrinted {}
 
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = std::io::stdout().lock();

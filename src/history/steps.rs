@@ -7,6 +7,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use derive_more::{Display, Error};
 
 use super::disk::{self, Access};
 use super::operation::Edit;
@@ -18,16 +19,9 @@ use crate::workspace::Workspace;
 pub const SPARES: &str = "displaced";
 
 /// Another program changed a file between the plan and the write.
-#[derive(Debug)]
+#[derive(Debug, Display, Error)]
+#[display("another program keeps changing it")]
 pub struct Raced;
-
-impl std::fmt::Display for Raced {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("another program keeps changing it")
-    }
-}
-
-impl std::error::Error for Raced {}
 
 /// Where an edit's spare file goes, relative to the state folder if it is in there.
 pub fn spare_for(workspace: &Workspace, edit: &Edit) -> Result<String> {

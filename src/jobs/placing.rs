@@ -20,7 +20,7 @@ pub struct Placer<'a> {
 
 impl Placer<'_> {
     pub fn suggest(&self, promotion: &Promotion) -> Suggestion {
-        let theme = name_of(promotion.theme);
+        let theme = promotion.theme;
         let headings = match self.core.and_then(|core| section_for(core, promotion)) {
             Some(section) => [&section.headings[..], &[section.title()]].concat(),
             None => vec![phrase(self.language, &format!("section-{theme}"), &[])],
@@ -59,15 +59,6 @@ pub fn with_day(entry: &str, day: Date) -> String {
 
 pub fn addition_to_core(workspace: &Workspace, headings: Vec<String>, text: String) -> Step {
     Step::Add { path: workspace.core_path(), title: workspace.layout.core_name().to_owned(), headings, text }
-}
-
-fn name_of(theme: Theme) -> &'static str {
-    match theme {
-        Theme::Rule => "rule",
-        Theme::Decision => "decision",
-        Theme::Lesson => "lesson",
-        Theme::Fact => "fact",
-    }
 }
 
 /// The section that a strong model chose, or else one that is for this kind of entry. Under any other heading, the entry

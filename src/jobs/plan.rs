@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::tidy::Overview;
+use crate::config::Config;
 use crate::review::{Phrase, Suggestion};
 use crate::store::Moves;
 use crate::store::index::Line;
@@ -55,8 +56,8 @@ fn only_the_archived<S: serde::Serializer>(moves: &Moves, serializer: S) -> Resu
     serializer.collect_map([("archived", &moves.archived)])
 }
 
-/// The language of most lines in some documents.
-pub fn language_of<'a>(documents: impl IntoIterator<Item = &'a Document>) -> Language {
+/// The configured one, or else that of most lines in some documents.
+pub fn language_of<'a>(config: &Config, documents: impl IntoIterator<Item = &'a Document>) -> Language {
     let lines = documents.into_iter().filter(|document| !document.is_transcript()).flat_map(Document::prose);
-    Language::of(lines.map(|line| line.plain.as_str()))
+    config.language.unwrap_or_else(|| Language::of(lines.map(|line| line.plain.as_str())))
 }

@@ -3,9 +3,7 @@
 pub mod entities;
 pub mod graph;
 mod profile;
-mod roster;
 pub mod stats;
 pub mod tasks;
 
-pub use profile::Profile;
-pub use roster::{Entity, Roster};
+pub use profile::{Entity, Profile};

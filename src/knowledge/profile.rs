@@ -7,15 +7,33 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::entities::{Page, page_named};
-use super::roster::{Entity, Roster};
 use super::tasks::Task;
-use crate::base::{nearest_hint, refused};
+use crate::base::{WorkspacePath, nearest_hint, refused};
 use crate::recall::lines_naming;
 use crate::store::index::{Index, Line};
 use crate::text::fold;
+use crate::text::terms::find_word;
+use crate::workspace::layout::EntityType;
 use crate::workspace::{Citation, Fragment};
 
 const RECENT_MENTIONS: usize = 10;
+
+/// A name, with what its page says of it.
+#[derive(Clone, Serialize)]
+pub struct Entity {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: EntityType,
+    /// There is none for a name without a page.
+    pub path: Option<WorkspacePath>,
+    pub aliases: Vec<String>,
+}
+
+impl Entity {
+    pub fn of(Page { name, kind, aliases, document }: &Page) -> Self {
+        Self { name: name.clone(), kind: *kind, path: Some(document.path.clone()), aliases: aliases.clone() }
+    }
+}
 
 #[derive(Serialize)]
 pub struct Profile {
@@ -31,17 +49,21 @@ pub struct Profile {
 impl Profile {
     /// `tasks` are all the open ones.
     pub fn of(name: &str, pages: &[Page], index: &Index, mut tasks: Vec<Task>) -> Result<Self> {
-        let (entity, facts) = match page_named(pages, name) {
-            Some(page) => (Entity::of_page(page), page.facts().map(Fragment::citation).collect()),
-            None => (Entity::without_a_page(name.trim()), Vec::new()),
-        };
-        let mentions = recent_mentions(index, &entity)?;
+        let page = page_named(pages, name);
+        let unknown =
+            || Entity { name: name.trim().to_owned(), kind: EntityType::Concept, path: None, aliases: Vec::new() };
+        let entity = page.map_or_else(unknown, Entity::of);
+        let facts = page.into_iter().flat_map(Page::facts).map(Fragment::citation).collect();
+        let names: BTreeSet<String> = page.map_or_else(|| [fold(&entity.name)].into(), |page| page.names().collect());
+        let mentions = recent_mentions(index, &names)?;
         if entity.path.is_none() && mentions.is_empty() {
-            let hint = nearest_hint(name, Roster::of(pages).all_names(), "`memsleep entity add NAME` makes a page.");
+            let hint =
+                nearest_hint(name, pages.iter().flat_map(Page::spellings), "`memsleep entity add NAME` makes a page.");
             return Err(refused(format!("no page or line has the name `{name}`"), hint));
         }
         let is_its_own = |task: &Task| {
-            entity.is_named_in(&fold(&format!("{} {}", task.citation.text, task.heading)))
+            let text = fold(&format!("{} {}", task.citation.text, task.heading));
+            names.iter().any(|name| find_word(&text, name).is_some())
                 || entity.path.as_ref() == Some(&task.citation.path)
         };
         tasks.retain(is_its_own);
@@ -50,10 +72,10 @@ impl Profile {
 }
 
 /// The latest lines outside the entity pages that name an entity, each wording once.
-fn recent_mentions(index: &Index, entity: &Entity) -> Result<Vec<Line>> {
+fn recent_mentions(index: &Index, names: &BTreeSet<String>) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
-    for name in entity.names().collect::<BTreeSet<String>>() {
-        lines.extend(lines_naming(index, &name)?);
+    for name in names {
+        lines.extend(lines_naming(index, name)?);
     }
     lines.sort_by_key(|line| Reverse((line.date, line.id)));
     let mut wordings = BTreeSet::new();

@@ -1,6 +1,7 @@
 //! Finds the JSON object in a model's reply.
 
 use anyhow::Result;
+use derive_more::Display;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -9,25 +10,18 @@ use super::schema::ReplySchema;
 pub struct Answer(Value);
 
 /// Why a reply is no answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
 pub enum Flaw {
+    #[display("was empty")]
     Empty,
+    #[display("held no JSON")]
     NoJson,
+    #[display("was cut off")]
     CutOff,
+    #[display("was not valid JSON")]
     InvalidJson,
+    #[display("had another shape")]
     OtherShape,
-}
-
-impl std::fmt::Display for Flaw {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::Empty => "was empty",
-            Self::NoJson => "held no JSON",
-            Self::CutOff => "was cut off",
-            Self::InvalidJson => "was not valid JSON",
-            Self::OtherShape => "had another shape",
-        })
-    }
 }
 
 impl Answer {

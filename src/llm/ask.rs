@@ -1,6 +1,7 @@
 //! What a way of asking has to do.
 
 use anyhow::Result;
+use derive_more::Display;
 
 use super::answer::Answer;
 use super::question::Question;
@@ -27,7 +28,8 @@ impl Budget {
 }
 
 /// Marks an error that a shorter question may not meet.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Display)]
+#[display("the question is too long")]
 pub struct TooLong {
     /// How many tokens the model takes, if that is known.
     pub context: Option<usize>,
@@ -40,11 +42,5 @@ impl TooLong {
             TOLD = r"(?i)context[ _](?:length|size|window|overflow)|(?:prompt|input) is too long|request too large|maximum number of tokens"
         );
         TOLD.is_match(message)
-    }
-}
-
-impl std::fmt::Display for TooLong {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("the question is too long")
     }
 }

@@ -26,5 +26,5 @@ pub use query::{Purpose, Query};
 pub use repeats::says_the_same;
 pub use request::Request;
 pub use search::Searcher;
-pub use superseded::{HitMarker, KnownHistory};
+pub use superseded::HitMarker;
 pub use update::{new_file, refresh};

@@ -5,8 +5,9 @@ use jiff::civil::Date;
 
 use super::segmenting;
 use crate::store::index::Index;
+use crate::text::dates::Days;
 use crate::text::terms::{TermKind, character_runs, for_each_term, is_of_characters, telling, words};
-use crate::text::{Cue, Days, blanked, fold, is_filler, is_han, is_stop, is_vague, periods, shorten, without_cues};
+use crate::text::{Cue, blanked, fold, is_filler, is_han, is_stop, is_vague, periods, shorten, without_cues};
 
 /// Of a longer message only the start and the end are read. The middle is mostly pasted text.
 const MAX_CHARS: usize = 2000;

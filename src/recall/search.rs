@@ -18,7 +18,7 @@ use super::vector::Vector;
 use crate::base::{Warnings, explain};
 use crate::config::Engine;
 use crate::store::index::{Index, Line, LineId};
-use crate::text::Days;
+use crate::text::dates::Days;
 
 /// So many hits are asked whether they bear on a message.
 const SIGNS_FROM_HITS: usize = 10;

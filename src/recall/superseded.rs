@@ -6,14 +6,14 @@ use jiff::civil::Date;
 
 use super::hit::{Hit, Written};
 use super::stated_changes::{self, has_value, reach_of};
-use crate::base::{Clock, EntryKey};
-use crate::history::OutsideText;
+use crate::base::EntryKey;
+use crate::history::{History, OutsideText};
 use crate::secrets::Masked;
 use crate::store::index::{Index, Line};
-use crate::store::{ContestingLine, KnownConflict, Status, Store};
+use crate::store::{ContestingLine, KnownConflict, Status};
 use crate::text::terms::{Terms, content, coverage, likeness, telling};
 use crate::text::{fold, is_cjk};
-use crate::workspace::{Workspace, markdown};
+use crate::workspace::markdown;
 
 /// How alike two lines must be to be one, where a secret is masked in one or a date was added.
 const SAME_LINE: f32 = 0.75;
@@ -21,27 +21,20 @@ const SAME_LINE: f32 = 0.75;
 pub struct HitMarker<'a> {
     pub today: Date,
     /// A search of the past has none.
-    pub records: Option<KnownHistory<'a>>,
-}
-
-pub struct KnownHistory<'a> {
-    pub workspace: &'a Workspace,
-    pub store: &'a Store,
-    pub clock: &'a Clock,
-    pub outside_text: OutsideText<'a>,
+    pub history: Option<(History<'a>, OutsideText<'a>)>,
 }
 
 impl HitMarker<'_> {
     /// Says whether somebody other than the owner and the agent may have written a line.
     pub fn is_outside(&self, line: &Line) -> bool {
-        self.records.as_ref().map_or(line.outside, |records| records.outside_text.has(line))
+        self.history.as_ref().map_or(line.outside, |(_, outside_text)| outside_text.has(line))
     }
 
     /// Dates the hits that have no date of their own.
     pub fn date(&self, hits: &mut [Hit]) -> Result<()> {
-        let Some(records) = &self.records else { return Ok(()) };
+        let Some((history, _)) = &self.history else { return Ok(()) };
         for hit in hits.iter_mut().filter(|hit| hit.line.date.is_none()) {
-            hit.written = records.written(&hit.line)?;
+            hit.written = when_written(&hit.line, *history)?;
         }
         Ok(())
     }
@@ -49,8 +42,8 @@ impl HitMarker<'_> {
     /// Marks what another of the hits or an accepted change has overtaken, and both lines of an open contradiction.
     pub fn mark(&self, hits: &mut [Hit], index: &Index) -> Result<()> {
         stated_changes::mark(hits);
-        let Some(records) = self.records.as_ref().filter(|_| !hits.is_empty()) else { return Ok(()) };
-        let mut conflicts = records.store.known_conflicts()?;
+        let Some((history, _)) = self.history.as_ref().filter(|_| !hits.is_empty()) else { return Ok(()) };
+        let mut conflicts = history.store.known_conflicts()?;
         conflicts.sort_by_key(|conflict| latest_evidence(conflict).map(|seen| seen.date));
         for conflict in &conflicts {
             match conflict.status {
@@ -63,20 +56,18 @@ impl HitMarker<'_> {
     }
 }
 
-impl KnownHistory<'_> {
-    /// A line that the history only found is no newer than that, nor than the last change of its file.
-    fn written(&self, line: &Line) -> Result<Written> {
-        let path = &line.citation.path;
-        let sighting = self.store.sighting(EntryKey::of_entry(path, &line.citation.text))?;
-        if let Some(seen) = sighting.filter(|seen| seen.was_written) {
-            let day = Some(self.clock.day_of(seen.at));
-            return Ok(Written { not_before: day, not_after: day });
-        }
-        let modified = self.workspace.resolve(path).ok().and_then(|place| place.metadata().ok()?.modified().ok());
-        let times =
-            modified.and_then(|time| Timestamp::try_from(time).ok()).into_iter().chain(sighting.map(|seen| seen.at));
-        Ok(Written { not_before: None, not_after: times.min().map(|time| self.clock.day_of(time)) })
+/// A line that the history only found is no newer than that, nor than the last change of its file.
+fn when_written(line: &Line, History { workspace, store, clock, .. }: History) -> Result<Written> {
+    let path = &line.citation.path;
+    let sighting = store.sighting(EntryKey::of_entry(path, &line.citation.text))?;
+    if let Some(seen) = sighting.filter(|seen| seen.was_written) {
+        let day = Some(clock.day_of(seen.at));
+        return Ok(Written { not_before: day, not_after: day });
     }
+    let modified = workspace.resolve(path).ok().and_then(|place| place.metadata().ok()?.modified().ok());
+    let modified = modified.and_then(|time| Timestamp::try_from(time).ok());
+    let earliest = modified.into_iter().chain(sighting.map(|seen| seen.at)).min();
+    Ok(Written { not_before: None, not_after: earliest.map(|time| clock.day_of(time)) })
 }
 
 fn latest_evidence(conflict: &KnownConflict) -> Option<&ContestingLine> {

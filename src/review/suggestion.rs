@@ -18,9 +18,10 @@ use crate::workspace::{Citation, Fragment};
 pub const BY_MODEL: &str = "model";
 
 /// In the order of a report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum SuggestionKind {
+    #[default]
     Contradiction,
     Promotion,
     Expiry,
@@ -83,7 +84,9 @@ impl Evidence {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// One that an earlier format stored lacks the later fields.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Suggestion {
     pub id: SuggestionId,
     pub job: Job,
@@ -110,24 +113,17 @@ pub struct Suggestion {
     /// Why it was closed, or why a tick did nothing.
     pub remark: Option<Phrase>,
     /// The rule that found a contradiction, or `BY_MODEL` for that or a promotion.
-    #[serde(default)]
     pub rule: Option<String>,
     /// For a contradiction, the untrue bytes of the target's text.
-    #[serde(default)]
     pub contested: Option<Range<usize>>,
     /// The day on which a report first showed it.
-    #[serde(default)]
     pub shown: Option<Date>,
-    #[serde(default)]
     pub asleep: Option<Sleep>,
     /// Why only the owner may answer it, if that is so.
-    #[serde(default)]
     pub for_owner: Option<Phrase>,
     /// Word rules that are gone made it, so nobody can accept it until it has been judged again.
-    #[serde(default)]
     pub is_unchecked: bool,
     /// It cites a line that `forget` has retired, so no model is told of it.
-    #[serde(default)]
     pub is_forgotten: bool,
 }
 
@@ -142,32 +138,7 @@ pub struct Sleep {
 impl Suggestion {
     /// A finding that is ready at once. `Suggestions::add` gives it its id and date.
     pub fn new(job: Job, kind: SuggestionKind, key: impl ToString, reason: Phrase, steps: Vec<Step>) -> Self {
-        Self {
-            id: SuggestionId::default(),
-            job,
-            kind,
-            key: key.to_string(),
-            status: Status::Ready,
-            risk: Risk::Low,
-            target: None,
-            evidence: Vec::new(),
-            reason,
-            steps,
-            score: 0.5,
-            new_value: None,
-            is_standing: false,
-            opened: Date::ZERO,
-            lapsed: None,
-            round: 0,
-            remark: None,
-            rule: None,
-            contested: None,
-            shown: None,
-            asleep: None,
-            for_owner: None,
-            is_unchecked: false,
-            is_forgotten: false,
-        }
+        Self { job, kind, key: key.to_string(), reason, steps, score: 0.5, ..Self::default() }
     }
 
     /// A finding about one long-term entry, which every run makes again.

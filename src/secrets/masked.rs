@@ -1,5 +1,6 @@
 //! Text without its secrets, as a type. Citations, search results and questions to a model take only this.
 
+use derive_more::{Deref, Display};
 use serde::{Deserialize, Serialize};
 
 use super::finding::find_under;
@@ -7,8 +8,9 @@ use super::values::MASK;
 use crate::text::shorten;
 
 /// Only masking makes one, so raw text cannot stand in for it by oversight.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Deref, Display)]
 #[serde(from = "String")]
+#[deref(forward)]
 pub struct Masked(String);
 
 pub fn mask(text: &str) -> Masked {
@@ -53,20 +55,6 @@ impl Masked {
 impl From<String> for Masked {
     fn from(text: String) -> Self {
         mask(&text)
-    }
-}
-
-impl std::ops::Deref for Masked {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-impl std::fmt::Display for Masked {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(&self.0)
     }
 }
 

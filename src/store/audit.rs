@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use rusqlite::{Params, Row, params};
 use serde::{Deserialize, Serialize};
 
+use super::columns::from_row;
 use super::database::Store;
 use crate::base::OperationId;
 
@@ -53,18 +54,7 @@ pub struct AuditRow {
 const COLUMNS: &str = "seq, at, id, kind, channel, summary, changes, detail, previous, hash";
 
 fn read_row(row: &Row) -> rusqlite::Result<AuditRow> {
-    Ok(AuditRow {
-        seq: row.get("seq")?,
-        at: row.get("at")?,
-        id: row.get("id")?,
-        kind: row.get("kind")?,
-        channel: row.get("channel")?,
-        summary: row.get("summary")?,
-        changes: row.get("changes")?,
-        detail: row.get("detail")?,
-        previous: row.get("previous")?,
-        hash: row.get("hash")?,
-    })
+    Ok(from_row!(row => AuditRow { seq, at, id, kind, channel, summary, changes, detail, previous, hash }))
 }
 
 /// Each list of rows is newest first.

@@ -54,6 +54,12 @@ pub(super) use stored_by_name;
 
 stored_by_name!(Answerer, Engine, Job, Language, Priority, WorkMark);
 
+/// Reads a struct whose fields are named as the columns are.
+macro_rules! from_row {
+    ($row:ident => $type:ident { $($field:ident),* }) => { $type { $($field: $row.get(stringify!($field))?),* } };
+}
+pub(super) use from_row;
+
 /// A column that holds a value as JSON.
 pub struct Json<T>(pub T);
 

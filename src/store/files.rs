@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use rusqlite::params;
 use serde::Serialize;
 
+use super::columns::from_row;
 use super::database::Store;
 use crate::base::{OperationId, TextHash, WorkspacePath};
 
@@ -63,7 +64,7 @@ pub struct Wipe {
 impl Store {
     pub fn recorded_files(&self) -> Result<HashMap<WorkspacePath, RecordedFile>> {
         self.rows("SELECT path, hash, stamp FROM files", [], |row| {
-            Ok((row.get("path")?, RecordedFile { hash: row.get("hash")?, stamp: row.get("stamp")? }))
+            Ok((row.get("path")?, from_row!(row => RecordedFile { hash, stamp })))
         })
     }
 
@@ -100,12 +101,7 @@ impl Store {
 
     pub fn pending_steps_last_first(&self) -> Result<Vec<PendingStep>> {
         self.rows("SELECT path, before, after, spare FROM pending ORDER BY step DESC", [], |row| {
-            Ok(PendingStep {
-                path: row.get("path")?,
-                before: row.get("before")?,
-                after: row.get("after")?,
-                spare: row.get("spare")?,
-            })
+            Ok(from_row!(row => PendingStep { path, before, after, spare }))
         })
     }
 
@@ -127,12 +123,7 @@ impl Store {
     /// Oldest first.
     pub fn displaced_files(&self) -> Result<Vec<DisplacedFile>> {
         self.rows("SELECT spare, path, known, at FROM displaced ORDER BY at", [], |row| {
-            Ok(DisplacedFile {
-                spare: row.get("spare")?,
-                path: row.get("path")?,
-                known: row.get("known")?,
-                at: row.get("at")?,
-            })
+            Ok(from_row!(row => DisplacedFile { spare, path, known, at }))
         })
     }
 
@@ -160,15 +151,7 @@ impl Store {
     /// The latest of each file.
     pub fn wipes(&self) -> Result<Vec<Wipe>> {
         self.rows("SELECT * FROM wipes ORDER BY path", [], |row| {
-            Ok(Wipe {
-                path: row.get("path")?,
-                at: row.get("at")?,
-                entries: row.get("entries")?,
-                removed: row.get("removed")?,
-                operation: row.get("operation")?,
-                hash: row.get("hash")?,
-                reported: row.get("reported")?,
-            })
+            Ok(from_row!(row => Wipe { path, at, entries, removed, operation, hash, reported }))
         })
     }
 

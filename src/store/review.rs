@@ -8,15 +8,16 @@ use rusqlite::params;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::columns::Json;
+use super::columns::{Json, from_row};
 use super::database::Store;
 use crate::base::{AlertId, EntryKey, SuggestionId};
 use crate::text::Language;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Watching,
+    #[default]
     Ready,
     Accepted,
     Rejected,
@@ -78,7 +79,7 @@ impl Store {
 
     pub fn deliveries(&self) -> Result<BTreeMap<AlertId, Delivery>> {
         self.rows("SELECT * FROM alerts", [], |row| {
-            let delivery = Delivery { attempts: row.get("attempts")?, at: row.get("at")?, error: row.get("error")? };
+            let delivery = from_row!(row => Delivery { attempts, at, error });
             Ok((row.get("id")?, delivery))
         })
     }

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
+use super::columns::from_row;
 use super::database::Store;
 use crate::base::{TaskId, WordingKey};
 
@@ -55,8 +56,7 @@ impl TaskMark {
 impl Store {
     pub fn task_marks(&self) -> Result<BTreeMap<TaskId, TaskMark>> {
         self.rows("SELECT * FROM task_marks", [], |row| {
-            let mark =
-                TaskMark { pin: row.get("pin")?, is_ignored: row.get("is_ignored")?, done_on: row.get("done_on")? };
+            let mark = from_row!(row => TaskMark { pin, is_ignored, done_on });
             Ok((row.get("task")?, mark))
         })
     }

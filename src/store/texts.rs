@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rusqlite::params;
 
+use super::columns::from_row;
 use super::database::Store;
 use crate::base::TextHash;
 
@@ -19,7 +20,7 @@ pub struct StoredText {
 impl Store {
     pub fn text(&self, hash: &TextHash) -> Result<Option<StoredText>> {
         self.first_row("SELECT base, depth, data FROM texts WHERE hash = ?", [hash], |row| {
-            Ok(StoredText { base: row.get("base")?, depth: row.get("depth")?, data: row.get("data")? })
+            Ok(from_row!(row => StoredText { base, depth, data }))
         })
     }
 

@@ -166,3 +166,29 @@ pub fn without_stamp(text: &str) -> &str {
     let bracketed = text.strip_suffix([')', '）']).and_then(|rest| rest.rsplit_once(['(', '（']));
     bracketed.filter(|(_, day)| day.parse::<Date>().is_ok()).map_or(text, |(before, _)| before.trim_end())
 }
+
+/// A run of whole days.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Days {
+    pub first: Date,
+    pub last: Date,
+}
+
+impl Days {
+    pub fn one(day: Date) -> Self {
+        Self { first: day, last: day }
+    }
+
+    pub fn week_of(day: Date) -> Self {
+        let monday = plus(day, -i64::from(day.weekday().to_monday_zero_offset()));
+        Self { first: monday, last: plus(monday, 6) }
+    }
+
+    pub fn month_of(day: Date) -> Self {
+        Self { first: day.first_of_month(), last: day.last_of_month() }
+    }
+
+    pub fn year_of(day: Date) -> Self {
+        Self { first: day.first_of_year(), last: day.last_of_year() }
+    }
+}

@@ -3,7 +3,6 @@
 mod cells;
 mod chinese_words;
 pub mod dates;
-mod days;
 pub mod encoding;
 mod fold;
 mod hashing;
@@ -23,7 +22,6 @@ mod weekdays;
 
 pub use cells::{cells, changed_cell};
 pub use chinese_words::{WordClass, chinese_words};
-pub use days::Days;
 pub use fold::{Folded, fold};
 pub use hashing::{hex, key_of, sha256, short_id};
 pub use language::Language;

@@ -5,8 +5,7 @@ use std::ops::Range;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::dates::{self, plus};
-use super::days::Days;
+use super::dates::{self, Days, plus};
 use super::macros::pattern;
 use super::numbers::{CHINESE_NUMBER, ENGLISH_NUMBER, number_of};
 use super::relative::{RelativeDate, is_part_of_other_words, relative_dates};

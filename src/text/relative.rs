@@ -5,8 +5,7 @@ use std::ops::Range;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::dates::plus;
-use super::days::Days;
+use super::dates::{Days, plus};
 use super::fold::fold;
 use super::macros::pattern;
 use super::script::is_cjk;

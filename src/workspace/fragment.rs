@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use derive_more::Display;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
@@ -45,7 +46,8 @@ impl Labels {
 }
 
 /// A line as it is shown outside the workspace.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Display)]
+#[display("{}", one_line(&format!("{path}:{line}  {text}")))]
 pub struct Citation {
     pub path: WorkspacePath,
     pub line: usize,
@@ -56,12 +58,6 @@ impl Citation {
     /// As `PATH:LINE`.
     pub fn place(&self) -> String {
         format!("{}:{}", self.path, self.line)
-    }
-}
-
-impl std::fmt::Display for Citation {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&one_line(&format!("{}:{}  {}", self.path, self.line, self.text)))
     }
 }
 

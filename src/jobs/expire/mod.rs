@@ -3,7 +3,6 @@
 mod entries;
 mod notes;
 mod planner;
-mod planning;
 mod run;
 
 pub use run::{carry_out, moves_of_today, preview};

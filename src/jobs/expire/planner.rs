@@ -17,7 +17,6 @@ pub struct ExpiryPlanner<'a> {
     pub sightings: Sightings,
     /// Their answers say what has to stay, and what need not hold a note back.
     pub earlier: Suggestions,
-    pub configured_language: Option<Language>,
     pub warnings: &'a Warnings,
 }
 

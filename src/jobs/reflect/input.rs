@@ -28,16 +28,16 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// With the notes from a day on, those that open findings cite, and those that may have facts for entity pages.
     pub fn gather(app: &'a App, listing: Listing, first_day: Date) -> Result<Self> {
-        let App { workspace, clock, config, warnings, .. } = app;
+        let App { clock, config, warnings, .. } = app;
         let earlier = app.current_suggestions()?;
-        let mut snapshot = Snapshot::without_notes(workspace, clock, listing, app.sightings()?, warnings);
+        let mut snapshot = Snapshot::without_notes(app, listing, app.sightings()?);
         let open = earlier.all().filter(|item| item.is_open() && item.is_by_the_rules());
         let cited = open.flat_map(|item| &item.evidence).filter_map(|seen| seen.date);
         let has_pages = snapshot.long_term.iter().any(|page| page.place.is_derived());
         let for_pages = has_pages.then(|| dates::plus(clock.today(), -i64::from(config.reflect.stale_days)));
         snapshot.read_notes(cited.chain(for_pages).fold(first_day, Date::min), config.expire.note_days, warnings);
         snapshot.mark_outside_text(&app.outside_text()?);
-        let language = config.language.unwrap_or_else(|| language_of(snapshot.long_term.iter().chain(&snapshot.notes)));
+        let language = language_of(config, snapshot.long_term.iter().chain(&snapshot.notes));
         Ok(Self { app, snapshot, earlier, language })
     }
 

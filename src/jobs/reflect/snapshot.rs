@@ -7,6 +7,7 @@ use jiff::civil::Date;
 
 use super::progress::{Progress, mark_of_note};
 use super::statement::Statement;
+use crate::app::App;
 use crate::base::{Clock, Warnings, WorkspacePath};
 use crate::config::Role;
 use crate::history::{OutsideText, Sightings};
@@ -37,11 +38,9 @@ pub struct Snapshot<'a> {
 impl<'a> Snapshot<'a> {
     /// Reads long-term memory and the instructions.
     pub fn without_notes(
-        workspace: &'a Workspace,
-        clock: &'a Clock,
+        App { workspace, clock, warnings, .. }: &'a App,
         listing: Listing,
         sightings: Sightings,
-        warnings: &Warnings,
     ) -> Self {
         warnings.extend(&listing.warnings);
         let role_of = |file: &Listed| workspace.role_of_path(&file.path);

@@ -48,7 +48,8 @@ pub struct Conflict<'s> {
 }
 
 /// What a note calls a lasting line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display(rename_all = "lowercase")]
 pub enum Theme {
     Rule,
     Decision,

@@ -1,5 +1,6 @@
 //! `check`: the faults that tidy's reading shows in a core file.
 
+use derive_more::Display;
 use serde::Serialize;
 
 use super::mends::drifting_dates;
@@ -24,18 +25,13 @@ pub enum FaultKind {
     Unread,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Display)]
+#[display("{}", one_line(&format!("{path}:{line}: {message}")))]
 pub struct Fault {
     pub path: WorkspacePath,
     pub line: usize,
     pub kind: FaultKind,
     pub message: Masked,
-}
-
-impl std::fmt::Display for Fault {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&one_line(&format!("{}:{}: {}", self.path, self.line, self.message)))
-    }
 }
 
 impl Fault {

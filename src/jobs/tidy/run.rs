@@ -17,7 +17,7 @@ pub fn find(app: &App, heeds_a_model: bool) -> Result<Findings> {
     let files = core_files(app, &listing);
     let opinions = if heeds_a_model { app.store()?.opinions()? } else { Opinions::default() };
     let earlier = app.stored_suggestions()?;
-    let language_for = |file: Option<&Document>| app.config.language.unwrap_or_else(|| language_of(file));
+    let language_for = |file: Option<&Document>| language_of(&app.config, file);
     let mut findings = Vec::new();
     let mut overviews = Vec::new();
     for file in &files {

@@ -53,12 +53,14 @@ impl Page {
         self.names().any(|own| own == name)
     }
 
-    /// Its name, its aliases and its file's name, folded.
+    /// Its aliases and its name, as they are written.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.aliases.iter().chain([&self.name]).map(String::as_str)
+    }
+
+    /// Those and its file's name, folded.
     pub fn names(&self) -> impl Iterator<Item = String> {
-        [self.name.as_str(), self.document.path.stem()]
-            .into_iter()
-            .chain(self.aliases.iter().map(String::as_str))
-            .map(fold)
+        self.spellings().chain([self.document.path.stem()]).map(fold)
     }
 
     pub fn is_named_in(&self, folded: &str) -> bool {

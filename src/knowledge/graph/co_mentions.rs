@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 
 use super::edge::{Edge, MENTIONED_WITH};
-use crate::knowledge::roster::Roster;
+use crate::knowledge::entities::Page;
 use crate::store::Relation;
 use crate::store::index::{Index, Line};
 use crate::text::terms::find_word;
@@ -21,9 +21,9 @@ const FEWEST_LINES: usize = 2;
 const MOST_NAMES: usize = 4;
 
 /// The closest pairs first, each with a line that has both, the latest if there are several.
-pub fn co_mentions_in(index: &Index, roster: &Roster, today: Date) -> Result<Vec<Edge>> {
+pub fn co_mentions_in(index: &Index, pages: &[Page], today: Date) -> Result<Vec<Edge>> {
     let recent = index.prose_of_now(dates::plus(index.last_note_up_to(today)?, -DAYS))?;
-    let names: Vec<Vec<String>> = roster.entities.iter().map(|entity| entity.names().collect()).collect();
+    let names: Vec<Vec<String>> = pages.iter().map(|entity| entity.names().collect()).collect();
     let named_in = |text: &str| -> Vec<usize> {
         let folded = fold(text);
         (0..names.len()).filter(|at| names[*at].iter().any(|name| find_word(&folded, name).is_some())).collect()
@@ -46,7 +46,7 @@ pub fn co_mentions_in(index: &Index, roster: &Roster, today: Date) -> Result<Vec
     pairs.sort_by_key(|(_, lines)| Reverse(lines.len()));
     let mut edges = Vec::new();
     for ((first, second), lines) in pairs {
-        let relation = Relation::new(&roster.entities[first].name, MENTIONED_WITH, &roster.entities[second].name);
+        let relation = Relation::new(&pages[first].name, MENTIONED_WITH, &pages[second].name);
         let best = lines.into_iter().max_by_key(|(has_both, line)| (*has_both, line.date));
         edges.extend(best.map(|(_, line)| Edge { relation, citation: line.citation.clone() }));
     }

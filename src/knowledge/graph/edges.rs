@@ -10,8 +10,7 @@ use super::co_mentions::co_mentions_in;
 use super::edge::{Edge, LINKS_TO, MENTIONED_WITH};
 use super::stated::{MAX_NAME_LENGTH, ended_relations, stated_relations};
 use crate::base::{WordingKey, nearest_hint, refused};
-use crate::knowledge::entities::Page;
-use crate::knowledge::roster::Roster;
+use crate::knowledge::entities::{Page, page_named};
 use crate::recall::lines_that_may_relate;
 use crate::store::index::{Index, Line};
 use crate::store::{Relation, Relations};
@@ -20,20 +19,14 @@ use crate::workspace::layout::{Layout, Place, is_markdown};
 use crate::workspace::{Citation, markdown};
 
 /// Every edge once, with its newest line. Aliases are replaced by their entity's name.
-pub fn all_edges(
-    index: &Index,
-    pages: &[Page],
-    roster: &Roster,
-    by_model: &Relations,
-    today: Date,
-) -> Result<Vec<Edge>> {
-    let usual_name = |name: String| roster.named(&name).map_or(name, |entity| entity.name.clone());
+pub fn all_edges(index: &Index, pages: &[Page], by_model: &Relations, today: Date) -> Result<Vec<Edge>> {
+    let usual_name = |name: String| page_named(pages, &name).map_or(name, |entity| entity.name.clone());
     let mut edges = Vec::new();
     let mut seen: HashSet<Relation> = HashSet::new();
     for line in candidate_lines(index, by_model)? {
         // The newest line comes first, so one that ends a relation hides the older ones that state it.
         seen.extend(ended_relations(&line.plain).iter().map(folded));
-        let mut found = relations_of(&line, pages, roster, index.layout);
+        let mut found = relations_of(&line, pages, index.layout);
         if !by_model.is_empty() {
             found.extend(by_model.get(&WordingKey::of([&*line.citation.text])).into_iter().flatten().cloned());
         }
@@ -46,9 +39,8 @@ pub fn all_edges(
     }
     drop_needless_links(&mut edges);
     let related: HashSet<BTreeSet<String>> = edges.iter().map(Edge::folded_ends).collect();
-    edges.extend(
-        co_mentions_in(index, roster, today)?.into_iter().filter(|edge| !related.contains(&edge.folded_ends())),
-    );
+    edges
+        .extend(co_mentions_in(index, pages, today)?.into_iter().filter(|edge| !related.contains(&edge.folded_ends())));
     Ok(edges)
 }
 
@@ -70,10 +62,10 @@ fn candidate_lines(index: &Index, by_model: &Relations) -> Result<Vec<Line>> {
     Ok(lines)
 }
 
-fn relations_of(line: &Line, pages: &[Page], roster: &Roster, layout: &dyn Layout) -> Vec<Relation> {
+fn relations_of(line: &Line, pages: &[Page], layout: &dyn Layout) -> Vec<Relation> {
     let path = &line.citation.path;
     let own_page = pages.iter().find(|page| page.document.path == *path);
-    let mut found = if !line.is_a_task() { stated_relations(&line.plain, roster) } else { Vec::new() };
+    let mut found = if !line.is_a_task() { stated_relations(&line.plain, pages) } else { Vec::new() };
     found.extend(own_page.and_then(|page| as_fact_of(page, line)));
     let here = own_page.map(|page| page.name.as_str()).or(line.labels.entity.as_deref()).unwrap_or(path.stem());
     found.extend(linked_names(line, pages, layout).into_iter().map(|name| Relation::new(here, LINKS_TO, name)));
@@ -120,12 +112,12 @@ fn drop_needless_links(edges: &mut Vec<Edge>) {
 }
 
 /// The edges at one name or alias.
-pub fn edges_at(name: &str, all: &[Edge], roster: &Roster) -> Result<Vec<Edge>> {
-    let entity = roster.named(name);
+pub fn edges_at(name: &str, all: &[Edge], pages: &[Page]) -> Result<Vec<Edge>> {
+    let entity = page_named(pages, name);
     let wanted = fold(entity.map_or(name.trim(), |entity| &entity.name));
     let own: Vec<Edge> = all.iter().filter(|edge| edge.ends().map(fold).contains(&wanted)).cloned().collect();
     if own.is_empty() && entity.is_none() {
-        let known = all.iter().flat_map(Edge::ends).chain(roster.all_names());
+        let known = all.iter().flat_map(Edge::ends).chain(pages.iter().flat_map(Page::spellings));
         let hint = nearest_hint(name, known, "`memsleep graph` shows every name.");
         return Err(refused(format!("nothing is called `{name}`"), hint));
     }

@@ -1,6 +1,6 @@
 //! The relations that a line states in so many words: "X uses Y", "X 部署在 Y".
 
-use crate::knowledge::roster::Roster;
+use crate::knowledge::entities::{Page, page_named};
 use crate::store::Relation;
 use crate::text::terms::telling;
 use crate::text::{Cue, Folded, WordClass, chinese_words, fold, is_cjk, is_stop, pattern, reading_length};
@@ -9,11 +9,11 @@ use crate::workspace::markdown;
 pub const MAX_NAME_LENGTH: usize = 40;
 
 /// Those between two things that can be named.
-pub fn stated_relations(text: &str, roster: &Roster) -> Vec<Relation> {
+pub fn stated_relations(text: &str, pages: &[Page]) -> Vec<Relation> {
     let holds = |clause: &str| !Cue::any_in(&[Cue::Ended, Cue::Negation], clause);
     let mut found = relations_in(text, holds);
     found.retain(|Relation { subject, relation, object }| {
-        let is_known = |name: &str| roster.named(name).is_some();
+        let is_known = |name: &str| page_named(pages, name).is_some();
         // 管理 and 使用 are nouns too, and then have any word before them.
         let may_be_a_noun = relation.chars().count() == 2 && !relation.ends_with(['在', '于', '於']);
         let is_written_as_a_name = subject.is_ascii() && subject.starts_with(char::is_uppercase);

@@ -1,7 +1,7 @@
 //! What `stats` shows.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::civil::Date;
@@ -11,10 +11,8 @@ use super::tag_counts::{RECENT_DAYS, TagCount, count_tags};
 use super::topics::{TopicGroup, entropy_of, topics_of};
 use crate::base::WorkspacePath;
 use crate::config::Expire;
-use crate::knowledge::entities::read_pages;
-use crate::knowledge::roster::{Entity, Roster};
+use crate::knowledge::entities::{Page, read_pages};
 use crate::store::index::{Index, Line};
-use crate::text::terms::find_word;
 use crate::text::{dates, fold};
 use crate::workspace::layout::{EntityType, Place};
 use crate::workspace::tags::Priority;
@@ -84,7 +82,7 @@ impl Stats {
         let core_path = workspace.core_path();
         let core = workspace.document(&core_path).unwrap_or_else(|_| Document::missing(&core_path, Place::Core));
         let size = index.size()?;
-        let entities = Roster::of(&read_pages(workspace)).entities;
+        let entities = read_pages(workspace);
         let limit = workspace.load_limit(&core_path);
         Ok(Self {
             files: size.files,
@@ -112,16 +110,16 @@ fn trend_of(recent: &[Line], today: Date) -> Vec<LinesOfDay> {
     days.map(|date| LinesOfDay { date, lines: recent.iter().filter(|line| line.date == Some(date)).count() }).collect()
 }
 
-fn mentions_of(entities: &[Entity], recent: &[Line]) -> Vec<EntityCount> {
+fn mentions_of(entities: &[Page], recent: &[Line]) -> Vec<EntityCount> {
     let with_entity =
         |line: &Line| fold(&format!("{} {}", line.plain, line.labels.entity.as_deref().unwrap_or_default()));
     let texts: Vec<String> = recent.iter().map(with_entity).collect();
-    let mut counts = Vec::new();
-    for entity in entities {
-        let names: BTreeSet<String> = entity.names().collect();
-        let mentions = texts.iter().filter(|text| names.iter().any(|name| find_word(text, name).is_some())).count();
-        counts.push(EntityCount { name: entity.name.clone(), kind: entity.kind, mentions });
-    }
+    let count_of = |page: &Page| EntityCount {
+        name: page.name.clone(),
+        kind: page.kind,
+        mentions: texts.iter().filter(|text| page.is_named_in(text)).count(),
+    };
+    let mut counts: Vec<EntityCount> = entities.iter().map(count_of).collect();
     counts.sort_by_key(|entity| Reverse(entity.mentions));
     counts
 }
@@ -143,7 +141,7 @@ fn next_to_expire(core: &Document, limits: &Expire) -> Vec<Expiring> {
     entries
 }
 
-fn themes_of_week(recent: &[Line], entities: &[Entity], today: Date) -> Vec<WeekTheme> {
+fn themes_of_week(recent: &[Line], entities: &[Page], today: Date) -> Vec<WeekTheme> {
     let week = recent.iter().filter(|line| line.date > Some(dates::plus(today, -7)));
     let as_theme = |topic: TopicGroup| match topic.lines[..] {
         [_, .., last] => {

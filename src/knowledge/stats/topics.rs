@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use crate::knowledge::roster::Entity;
+use crate::knowledge::entities::Page;
 use crate::store::index::Line;
 use crate::text::terms::{as_written, is_of_characters, telling};
 use crate::text::{Cue, WordClass, chinese_words, fold, is_filler, is_han, is_vague};
@@ -19,7 +19,7 @@ pub struct TopicGroup<'a> {
 }
 
 /// The largest first. Lines that differ only in their numbers count once.
-pub fn topics_of<'a>(lines: impl IntoIterator<Item = &'a Line>, entities: &[Entity]) -> Vec<TopicGroup<'a>> {
+pub fn topics_of<'a>(lines: impl IntoIterator<Item = &'a Line>, entities: &[Page]) -> Vec<TopicGroup<'a>> {
     let mut wordings = BTreeSet::new();
     let is_new = |line: &&Line| wordings.insert(line.plain.replace(|c: char| c.is_ascii_digit(), ""));
     let mut lines: Vec<&Line> = lines.into_iter().filter(is_new).collect();

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use derive_more::{Display, Error};
+
 use crate::llm::ask::TooLong;
 use crate::text::pattern;
 
@@ -23,7 +25,8 @@ pub enum Cause {
     BadAnswer,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Display, Error)]
+#[display("{message}")]
 pub struct Failure {
     pub cause: Cause,
     pub retry_after: Option<Duration>,
@@ -82,11 +85,3 @@ impl Cause {
         }
     }
 }
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Failure {}

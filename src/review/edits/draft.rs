@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::Result;
+use derive_more::{Display, Error};
 use jiff::civil::Date;
 
 use super::dating::dated;
@@ -21,16 +22,9 @@ use crate::workspace::markdown::{self, Outline};
 use crate::workspace::{Document, Fragment, Observed, Shape, Workspace};
 
 /// What a suggestion would edit is no longer as it was.
-#[derive(Debug)]
-pub struct Outdated(WorkspacePath);
-
-impl std::fmt::Display for Outdated {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "its line in {} has changed since", self.0)
-    }
-}
-
-impl std::error::Error for Outdated {}
+#[derive(Debug, Display, Error)]
+#[display("its line in {_0} has changed since")]
+pub struct Outdated(#[error(not(source))] WorkspacePath);
 
 /// One file before and after.
 #[derive(Clone)]

@@ -11,7 +11,7 @@ use super::line::{Line, LineId, PASSAGE_LINES};
 use crate::base::{FileId, WorkspacePath};
 use crate::secrets::Masked;
 use crate::store::columns::Json;
-use crate::text::Days;
+use crate::text::dates::Days;
 use crate::workspace::layout::Place;
 use crate::workspace::{Citation, Labels};
 

@@ -34,10 +34,8 @@ impl<'m> ClaudeCodeHome<'m> {
     fn setting(&self, key: &str, in_project: &[&str]) -> Option<Value> {
         let files =
             in_project.iter().map(|name| self.project().join(".claude").join(name)).chain([self.settings_file()]);
-        files
-            .filter_map(|file| Settings::read(&file).ok())
-            .map(|settings| settings.get(&[key]))
-            .find(|value| !value.is_null())
+        let readable = files.filter_map(|file| Settings::read(&file).ok());
+        readable.map(|settings| settings.get(&[key])).find(|value| !value.is_null())
     }
 
     /// The current project's memory, which need not exist yet.
@@ -57,9 +55,8 @@ impl<'m> ClaudeCodeHome<'m> {
         let was_accepted = || {
             let projects =
                 Settings::read(&state.join(".claude.json")).map(|file| file.get(&["projects"])).unwrap_or_default();
-            self.project()
-                .ancestors()
-                .any(|folder| projects[&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true)
+            let is_trusted = |folder: &Path| projects[&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true;
+            self.project().ancestors().any(is_trusted)
         };
         self.project().join(".claude/settings.json").exists()
             && (self.machine.variables.contains_key("CLAUDE_PROJECT_DIR") || was_accepted())

@@ -92,11 +92,8 @@ impl<'m> OpenClawHome<'m> {
         for (id, agent) in agents_in(&agents) {
             roots.extend(named_by(agent).or_else(|| Some(shared.as_ref()?.join(id))));
         }
-        roots.extend(
-            entries_of(&self.folder, "workspace-")
-                .into_iter()
-                .filter(|root| is_a_workspace(root) || houses_an_agent(root)),
-        );
+        let beside = entries_of(&self.folder, "workspace-").into_iter();
+        roots.extend(beside.filter(|root| is_a_workspace(root) || houses_an_agent(root)));
         roots
     }
 

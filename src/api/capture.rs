@@ -31,11 +31,8 @@ pub fn capture(app: &App, turn: &str, is_dry_run: bool) -> Result<Captured> {
     let today = app.clock.today();
     for sentence in sentences {
         let Some(text) = as_new_line(app, &secrets::mask(&sentence))? else { continue };
-        let bullet = bullet_of(
-            &Remembering { text: &text, labels: Labels::default(), priority: None, is_auto: true },
-            &text,
-            today,
-        );
+        let request = Remembering { text: &text, labels: Labels::default(), priority: None, is_auto: true };
+        let bullet = bullet_of(&request, &text, today);
         let mut line = append_to_note(app, today, &bullet)?.line;
         if let Some(writer) = &writer {
             writer.commit(|_| {
@@ -52,8 +49,7 @@ pub fn capture(app: &App, turn: &str, is_dry_run: bool) -> Result<Captured> {
 /// The sentence with a mark of whose it is, as "I" in a note is otherwise the agent. There is none if memory has it.
 fn as_new_line(app: &App, sentence: &str) -> Result<Option<String>> {
     let language = Language::of([sentence]);
-    let gap = if language == Language::English { " " } else { "" };
-    let marked = format!("{}{gap}{}", sentence.trim_end_matches(['.', '!']), phrase(language, "users-words", &[]));
+    let marked = [sentence.trim_end_matches(['.', '!']), &phrase(language, "users-words", &[])].join(language.gap());
     for text in [sentence, &marked] {
         if repeated_line(app, text, &Labels::default())?.is_some() {
             return Ok(None);

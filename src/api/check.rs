@@ -38,12 +38,8 @@ pub fn check(app: &App) -> Result<Problems> {
 fn faults_of(app: &App, listing: &Listing, file: &Listed) -> Result<Vec<Fault>> {
     let role = app.workspace.role_of_path(&file.path);
     if role == Role::Core && !can_tidy(app, file) {
-        return Ok(vec![Fault::new(
-            &file.path,
-            1,
-            FaultKind::OverLimit,
-            "far past the load limit, and too large to check",
-        )]);
+        let message = "far past the load limit, and too large to check";
+        return Ok(vec![Fault::new(&file.path, 1, FaultKind::OverLimit, message)]);
     }
     let document = app.workspace.document(&file.path)?;
     app.warnings.extend(&document.warnings);

@@ -141,20 +141,14 @@ fn openclaws_trust(app: &App, listing: &Listing) -> Vec<Check> {
         _ => return Vec::new(),
     };
     let as_check = |file: Unloaded| {
-        Check::warning(
-            "trust",
-            file.state(Language::English, &file.path),
-            Unloaded::way_back(Language::English, &file.path),
-        )
+        let way_back = Unloaded::way_back(Language::English, &file.path);
+        Check::warning("trust", file.state(Language::English, &file.path), way_back)
     };
     let mut checks: Vec<Check> = unloaded::core_files(history, listing).into_iter().map(as_check).collect();
     if records.profiles().any(|profile| app.openclaw.program(profile).is_none()) {
         let detail = "OpenClaw tracks files here and `openclaw` is not on PATH, so memsleep cannot change them";
-        checks.push(Check::warning(
-            "trust",
-            detail,
-            "Put it on PATH, and run `memsleep service install --start` again.",
-        ));
+        let remedy = "Put it on PATH, and run `memsleep service install --start` again.";
+        checks.push(Check::warning("trust", detail, remedy));
     }
     checks
 }

@@ -70,11 +70,8 @@ pub fn preview(app: &App, secret: &Secret) -> Result<Places> {
     let traces = Traces::find(app.store()?, secret)?;
     let holder = |edit: Edit| {
         let text = encoding::decode(&edit.before.unwrap_or_default()).map(|file| file.text).unwrap_or_default();
-        let mut lines: Vec<usize> = secret
-            .places(&text)
-            .iter()
-            .map(|place| split_lines(&text[..text.ceil_char_boundary(place.start + 1)]).count())
-            .collect();
+        let line_at = |start: usize| split_lines(&text[..text.ceil_char_boundary(start + 1)]).count();
+        let mut lines: Vec<usize> = secret.places(&text).iter().map(|place| line_at(place.start)).collect();
         lines.dedup();
         Holder { path: edit.path, lines }
     };

@@ -12,7 +12,9 @@ use super::{
     serving, stats, status,
 };
 use crate::api::questions::QuestionFilter;
+use crate::api::restore::restore;
 use crate::api::review::Decision;
+use crate::api::undo::undo;
 use crate::app::App;
 use crate::base::usage;
 use crate::daemon::{WorkOrder, perform};
@@ -71,11 +73,11 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         Command::Answer { id } => questions::answer(&app()?, out, &id),
         Command::Audit { count } => history::audit(&app()?, out, count),
         Command::Verify => history::verify_history(&app_to_inspect()?, out),
-        Command::Undo { count } => history::undo(&app_to_change()?, out, count.get()),
+        Command::Undo { count } => app_to_change().and_then(|app| out.operation(&app, &undo(&app, count.get())?)),
         Command::Rollback { when, path, yes } => {
             history::rollback(&app_to_change()?, out, &when.join(" "), &path.unwrap_or_default(), yes)
         }
-        Command::Restore { target } => history::restore(&app_to_change()?, out, &target),
+        Command::Restore { target } => app_to_change().and_then(|app| out.operation(&app, &restore(&app, &target)?)),
         Command::Remember(args) => memory::remember(&app_to_change()?, out, args),
         Command::Recall(args) => memory::recall(&app()?, out, &args),
         Command::Context { message } => hooks::context(global, out, message),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use console::style;
 
 use super::output::{self, Output, diff_lines, lines};
-use crate::api::{restore, undo};
+use crate::api::undo;
 use crate::app::App;
 use crate::base::refused;
 use crate::history::Record;
@@ -34,14 +34,6 @@ pub fn verify_history(app: &App, out: Output) -> Result<()> {
     let head =
         if result.rows == 0 { "Nothing has been recorded yet.".into() } else { format!("Head: {}", result.head) };
     out.show(app, value, || format!("The history is intact: {checked}. {head}\n"))
-}
-
-pub fn undo(app: &App, out: Output, how_many: usize) -> Result<()> {
-    out.operation(app, &undo::undo(app, how_many)?)
-}
-
-pub fn restore(app: &App, out: Output, target: &str) -> Result<()> {
-    out.operation(app, &restore::restore(app, target)?)
 }
 
 pub fn rollback(app: &App, out: Output, when: &str, folder: &str, has_yes_flag: bool) -> Result<()> {

@@ -29,18 +29,14 @@ fn overview_text(overview: &StatusReport, clock: &Clock) -> String {
         let error = alert.error.as_deref().unwrap_or_default();
         text += &format!("The alert for {id} failed after {}: {error}\n", count(alert.attempts as usize, "try"));
     }
-    text += &lines(&overview.wipes, |wipe| format!("{} {}", style("Warning:").yellow(), one_line(&wipe.sentence())));
-    text += &lines(&overview.unloaded, |file| {
-        let (state, way_back) =
-            (file.state(Language::English, &file.path), Unloaded::way_back(Language::English, &file.path));
-        format!("{} {state} {way_back}", style("Warning:").yellow())
-    });
-    text += &lines(&overview.missing_workspaces, |root| {
-        format!("{} the workspace {root} is missing.", style("Warning:").yellow())
-    });
-    if let Some(sentence) = status::overdue_sentence(&overview.overdue_questions) {
-        text += &format!("{} {sentence}. {}\n", style("Warning:").yellow(), status::HOW_TO_ANSWER);
-    }
+    let mut warnings: Vec<String> = overview.wipes.iter().map(|wipe| one_line(&wipe.sentence())).collect();
+    warnings.extend(overview.unloaded.iter().map(|file| {
+        [file.state(Language::English, &file.path), Unloaded::way_back(Language::English, &file.path)].join(" ")
+    }));
+    warnings.extend(overview.missing_workspaces.iter().map(|root| format!("the workspace {root} is missing.")));
+    let overdue = status::overdue_sentence(&overview.overdue_questions);
+    warnings.extend(overdue.map(|sentence| format!("{sentence}. {}", status::HOW_TO_ANSWER)));
+    text += &lines(warnings, |warning| format!("{} {warning}", style("Warning:").yellow()));
     text + &format!("History: {}, head {}\n", count(overview.operations as usize, "operation"), overview.head)
 }
 

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::engine::{Answerer, Embedding, Engine};
-use super::layout_name::LayoutName;
+use super::choices::{Answerer, Embedding, Engine, LayoutName};
 use super::roles::Role;
 use crate::text::Language;
 

@@ -1,6 +1,6 @@
 //! The kinds of question, and a job's turn at putting them.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::plan::Options;
 use super::{dream, reflect, tidy};
@@ -44,7 +44,6 @@ pub fn put_questions(app: &App, job: Job, options: Options, usage: &mut Usage) -
 
 pub fn take_reply(app: &App, question: &StoredQuestion, reply: &str) -> Result<Taken> {
     let kind = KINDS.iter().find(|kind| kind.name == question.kind);
-    (kind.ok_or_else(|| anyhow::anyhow!("there is no kind of question `{}`", question.kind))?.answer)(
-        app, question, reply,
-    )
+    let kind = kind.with_context(|| format!("there is no kind of question `{}`", question.kind))?;
+    (kind.answer)(app, question, reply)
 }

@@ -92,13 +92,8 @@ impl Run<'_> {
             writer = app.writer()?;
         }
         let suggestions = self.enter(&mut findings)?;
-        report::publish(
-            app,
-            &writer,
-            Reported { job: self.job, engine: self.engine(), usage: self.usage },
-            &findings,
-            &suggestions,
-        )?;
+        let run = Reported { job: self.job, engine: self.engine(), usage: self.usage };
+        report::publish(app, &writer, run, &findings, &suggestions)?;
         drop(writer);
         app.deliver_alerts(lock)?;
 

@@ -14,10 +14,8 @@ fn next_after(cron: &Cron, zone: &TimeZone, time: Timestamp) -> Option<Timestamp
     let starts = (0..3).filter_map(|hours| time.checked_add(SignedDuration::from_hours(hours)).ok());
     let whole =
         |start: Timestamp| Timestamp::from_second(start.as_second()).unwrap_or(start).to_zoned_datetime(zone.clone());
-    starts
-        .filter_map(|start| cron.find_next_occurrence(&whole(start), false).ok())
-        .map(|next| next.timestamp())
-        .find(|next| *next > time)
+    let candidates = starts.filter_map(|start| cron.find_next_occurrence(&whole(start), false).ok());
+    candidates.map(|next| next.timestamp()).find(|next| *next > time)
 }
 
 impl Timetable {

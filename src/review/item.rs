@@ -126,7 +126,7 @@ impl Renderer<'_> {
         // Tidy has made room for what it adds, in its other suggestions.
         let overflows = overflows.filter(|_| item.job != Job::Tidy);
         sentences.extend(overflows.map(|warning| warning.as_markdown(self.language)));
-        sentences.join(if self.language == Language::English { " " } else { "" }) + "\n\n"
+        sentences.join(self.language.gap()) + "\n\n"
     }
 
     /// The boxes to tick, or the commands to run.

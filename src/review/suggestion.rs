@@ -183,10 +183,9 @@ impl Suggestion {
 
     /// The heading that it falls under: its target's, or the one that it would add to.
     pub fn heading(&self) -> &str {
-        let added_to = self
-            .steps
-            .iter()
-            .find_map(|step| if let Step::Add { headings, .. } = step { headings.last() } else { None });
+        let mut steps = self.steps.iter();
+        let added_to =
+            steps.find_map(|step| if let Step::Add { headings, .. } = step { headings.last() } else { None });
         self.target.as_ref().map(|target| &target.heading).or(added_to).map_or("", String::as_str)
     }
 

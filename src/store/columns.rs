@@ -54,9 +54,11 @@ pub(super) use stored_by_name;
 
 stored_by_name!(Answerer, Engine, Job, Language, Priority, WorkMark);
 
-/// Reads a struct whose fields are named as the columns are.
+/// Reads a struct whose fields are named as the columns are. The one after a semicolon holds its value as JSON.
 macro_rules! from_row {
-    ($row:ident => $type:ident { $($field:ident),* }) => { $type { $($field: $row.get(stringify!($field))?),* } };
+    ($row:ident => $type:ident { $($field:ident),* $(; $json:ident)? }) => {
+        $type { $($field: $row.get(stringify!($field))?,)* $($json: $row.get(stringify!($json)).map(Json::into_inner)?)? }
+    };
 }
 pub(super) use from_row;
 

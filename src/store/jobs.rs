@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::columns::Json;
+use super::columns::{Json, from_row};
 use super::database::Store;
 use crate::base::WorkspacePath;
 use crate::config::{Engine, Job, Schedule};
@@ -120,14 +120,7 @@ impl Store {
 
     pub fn timetable(&self, job: Job) -> Result<Option<Timetable>> {
         self.first_row("SELECT * FROM timetables WHERE job = ?", [job], |row| {
-            Ok(Timetable {
-                job,
-                line: row.get("line")?,
-                covered: row.get("covered")?,
-                retry_at: row.get("retry_at")?,
-                failures: row.get("failures")?,
-                calls: row.get("calls")?,
-            })
+            Ok(from_row!(row => Timetable { job, line, covered, retry_at, failures, calls }))
         })
     }
 
@@ -141,11 +134,7 @@ impl Store {
 
     pub fn daemon_settings(&self) -> Result<Option<DaemonSettings>> {
         self.first_row("SELECT * FROM daemon", [], |row| {
-            Ok(DaemonSettings {
-                engine: row.get("engine")?,
-                schedule: row.get("schedule").map(Json::into_inner)?,
-                timezone: row.get("timezone")?,
-            })
+            Ok(from_row!(row => DaemonSettings { engine, timezone; schedule }))
         })
     }
 

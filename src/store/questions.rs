@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use rusqlite::params;
 use serde_json::Value;
 
-use super::columns::Json;
+use super::columns::{Json, from_row};
 use super::database::Store;
 use crate::base::QuestionId;
 use crate::config::{Answerer, Job};
@@ -28,15 +28,7 @@ impl Store {
     /// Oldest first.
     pub fn questions(&self) -> Result<Vec<StoredQuestion>> {
         self.rows("SELECT * FROM questions ORDER BY asked, rowid", [], |row| {
-            Ok(StoredQuestion {
-                id: row.get("id")?,
-                kind: row.get("kind")?,
-                job: row.get("job")?,
-                answerer: row.get("answerer")?,
-                asked: row.get("asked")?,
-                prompt: row.get("prompt")?,
-                subject: row.get("subject").map(Json::into_inner)?,
-            })
+            Ok(from_row!(row => StoredQuestion { id, kind, job, answerer, asked, prompt; subject }))
         })
     }
 

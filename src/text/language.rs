@@ -17,6 +17,12 @@ pub enum Language {
 }
 
 impl Language {
+    pub const ALL: [Self; 3] = [Self::English, Self::Traditional, Self::Simplified];
+
+    /// What stands between two sentences.
+    pub fn gap(self) -> &'static str {
+        if self == Self::English { " " } else { "" }
+    }
     /// The language of most of these lines. Chinese lines are full of Latin names, so lines vote, not letters.
     pub fn of<'a>(lines: impl IntoIterator<Item = &'a str>) -> Self {
         let mut all_lines = 0;

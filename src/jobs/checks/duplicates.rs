@@ -17,12 +17,8 @@ const MAX_FOUND: usize = 20;
 pub fn find(Input { app, snapshot, .. }: &Input) -> Vec<Suggestion> {
     // A topic file is read only when its subject comes up, so a repeat in it costs nothing.
     let is_worth_it = |file: &&Document| file.place == Place::Core || !snapshot.workspace.has_an_index();
-    snapshot
-        .underived()
-        .filter(is_worth_it)
-        .flat_map(|file| duplicates_in(file, &app.config.expire))
-        .take(MAX_FOUND)
-        .collect()
+    let files = snapshot.underived().filter(is_worth_it);
+    files.flat_map(|file| duplicates_in(file, &app.config.expire)).take(MAX_FOUND).collect()
 }
 
 fn duplicates_in(file: &Document, lifetimes: &Expire) -> Vec<Suggestion> {

@@ -39,8 +39,7 @@ impl Pool {
         let outside = app.outside_text()?;
         lines.iter_mut().for_each(|line| line.outside = outside.has(line));
         let today = app.clock.today();
-        let own_headings = [Language::English, Language::Traditional, Language::Simplified]
-            .map(|language| phrase(language, "section-insight", &[]));
+        let own_headings = Language::ALL.map(|language| phrase(language, "section-insight", &[]));
         lines.retain(|line| {
             let is_ours = line.place.is_derived() || own_headings.iter().any(|heading| line.heading.ends_with(heading));
             !is_ours && !line.outside && line.place.day() <= Some(today)

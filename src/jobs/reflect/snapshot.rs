@@ -53,16 +53,12 @@ impl<'a> Snapshot<'a> {
         if all.clone().flat_map(Document::prose).count() > MAX_ENTRIES {
             warnings.add("long-term memory is over the limit of 10,000 entries, so only the first are checked");
         }
-        let topics = long_term
-            .iter()
-            .filter(|page| page.place == Place::Topic)
-            .chain(&instructions)
-            .filter(|_| workspace.has_an_index());
+        let topics = long_term.iter().filter(|page| page.place == Place::Topic).chain(&instructions);
         let time_of = |page: &Document| {
             let modified = || Some(listing.files.iter().find(|file| file.path == page.path)?.modified);
             Some((page.path.clone(), page.noted_change().or_else(modified)?))
         };
-        let topic_times = topics.filter_map(time_of).collect();
+        let topic_times = topics.filter(|_| workspace.has_an_index()).filter_map(time_of).collect();
         Self { workspace, clock, listing, sightings, long_term, instructions, notes: Vec::new(), topic_times }
     }
 

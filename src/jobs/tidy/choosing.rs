@@ -170,7 +170,7 @@ impl Tidier<'_> {
             Step::Add { path, text, .. } | Step::Copy { path, text, .. } if *path == rest.path => Some(text.as_str()),
             _ => None,
         });
-        let pointers = choice.pages.iter().filter_map(TopicPage::pointer);
+        let pointers = choice.pages.iter().filter_map(|page| page.pointer.as_deref());
         for added in [lessons.collect::<Vec<_>>(), pointers.collect()].iter().filter(|lines| !lines.is_empty()) {
             size = size.plus(NEW_SECTION).plus(Size::of(&format!("- {}\n", added.join("\n- "))));
         }

@@ -79,10 +79,8 @@ fn faults_in_line(tidier: &Tidier, line: &Fragment) -> Vec<Fault> {
     let mut faults: Vec<Fault> = Vec::new();
     for dead in tidier.dead_references(line) {
         let noun = if dead.form == Form::Path { "path" } else { "link to" };
-        let moved = dead
-            .namesake(tidier.workspace, tidier.listing)
-            .map(|path| format!("; there is {path}"))
-            .unwrap_or_default();
+        let namesake = dead.namesake(tidier.workspace, tidier.listing);
+        let moved = namesake.map(|path| format!("; there is {path}")).unwrap_or_default();
         faults.push(fault(FaultKind::DeadLink, format!("the {noun} {} leads nowhere{moved}", dead.name)));
     }
     for date in drifting_dates(line) {

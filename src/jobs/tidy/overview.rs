@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::base::WorkspacePath;
+use crate::review::Phrase;
 use crate::workspace::{Citation, Document, Size};
 
 #[derive(Clone, Serialize)]
@@ -21,4 +22,14 @@ pub struct Overview {
     pub dead_names: Vec<(Citation, String)>,
     #[serde(skip)]
     pub result: Document,
+}
+
+impl Overview {
+    pub fn summary(&self) -> Phrase {
+        let Self { path, before, after, .. } = self;
+        if before == after {
+            return Phrase::new("did-no-tidying", &[path, &before.lines, &before.chars]);
+        }
+        Phrase::new("did-tidy", &[path, &before.lines, &after.lines, &before.chars, &after.chars])
+    }
 }

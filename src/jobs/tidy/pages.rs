@@ -26,7 +26,7 @@ pub struct TopicPage {
     pub title: String,
     pub pieces: Vec<usize>,
     /// The line that leads to it, unless the core file has one.
-    pointer: Option<String>,
+    pub pointer: Option<String>,
 }
 
 impl Tidier<'_> {
@@ -108,12 +108,6 @@ impl Tidier<'_> {
         let point =
             page.pointer.clone().map(|text| Step::Add { path: core.clone(), title: String::new(), headings, text });
         [Step::Start { path: page.path.clone(), title: escape(&page.title) }].into_iter().chain(point).collect()
-    }
-}
-
-impl TopicPage {
-    pub fn pointer(&self) -> Option<&str> {
-        self.pointer.as_deref()
     }
 }
 

@@ -81,6 +81,5 @@ pub fn is_kept_lesson(piece: &Piece) -> bool {
 }
 
 fn is_under_our_heading(line: &Fragment, key: &str) -> bool {
-    let languages = [Language::English, Language::Traditional, Language::Simplified];
-    languages.into_iter().any(|language| line.heading() == phrase(language, key, &[]))
+    Language::ALL.into_iter().any(|language| line.heading() == phrase(language, key, &[]))
 }

@@ -11,12 +11,7 @@ const BAR_WIDTH: f32 = 30.0;
 /// The size before and after, and a bar for each part of what fills the file.
 pub fn report_opening(overview: &Overview, language: Language) -> String {
     let Overview { before, after, unseen_lines, .. } = overview;
-    let path = escape(&overview.path);
-    let mut sentences = vec![if before == after {
-        phrase(language, "did-no-tidying", &[&path, &before.lines, &before.chars])
-    } else {
-        phrase(language, "did-tidy", &[&path, &before.lines, &after.lines, &before.chars, &after.chars])
-    }];
+    let mut sentences = vec![overview.summary().as_markdown(language)];
     if *unseen_lines > 0 {
         sentences.push(phrase(language, "unseen-lines", &[unseen_lines]));
     }
@@ -28,7 +23,7 @@ pub fn report_opening(overview: &Overview, language: Language) -> String {
         format!("{filled:░<width$} {:3.0}% {}", share * 100.0, phrase(language, part, &[]), width = BAR_WIDTH as usize)
     };
     let bars: Vec<String> = overview.parts.iter().map(bar).collect();
-    let text = sentences.join(if language == Language::English { " " } else { "" });
+    let text = sentences.join(language.gap());
     if bars.is_empty() { text } else { format!("{text}\n\n{}", fenced("text", &bars.join("\n"))) }
 }
 

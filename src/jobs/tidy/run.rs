@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::overview::Overview;
 use super::tidier::{Tidier, core_files};
 use crate::app::App;
 use crate::jobs::plan::{Findings, Plan, language_of};
@@ -18,7 +19,7 @@ pub fn find(app: &App, heeds_a_model: bool) -> Result<Findings> {
     let opinions = if heeds_a_model { app.store()?.opinions()? } else { Opinions::default() };
     let earlier = app.stored_suggestions()?;
     let language_for = |file: Option<&Document>| language_of(&app.config, file);
-    let mut findings = Vec::new();
+    let mut suggestions = Vec::new();
     let mut overviews = Vec::new();
     for file in &files {
         let tidier = Tidier {
@@ -33,23 +34,10 @@ pub fn find(app: &App, heeds_a_model: bool) -> Result<Findings> {
             let why = "what is left is rules, is marked to stay, or was kept by a rejection";
             app.warnings.add(format!("{} would still be over the load limit, as {why}; shorten it by hand", file.path));
         }
-        findings.extend(tidied.findings);
+        suggestions.extend(tidied.findings);
         overviews.push(tidied.overview);
     }
-    let summary = match overviews.first() {
-        None => Phrase::new("did-no-core", &[&app.workspace.layout.core_name()]),
-        Some(main) if main.before == main.after => {
-            Phrase::new("did-no-tidying", &[&main.path, &main.before.lines, &main.before.chars])
-        }
-        Some(main) => Phrase::new(
-            "did-tidy",
-            &[&main.path, &main.before.lines, &main.after.lines, &main.before.chars, &main.after.chars],
-        ),
-    };
-    Ok(Findings {
-        language: language_for(files.first()),
-        summary,
-        suggestions: findings,
-        plan: Plan::Tidy { files: overviews },
-    })
+    let no_core = || Phrase::new("did-no-core", &[&app.workspace.layout.core_name()]);
+    let summary = overviews.first().map_or_else(no_core, Overview::summary);
+    Ok(Findings { language: language_for(files.first()), summary, suggestions, plan: Plan::Tidy { files: overviews } })
 }

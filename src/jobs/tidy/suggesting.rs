@@ -170,11 +170,8 @@ impl Suggesting<'_> {
         let result = revised.map_or_else(|| document.clone(), |file| file.new);
         let mut dead_names = Vec::new();
         for line in self.lasting_lines() {
-            let beyond_mending = self
-                .tidier
-                .dead_references(line)
-                .into_iter()
-                .filter(|dead| dead.namesake(workspace, listing).is_none());
+            let dead = self.tidier.dead_references(line).into_iter();
+            let beyond_mending = dead.filter(|dead| dead.namesake(workspace, listing).is_none());
             dead_names.extend(beyond_mending.map(|dead| (line.citation(), secrets::mask(&dead.name).to_string())));
         }
         Overview {
@@ -203,10 +200,7 @@ impl Suggesting<'_> {
         let parts =
             ["part-rules", "part-facts", "part-detail", "part-logs", "part-clutter"].map(|part| (part, chars_in(part)));
         let all: usize = parts.iter().map(|(_, chars)| chars).sum();
-        parts
-            .into_iter()
-            .filter(|(_, chars)| *chars > 0)
-            .map(|(part, chars)| (part, chars as f32 / all as f32))
-            .collect()
+        let filled = parts.into_iter().filter(|(_, chars)| *chars > 0);
+        filled.map(|(part, chars)| (part, chars as f32 / all as f32)).collect()
     }
 }

@@ -41,3 +41,19 @@ pub fn last_words(ended: &Ended) -> String {
     let lines: Vec<&str> = plain.lines().filter(|line| !line.trim().is_empty()).collect();
     format!("{} ({})", lines[lines.len().saturating_sub(3)..].join(" "), ended.status)
 }
+
+/// Any command: the question on standard input, and the reply on standard output.
+pub struct PlainCommand;
+
+impl Dialect for PlainCommand {
+    fn call(&self, question: &Question, _: Option<&str>, _: &Path) -> Result<Call> {
+        Ok(Call { arguments: Vec::new(), input: question.text() })
+    }
+
+    fn reply(&self, ended: &Ended) -> Result<Completion, String> {
+        if !ended.status.success() {
+            return Err(last_words(ended));
+        }
+        Ok(Completion { text: ended.stdout.clone(), tokens: None })
+    }
+}

@@ -4,7 +4,6 @@ mod claude;
 mod codex;
 mod dialect;
 mod openclaw;
-mod plain;
 
 use crate::config::Via;
 
@@ -12,7 +11,7 @@ pub use dialect::{Completion, Dialect};
 
 pub fn dialect_of(via: Option<Via>) -> &'static dyn Dialect {
     match via {
-        None => &plain::PlainCommand,
+        None => &dialect::PlainCommand,
         Some(Via::Claude) => &claude::Claude,
         Some(Via::Codex) => &codex::Codex,
         Some(Via::Openclaw) => &openclaw::OpenClawCommand,

@@ -45,7 +45,7 @@ fn wordings_in(outline: &Outline) -> Vec<WordingKey> {
 pub fn for_archive(outline: &Outline, passage: &Passage, occasion: &Occasion) -> Leaving {
     let document = outline.document;
     let over = passage.under.iter().map(|section| outline.sections[*section].heading);
-    let (headings, lead_ins): (Vec<&Fragment>, Vec<&Fragment>) = over.partition(|line| is_heading(line));
+    let (headings, lead_ins): (Vec<&Fragment>, Vec<&Fragment>) = over.partition(|line| line.is_heading());
     let headings = headings.last().map(|inner| [&inner.headings[..], &[inner.title()]].concat()).unwrap_or_default();
     let mut leaving = Leaving::under(&document.path, headings, document.source(passage.lines.clone()), occasion);
     leaving.origin.parent = lead_ins.first().map(|lead_in| lead_in.plain.clone());
@@ -56,7 +56,7 @@ pub fn for_archive(outline: &Outline, passage: &Passage, occasion: &Occasion) ->
 pub fn page_after_move(outline: &Outline, passages: &[Passage], page: &Document) -> Document {
     let added = page.with_text(for_page(outline, passages, &page.path));
     let first_line = match (&page.fragments[..], added.fragments.first()) {
-        ([title], Some(first)) if is_heading(first) && first.text.trim_start_matches(['#', ' ']) == title.title() => {
+        ([title], Some(first)) if first.is_heading() && first.text.trim_start_matches(['#', ' ']) == title.title() => {
             first.lines.end
         }
         _ => 0,
@@ -101,9 +101,5 @@ pub fn rest_after_move(outline: &Outline, passages: &[Passage], page: &Workspace
 
 fn anchors_in(document: &Document, passages: &[Passage]) -> HashSet<String> {
     let fragments = passages.iter().flat_map(|passage| document.fragments_in(&passage.lines));
-    fragments.filter(|line| is_heading(line)).map(|heading| markdown::anchor_of(&heading.plain)).collect()
-}
-
-fn is_heading(line: &Fragment) -> bool {
-    line.is_heading()
+    fragments.filter(|line| line.is_heading()).map(|heading| markdown::anchor_of(&heading.plain)).collect()
 }

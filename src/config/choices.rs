@@ -1,4 +1,4 @@
-//! The `engine` setting. Each of its four names settles two things: who answers questions, and how recall searches.
+//! The settings that are a choice of names. Each name of `engine` settles who answers questions, and how recall searches.
 
 use serde::{Deserialize, Serialize};
 
@@ -31,3 +31,16 @@ pub enum Embedding {
     IfPresent,
     On,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LayoutName {
+    Auto,
+    Openclaw,
+    ClaudeCode,
+    Hermes,
+    Nanobot,
+    Plain,
+}
+
+crate::text::display_as_serialized!(LayoutName);

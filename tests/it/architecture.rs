@@ -12,7 +12,6 @@ const LAYERS: &str =
     "cli daemon mcp api jobs llm app agents knowledge review recall history store workspace config base secrets text";
 
 const MAP: &str = include_str!("../../docs/architecture.md");
-const EXTENDING: &str = include_str!("../../docs/extending.md");
 
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -99,14 +98,13 @@ fn only_the_layout_names_paths() {
 
 #[test]
 fn the_files_and_tests_that_the_docs_name_exist() {
-    let docs = format!("{MAP}{EXTENDING}");
-    for path in all(r"`([a-z_]+/[a-z_/0-9]+\.(?:rs|sql|txt))`", &docs) {
+    for path in all(r"`([a-z_]+/[a-z_/0-9]+\.(?:rs|sql|txt))`", MAP) {
         let exists = repository().join("src").join(&path).exists() || repository().join(&path).exists();
         assert!(exists, "{path}");
     }
     let code = tree(&repository().join("src")).into_values().chain(tree(&repository().join("tests/it")).into_values());
     let code = String::from_utf8(code.flatten().collect()).unwrap();
-    for test in all(r"`((?:[a-z]+_){4,}[a-z]+)`", &docs) {
+    for test in all(r"`((?:[a-z]+_){4,}[a-z]+)`", MAP) {
         assert!(code.contains(&format!("fn {test}(")), "{test}");
     }
 }

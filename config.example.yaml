@@ -18,6 +18,7 @@ schedule:     # Cron lines of five fields, or six with seconds first, or "off".
   dream: "0 3 * * 0"
   expire: "0 4 1 * *"
   tidy: "0 5 * * 0"
+  digest: "0 8 * * *"  # When the news goes to OpenClaw's chat, or to digest.command.
   retry_minutes: [5, 30, 120]  # The waits before each new try of a failed job.
 
 watch:
@@ -38,7 +39,7 @@ llm:          # A strong model, by via, command or base_url. Notes go to it with
   timeout_seconds: 300  # For one call.
   max_calls: 20         # For one run, with all its retries. With engine agent, the most questions that wait.
   batch_tokens: 22000   # How much of the notes and memory one question holds.
-  prompts_dir:    # A folder whose reflect.md, dream.md, tidy.md or tasks.md replaces the built-in prompt.
+  prompts_dir:    # A folder whose reflect.md, second-look.md, dream.md, tidy.md or tasks.md replaces the built-in prompt.
 
 reflect:
   first_days: 7     # The first run reads this many days that have notes.
@@ -62,6 +63,7 @@ expire:
   max_percent: 25  # and more than this share of MEMORY.md.
 
 review:
+  autopilot: false  # Apply low-risk findings without asking, once a second look on a later night has confirmed them.
   ticks: true     # Act on ticked boxes in the reports. The agent can write there too.
   max_items: 5    # How many new suggestions a report shows in a day. The rest wait their turn.
   open_days: 30   # A low-risk suggestion lapses this many days after a report showed it.
@@ -69,6 +71,10 @@ review:
 
 alert:
   command: []          # A program and its arguments. It gets each high-risk suggestion once, as JSON on stdin.
+  timeout_seconds: 30  # After this it is stopped, and tried again later.
+
+digest:
+  command: []          # A program and its arguments. It gets the digest as plain text on stdin, when there is news.
   timeout_seconds: 30  # After this it is stopped, and tried again later.
 
 context:

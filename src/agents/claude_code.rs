@@ -11,6 +11,9 @@ use super::plugin;
 use super::settings::Settings;
 use crate::workspace::layout::ClaudeCode;
 
+/// How each hook of the shipped file begins.
+const SHIPPED_PROGRAM: &str = "memsleep --agent claude-code";
+
 pub struct ClaudeCodeHome<'m> {
     machine: &'m Machine,
     pub folder: PathBuf,
@@ -108,11 +111,21 @@ impl<'m> ClaudeCodeHome<'m> {
         let arguments = [&command[1..], &["mcp".to_owned()]].concat();
         let server =
             format!("{:#}\n", json!({"mcpServers": {plugin::NAME: {"command": command[0], "args": arguments}}}));
-        Ok(plugin::installing(&self.plugin_folder(), &[(hooks_file, &hooks), (server_file, &server), manifest]))
+        let folder = self.plugin_folder();
+        let own = [(hooks_file, hooks.as_str()), (server_file, server.as_str()), manifest];
+        let mut changes = plugin::installing(&folder, &[&plugin::SKILLS[..], &plugin::CLAUDE_COMMANDS, &own].concat());
+        let lending = if request.lends_model { plugin::installing } else { plugin::removing };
+        changes.extend(lending(&folder, &plugin::CLAUDE_LENDING));
+        Ok(changes)
     }
 
     pub fn disconnecting(&self) -> Vec<FileChange> {
-        plugin::removing(&self.plugin_folder(), &plugin::FOR_CLAUDE_CODE)
+        let all = [&plugin::FOR_CLAUDE_CODE[..], &plugin::SKILLS, &plugin::CLAUDE_COMMANDS, &plugin::CLAUDE_LENDING];
+        plugin::removing(&self.plugin_folder(), &all.concat())
+    }
+
+    pub fn lends_its_model(&self) -> bool {
+        plugin::CLAUDE_LENDING.iter().all(|(name, _)| self.plugin_folder().join(name).exists())
     }
 }
 
@@ -120,11 +133,13 @@ impl<'m> ClaudeCodeHome<'m> {
 fn hooks_with(shipped: &str, command: &[String], captures: bool) -> Result<String> {
     let mut file: Value = serde_json::from_str(shipped)?;
     let program = shlex::try_join(command.iter().map(String::as_str))?;
-    let shipped_hook = file["hooks"]["UserPromptSubmit"].clone();
-    for (event, action) in [("UserPromptSubmit", "context")].into_iter().chain(captures.then_some(("Stop", "capture")))
-    {
-        file["hooks"][event] = shipped_hook.clone();
-        file["hooks"][event][0]["hooks"][0]["command"] = format!("{program} {action} || true").into();
+    if captures {
+        file["hooks"]["Stop"] =
+            serde_json::from_str(&file["hooks"]["UserPromptSubmit"].to_string().replace(" context ", " capture "))?;
+    }
+    for matchers in file["hooks"].as_object_mut().into_iter().flat_map(|events| events.values_mut()) {
+        let command = &mut matchers[0]["hooks"][0]["command"];
+        *command = command.as_str().unwrap_or_default().replacen(SHIPPED_PROGRAM, &program, 1).into();
     }
     Ok(format!("{file:#}\n"))
 }

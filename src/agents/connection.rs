@@ -23,6 +23,7 @@ pub struct Connecting {
     /// The workspace that the user named, in place of the agent's own.
     pub workspace: Option<String>,
     pub captures: bool,
+    pub lends_model: bool,
 }
 
 pub struct FileChange {

@@ -14,4 +14,4 @@ pub use claude_code::ClaudeCodeHome;
 pub use connection::{Agent, Connecting, FileChange};
 pub use finding::{FoundWorkspace, find_all};
 pub use machine::Machine;
-pub use openclaw::OpenClawHome;
+pub use openclaw::{NO_OWNER, OpenClawHome};

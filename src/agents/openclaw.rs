@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::connection::{Agent, Connecting, FileChange};
+use super::connection::{Connecting, FileChange};
 use super::machine::{Machine, entries_of};
 use super::openclaw_settings::{self, OurSettings};
 use super::settings::Settings;
@@ -14,6 +14,8 @@ use crate::base::refused;
 use crate::workspace::layout::{houses_an_agent, is_a_workspace};
 
 const SETTINGS: &str = "openclaw.json";
+pub const NO_OWNER: &str = "OpenClaw names no owner, so the digest has nowhere to go. Name yours, as in: \
+    openclaw config set commands.ownerAllowFrom '[\"telegram:123456789\"]'";
 
 pub struct OpenClawHome<'m> {
     machine: &'m Machine,
@@ -106,6 +108,30 @@ impl<'m> OpenClawHome<'m> {
         self.settings_file.exists()
     }
 
+    pub fn default_model(&self) -> Option<String> {
+        let model = &self.setting("agents")["defaults"]["model"];
+        model["primary"].as_str().or(model.as_str()).map(str::to_owned)
+    }
+
+    /// Whether an owner is named with a channel, as the digest needs.
+    pub fn has_an_owner(&self) -> bool {
+        let owners = self.setting("commands")["ownerAllowFrom"].take();
+        owners
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .any(|owner| owner.contains(':') && !owner.contains('*'))
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.setting("plugins")["entries"][plugin::NAME]["enabled"] == true
+    }
+
+    pub fn lends_its_model(&self) -> bool {
+        self.setting("plugins")["entries"][plugin::NAME]["config"]["lendModel"] == true
+    }
+
     /// Its dreaming is on unless a setting turns it off, or gives memory to another plugin.
     pub fn dreams(&self) -> bool {
         let plugins = self.setting("plugins");
@@ -141,7 +167,8 @@ impl<'m> OpenClawHome<'m> {
                  `plugins.allow` that is in an included file.",
             ));
         }
-        let mut changes = plugin::installing(&self.plugin_folder(), &plugin::FOR_OPENCLAW);
+        let mut changes =
+            plugin::installing(&self.plugin_folder(), &[&plugin::FOR_OPENCLAW[..], &plugin::SKILLS].concat());
         let like = Some(self.settings_file.clone());
         changes.push(FileChange { like, ..FileChange::new(self.backup_file(), Some(settings.text())) });
         self.our_settings(request).beside_additions_in(&Settings::read(&self.settings_file)?).add_to(&settings)?;
@@ -150,21 +177,13 @@ impl<'m> OpenClawHome<'m> {
     }
 
     fn our_settings(&self, request: &Connecting) -> OurSettings {
-        let text_of = |root: &PathBuf| root.to_string_lossy().into_owned();
-        let mut arguments = request.command[1..].to_vec();
-        let main = request.workspace.clone().unwrap_or_else(|| text_of(&self.main_workspace()));
-        arguments.extend(["--agent".into(), Agent::Openclaw.to_string(), "--workspace".into(), main, "mcp".into()]);
-        if request.workspace.is_none() {
-            arguments.extend(self.workspaces().iter().skip(1).flat_map(|root| ["--also".into(), text_of(root)]));
-        }
-        let mut config = json!({"command": request.command, "capture": request.captures});
+        let mut config =
+            json!({"command": request.command, "capture": request.captures, "lendModel": request.lends_model});
         if let Some(named) = &request.workspace {
             config["workspace"] = named.as_str().into();
         }
-        OurSettings {
-            plugin: json!({"enabled": true, "hooks": {"allowConversationAccess": true}, "config": config}),
-            server: json!({"command": request.command[0], "args": arguments}),
-        }
+        let plugin = json!({"enabled": true, "hooks": {"allowConversationAccess": true}, "config": config});
+        OurSettings { plugin, server: Value::Null }
     }
 
     pub fn disconnecting(&self) -> Result<Vec<FileChange>> {
@@ -172,7 +191,7 @@ impl<'m> OpenClawHome<'m> {
         let text = Some(self.settings_without_ours()?.text()).filter(|text| !had_none(text));
         let mut changes =
             vec![FileChange::new(self.settings_file.clone(), text), FileChange::new(self.backup_file(), None)];
-        changes.extend(plugin::removing(&self.plugin_folder(), &plugin::FOR_OPENCLAW));
+        changes.extend(plugin::removing(&self.plugin_folder(), &[&plugin::FOR_OPENCLAW[..], &plugin::SKILLS].concat()));
         Ok(changes)
     }
 }

@@ -17,20 +17,16 @@ const SEARCHED: [&str; 3] = ["memory", "search", "extraPaths"];
 
 pub struct OurSettings {
     pub plugin: Value,
+    /// The plugin serves the tools, so an MCP server of our name is taken out. An earlier connection has written one.
     pub server: Value,
 }
 
 impl OurSettings {
-    /// With the keys that the user has added to an earlier connection's, such as the server's `env`.
+    /// With the keys that the user has added to an earlier connection's, such as the plugin's `llm`.
     pub fn beside_additions_in(mut self, settings: &Settings) -> Self {
-        if settings.get(&PLUGIN).is_null() {
-            return self;
-        }
-        for (ours, keys) in [(&mut self.plugin, PLUGIN), (&mut self.server, SERVER)] {
-            for (key, value) in settings.get(&keys).as_object().into_iter().flatten() {
-                if ours.get(key).is_none() {
-                    ours[key] = value.clone();
-                }
+        for (key, value) in settings.get(&PLUGIN).as_object().into_iter().flatten() {
+            if self.plugin.get(key).is_none() {
+                self.plugin[key] = value.clone();
             }
         }
         self
@@ -38,7 +34,10 @@ impl OurSettings {
 
     pub fn add_to(&self, settings: &Settings) -> Result<()> {
         settings.set(&PLUGIN, &self.plugin)?;
-        settings.set(&SERVER, &self.server)?;
+        match &self.server {
+            Value::Null => settings.remove(&SERVER),
+            server => settings.set(&SERVER, server)?,
+        }
         if settings.get(&SEARCHED).is_null() {
             settings.set(&SEARCHED, &json!([]))?;
         }

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::model_options::{self, ModelOption};
 use super::{openclaw_dreaming, status};
+use crate::agents::{NO_OWNER, OpenClawHome};
 use crate::app::App;
 use crate::base::{Warnings, WorkspacePath, hint_of, refused};
 use crate::config::{Answerer, Embedding, Job, Role};
@@ -118,6 +119,7 @@ fn all_checks(app: &App) -> Vec<Check> {
     checks.extend(Job::ALL.into_iter().filter_map(|job| failed_run(app, job)));
     checks.push(running_daemon(&workspace.state_dir));
     checks.extend(other_dreaming(app));
+    checks.extend(missing_owner(app));
     checks.push(working_engine(app));
     checks.extend(model_options::advice(app).into_iter().map(|way| Check::passed("at hand", way)));
     checks.extend(room_for_core(app, &documents));
@@ -171,6 +173,12 @@ fn other_dreaming(app: &App) -> Option<Check> {
     let detail = "OpenClaw's own dreaming is on, and rewrites MEMORY.md each night without asking";
     openclaw_dreaming::is_on(app)
         .then(|| Check { remedy: Some(openclaw_dreaming::choice(app)), ..Check::passed("dreaming", detail) })
+}
+
+fn missing_owner(app: &App) -> Option<Check> {
+    let profile = OpenClawHome::active(&app.environment.machine);
+    let is_lost = profile.is_connected() && !profile.has_an_owner() && app.config.digest.command.is_empty();
+    is_lost.then(|| Check::warning("digest", "it reaches nobody", NO_OWNER))
 }
 
 fn working_engine(app: &App) -> Check {

@@ -143,7 +143,7 @@ fn retiring_edits(workspace: &Workspace, found: &[Matches], occasion: &Occasion)
         }
         edits.push(Edit::between(document, &rest));
     }
-    edits.push(archive::add(workspace, &workspace.layout.retired_entries(occasion.date), &leaving)?);
+    edits.push(archive::add(&workspace.document(&workspace.layout.retired_entries(occasion.date))?, &leaving));
     Ok(edits)
 }
 

@@ -2,8 +2,10 @@
 
 pub mod capture;
 pub mod check;
+pub mod config_file;
 pub mod connect;
 pub mod context;
+pub mod digest;
 pub mod doctor;
 pub mod forget;
 pub mod init;

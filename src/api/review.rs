@@ -57,6 +57,13 @@ pub fn views(app: &App, suggestions: &[Suggestion]) -> Result<Vec<SuggestionView
     Ok(suggestions.iter().map(|suggestion| suggestion.view(language)).collect())
 }
 
+#[derive(Serialize)]
+pub struct InWorkspace {
+    pub workspace: String,
+    #[serde(flatten)]
+    pub view: SuggestionView,
+}
+
 /// A suggestion with all that a person needs to answer it from a chat.
 #[derive(Serialize)]
 pub struct ChatView {
@@ -79,7 +86,7 @@ pub fn for_a_chat(app: &App, kind: Option<SuggestionKind>, limit: usize) -> Resu
         ChatView {
             view,
             diff: diff.take(CHAT_DIFF_LINES).collect(),
-            answerable_here: app.config.mcp.allow_changes && item.answer_by() == AnswerBy::Anyone,
+            answerable_here: app.config.mcp.allow_changes && item.answer_by() != AnswerBy::Owner,
         }
     };
     let suggestions = suggestions.iter().zip(views(app, suggestions)?).map(with_diff).collect();
@@ -120,10 +127,9 @@ pub fn select_all(
 ) -> Result<BulkSelection> {
     let mut left = open_suggestions(app, kind)?;
     left.retain(|item| job.is_none_or(|job| item.job == job));
-    let mut taken: Vec<Suggestion> = left.iter().filter(|item| item.answer_by() == AnswerBy::Anyone).cloned().collect();
+    let mut taken: Vec<Suggestion> = left.iter().filter(|item| item.answer_by() != AnswerBy::Owner).cloned().collect();
     if matches!(decision, Decision::Accept(_)) {
-        taken.retain(|item| !item.needs_text());
-        Draft::keep_compatible(&app.workspace, &mut taken);
+        Draft::keep_compatible(&app.workspace, &mut taken, |_, _| true);
     }
     let ids: BTreeSet<&SuggestionId> = taken.iter().map(|item| &item.id).collect();
     left.retain(|item| !ids.contains(&item.id));

@@ -19,8 +19,8 @@ use crate::text::{count, dates};
 
 /// A question that has waited this long shows that the agent does not answer.
 const OVERDUE_DAYS: i64 = 3;
-pub const HOW_TO_ANSWER: &str =
-    "Tell your agent to answer `memsleep questions`, or set `llm.via` in place of `engine: agent`.";
+pub const HOW_TO_ANSWER: &str = "OpenClaw answers while its gateway runs, after `memsleep connect openclaw`. In Claude Code, run \
+    /memsleep:answer. Tell any other agent to answer `memsleep questions`.";
 
 #[derive(Serialize)]
 pub struct OverdueQuestion {
@@ -53,6 +53,7 @@ pub struct StatusReport {
     pub workspace: String,
     pub daemon: bool,
     pub engine: Engine,
+    pub autopilot: bool,
     pub timezone: String,
     pub jobs: Vec<JobStatus>,
     pub open_suggestions: usize,
@@ -91,6 +92,7 @@ pub fn status(app: &App) -> Result<StatusReport> {
         workspace: app.workspace.root.to_string_lossy().into_owned(),
         daemon,
         engine: settings.engine,
+        autopilot: app.config.review.autopilot,
         timezone: clock.zone().iana_name().unwrap_or("local time").to_owned(),
         jobs,
         open_suggestions: open.len(),
@@ -103,4 +105,13 @@ pub fn status(app: &App) -> Result<StatusReport> {
         operations: head.seq,
         head: head.hash,
     })
+}
+
+#[derive(Serialize)]
+pub struct AllStatuses {
+    pub workspaces: Vec<StatusReport>,
+}
+
+pub fn status_of_all(apps: &[App]) -> Result<AllStatuses> {
+    Ok(AllStatuses { workspaces: apps.iter().map(status).collect::<Result<_>>()? })
 }

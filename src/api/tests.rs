@@ -104,7 +104,7 @@ proptest! {
                 2 => std::fs::remove_file(place).map_err(Into::into),
                 3 => accept(&app),
                 4 => run(&app, Job::Expire),
-                5 => undo::undo(&app, 1).map(drop),
+                5 => undo::undo(&app, &"1".parse().unwrap()).map(drop),
                 6 => remember(&app, &Remembering { text: &text, labels: Default::default(), priority: None, is_auto: false }).map(drop),
                 7 => forget::forget(&app, "Grafana", None, |_, _| Ok(true)).map(drop),
                 _ => points.first().map_or(Ok(()), |(id, _): &(String, _)| roll_back(&app, id)),

@@ -1,14 +1,21 @@
 //! `audit`, `verify`, `undo` and `rollback`.
 
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+
 use anyhow::Result;
 use serde::Serialize;
 
 use super::results::{Done, Operations};
 use crate::app::App;
-use crate::base::WorkspacePath;
-use crate::history::{Edit, Operation, Point, Record, Verification, Writer, audit, plan_rollback, plan_undo, verify};
+use crate::base::{WorkspacePath, refused};
+use crate::history::{
+    Edit, History, Operation, Point, Record, Reversal, Verification, Writer, audit, last_changes, plan_rollback,
+    plan_undo, standing_changes, verify,
+};
 use crate::review::edits::diff_of;
-use crate::review::follow_history;
+use crate::review::{find_suggestion, follow_history, reversal_of};
+use crate::store::{OperationKind, Status, Store};
 use crate::workspace::Workspace;
 
 /// The last operations, newest first, with outside edits up to now.
@@ -30,8 +37,65 @@ pub fn verify_history(app: &App) -> Result<Verified> {
     verify(app.store()?).map(|found| Verified { ok: found.problems.is_empty(), found })
 }
 
-pub fn undo(app: &App, how_many: usize) -> Result<Done> {
-    go_back(app, |_| plan_undo(&app.workspace, app.store()?, how_many)).map(Done::from)
+/// What `undo` is to take back.
+#[derive(Clone, Debug)]
+pub enum Undoing {
+    /// So many of memsleep's last changes.
+    Last(NonZeroUsize),
+    /// An operation or an accepted suggestion.
+    Id(String),
+}
+
+impl FromStr for Undoing {
+    type Err = &'static str;
+
+    fn from_str(typed: &str) -> Result<Self, Self::Err> {
+        const SHORTEST_ID: usize = 6;
+        if typed.len() >= SHORTEST_ID {
+            return Ok(Self::Id(typed.trim().to_lowercase()));
+        }
+        typed.parse().map(Self::Last).map_err(|_| "give a number of 1 or more, or an id")
+    }
+}
+
+pub fn undo(app: &App, wanted: &Undoing) -> Result<Done> {
+    let plan = |writer: &Writer| {
+        let history = writer.history;
+        let reversals: Vec<Reversal> = match wanted {
+            Undoing::Id(id) => vec![reversal_by_id(history, id)?],
+            Undoing::Last(count) => {
+                let records = last_changes(history.store, count.get())?;
+                records.into_iter().map(|record| reversal_of(history, record, None)).collect::<Result<_>>()?
+            }
+        };
+        plan_undo(&app.workspace, &reversals)
+    };
+    go_back(app, plan).map(Done::from)
+}
+
+fn reversal_by_id(history: History, id: &str) -> Result<Reversal> {
+    let item = find_suggestion(history.store, id).ok().filter(|item| item.status == Status::Accepted);
+    let is_meant = |record: &Record| match &item {
+        Some(item) => record.kind == OperationKind::Accept && record.detail.accepted.contains(&item.id),
+        None => *record.id == *id,
+    };
+    // An earlier format did not note what it takes to part one suggestion from the others.
+    let can_be_parted = |record: &Record| {
+        item.as_ref().is_none_or(|item| item.acceptance.is_some() || record.detail.accepted.len() == 1)
+    };
+    let record =
+        standing_changes(history.store)?.into_iter().find(is_meant).filter(can_be_parted).ok_or_else(|| {
+            refused(
+                format!("there is no change `{id}` to undo"),
+                "It may be undone already. `memsleep audit` lists the operations.",
+            )
+        })?;
+    reversal_of(history, record, item.as_ref().map(|item| &item.id))
+}
+
+/// Whether it is that of a suggestion or of an operation.
+pub fn knows_id(store: &Store, id: &str) -> bool {
+    find_suggestion(store, id).is_ok() || matches!(store.audit_row_with_id(&id.to_lowercase().into()), Ok(Some(_)))
 }
 
 /// Commits an operation that takes others back, together with what that means for their suggestions.

@@ -70,6 +70,12 @@ impl App {
         Ok(Self::new(workspace, config, self.environment.clone(), self.channel))
     }
 
+    /// Another workspace under the same configuration.
+    pub fn beside(&self, root: &Path) -> Result<Self> {
+        let workspace = Workspace::open(root, LayoutName::Auto, &self.config)?;
+        Ok(Self::new(workspace, self.config.clone(), self.environment.clone(), self.channel))
+    }
+
     /// One on which a job runs as it really would, and leaves no trace.
     pub fn for_a_dry_run(&self, config: Config) -> Result<Self> {
         Ok(Self { clock: self.clock.clone(), is_preview: true, is_dry_run: true, ..self.reopened(config)? })

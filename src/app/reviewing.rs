@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::App;
-use crate::config::Reflect;
+use crate::config::{Reflect, Review};
 use crate::history::Writer;
 use crate::review::{Alerts, Policy, Renderer, ReportFolder, Settler, Suggestions, Timing, reports, ticks};
 use crate::store::Lock;
@@ -22,9 +22,15 @@ impl App {
     /// The suggestions as they were last saved.
     pub fn stored_suggestions(&self) -> Result<Suggestions> {
         let Reflect { confirm_days, explicit_days, .. } = self.config.reflect;
-        let open_days = self.config.review.open_days;
-        let timing = Timing { today: self.clock.today(), open_days, confirm_days, explicit_days };
-        Suggestions::load(self.store()?, self.policy(), timing, self.served().demand())
+        let Review { open_days, autopilot, .. } = self.config.review;
+        let timing =
+            Timing { today: self.clock.today(), open_days, confirm_days, explicit_days, has_autopilot: autopilot };
+        let mut suggestions = Suggestions::load(self.store()?, self.policy(), timing, self.served().demand())?;
+        let root = &self.workspace.root;
+        let is_one_of_several =
+            self.config.workspaces.iter().any(|named| named.canonicalize().is_ok_and(|real| real == *root));
+        suggestions.salt = is_one_of_several.then(|| root.to_string_lossy().into_owned());
+        Ok(suggestions)
     }
 
     /// The suggestions as the calendar and the files have left them.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::agents::Agent;
+use crate::api::undo::Undoing;
 use crate::config::{Engine, Job};
 use crate::review::SuggestionKind;
 use crate::store::Tier;
@@ -14,9 +15,10 @@ use crate::workspace::tags::Priority;
 
 const EXAMPLES: &str = "Examples:
   memsleep init                       Find your agent's memory, and write a first report
-  memsleep connect openclaw           Give the agent recall, the tools and the skills
+  memsleep connect openclaw           Give the agent recall and tools, and borrow its model
   memsleep --run-once tidy            Make MEMORY.md fit what the agent loads
   memsleep --run-once reflect         Look for contradictions now
+  memsleep digest                     Say what has changed, and what needs you
   memsleep review                     Answer the suggestions
   memsleep undo                       Take the last change back
   memsleep recall \"backup schedule\"   Search memory and the archive
@@ -121,7 +123,25 @@ pub enum Command {
         /// Only this many, the most valuable first
         #[arg(long, value_name = "N")]
         limit: Option<NonZeroUsize>,
+        /// Those of every workspace
+        #[arg(long)]
+        all: bool,
     },
+    /// Say what is new in all workspaces: what changed, what needs you, and what keeps failing
+    Digest {
+        /// Do not count it as told
+        #[arg(long)]
+        dry_run: bool,
+        /// For the plugin: only if it is due, and it counts as told once `sent` comes on standard input
+        #[arg(long, hide = true)]
+        deliver: bool,
+    },
+    /// For the plugins: carry out the owner's chat command from standard input
+    #[command(hide = true)]
+    Chat,
+    /// For Claude Code's plugin: act on the hook's JSON from standard input
+    #[command(hide = true)]
+    Hook,
     /// Make the edit that a suggestion shows
     #[command(after_help = "Example: memsleep accept 3fa9c1 --text \"Alerts go to Telegram, except at night\"")]
     Accept {
@@ -149,7 +169,12 @@ pub enum Command {
     },
     /// Take the reply to a question from standard input; it edits no memory file
     #[command(after_help = "Example: memsleep answer 3fa9c1d2 < reply.json")]
-    Answer { id: String },
+    Answer {
+        id: String,
+        /// Standard input says why the model gave none, which the digest passes on
+        #[arg(long)]
+        failed: bool,
+    },
     /// List the last operations, newest first
     Audit {
         #[arg(default_value_t = 20, value_name = "N")]
@@ -159,8 +184,9 @@ pub enum Command {
     Verify,
     /// Take back memsleep's last changes, and keep later outside edits
     Undo {
-        #[arg(default_value = "1", value_name = "N")]
-        count: std::num::NonZeroUsize,
+        /// How many, or the id of one operation or accepted suggestion
+        #[arg(default_value = "1", value_name = "N|ID")]
+        what: Undoing,
     },
     /// Return the memory files to an earlier time, whoever changed them
     #[command(
@@ -227,12 +253,12 @@ pub enum Command {
     Index,
     /// Serve the MCP tools on standard input and output
     Mcp {
-        /// Serve this workspace too. Each call must then name its own, as the OpenClaw plugin has it do
-        #[arg(long, value_name = "DIR")]
-        also: Vec<PathBuf>,
+        /// For the plugin: only print the tools, as JSON
+        #[arg(long, hide = true)]
+        list: bool,
     },
-    /// Install the recall hook, the MCP server and the skills in an agent
-    #[command(after_help = "Example: memsleep connect claude-code --capture")]
+    /// Give an agent recall, the tools and the digest, and borrow its model for the nights
+    #[command(after_help = "Example: memsleep connect openclaw --autopilot")]
     Connect(Connect),
     /// List people, clients, projects and machines, or write or show the page of one
     #[command(subcommand)]
@@ -261,7 +287,11 @@ pub enum Command {
         all: bool,
     },
     /// Show the daemon, and each job's last and next run
-    Status,
+    Status {
+        /// Those of every workspace
+        #[arg(long)]
+        all: bool,
+    },
     /// List the faults in MEMORY.md and USER.md, and exit 1 if there are any; it stores nothing
     Check,
     /// Check the set-up, with a remedy for each fault
@@ -289,6 +319,15 @@ pub struct Connect {
     /// Also save your own corrections, preferences and decisions after each turn
     #[arg(long, conflicts_with = "remove")]
     pub capture: bool,
+    /// Do not borrow the agent's model, so that no note is sent to it
+    #[arg(long, conflicts_with = "remove")]
+    pub no_model: bool,
+    /// Apply low-risk findings without asking, once a second look has confirmed them
+    #[arg(long, conflicts_with = "remove")]
+    pub autopilot: bool,
+    /// Change nothing without your answer
+    #[arg(long, conflicts_with_all = ["remove", "autopilot"])]
+    pub no_autopilot: bool,
     /// List the files that would change, and change none
     #[arg(long)]
     pub dry_run: bool,

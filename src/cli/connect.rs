@@ -1,28 +1,77 @@
 //! `connect`.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::args::{Connect, Global};
 use super::environment::{self, absolute_text};
 use super::output::{Output, lines};
-use crate::agents::{Agent, Connecting};
-use crate::api::connect::ChangedFile;
+use crate::agents::{Agent, Connecting, Machine, NO_OWNER, OpenClawHome};
+use crate::api::connect::{ChangedFile, Connected, OwnConfig, tokens_of_a_night};
+use crate::app::App;
 use crate::base::usage;
+use crate::config::{Answerer, Config};
+use crate::history::Channel;
+use crate::store::reload;
+use crate::text::one_line;
 
 pub fn connect(global: &Global, out: Output, args: &Connect) -> Result<()> {
-    environment::home().ok_or_else(|| usage("there is no home folder", "Set HOME."))?;
-    let request = (!args.remove).then(|| request(global, args)).transpose()?;
-    let done = crate::api::connect::connect(&environment::machine(global), args.agent, request.as_ref(), args.dry_run)?;
-    out.show_with(Vec::new(), &done, || account_of(&done.changes, args))
+    let no_home = || usage("there is no home folder", "Set HOME.");
+    let file = environment::home().and(environment::config_path(global)).ok_or_else(no_home)?;
+    let machine = environment::machine(global);
+    let app = environment::app(&Global { agent: Some(args.agent), ..global.clone() }, Channel::Cli).ok();
+    let mut own =
+        OwnConfig { file: &file, workspace: app.as_ref().map(|app| app.workspace.root.as_path()), autopilot: None };
+    let request = (!args.remove).then(|| request(global, args, &file)).transpose()?;
+    if request.is_some() {
+        let config = environment::config(global)?;
+        out.print_unless_json(&what_is_sent(args, &config, &machine, app.as_ref()))?;
+        own.autopilot = answer_on_the_autopilot(args, &config, out)?;
+    }
+    let done = crate::api::connect::connect(&machine, args.agent, request.as_ref(), &own, args.dry_run)?;
+    if !args.dry_run && !done.changes.is_empty() {
+        for app in app.into_iter().chain(environment::all_apps(global, Channel::Cli).unwrap_or_default()) {
+            reload::ask(&app.workspace.state_dir)?;
+        }
+    }
+    out.show_with(Vec::new(), &done, || account_of(&done, &machine))
+}
+
+fn what_is_sent(args: &Connect, config: &Config, machine: &Machine, app: Option<&App>) -> String {
+    if config.answerer() == Some(Answerer::Llm) {
+        return "The nights keep using the model that `llm` names in the configuration.\n".to_owned();
+    }
+    if args.no_model {
+        return "Its model is not borrowed. Without a model, the nights find next to nothing.\n".to_owned();
+    }
+    let (when, receiver) = match args.agent {
+        Agent::Openclaw => {
+            let name = OpenClawHome::active(machine).default_model().map(|name| format!(" ({})", one_line(&name)));
+            ("Each night", format!("the provider of each agent's own model{}", name.unwrap_or_default()))
+        }
+        Agent::ClaudeCode => ("When you run /memsleep:answer", "Claude Code's model at Anthropic".to_owned()),
+    };
+    format!(
+        "{when}, new notes and long-term memory go to {receiver}, with secrets masked.\n\
+        That takes about {} tokens a night from its allowance. `--no-model` declines.\n",
+        tokens_of_a_night(app)
+    )
+}
+
+fn answer_on_the_autopilot(args: &Connect, config: &Config, out: Output) -> Result<Option<bool>> {
+    if args.autopilot || args.no_autopilot {
+        return Ok(Some(args.autopilot));
+    }
+    let question = "The autopilot applies low-risk findings once a second look on a later night agrees, which takes about half as\n\
+        many tokens again. A digest tells you of each change, and you can undo it. Turn it on?";
+    let is_open = out.can_ask() && !args.dry_run && !args.no_model && !config.review.autopilot;
+    is_open.then(|| out.goes_ahead(false, question)).transpose()
 }
 
 /// An agent that runs as a service has neither our PATH nor our XDG variables, so every path is spelled out.
-fn request(global: &Global, args: &Connect) -> Result<Connecting> {
-    environment::config(global)?;
-    let mut command = vec![absolute_text(&std::env::current_exe()?)?];
-    if let Some(file) = environment::config_file(global).filter(|file| file.exists()) {
-        command.extend(["--config".into(), absolute_text(&file)?]);
-    }
+fn request(global: &Global, args: &Connect, config_file: &Path) -> Result<Connecting> {
+    let command = vec![absolute_text(&std::env::current_exe()?)?, "--config".into(), absolute_text(config_file)?];
     if let Some(missing) = global.workspace.as_ref().filter(|root| !root.is_dir()) {
         return Err(usage(
             format!("there is no workspace {}", missing.display()),
@@ -30,31 +79,43 @@ fn request(global: &Global, args: &Connect) -> Result<Connecting> {
         ));
     }
     let workspace = global.workspace.as_deref().map(absolute_text).transpose()?;
-    Ok(Connecting { command, workspace, captures: args.capture })
+    Ok(Connecting { command, workspace, captures: args.capture, lends_model: !args.no_model })
 }
 
-fn account_of(changes: &[ChangedFile], args: &Connect) -> String {
-    let verb = |change: &ChangedFile| match (args.dry_run, !change.removed) {
+fn account_of(done: &Connected, machine: &Machine) -> String {
+    let verb = |change: &ChangedFile| match (done.dry_run, !change.removed) {
         (false, true) => "Wrote",
         (false, false) => "Removed",
         (true, true) => "Would write",
         (true, false) => "Would remove",
     };
-    let files = lines(changes, |change| format!("{} {}", verb(change), change.path));
-    let (name, next) = match args.agent {
+    let files = lines(&done.changes, |change| format!("{} {}", verb(change), change.path));
+    let (name, next) = match done.agent {
         Agent::Openclaw => ("OpenClaw", "If its gateway is running, `openclaw gateway restart` makes sure of it."),
         Agent::ClaudeCode => ("Claude Code", "That counts from its next session on."),
     };
-    let outcome = match (changes.is_empty(), args.remove) {
-        (true, true) => format!("{name} is not connected.\n"),
-        (true, false) => format!("{name} is connected already.\n"),
-        _ if args.dry_run => String::new(),
-        (false, true) => format!("{name} is no longer connected. {next}\n"),
-        (false, false) => {
-            let capture = if args.capture { "on" } else { "off; `--capture` turns it on" };
-            let review = "To review from the chat, ask it what memsleep found.";
-            format!("{name} is connected. {next}\nAuto-save is {capture}. {review}\n")
-        }
+    let outcome = match (done.changes.is_empty(), done.connected) {
+        (true, false) => format!("{name} is not connected.\n"),
+        (true, true) => format!("{name} is connected already.\n"),
+        _ if done.dry_run => String::new(),
+        (false, false) => format!("{name} is no longer connected. {next}\n"),
+        (false, true) => format!("{name} is connected. {next}\n{}", what_to_expect(done, machine)),
     };
     files + &outcome
+}
+
+fn what_to_expect(done: &Connected, machine: &Machine) -> String {
+    let state = |is_on: bool, flag: &str| if is_on { "on".to_owned() } else { format!("off (`{flag}` turns it on)") };
+    let digest = match done.agent {
+        Agent::ClaudeCode => "A conversation starts with the digest, and /memsleep:review lists what needs you.",
+        Agent::Openclaw if OpenClawHome::active(machine).has_an_owner() => {
+            "The digest comes to your private chat, with the lines that changed, and /memsleep lists what needs you."
+        }
+        Agent::Openclaw => NO_OWNER,
+    };
+    format!(
+        "The autopilot is {}. Auto-save is {}.\n{digest}\n",
+        state(done.autopilot, "--autopilot"),
+        state(done.capture, "--capture")
+    )
 }

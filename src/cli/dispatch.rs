@@ -8,17 +8,18 @@ use clap::{CommandFactory, Parser};
 use super::args::{Cli, Command, EntityCommand, Global, Which};
 use super::output::{self, Output};
 use super::{
-    connect, environment, history, hooks, init, knowledge, memory, progress, purge, questions, review, run, service,
-    serving, stats, status,
+    claude_hooks, connect, digest, environment, history, hooks, init, knowledge, memory, progress, purge, questions,
+    review, run, service, serving, stats, status,
 };
 use crate::api::questions::QuestionFilter;
 use crate::api::restore::restore;
 use crate::api::review::Decision;
-use crate::api::undo::undo;
+use crate::api::undo::{Undoing, undo};
 use crate::app::App;
 use crate::base::usage;
 use crate::daemon::{WorkOrder, perform};
 use crate::history::Channel;
+use crate::mcp::list_tools;
 
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
@@ -60,9 +61,14 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
     };
     let app_to_change = || environment::app_to_change(global, Channel::Cli);
     let app_to_answer = |which: &Which| environment::app_to_answer(global, which.ids.first());
+    let all_apps = || environment::all_apps(global, Channel::Cli);
     let app_up_to_date = || app().inspect(App::record_outside_edits);
     match command {
-        Command::Review { kind, limit } => review::review(&app()?, out, kind, limit),
+        Command::Review { kind, limit, all: false } => review::review(&app()?, out, kind, limit),
+        Command::Review { kind, limit, all: true } => review::review_all(&all_apps()?, out, kind, limit),
+        Command::Digest { dry_run, deliver } => digest::tell(global, out, dry_run, deliver),
+        Command::Chat => digest::chat(global, out),
+        Command::Hook => claude_hooks::run(global, out),
         Command::Accept { which, text } => {
             review::answer_chosen(&app_to_answer(&which)?, out, &which, Decision::Accept(text.as_deref()))
         }
@@ -70,10 +76,14 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         Command::Questions { id, limit, page } => {
             questions::questions(&app_to_inspect()?, out, QuestionFilter { id: id.as_deref(), limit, page })
         }
-        Command::Answer { id } => questions::answer(&app()?, out, &id),
+        Command::Answer { id, failed: false } => questions::answer(&app()?, out, &id),
+        Command::Answer { id, failed: true } => questions::failed(&app()?, out, &id),
         Command::Audit { count } => history::audit(&app()?, out, count),
         Command::Verify => history::verify_history(&app_to_inspect()?, out),
-        Command::Undo { count } => app_to_change().and_then(|app| out.operation(&app, &undo(&app, count.get())?)),
+        Command::Undo { what } => {
+            let id = if let Undoing::Id(id) = &what { Some(id) } else { None };
+            environment::app_to_answer(global, id).and_then(|app| out.operation(&app, &undo(&app, &what)?))
+        }
         Command::Rollback { when, path, yes } => {
             history::rollback(&app_to_change()?, out, &when.join(" "), &path.unwrap_or_default(), yes)
         }
@@ -94,13 +104,17 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         Command::Graph { format } => knowledge::graph(&app()?, Output { is_json: out.is_json || format == "json" }),
         Command::Stats => stats::stats(&app_up_to_date()?, out),
         Command::Tasks { correction } => knowledge::tasks(&app()?, out, correction),
-        Command::Status => status::status(&app()?, out),
+        Command::Status { all: false } => status::status(&app()?, out),
+        Command::Status { all: true } => status::status_of_all(&all_apps()?, out),
         Command::Check => status::check(&app_to_inspect()?, out),
         Command::Doctor => status::doctor(&app_to_inspect()?, out),
         Command::Service { action, manager, start } => service::service(global, out, action, manager, start),
         Command::Init { dir, all } => init::init(global, out, dir, all),
         Command::Connect(args) => connect::connect(global, out, &args),
-        Command::Mcp { also } => serving::mcp(global, &also),
+        Command::Mcp { list: false } => serving::mcp(global),
+        Command::Mcp { list: true } => {
+            output::print(&serde_json::to_string(&list_tools(&environment::config(global)?))?)
+        }
         Command::Completions { shell } => print_completions(shell),
         Command::DaemonStep => work_for_the_daemon(global),
     }
@@ -113,7 +127,7 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
 }
 
 fn work_for_the_daemon(global: &Global) -> Result<()> {
-    let WorkOrder { work, config } = serde_json::from_reader(std::io::stdin())?;
+    let WorkOrder { work, config, roots } = serde_json::from_reader(std::io::stdin())?;
     let app = environment::app_with(global, config, Channel::Daemon)?;
-    output::print(&serde_json::to_string(&perform(&app, work))?)
+    output::print(&serde_json::to_string(&perform(&app, work, &roots))?)
 }

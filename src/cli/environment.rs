@@ -7,13 +7,13 @@ use anyhow::Result;
 use super::args::Global;
 use super::progress;
 use super::workspace_choice::{self, WorkspaceChoice};
-use crate::agents::{ClaudeCodeHome, Machine};
+use crate::agents::{Agent, ClaudeCodeHome, Machine, OpenClawHome};
+use crate::api::undo::knows_id;
 use crate::app::{App, Environment};
 use crate::base::{refused, usage};
 use crate::config::Config;
 use crate::history::Channel;
 use crate::recall::embedder::Host;
-use crate::review::find_suggestion;
 use crate::store::Store;
 use crate::workspace::Workspace;
 
@@ -34,12 +34,12 @@ pub fn xdg(name: &str, default: &str) -> Option<PathBuf> {
 }
 
 /// The configuration's path, whether or not it exists.
-pub fn config_file(global: &Global) -> Option<PathBuf> {
+pub fn config_path(global: &Global) -> Option<PathBuf> {
     global.config.clone().or_else(|| Some(xdg("XDG_CONFIG_HOME", ".config")?.join("memsleep/config.yaml")))
 }
 
 pub fn config(global: &Global) -> Result<Config> {
-    let file = config_file(global).filter(|file| global.config.is_some() || file.exists());
+    let file = config_path(global).filter(|file| global.config.is_some() || file.exists());
     let config = file.map(|file| Config::load(&file, home().as_deref())).transpose()?.unwrap_or_default();
     Ok(Config { engine: global.engine.or(config.engine), ..config })
 }
@@ -99,13 +99,22 @@ pub fn apps_beside(global: &Global, app: &App) -> Vec<App> {
     roots.filter_map(open).filter(|other| other.workspace.root != app.workspace.root).collect()
 }
 
-/// The configured workspace that has a suggestion. Where several have, the current folder must tell which is meant.
+/// All that the configuration names, or all of one agent's, unless `-w` names one.
+pub fn all_apps(global: &Global, channel: Channel) -> Result<Vec<App>> {
+    let first = app(global, channel)?;
+    let mut others = apps_beside(global, &first);
+    if global.agent == Some(Agent::Openclaw) && global.workspace.is_none() {
+        let open = |root: &PathBuf| app_at(&WorkspaceChoice::at(root), global, first.config.clone(), channel).ok();
+        others.extend(OpenClawHome::active(&first.environment.machine).workspaces().iter().skip(1).filter_map(open));
+    }
+    Ok([first].into_iter().chain(others).collect())
+}
+
+/// The configured workspace that has a suggestion or an operation. Where several have, the current folder must tell which is meant.
 pub fn app_to_answer(global: &Global, id: Option<&String>) -> Result<App> {
     let Some(id) = id else { return app_to_change(global, Channel::Cli) };
     let first = app(global, Channel::Cli)?;
-    let has_it = |app: &App| {
-        Store::open_unchanged(&app.workspace.state_dir).is_ok_and(|store| find_suggestion(&store, id).is_ok())
-    };
+    let has_it = |app: &App| Store::open_unchanged(&app.workspace.state_dir).is_ok_and(|store| knows_id(&store, id));
     let mut others: Vec<App> = apps_beside(global, &first).into_iter().filter(has_it).collect();
     let is_here = workspace_choice::listed_here(&first.config, &first.environment.machine).is_some();
     match (has_it(&first), others.len()) {

@@ -78,7 +78,7 @@ fn run(
 }
 
 /// Claude Code's memory is turned off, or it has none for this project.
-fn has_no_memory(global: &Global) -> bool {
+pub fn has_no_memory(global: &Global) -> bool {
     let machine = environment::machine(global);
     let is_missing = || workspace_choice::by_flags(global, &machine).is_some_and(|choice| !choice.root.exists());
     global.agent == Some(Agent::ClaudeCode) && (ClaudeCodeHome::of(&machine).withholds_memory() || is_missing())

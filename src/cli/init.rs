@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::args::Global;
 use super::output::{Output, lines};
 use super::workspace_choice::{self, WorkspaceChoice};
-use super::{config_file, environment, run};
+use super::{environment, run};
 use crate::agents::{FoundWorkspace, Machine, find_all};
 use crate::api::init::{FirstLook, Initialized, first_look, first_report, start_history};
-use crate::api::model_options;
+use crate::api::{config_file, model_options};
 use crate::app::App;
 use crate::base::{explain, usage};
 use crate::config::{Config, LayoutName};
@@ -22,7 +22,7 @@ use crate::workspace::layout::is_a_workspace;
 
 pub fn init(global: &Global, out: Output, dir: Option<PathBuf>, takes_all: bool) -> Result<()> {
     let no_home = || usage("there is no home folder", "Set HOME, or pass -w and -c.");
-    let file = environment::config_file(global).ok_or_else(no_home)?;
+    let file = environment::config_path(global).ok_or_else(no_home)?;
     let config = if file.exists() {
         environment::config(global)?
     } else {

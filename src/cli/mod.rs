@@ -1,8 +1,9 @@
 //! The command line. Only this layer prints, reads the environment and picks exit codes.
 
 mod args;
-mod config_file;
+mod claude_hooks;
 mod connect;
+mod digest;
 mod dispatch;
 mod environment;
 mod history;

@@ -1,6 +1,6 @@
 //! Prints results and errors, as text or as JSON.
 
-use std::io::{IsTerminal, Write};
+use std::io::{IsTerminal, Read, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use crate::api::results::{Done, Failed};
 use crate::app::App;
-use crate::base::Problem;
+use crate::base::{Problem, usage};
 use crate::history::Record;
-use crate::text::one_line;
+use crate::text::{encoding, one_line};
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -29,6 +29,16 @@ pub struct AlreadyPrinted {
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = std::io::stdout().lock();
     Ok(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())?)
+}
+
+pub fn standard_input() -> Result<String> {
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes)?;
+    Ok(encoding::decode(&bytes).map_err(|why| usage(format!("standard input: {why}"), "Save it as UTF-8."))?.text)
+}
+
+pub fn warnings_of(apps: &[App]) -> Vec<String> {
+    apps.iter().flat_map(|app| app.warnings.take()).collect()
 }
 
 pub fn remark(text: &str) {

@@ -1,16 +1,17 @@
 //! `questions` and `answer`.
 
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
 
 use anyhow::Result;
 
-use super::output::{Output, lines};
+use super::output::{self, Output, lines};
 use crate::api::questions::{QuestionFilter, QuestionView};
+use crate::api::results::Done;
 use crate::app::App;
 use crate::base::usage;
 use crate::config::Answerer;
-use crate::jobs::take_answer;
-use crate::text::{count, encoding};
+use crate::jobs::{note_failure, take_answer};
+use crate::text::count;
 
 pub fn questions(app: &App, out: Output, wanted: QuestionFilter) -> Result<()> {
     let waiting = crate::api::questions::questions(app, wanted)?;
@@ -45,6 +46,11 @@ pub fn answer(app: &App, out: Output, id: &str) -> Result<()> {
     })
 }
 
+pub fn failed(app: &App, out: Output, id: &str) -> Result<()> {
+    note_failure(app, id, &reply_on_stdin(id)?)?;
+    out.show(app, Done { operation: None }, || "Noted. The question still waits.\n".to_owned())
+}
+
 fn reply_on_stdin(id: &str) -> Result<String> {
     if std::io::stdin().is_terminal() {
         return Err(usage(
@@ -52,8 +58,5 @@ fn reply_on_stdin(id: &str) -> Result<String> {
             format!("Give it on standard input: `memsleep answer {id} < reply.json`."),
         ));
     }
-    let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes)?;
-    let decoded = encoding::decode(&bytes).map_err(|why| usage(format!("the reply: {why}"), "Save it as UTF-8."))?;
-    Ok(decoded.text)
+    output::standard_input()
 }

@@ -9,12 +9,12 @@ use super::args::Which;
 use super::output::{self, Output, diff_lines, lines};
 use crate::api::results::Operations;
 use crate::api::review::{
-    BulkDecision, Decision, SuggestionList, decide, decide_all, open_suggestions, select_all, views,
+    BulkDecision, Decision, InWorkspace, SuggestionList, decide, decide_all, open_suggestions, select_all, views,
 };
 use crate::app::App;
 use crate::base::{refused, usage};
 use crate::review::edits::{Draft, Revision, diff_of};
-use crate::review::{Risk, Suggestion, SuggestionKind, SuggestionView, how_to_answer, repeats_in_words};
+use crate::review::{Awaiting, Risk, Suggestion, SuggestionKind, SuggestionView, how_to_answer, repeats_in_words};
 use crate::store::Status;
 use crate::text::{count, one_line, shorten};
 
@@ -22,7 +22,12 @@ const MAX_DIFF_LINES: usize = 40;
 
 fn title(view: &SuggestionView) -> String {
     let risk = if view.risk == Risk::High { format!(" {}", style("HIGH RISK").red().bold()) } else { String::new() };
-    let watching = if view.status == Status::Watching { " (watching)" } else { "" };
+    let watching = match view.awaits {
+        Awaiting::Autopilot => " (the autopilot will apply it)",
+        Awaiting::SecondLook => " (awaits a second look)",
+        Awaiting::Person if view.status == Status::Watching => " (watching)",
+        Awaiting::Person => "",
+    };
     format!("{} {}{risk}{watching}", style(&view.id).bold(), view.kind)
 }
 
@@ -67,6 +72,29 @@ pub fn review(app: &App, out: Output, kind: Option<SuggestionKind>, limit: Optio
     }
     let text = if out.is_json { String::new() } else { listing(app, &open, total)? };
     out.show(app, SuggestionList { suggestions: views(app, &open)?, total }, || text)
+}
+
+/// `limit` counts for each workspace.
+pub fn review_all(apps: &[App], out: Output, kind: Option<SuggestionKind>, limit: Option<NonZeroUsize>) -> Result<()> {
+    if !out.is_json {
+        let review_one = |app: &App| {
+            output::print(&format!(
+                "{}\n",
+                style(one_line(&app.workspace.root.to_string_lossy())).bold().underlined()
+            ))?;
+            review(app, out, kind, limit)
+        };
+        return apps.iter().try_for_each(review_one);
+    }
+    let mut all = SuggestionList { suggestions: Vec::new(), total: 0 };
+    for app in apps {
+        let open = views(app, &open_suggestions(app, kind)?)?;
+        all.total += open.len();
+        let in_workspace =
+            |view: SuggestionView| InWorkspace { workspace: app.workspace.root.display().to_string(), view };
+        all.suggestions.extend(open.into_iter().take(limit.map_or(usize::MAX, usize::from)).map(in_workspace));
+    }
+    out.show_with(output::warnings_of(apps), all, String::new)
 }
 
 fn listing(app: &App, listed: &[Suggestion], total: usize) -> Result<String> {

@@ -32,7 +32,7 @@ fn no_home() -> anyhow::Error {
 
 /// The usual configuration may belong to another workspace. The service then gets one of its own.
 fn config_file_for(app: &App, global: &Global, name: &str) -> Result<PathBuf> {
-    let usual = environment::config_file(global).ok_or_else(no_home)?;
+    let usual = environment::config_path(global).ok_or_else(no_home)?;
     let own = usual.with_file_name(format!("{name}.yaml"));
     let is_for_another =
         app.config.all_workspaces().next().is_some() && !app.config.names_workspace(&app.workspace.root);

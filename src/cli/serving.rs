@@ -1,4 +1,4 @@
-//! Opens the workspaces for the two commands that may serve several: the daemon and `mcp`.
+//! Opens the workspaces for the two commands that keep running: the daemon and `mcp`.
 
 use std::path::PathBuf;
 
@@ -29,7 +29,11 @@ fn apps_for_the_daemon(global: &Global) -> Result<Vec<Result<App>>> {
     Ok(config.all_workspaces().map(open).collect())
 }
 
-pub fn mcp(global: &Global, also: &[PathBuf]) -> Result<()> {
+pub fn mcp(global: &Global) -> Result<()> {
+    if global.agent == Some(Agent::Openclaw) {
+        let hint = "Run `memsleep connect openclaw`, whose plugin serves the tools.";
+        return Err(refused("an MCP server cannot tell OpenClaw's groups from its owner", hint));
+    }
     let machine = environment::machine(global);
     if global.agent == Some(Agent::ClaudeCode) && ClaudeCodeHome::of(&machine).withholds_memory() {
         return Err(refused(
@@ -43,10 +47,5 @@ pub fn mcp(global: &Global, also: &[PathBuf]) -> Result<()> {
     {
         std::fs::create_dir_all(choice.root)?;
     }
-    let first = environment::app_to_change(global, Channel::Mcp)?;
-    let open =
-        |root: &PathBuf| environment::app_at(&WorkspaceChoice::at(root), global, first.config.clone(), Channel::Mcp);
-    // The workspace of an agent that has been removed must not take the tools from the others.
-    let others: Vec<App> = also.iter().filter(|root| root.exists()).map(open).collect::<Result<_>>()?;
-    serve_mcp(first, others, global.agent == Some(Agent::Openclaw) || !also.is_empty())
+    serve_mcp(environment::app_to_change(global, Channel::Mcp)?)
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use console::style;
 
-use super::output::{Output, lines};
+use super::output::{self, Output, lines};
 use crate::api::check;
 use crate::api::doctor::{self, Check, Level};
 use crate::api::status::{self, JobStatus, StatusReport};
@@ -19,10 +19,19 @@ pub fn status(app: &App, out: Output) -> Result<()> {
     out.show(app, &overview, || overview_text(&overview, &app.clock))
 }
 
+pub fn status_of_all(apps: &[App], out: Output) -> Result<()> {
+    let all = status::status_of_all(apps)?;
+    let texts = all.workspaces.iter().zip(apps).map(|(overview, app)| overview_text(overview, &app.clock));
+    out.show_with(output::warnings_of(apps), &all, || texts.collect::<Vec<String>>().join("\n"))
+}
+
 fn overview_text(overview: &StatusReport, clock: &Clock) -> String {
     let StatusReport { workspace, engine, timezone, open_suggestions, high_risk, .. } = overview;
     let daemon = if overview.daemon { "running" } else { "not running" };
-    let mut text = format!("Workspace: {workspace}\nDaemon: {daemon}. Engine: {engine}. Time zone: {timezone}.\n\n");
+    let autopilot = if overview.autopilot { "on" } else { "off" };
+    let mut text = format!(
+        "Workspace: {workspace}\nDaemon: {daemon}. Engine: {engine}. Autopilot: {autopilot}. Time zone: {timezone}.\n\n"
+    );
     text += &lines(&overview.jobs, |job| job_text(job, overview.daemon, clock));
     text += &format!("\nOpen suggestions: {open_suggestions}, of which high-risk: {high_risk}.\n");
     for (id, alert) in &overview.failed_alerts {

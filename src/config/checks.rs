@@ -16,6 +16,7 @@ impl Config {
         for job in Job::ALL {
             self.schedule.cron(job)?;
         }
+        self.schedule.digest_cron()?;
         for (key, url) in [("llm.base_url", &self.llm.base_url), ("models.mirror", &self.models.mirror)] {
             let is_web = |url: &str| reqwest::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
             if url.as_deref().is_some_and(|url| !is_web(url)) {
@@ -40,6 +41,7 @@ impl Config {
             ("llm.max_calls", self.llm.max_calls),
             ("llm.batch_tokens", self.llm.batch_tokens.try_into().unwrap_or(u16::MAX)),
             ("alert.timeout_seconds", self.alert.timeout_seconds),
+            ("digest.timeout_seconds", self.digest.timeout_seconds),
             ("reflect.first_days", self.reflect.first_days),
             ("dream.fragments", self.dream.fragments),
             ("expire.p1_days", self.expire.p1_days),

@@ -69,7 +69,8 @@ keys!(Config {
     dream: Dream = Dream::default(),
     expire: Expire = Expire::default(),
     review: Review = Review::default(),
-    alert: Alert = Alert::default(),
+    alert: Notifier = Notifier::default(),
+    digest: Notifier = Notifier::default(),
     context: Context = Context::default(),
     mcp: Mcp = Mcp::default(),
     entities: Entities = Entities::default(),
@@ -80,6 +81,7 @@ keys!(Schedule {
     dream: String = "0 3 * * 0".into(),
     expire: String = "0 4 1 * *".into(),
     tidy: String = "0 5 * * 0".into(),
+    digest: String = "0 8 * * *".into(),
     retry_minutes: Vec<u16> = vec![5, 30, 120],
 });
 keys!(Watch { debounce_ms: u16 = 500, poll_seconds: u16 = 0 });
@@ -117,8 +119,14 @@ keys!(Expire {
     max_entries: u16 = 10,
     max_percent: u8 = 25,
 });
-keys!(Review { ticks: bool = true, max_items: u16 = 5, open_days: u16 = 30, learn_after: u16 = 3 });
-keys!(Alert {
+keys!(Review {
+    autopilot: bool = false,
+    ticks: bool = true,
+    max_items: u16 = 5,
+    open_days: u16 = 30,
+    learn_after: u16 = 3,
+});
+keys!(Notifier {
     command: Vec<String> = Vec::new(),
     timeout_seconds: u16 = 30,
 });

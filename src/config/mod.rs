@@ -8,5 +8,5 @@ mod roles;
 mod schedule;
 
 pub use choices::{Answerer, Embedding, Engine, LayoutName};
-pub use keys::{Alert, Config, Entities, Expire, Job, Llm, Models, Reflect, Review, Schedule, Tasks, Via};
+pub use keys::{Config, Entities, Expire, Job, Llm, Models, Notifier, Reflect, Review, Schedule, Tasks, Via};
 pub use roles::{PathPattern, Role, RoleOverrides};

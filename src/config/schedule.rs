@@ -20,13 +20,20 @@ impl Schedule {
 
     /// A job's schedule, or `None` when it is off.
     pub fn cron(&self, job: Job) -> Result<Option<Cron>> {
-        let line = self.line_of(job);
+        Self::parse(&job.to_string(), self.line_of(job))
+    }
+
+    pub fn digest_cron(&self) -> Result<Option<Cron>> {
+        Self::parse("digest", self.digest.trim())
+    }
+
+    fn parse(key: &str, line: &str) -> Result<Option<Cron>> {
         if line.eq_ignore_ascii_case("off") {
             return Ok(None);
         }
         let bad = |why: String| {
             usage(
-                format!("schedule.{job} `{line}` is not a usable cron line: {why}"),
+                format!("schedule.{key} `{line}` is not a usable cron line: {why}"),
                 "Write five fields such as \"0 21 * * *\", six with seconds first, or \"off\".",
             )
         };

@@ -48,9 +48,13 @@ impl Children {
         self.running.iter().any(|child| matches!(child.work, Work::Job { .. }))
     }
 
-    /// The child gets the configuration that the daemon holds, so a half-edited file cannot reach it.
     pub fn start(&mut self, app: &App, work: Work) {
-        let order = serde_json::to_vec(&WorkOrder { work, config: app.config.clone() }).unwrap_or_default();
+        self.start_for(app, work, Vec::new());
+    }
+
+    /// The child gets the configuration that the daemon holds, so a half-edited file cannot reach it.
+    pub fn start_for(&mut self, app: &App, work: Work, roots: Vec<PathBuf>) {
+        let order = serde_json::to_vec(&WorkOrder { work, config: app.config.clone(), roots }).unwrap_or_default();
         let mut command = tokio::process::Command::new(&self.program);
         command
             .arg("--workspace")

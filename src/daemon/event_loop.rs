@@ -52,6 +52,7 @@ async fn serve(open_apps: OpenApps<'_>) -> Result<()> {
             () = tick.notified() => Event::Tick,
             () = sleep_until(daemon.next_turn()) => Event::Tick,
         };
+        let event = if matches!(event, Event::Tick) && daemon.was_asked_to_reload() { Event::Reload } else { event };
         match event {
             Event::Tick if daemon.is_due_to_retry() => daemon.retry(open_apps()),
             Event::Tick => {}

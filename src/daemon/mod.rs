@@ -1,6 +1,7 @@
 //! The daemon: one event loop over the clock, the watcher and signals. All work runs in child processes.
 
 mod children;
+mod digest_timer;
 mod event_loop;
 mod supervisor;
 mod watcher;

@@ -8,11 +8,13 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::time::{Duration, Instant, timeout};
 
 use super::children::{Children, EndedChild};
+use super::digest_timer::DigestTimer;
 use super::watcher::Watcher;
 use super::work::Work;
 use super::workspace_state::{Room, WorkspaceState};
 use crate::app::App;
 use crate::base::explain;
+use crate::store::reload;
 
 /// So many workspaces are brought up to date at once, so that one whose lock is taken does not hold up the rest.
 const MAX_SYNCS: usize = 2;
@@ -30,12 +32,14 @@ pub struct Supervisor {
     first: usize,
     /// When to try again, while a workspace is left out.
     retry_at: Option<Instant>,
+    digest: DigestTimer,
 }
 
 impl Supervisor {
     /// It fails only if no workspace can be served.
     pub fn start(apps: Vec<Result<App>>, ended: UnboundedSender<EndedChild>, changed: Arc<Notify>) -> Result<Self> {
-        let mut supervisor = Self { workspaces: Vec::new(), ended, changed, first: 0, retry_at: None };
+        let mut supervisor =
+            Self { workspaces: Vec::new(), ended, changed, first: 0, retry_at: None, digest: DigestTimer::default() };
         let mut errors: Vec<anyhow::Error> = apps.into_iter().filter_map(|app| supervisor.serve(app).err()).collect();
         let fatal = errors.pop_if(|_| supervisor.workspaces.is_empty());
         for error in &errors {
@@ -112,7 +116,22 @@ impl Supervisor {
                 self.workspaces.iter_mut().for_each(WorkspaceState::pause_embedding);
             }
         }
+        self.start_digest_if_due();
         Ok(())
+    }
+
+    /// It waits for a job that is running, so that it tells of that too.
+    fn start_digest_if_due(&mut self) {
+        let is_free = !self.runs_a_job() && !self.workspaces[0].children.runs(Work::Digest);
+        if is_free && self.digest.take_turn(&self.workspaces[0].app) {
+            let roots = self.workspaces.iter().map(|state| state.app.workspace.root.clone()).collect();
+            let WorkspaceState { app, children, .. } = &mut self.workspaces[0];
+            children.start_for(app, Work::Digest, roots);
+        }
+    }
+
+    pub fn was_asked_to_reload(&self) -> bool {
+        self.workspaces.iter().filter(|state| reload::take_request(&state.app.workspace.state_dir)).count() > 0
     }
 
     fn runs_a_job(&self) -> bool {
@@ -137,6 +156,9 @@ impl Supervisor {
     }
 
     pub fn note_end(&mut self, child: &EndedChild) {
+        if child.work == Work::Digest && !child.reply.as_ref().is_some_and(|reply| reply.ok) {
+            self.digest.note_failure();
+        }
         if let Some(state) = self.workspaces.iter_mut().find(|state| state.app.workspace.root == child.root) {
             state.note_end(child);
         }

@@ -1,10 +1,12 @@
 //! What one of the daemon's child processes does.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::api::digest::send_digest;
 use crate::app::App;
 use crate::base::explain;
 use crate::config::{Config, Job};
@@ -25,6 +27,8 @@ pub enum Work {
         job: Job,
         calls_spent: u32,
     },
+    /// Gives what is due to `digest.command`.
+    Digest,
 }
 
 /// What a child reads on its standard input.
@@ -32,6 +36,8 @@ pub enum Work {
 pub struct WorkOrder {
     pub work: Work,
     pub config: Config,
+    /// The workspaces of a digest.
+    pub roots: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,13 +48,14 @@ pub struct WorkResult {
     pub again_seconds: Option<u64>,
 }
 
-pub fn perform(app: &App, work: Work) -> WorkResult {
+pub fn perform(app: &App, work: Work, roots: &[PathBuf]) -> WorkResult {
     // No child may outlive a daemon that was killed.
     #[cfg(target_os = "linux")]
     rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::TERM)).ok();
     let result = match work {
         Work::Sync => sync(app),
         Work::Embed => embed(app),
+        Work::Digest => digest(app, roots),
         Work::Job { job, calls_spent } => run_when_free(app, job, calls_spent),
     };
     result.unwrap_or_else(|error| {
@@ -103,6 +110,13 @@ fn embed(app: &App) -> Result<WorkResult> {
     rustix::process::setpriority_process(None, 19).ok();
     app.with_index(|index| embed_missing(index, &app.model_supply()))?;
     Ok(WorkResult { ok: true, ..WorkResult::default() })
+}
+
+fn digest(app: &App, roots: &[PathBuf]) -> Result<WorkResult> {
+    let apps: Vec<App> = roots.iter().filter_map(|root| app.beside(root).ok()).collect();
+    let sent = send_digest(&apps);
+    apps.iter().for_each(|app| log_warnings(&app.warnings.take()));
+    sent.map(|()| WorkResult { ok: true, ..WorkResult::default() })
 }
 
 /// A job that somebody started by hand is no reason to fail.

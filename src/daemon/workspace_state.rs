@@ -178,6 +178,7 @@ impl WorkspaceState {
         self.children.forget(child.work);
         match child.work {
             Work::Sync => self.note_sync(child.reply.as_ref()),
+            Work::Digest => {}
             Work::Embed => {
                 let has_failed = child.reply.as_ref().is_some_and(|reply| !reply.ok);
                 self.embed_after = Instant::now() + if has_failed { AFTER_FAILED_EMBED } else { EMBED_GAP };

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use anyhow::Result;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::operation::Edit;
 use crate::base::{OperationId, WorkspacePath};
 use crate::workspace::markdown::{self, split_lines};
-use crate::workspace::{Document, Fragment, Workspace};
+use crate::workspace::{Document, Fragment};
 
 const LABEL: &str = "memsleep-archived";
 
@@ -72,11 +71,10 @@ impl Leaving {
 }
 
 /// The edit that adds entries to an archive file.
-pub fn add(workspace: &Workspace, path: &WorkspacePath, entries: &[Leaving]) -> Result<Edit> {
-    let old = workspace.document(path)?;
+pub fn add(old: &Document, entries: &[Leaving]) -> Edit {
     let mut text = String::new();
     for Leaving { origin, text: written } in entries {
-        let way_back = path.way_to_folder_of(&origin.source);
+        let way_back = old.path.way_to_folder_of(&origin.source);
         let source = old.with_text(written.clone());
         let lines = &source.source_with(0..source.line_count(), |text| markdown::with_links_from(text, &way_back));
         let origin = &Origin { way_back: (lines != written).then_some(way_back), ..origin.clone() };
@@ -92,7 +90,7 @@ pub fn add(workspace: &Workspace, path: &WorkspacePath, entries: &[Leaving]) -> 
     }
     let sources = entries.iter().map(|entry| entry.origin.source.clone()).collect::<BTreeSet<_>>();
     let new = if entries.is_empty() { old.clone() } else { old.append(&text) };
-    Ok(Edit { sources: Vec::from_iter(sources), ..Edit::between(&old, &new) })
+    Edit { sources: Vec::from_iter(sources), ..Edit::between(old, &new) }
 }
 
 /// An entry in an archive file.

@@ -17,6 +17,9 @@ pub enum Channel {
     Daemon,
     Mcp,
     Tick,
+    /// A command in the agent's chat that the model cannot call.
+    Chat,
+    Autopilot,
     Outside,
 }
 

@@ -12,7 +12,8 @@ use crate::workspace::markdown;
 pub const PURGED: &str = "[purged]";
 
 /// The fields of a stored suggestion that memsleep fills, and no note does.
-const OWN_FIELDS: [&str; 9] = ["id", "job", "kind", "status", "risk", "step", "hash", "path", "rule"];
+const OWN_FIELDS: [&str; 12] =
+    ["awaits", "probation", "acceptance", "id", "job", "kind", "status", "risk", "step", "hash", "path", "rule"];
 
 /// What stands where a line is wrapped, in Markdown or inside a JSON string.
 const WRAP: &str = r"(?:\r?\n|\r|\\n)[ \t>]*";

@@ -6,17 +6,43 @@ use anyhow::Result;
 
 use super::operation::{Change, Edit, Operation, Record};
 use super::{audit, patch, texts};
-use crate::base::{WorkspacePath, refused};
+use crate::base::{TextHash, WorkspacePath, refused};
 use crate::store::{OperationKind, Store};
 use crate::text::count;
 use crate::workspace::Workspace;
 
-/// Reverses our last `how_many` changes that have not been undone yet.
-pub fn plan_undo(workspace: &Workspace, store: &Store, how_many: usize) -> Result<Operation> {
-    let records = last_changes(store, how_many)?;
+/// A change of ours, or a part of one, that is to be taken back.
+pub struct Reversal {
+    /// Its `accepted` has only the suggestions of that part.
+    pub record: Record,
+    /// The files without the change, and with it.
+    pub edits: Vec<Edit>,
+    /// Nothing of the operation is left after it.
+    pub is_whole: bool,
+}
+
+impl Reversal {
+    pub fn of(store: &Store, record: Record) -> Result<Self> {
+        let bytes = |hash: &Option<TextHash>| texts::get_file(store, hash.as_ref());
+        let edit_of =
+            |change: &Change| Ok(Edit::new(change.path.clone(), bytes(&change.before)?, bytes(&change.after)?));
+        Ok(Self { edits: record.changes.iter().map(edit_of).collect::<Result<_>>()?, record, is_whole: true })
+    }
+
+    fn name(&self) -> String {
+        let Record { kind, id, detail, .. } = &self.record;
+        if self.is_whole {
+            return format!("{kind} {id}");
+        }
+        format!("{} of {kind} {id}", detail.accepted.iter().map(|id| &**id).collect::<Vec<&str>>().join(", "))
+    }
+}
+
+/// Takes back some changes, which are newest first.
+pub fn plan_undo(workspace: &Workspace, reversals: &[Reversal]) -> Result<Operation> {
     let mut edits: BTreeMap<WorkspacePath, Edit> = BTreeMap::new();
-    for record in &records {
-        for change in &record.changes {
+    for Reversal { record, edits: changes, .. } in reversals {
+        for change in changes {
             let mut edit = match edits.remove(&change.path) {
                 Some(edit) => edit,
                 None => {
@@ -24,22 +50,29 @@ pub fn plan_undo(workspace: &Workspace, store: &Store, how_many: usize) -> Resul
                     Edit::new(change.path.clone(), bytes.clone(), bytes)
                 }
             };
-            edit.after = without_change(store, record, change, edit.after)?;
+            edit.after = without_change(record, change, edit.after)?;
             edits.insert(change.path.clone(), edit);
         }
     }
-    let names: Vec<String> = records.iter().map(|record| format!("{} {}", record.kind, record.id)).collect();
-    let summary = format!("undid {}", names.join(", "));
-    let mut operation = Operation::reversing(&records, OperationKind::Undo, summary, edits.into_values().collect());
-    operation.detail.undone = records.iter().map(|record| record.seq).collect();
+    let summary = format!("undid {}", reversals.iter().map(Reversal::name).collect::<Vec<String>>().join(", "));
+    let records = reversals.iter().map(|reversal| &reversal.record);
+    let mut operation = Operation::reversing(records, OperationKind::Undo, summary, edits.into_values().collect());
+    let whole = reversals.iter().filter(|reversal| reversal.is_whole);
+    operation.detail.undone = whole.map(|reversal| reversal.record.seq).collect();
     Ok(operation)
 }
 
-/// Newest first.
-fn last_changes(store: &Store, how_many: usize) -> Result<Vec<Record>> {
+/// Our changes that have not been undone, newest first.
+pub fn standing_changes(store: &Store) -> Result<Vec<Record>> {
     let mut records = audit::records_of(store.undoable_audit_rows()?)?;
     let undone: HashSet<i64> = records.iter().flat_map(|record| record.detail.undone.iter().copied()).collect();
     records.retain(|record| record.kind != OperationKind::Undo && !undone.contains(&record.seq));
+    Ok(records)
+}
+
+/// The last few of those.
+pub fn last_changes(store: &Store, how_many: usize) -> Result<Vec<Record>> {
+    let mut records = standing_changes(store)?;
     if records.len() < how_many {
         let message = match records.len() {
             0 => "there is no change by memsleep to undo".to_owned(),
@@ -55,9 +88,8 @@ fn last_changes(store: &Store, how_many: usize) -> Result<Vec<Record>> {
 }
 
 /// A file's present bytes with one change taken back. `None` means no file.
-fn without_change(store: &Store, record: &Record, change: &Change, now: Option<Vec<u8>>) -> Result<Option<Vec<u8>>> {
-    let before = texts::get_file(store, change.before.as_ref())?;
-    let after = texts::get_file(store, change.after.as_ref())?;
+fn without_change(record: &Record, change: &Edit, now: Option<Vec<u8>>) -> Result<Option<Vec<u8>>> {
+    let Edit { before, after, .. } = change.clone();
     if now == after || now == before {
         return Ok(before);
     }

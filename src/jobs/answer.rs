@@ -13,8 +13,9 @@ use crate::base::{QuestionId, WorkspacePath};
 use crate::config::{Engine, Job};
 use crate::llm::{Taken, estimate_tokens, find_question};
 use crate::review::{Phrase, SuggestionView, report_path};
-use crate::store::{Lock, LockName, Usage};
-use crate::text::Language;
+use crate::secrets;
+use crate::store::{Lock, LockName, Trouble, Usage};
+use crate::text::{Language, one_line, shorten};
 
 #[derive(Serialize)]
 pub struct Answered {
@@ -35,6 +36,7 @@ pub fn take_answer(app: &App, id: &str, reply: &str) -> Result<Answered> {
     let question = find_question(app, id)?;
     let job = question.job;
     let taken = take_reply(app, &question, reply)?;
+    app.store()?.set_trouble(Trouble::Model, None)?;
     let tokens = estimate_tokens(&question.prompt) + estimate_tokens(reply);
     let usage = Usage { calls: 1, tokens: tokens as u64, dropped: taken.dropped };
     let mut findings = findings_after(app, job, taken)?;
@@ -60,6 +62,13 @@ pub fn take_answer(app: &App, id: &str, reply: &str) -> Result<Answered> {
         usage,
         waiting: app.waiting_questions()?.len(),
     })
+}
+
+/// Notes, for the digest, why the agent's model has given no answer. The question still waits.
+pub fn note_failure(app: &App, id: &str, why: &str) -> Result<()> {
+    find_question(app, id)?;
+    let why = shorten(&one_line(&secrets::mask(why)), 300);
+    app.transaction(|store| store.set_trouble(Trouble::Model, Some(&why)))
 }
 
 /// Tidy plans anew, for the whole file. The other jobs' answers have stored their suggestions.

@@ -13,6 +13,7 @@ use crate::store::{StoredQuestion, Usage};
 /// A job puts its own in this order.
 const KINDS: &[ListedKind] = &[
     listed::<reflect::AskedLines>(reflect::ask_about_lines),
+    listed::<reflect::AskedAgain>(reflect::ask_for_second_looks),
     listed::<reflect::AskedTasks>(reflect::ask_about_tasks),
     listed::<dream::AskedDraw>(dream::ask_about_a_draw),
     listed::<tidy::AskedPieces>(tidy::ask_about_sections),

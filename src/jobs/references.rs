@@ -132,17 +132,3 @@ pub fn unindexed_topics<'l>(workspace: &Workspace, listing: &'l Listing, core: &
     }
     others
 }
-
-/// A text with other words at some places. Of two places that overlap, only the later one changes.
-pub fn with_replacements(text: &str, mut replacements: Vec<(Range<usize>, String)>) -> String {
-    replacements.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
-    let mut changed = text.to_owned();
-    let mut free = text.len();
-    for (place, words) in replacements {
-        if place.end <= free {
-            free = place.start;
-            changed.replace_range(place, &words);
-        }
-    }
-    changed
-}

@@ -19,7 +19,7 @@ use crate::store::{Archived, Moves, StoredQuestion, Tier, Usage};
 use crate::text::{Language, phrase, shorten};
 use crate::workspace::Citation;
 use crate::workspace::layout::PREVIEW_FILE;
-use crate::workspace::markdown::escape;
+use crate::workspace::markdown::inert;
 
 const MAX_LISTED: usize = 100;
 const MAX_QUOTE_CHARS: usize = 200;
@@ -35,6 +35,7 @@ pub struct Reported {
 /// Brings the suggestions up to date with the files, and picks those for today's report.
 pub fn choose_items(app: &App, job: Job, suggestions: &mut Suggestions) -> Result<()> {
     suggestions.advance(app.history()?);
+    shortlist::list_the_automatic(suggestions, job);
     if job != Job::Tidy {
         shortlist::take_turns(suggestions, job, app.config.review.max_items.into());
         return Ok(());
@@ -85,12 +86,12 @@ fn text_of(app: &App, run: Reported, findings: &Findings, suggestions: &Suggesti
     let mut report = Report { text: String::new(), language };
     report.paragraph(&format!("# {}", phrase(language, &job.to_string(), &[&app.clock.today()])));
     for wipe in wipes::take_for_report(app.history()?)? {
-        let path = escape(&wipe.path);
+        let path = inert(&wipe.path);
         report.paragraph(&phrase(language, "wiped", &[&path, &wipe.entries, &wipe.removed, &wipe.operation, &path]));
         app.warnings.add(wipe.sentence());
     }
     for file in unloaded::core_files(app.history()?, &app.workspace.list()) {
-        let path = escape(&file.path);
+        let path = inert(&file.path);
         report.paragraph(&format!("**{}** {}", file.state(language, &path), Unloaded::way_back(language, &path)));
     }
     let overviews: &[Overview] = if let Plan::Tidy { files } = &findings.plan { files } else { &[] };
@@ -102,7 +103,7 @@ fn text_of(app: &App, run: Reported, findings: &Findings, suggestions: &Suggesti
     let mute_rules = learning::proposed_mutes(store, &suggestions.open_of(job), app.config.review.learn_after)?;
     report.text += &shortlist::open_items(suggestions, job, &mute_rules, &app.renderer()?);
     let dead_names = overviews.iter().flat_map(|overview| &overview.dead_names);
-    report.list("dead-names", dead_names.map(|(line, name)| format!("{} {}", link_to(line), escape(name))));
+    report.list("dead-names", dead_names.map(|(line, name)| format!("{} {}", link_to(line), inert(name))));
     match &findings.plan {
         Plan::Dream { fragments } => report.list("draw", fragments.iter().map(|line| quoted(&line.citation))),
         Plan::Expire(moves) => report.moves(&expire::moves_of_today(app, moves)?),
@@ -110,7 +111,7 @@ fn text_of(app: &App, run: Reported, findings: &Findings, suggestions: &Suggesti
     }
     // Read before the warnings are listed, as it may add some.
     let tasks = if job == Job::Reflect { app.task_ledger()?.tasks } else { Vec::new() };
-    report.list("warnings", app.warnings.so_far().iter().map(|warning| escape(warning)));
+    report.list("warnings", app.warnings.so_far().iter().map(|warning| inert(warning)));
     report.this_run(run, findings, &app.waiting_questions()?);
     report.list("top-tasks", tasks.iter().filter(|task| task.tier == Tier::High).map(task_line));
     Ok(report.text + &format!("---\n\n{}\n", phrase(language, "head", &[&Head::of(store)?.hash])))
@@ -146,7 +147,7 @@ impl Report {
             return;
         }
         let line_of = |moved: &Archived| {
-            format!("{} → {}", escape(&shorten(moved.label(), MAX_QUOTE_CHARS)), link_to(&moved.in_archive()))
+            format!("{} → {}", inert(&shorten(moved.label(), MAX_QUOTE_CHARS)), link_to(&moved.in_archive()))
         };
         self.list("archived", moves.archived.iter().map(line_of));
         self.paragraph(&phrase(self.language, "restore-hint", &[]));
@@ -171,9 +172,9 @@ impl Report {
 }
 
 fn quoted(citation: &Citation) -> String {
-    format!("{} {}", link_to(citation), escape(&shorten(&citation.text, MAX_QUOTE_CHARS)))
+    format!("{} {}", link_to(citation), inert(&shorten(&citation.text, MAX_QUOTE_CHARS)))
 }
 
 fn task_line(task: &Task) -> String {
-    format!("`{}` {} · {} · {}", task.id, escape(&task.line.plain), escape(&task.reason), link_to(&task.citation))
+    format!("`{}` {} · {} · {}", task.id, inert(&task.line.plain), inert(&task.reason), link_to(&task.citation))
 }

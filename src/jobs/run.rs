@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::autopilot::run_autopilot;
 use super::plan::{Findings, Options, Plan};
 use super::questions::put_questions;
 use super::recheck::recheck_old_findings;
@@ -11,6 +12,7 @@ use super::{dream, expire, reflect, tidy};
 use crate::app::App;
 use crate::base::{WorkspacePath, explain};
 use crate::config::{Config, Engine, Job};
+use crate::history::Record;
 use crate::history::audit::{self, Head};
 use crate::review::{SuggestionView, Suggestions, report_path};
 use crate::store::{LastRun, Lock, OperationKind, Usage};
@@ -28,6 +30,9 @@ pub struct Outcome {
     #[serde(flatten)]
     pub plan: Plan,
     pub usage: Usage,
+    /// What the autopilot did at the end of the run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub autopilot: Option<Record>,
     /// On the agent engine, how many questions wait.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub questions: Option<usize>,
@@ -91,7 +96,8 @@ impl Run<'_> {
             findings = self.find()?;
             writer = app.writer()?;
         }
-        let suggestions = self.enter(&mut findings)?;
+        let mut suggestions = self.enter(&mut findings)?;
+        let autopilot = run_autopilot(app, &writer, &mut suggestions)?;
         let run = Reported { job: self.job, engine: self.engine(), usage: self.usage };
         report::publish(app, &writer, run, &findings, &suggestions)?;
         drop(writer);
@@ -99,7 +105,7 @@ impl Run<'_> {
 
         let waiting = (self.engine() == Engine::Agent).then(|| app.waiting_questions()).transpose()?;
         let outcome = self.outcome(findings, &suggestions, Some(report_path(app.clock.today(), self.job)));
-        Ok(Outcome { questions: waiting.map(|waiting| waiting.len()), ..outcome })
+        Ok(Outcome { autopilot, questions: waiting.map(|waiting| waiting.len()), ..outcome })
     }
 
     fn dry(&mut self) -> Result<Outcome> {
@@ -143,6 +149,7 @@ impl Run<'_> {
             warnings: Vec::new(),
             plan: findings.plan,
             usage: self.usage,
+            autopilot: None,
             questions: None,
         }
     }

@@ -9,7 +9,7 @@ use crate::base::Clock;
 use crate::config::{Job, Schedule};
 use crate::store::{Store, Timetable};
 
-fn next_after(cron: &Cron, zone: &TimeZone, time: Timestamp) -> Option<Timestamp> {
+pub fn next_after(cron: &Cron, zone: &TimeZone, time: Timestamp) -> Option<Timestamp> {
     // In the hour that a clock change repeats, the next time on the clock can lie in the past.
     let starts = (0..3).filter_map(|hours| time.checked_add(SignedDuration::from_hours(hours)).ok());
     let whole =

@@ -36,14 +36,25 @@ impl Answer {
         self.0.as_object().is_some_and(Map::is_empty)
     }
 
-    /// Whether it has at least one of the lists that were asked for, and none of them under a misspelt name.
+    /// Whether it has at least one of the lists that were asked for, none of them under a misspelt name, and none in
+    /// which no item has a field that was asked for.
     fn fits(&self, schema: &ReplySchema) -> bool {
         let is_given = |list: &str| self.0[list].is_array();
         let is_misspelt = |list: &str| {
             let mut names = self.0.as_object().into_iter().flat_map(Map::keys);
             !is_given(list) && names.any(|name| (1..=2).contains(&strsim::levenshtein(name, list)))
         };
-        schema.lists().any(is_given) && !schema.lists().any(is_misspelt)
+        let has_other_fields = |list: &str| {
+            let mut names = self.0[list]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_object)
+                .flat_map(Map::keys)
+                .peekable();
+            names.peek().is_some() && !names.any(|name| schema.has_field(list, name))
+        };
+        schema.lists().any(is_given) && !schema.lists().any(|list| is_misspelt(list) || has_other_fields(list))
     }
 
     pub fn into_reply<R: DeserializeOwned>(self) -> Result<R> {

@@ -75,7 +75,7 @@ pub fn faithful(sentence: &str, sources: &[String]) -> Option<String> {
 }
 
 /// The counts in a text that follow from one in `old`, as a source for it. The difference must be a number that the
-/// `evidence` has, or no more than the things that it can list.
+/// `evidence` has, the sum of those, or no more than the things that it can list.
 pub fn counts_that_follow(text: &str, old: &str, evidence: &[&str]) -> String {
     pattern!(SEPARATOR = r"[,、和]| and ");
     let values_in =
@@ -84,7 +84,8 @@ pub fn counts_that_follow(text: &str, old: &str, evidence: &[&str]) -> String {
     let listed: usize = evidence.iter().map(|line| SEPARATOR.split(&fold(line)).count()).sum();
     let follows_from = |before: i64, value: i64| {
         let step = (value - before).abs();
-        stated.contains(&step) || (before < MAX_COUNTED && step <= listed as i64)
+        let is_stated = stated.contains(&step) || step == stated.iter().fold(0, |sum, count| count.saturating_add(sum));
+        before < MAX_COUNTED && (is_stated || step <= listed as i64)
     };
     let folded = fold(text);
     let follows = |count: &Count| count.value.is_some_and(|value| before.iter().any(|old| follows_from(*old, value)));

@@ -23,6 +23,10 @@ impl ReplySchema {
         self.0.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys).map(String::as_str)
     }
 
+    pub fn has_field(&self, list: &str, name: &str) -> bool {
+        self.0.as_value()["properties"][list]["items"]["properties"].get(name).is_some()
+    }
+
     /// No list is longer than the `lines` that were asked about.
     pub fn bounded(&self, lines: usize) -> Value {
         let mut schema = self.0.as_value().clone();

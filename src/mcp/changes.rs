@@ -1,5 +1,7 @@
 //! The tools that are served only with `mcp.allow_changes`. Their comments are what the model reads.
 
+use std::num::NonZeroUsize;
+
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::CallToolResult;
 use rmcp::{tool, tool_router};
@@ -10,7 +12,8 @@ use super::arguments::{
 use super::session::Session;
 use crate::api::results::Done;
 use crate::api::review::{Decision, decide};
-use crate::api::{forget, restore, undo};
+use crate::api::undo::{self, Undoing};
+use crate::api::{forget, restore};
 
 #[tool_router(router = changing_tools, vis = "pub")]
 impl Session {
@@ -38,7 +41,7 @@ impl Session {
     /// Take back memsleep's last changes.
     #[tool(annotations(read_only_hint = false, open_world_hint = false))]
     fn undo(&self, Parameters(given): Parameters<UndoArguments>) -> CallToolResult {
-        self.call(|app, _| undo::undo(app, given.count.map_or(1, usize::from)))
+        self.call(|app, _| undo::undo(app, &Undoing::Last(given.count.unwrap_or(NonZeroUsize::MIN))))
     }
 
     /// Return all memory files to an earlier time.

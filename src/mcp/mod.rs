@@ -6,4 +6,4 @@ mod server;
 mod session;
 mod tools;
 
-pub use server::serve_mcp;
+pub use server::{list_tools, serve_mcp};

@@ -11,14 +11,14 @@ use super::item::how_to_answer;
 use super::life_cycle::Suggestions;
 use super::suggestion::{Risk, Suggestion};
 use crate::base::{AlertId, SuggestionId, programs};
-use crate::config::Alert;
+use crate::config::Notifier;
 use crate::history::{History, wipes};
 use crate::secrets;
 use crate::store::{Delivery, Lock, Status, Wipe};
 use crate::text::{Language, one_line, phrase, shorten};
 
 pub struct Alerts<'a> {
-    pub config: &'a Alert,
+    pub config: &'a Notifier,
     pub history: History<'a>,
 }
 
@@ -73,7 +73,7 @@ impl Alerts<'_> {
         };
         fields["workspace"] = workspace.root.to_string_lossy().into();
         fields["text"] = text.into();
-        let error = run_command(self.config, &format!("{fields}\n")).err().map(|error| format!("{error:#}"));
+        let error = notify(self.config, &format!("{fields}\n")).err().map(|error| format!("{error:#}"));
         if let Some(error) = &error {
             warnings.add(format!("the alert for {id} was not delivered and will be tried again: {error}"));
         }
@@ -98,7 +98,8 @@ fn message_for(item: &Suggestion, language: Language) -> String {
     lines.join("\n")
 }
 
-fn run_command(config: &Alert, input: &str) -> Result<()> {
+/// Gives a program its message on standard input.
+pub fn notify(config: &Notifier, input: &str) -> Result<()> {
     let [program, arguments @ ..] = config.command.as_slice() else { return Ok(()) };
     let mut command = Command::new(program);
     command.args(arguments);

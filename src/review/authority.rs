@@ -5,18 +5,19 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::phrase::Phrase;
+use super::probation::Awaiting;
 use super::safeguards::{addresses_in, guarded_by, may_lift_one, may_state_one, names_a_payee};
 use super::step::Step;
-use super::suggestion::{Risk, Suggestion, SuggestionKind};
+use super::suggestion::{Evidence, Risk, Suggestion, SuggestionKind};
 use crate::base::WorkspacePath;
 use crate::config::{Job, Role};
 use crate::history::privacy;
-use crate::text::terms::{Terms, telling};
+use crate::text::terms::{Terms, content, telling};
 use crate::text::{Cue, fold};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, quotations};
 
-/// Sets `for_owner` on each of some suggestions.
-pub fn assign(workspace: &Workspace, mut items: Vec<&mut Suggestion>) {
+/// Sets `for_owner` and `awaits` on each of some suggestions.
+pub fn assign(workspace: &Workspace, mut items: Vec<&mut Suggestion>, has_autopilot: bool) {
     let copying = items.iter().filter(|item| brings_in_text(item));
     let paths: BTreeSet<WorkspacePath> =
         copying.flat_map(|item| [sources_of(item), targets_of(item)].concat()).collect();
@@ -29,9 +30,16 @@ pub fn assign(workspace: &Workspace, mut items: Vec<&mut Suggestion>) {
         guarded,
         known_addresses: own_lines.flat_map(|line| addresses_in(&line.text)).collect(),
         ignored: privacy::ignored_by_git(workspace, &paths).ok(),
+        risky_lines: items
+            .iter()
+            .filter(|item| item.risk == Risk::High)
+            .flat_map(|item| item.evidence.clone())
+            .collect(),
     };
     for item in &mut items {
         item.for_owner = authority.why_only_the_owner(item).map(|key| Phrase::new(key, &[]));
+        item.awaits =
+            if has_autopilot && item.for_owner.is_none() { authority.awaited_by(item) } else { Awaiting::Person };
     }
 }
 
@@ -43,6 +51,8 @@ struct Authority<'a> {
     guarded: Terms,
     /// The files that git ignores, if it could be asked.
     ignored: Option<HashSet<WorkspacePath>>,
+    /// What the open high risks cite.
+    risky_lines: Vec<Evidence>,
 }
 
 impl Authority<'_> {
@@ -68,6 +78,36 @@ impl Authority<'_> {
         }
     }
 
+    /// For a suggestion that is not the owner's alone.
+    fn awaited_by(&self, item: &Suggestion) -> Awaiting {
+        let Some(probation) = item.probation else { return Awaiting::Person };
+        let is_a_certain_repeat = matches!(item.steps[..], [Step::Merge { .. }]);
+        // A promotion could put into memory what the correction beside it has to ask for.
+        let goes_round_a_risk = item.target.is_none() && self.risky_lines.iter().any(|line| item.cites(line));
+        if is_a_certain_repeat || (item.is_classed && self.is_for_a_file_over_its_limit(item)) {
+            Awaiting::Autopilot
+        } else if !item.is_by_model() || item.job != Job::Reflect || goes_round_a_risk || rests_on_a_quotation(item) {
+            Awaiting::Person
+        } else if probation.may_yet_be_confirmed() {
+            Awaiting::SecondLook
+        } else if probation.is_confirmed && !item.needs_text() {
+            Awaiting::Autopilot
+        } else {
+            Awaiting::Person
+        }
+    }
+
+    fn is_for_a_file_over_its_limit(&self, item: &Suggestion) -> bool {
+        let is_over = |path: &WorkspacePath| {
+            self.workspace.role_of_path(path) == Role::Core
+                && self
+                    .workspace
+                    .document(path)
+                    .is_ok_and(|file| file.unseen_lines(self.workspace.load_limit(path)) > 0)
+        };
+        item.steps.iter().map(Step::path).collect::<BTreeSet<_>>().into_iter().any(is_over)
+    }
+
     /// No word tells whether a new entry on a guarded subject makes an exception. One that guards it too makes none.
     fn bears_on_a_safeguard(&self, item: &Suggestion) -> bool {
         let Some(seen) = item.evidence.first().filter(|_| item.kind == SuggestionKind::Promotion) else { return false };
@@ -78,13 +118,13 @@ impl Authority<'_> {
     fn names_a_new_receiver(&self, item: &Suggestion) -> bool {
         let Some(target) = &item.target else {
             let is_new = |text: &str| names_a_payee(text) || !addresses_in(text).is_subset(&self.known_addresses);
-            return new_texts(item).any(is_new);
+            return item.new_texts().any(is_new);
         };
         // Without an edit, whoever accepts words it from the evidence.
         let quoted = item.evidence.iter().filter(|_| item.needs_text()).map(|seen| &*seen.citation.text);
         let old = addresses_in(&target.text);
         names_a_payee(&format!("{} {}", target.heading, target.text))
-            || new_texts(item).chain(quoted).any(|text| !addresses_in(text).is_subset(&old))
+            || item.new_texts().chain(quoted).any(|text| !addresses_in(text).is_subset(&old))
     }
 
     fn spreads_private_text(&self, item: &Suggestion) -> bool {
@@ -112,11 +152,16 @@ fn targets_of(item: &Suggestion) -> Vec<WorkspacePath> {
     item.steps.iter().map(Step::path).chain(item.target.iter().map(|target| &target.path)).cloned().collect()
 }
 
-fn new_texts(item: &Suggestion) -> impl Iterator<Item = &str> {
-    item.steps.iter().filter_map(|step| match step {
-        Step::Add { text, .. } | Step::Rewrite { text, .. } => Some(text.as_str()),
-        _ => None,
-    })
+/// Whether its news may come from between quotation marks. Nothing tells the owner's words there from a stranger's.
+fn rests_on_a_quotation(item: &Suggestion) -> bool {
+    let lines = item.evidence.iter().map(|seen| quotations::parted(&seen.citation.text));
+    let (unquoted, quoted): (String, String) = lines.unzip();
+    let own = content(&format!("{unquoted} {}", item.target.as_ref().map_or("", |target| &target.text)));
+    let only_quoted = &content(&quoted) - &own;
+    match item.new_texts().next() {
+        Some(text) => !content(text).is_disjoint(&only_quoted),
+        None => !quoted.is_empty(),
+    }
 }
 
 /// A model may have reworded a rule, or have turned it round.
@@ -131,6 +176,6 @@ fn lifts_a_safeguard(item: &Suggestion) -> bool {
     let calls_it_untrue = matches!(item.kind, SuggestionKind::Contradiction | SuggestionKind::Stale);
     let weakens = |step: &Step| matches!(step, Step::Rewrite { entry, text, .. } if may_state_one(&entry.text) && !may_state_one(text));
     item.target.as_ref().is_some_and(|target| calls_it_untrue && may_state_one(&target.text))
-        || (brings_in_text(item) && new_texts(item).any(may_lift_one))
+        || (brings_in_text(item) && item.new_texts().any(may_lift_one))
         || item.steps.iter().any(weakens)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::step::Step;
 use super::suggestion::{Evidence, Suggestion};
 use crate::base::WorkspacePath;
 use crate::history::{History, OutsideText};
@@ -34,8 +35,11 @@ impl<'a> CitedFiles<'a> {
         if let Some(target) = &mut item.target
             && let Some(document) = self.get(&target.path)
         {
-            let Some(found) = document.locate(target.id, &target.text) else { return false };
+            let Some(found) = target.find_in(document) else { return false };
             target.line = found.line();
+            let in_steps =
+                item.steps.iter_mut().filter_map(Step::entry_mut).filter(|entry| entry.path == document.path);
+            in_steps.chain([target]).for_each(|entry| entry.note_twins_in(document));
         }
         let mut kept = item.evidence.clone();
         kept.retain_mut(|evidence| self.follow_evidence(evidence));

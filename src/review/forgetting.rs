@@ -43,11 +43,13 @@ fn forget_in(item: &mut Suggestion, forgotten: &[Citation]) -> bool {
 }
 
 fn clear_reports(writer: &Writer, forgotten: &[Citation]) -> Result<()> {
-    let opening_of = |line: &Citation| {
-        let words = words_only(&markdown::plain(&line.text));
+    let opening_of = |text: String| {
+        let words = words_only(&text);
         words.split(' ').take(OPENING_WORDS).collect::<Vec<&str>>().join(" ")
     };
-    let openings: Vec<String> = forgotten.iter().map(opening_of).filter(|opening| !opening.is_empty()).collect();
+    // A report may quote it with its markup, in a code span.
+    let spellings = forgotten.iter().flat_map(|line| [markdown::plain(&line.text), line.text.to_string()]);
+    let openings: Vec<String> = spellings.map(opening_of).filter(|opening| !opening.is_empty()).collect();
     let quotes_one = |line: &str| {
         let words = words_only(&markdown::plain(line));
         // One word alone is a quotation only where it is the whole line.

@@ -1,4 +1,4 @@
-//! One suggestion as Markdown. Text from notes is escaped or fenced, so that it stays text.
+//! One suggestion as Markdown. Text from notes is in a code span or fenced where it has markup, so that it stays text.
 
 use super::edits::{Draft, Revision, diff_of};
 use super::marks::{ANSWER_START, ITEM_END, ITEM_START};
@@ -7,7 +7,7 @@ use super::suggestion::{Risk, Suggestion, SuggestionKind};
 use crate::config::{Expire, Job, Review};
 use crate::store::Status;
 use crate::text::{Language, one_line, phrase, shorten};
-use crate::workspace::markdown::{escape, fenced, link_target};
+use crate::workspace::markdown::{self, fenced, inert, link_target};
 use crate::workspace::tags::{self, Tag};
 use crate::workspace::{Citation, Workspace};
 
@@ -19,7 +19,7 @@ const MAX_DIFF_LINES: usize = 60;
 /// A link from a report to a line.
 pub fn link_to(citation: &Citation) -> String {
     let Citation { path, line, .. } = citation;
-    format!("[{}:{line}](../{}#L{line})", escape(path), link_target(path))
+    format!("[{}:{line}](../{}#L{line})", markdown::escape(path), link_target(path))
 }
 
 /// The sentence that says how to answer on the command line.
@@ -57,8 +57,8 @@ impl Renderer<'_> {
     pub fn in_brief(&self, item: &Suggestion) -> String {
         let view = item.view(self.language);
         let about = match view.target.as_ref().or(view.evidence.first().filter(|_| !item.works_in_bulk())) {
-            Some(cited) => format!("{} {}", link_to(cited), escape(&shorten(&cited.text, 100))),
-            None => escape(&view.reason),
+            Some(cited) => format!("{} {}", link_to(cited), inert(&shorten(&cited.text, 100))),
+            None => inert(&view.reason),
         };
         format!("- {}: {about}\n", self.title(item))
     }
@@ -67,14 +67,14 @@ impl Renderer<'_> {
     pub fn in_full(&self, item: &Suggestion) -> String {
         let mut text = format!("{ITEM_START}{} -->\n### {}\n\n", item.id, self.title(item));
         if item.is_open() && item.works_in_bulk() {
-            let place = |moved: &Citation| format!("{} {}", link_to(moved), escape(&shorten(&moved.text, 100)));
+            let place = |moved: &Citation| format!("{} {}", link_to(moved), inert(&shorten(&moved.text, 100)));
             text += &self.explanation(item, &[]);
             text += &bullets(item.evidence.iter().map(|evidence| place(&evidence.citation)).collect());
         } else if item.is_open() {
             let revisions = Draft::preview(self.workspace, &item.steps);
             text += &self.quotes(item);
             text += &self.explanation(item, &revisions);
-            text += &bullets(repeats_in_words(item, self.language, escape));
+            text += &bullets(repeats_in_words(item, self.language, inert));
             text += &fenced_diff(&revisions);
         }
         if let Some(remark) = &item.remark {
@@ -100,7 +100,7 @@ impl Renderer<'_> {
     fn quotes(&self, item: &Suggestion) -> String {
         let quote = |key: &str, cited: &Citation| {
             let lead_in = phrase(self.language, key, &[&link_to(cited)]);
-            format!("{lead_in}\n> {}\n\n", escape(&shorten(&cited.text, MAX_QUOTE_CHARS)))
+            format!("{lead_in}\n> {}\n\n", inert(&shorten(&cited.text, MAX_QUOTE_CHARS)))
         };
         let mut text = String::new();
         text.extend(item.target.iter().map(|target| quote("memory-says", &target.citation())));

@@ -7,9 +7,11 @@ use jiff::civil::Date;
 
 use super::authority;
 use super::cited_lines::CitedFiles;
+use super::look::Look;
 use super::merging::absorb;
 use super::phrase::Phrase;
 use super::policy::Policy;
+use super::probation::Probation;
 use super::step::Step;
 use super::suggestion::{Risk, Suggestion, SuggestionKind};
 use crate::base::SuggestionId;
@@ -26,13 +28,14 @@ const QUIET_PERIODS: i64 = 3;
 /// What it adds to the score of a promotion that its line was among the best hits on five recent days.
 const MOST_SERVED: f32 = 0.5;
 
-/// Today, and the configured numbers of days.
+/// Today, and the settings that say how fast a suggestion moves on.
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
     pub today: Date,
     pub open_days: u16,
     pub confirm_days: u16,
     pub explicit_days: u16,
+    pub has_autopilot: bool,
 }
 
 impl Timing {
@@ -97,6 +100,8 @@ pub struct Suggestions {
     policy: Policy,
     timing: Timing,
     demand: Demand,
+    /// It makes the ids differ from those of other workspaces.
+    pub salt: Option<String>,
 }
 
 impl Suggestions {
@@ -108,6 +113,7 @@ impl Suggestions {
             policy,
             timing,
             demand,
+            salt: None,
         };
         for item in store.suggestions()? {
             all.insert(item);
@@ -205,6 +211,18 @@ impl Suggestions {
         }
     }
 
+    /// Notes that today's report has it, which the autopilot waits for.
+    pub fn set_reported(&mut self, id: &SuggestionId) {
+        let Some(item) = self.items.get_mut(id) else { return };
+        item.probation.iter_mut().for_each(|probation| _ = probation.reported.get_or_insert(self.timing.today));
+    }
+
+    /// Applies what a second look made of a suggestion, unless that has changed since it was asked about.
+    pub fn take_look(&mut self, id: &SuggestionId, round: u32, look: impl FnOnce(&Suggestion) -> Look) {
+        let Some(item) = self.items.get_mut(id).filter(|item| item.is_open() && item.round == round) else { return };
+        look(item).apply_to(item, self.timing.today);
+    }
+
     pub fn make_obsolete(&mut self, id: &SuggestionId, remark: Phrase) {
         if let Some(item) = self.items.get_mut(id) {
             item.close(Status::Obsolete, Some(remark));
@@ -284,7 +302,8 @@ impl Suggestions {
 
     /// It follows from the edit too, so that two workspaces do not give one id to different things.
     fn free_id(&self, finding: &Suggestion) -> Option<SuggestionId> {
-        let content = serde_json::to_string(&(finding.kind, &finding.key, &finding.steps)).ok()?;
+        let mut content = serde_json::to_string(&(finding.kind, &finding.key, &finding.steps)).ok()?;
+        content.extend(self.salt.as_deref());
         let id_at = |attempt: u32| short_id(key_of([content.as_str(), &attempt.to_string()]), 6).into();
         (0..).map(id_at).find(|id| !self.items.contains_key(id))
     }
@@ -314,7 +333,9 @@ impl Suggestions {
             if !item.is_open() {
                 continue;
             }
-            if item.risk == Risk::High || timing.confirms(item) {
+            let probation = item.probation.filter(|probation| probation.round == item.round);
+            let probation = item.probation.insert(probation.unwrap_or(Probation::start(item.round, timing.today)));
+            if item.risk == Risk::High || probation.is_confirmed || timing.confirms(item) {
                 item.status = Status::Ready;
             }
             if !files.follow(item) {
@@ -324,7 +345,8 @@ impl Suggestions {
                 item.lapsed = Some(timing.today);
             }
         }
-        authority::assign(history.workspace, self.items.values_mut().filter(|item| item.is_open()).collect());
+        let open = self.items.values_mut().filter(|item| item.is_open());
+        authority::assign(history.workspace, open.collect(), timing.has_autopilot);
     }
 
     /// Reopens the sleeping suggestions whose lines are back, unless another has taken their place.

@@ -1,8 +1,11 @@
 //! Adds a new finding to the open suggestion that is about the same thing.
 
+use std::ops::Range;
+
 use super::step::Step;
 use super::suggestion::{Suggestion, SuggestionKind};
 use crate::config::Job;
+use crate::text::{changed_spans, with_replacements};
 
 const MAX_EVIDENCE: usize = 50;
 
@@ -32,6 +35,9 @@ pub fn absorb(item: &mut Suggestion, mut finding: Suggestion) {
     }
     let is_the_models_own = item.is_by_model() && !finding.is_by_model();
     if replaces_proposal && (item.is_standing || !finding.is_standing) && !is_the_models_own {
+        if item.is_by_model() && item.kind == SuggestionKind::Contradiction {
+            keep_earlier_corrections(item, &mut finding);
+        }
         take_proposal(item, finding);
     }
 }
@@ -45,7 +51,7 @@ fn is_better_correction(finding: &Suggestion, item: &Suggestion) -> bool {
     item.kind == SuggestionKind::Contradiction && is_news && is_better
 }
 
-fn take_proposal(item: &mut Suggestion, finding: Suggestion) {
+pub fn take_proposal(item: &mut Suggestion, finding: Suggestion) {
     if !Step::same(&item.steps, &finding.steps) {
         item.round += 1;
     }
@@ -55,5 +61,20 @@ fn take_proposal(item: &mut Suggestion, finding: Suggestion) {
     item.target = finding.target;
     item.contested = finding.contested;
     item.rule = finding.rule;
+    item.is_classed = finding.is_classed;
     item.is_unchecked = false;
+}
+
+/// A later correction of one place leaves an open one of another place in the same entry standing.
+fn keep_earlier_corrections(item: &Suggestion, finding: &mut Suggestion) {
+    let ([Step::Rewrite { entry, text: earlier, .. }], [Step::Rewrite { text: later, .. }]) =
+        (&item.steps[..], &mut finding.steps[..])
+    else {
+        return;
+    };
+    let mut spans = changed_spans(&entry.text, later);
+    let is_apart = |span: &Range<usize>| spans.iter().all(|(own, _)| span.end < own.start || own.end < span.start);
+    let others: Vec<_> = changed_spans(&entry.text, earlier).into_iter().filter(|(span, _)| is_apart(span)).collect();
+    spans.extend(others);
+    *later = with_replacements(&entry.text, spans);
 }

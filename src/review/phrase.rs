@@ -28,10 +28,11 @@ impl Phrase {
 
     /// The sentence for a Markdown file, where its values stay text.
     pub fn as_markdown(&self, language: Language) -> String {
-        self.worded(language, markdown::escape)
+        self.worded(language, markdown::inert)
     }
 
-    fn worded(&self, language: Language, quote: impl Fn(&str) -> String) -> String {
+    /// `quote` makes its values safe to show.
+    pub fn worded(&self, language: Language, quote: impl Fn(&str) -> String) -> String {
         let values: Vec<String> = self.values.iter().map(|value| quote(&secrets::mask(value))).collect();
         phrase(language, &self.key, &values.iter().map(|value| value as &dyn std::fmt::Display).collect::<Vec<_>>())
     }

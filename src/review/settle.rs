@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::cited_lines::CitedFiles;
 use super::edits::{Draft, Outdated, steps_with_words};
 use super::phrase::Phrase;
+use super::probation::Acceptance;
 use super::suggestion::{Suggestion, SuggestionKind};
 use super::{authority, learning};
 use crate::base::{OperationId, SuggestionId, nearest_hint, refused};
@@ -73,7 +74,7 @@ impl Settler<'_> {
 
     /// Accepts several suggestions as one operation. `Draft::keep_compatible` says which can be.
     pub fn accept_all(&self, items: &[Suggestion]) -> Result<Record> {
-        self.commit_accept(items, &format!("accepted {}", count(items.len(), "suggestion")), "accept --all")
+        self.commit_accept(items, &format!("accepted {}", count(items.len(), "suggestion")), bulk_reason(self.channel))
     }
 
     /// Rejects several suggestions as one operation. That says nothing about any one kind, so it proposes no mute rule.
@@ -93,14 +94,14 @@ impl Settler<'_> {
 
     /// Decided anew, on the files as they are and on the words that would be written. Other words never lower it.
     fn check_authority(&self, item: &Suggestion, verb: &str) -> Result<()> {
-        if self.channel == Channel::Cli {
+        if matches!(self.channel, Channel::Cli | Channel::Chat) {
             return Ok(());
         }
         let history = self.writer.history;
         let mut versions = [item.clone(), find_suggestion(history.store, &item.id)?];
         let mut files = CitedFiles::new(history);
         versions.iter_mut().for_each(|version| _ = files.follow(version));
-        authority::assign(history.workspace, versions.iter_mut().collect());
+        authority::assign(history.workspace, versions.iter_mut().collect(), false);
         let Some(why) = versions.iter().find_map(|version| version.for_owner.as_ref()) else { return Ok(()) };
         let hint = format!("{} They can run `memsleep {verb} {}`.", why.as_text(Language::English), item.id);
         Err(refused(format!("only the owner answers suggestion {}", item.id), hint))
@@ -117,22 +118,24 @@ impl Settler<'_> {
             operation.channel = Some(self.channel);
             Ok(operation)
         };
-        self.writer.commit_with(plan, |_| self.close_all(items, Status::Accepted))
+        self.writer.commit_with(plan, |record| self.close_all(items, Status::Accepted, record))
     }
 
     fn commit_reject(&self, items: &[Suggestion], summary: &str) -> Result<Record> {
         let plan = |_: &OperationId| {
             Ok(Operation { channel: Some(self.channel), ..Operation::new(OperationKind::Reject, summary, Vec::new()) })
         };
-        self.writer.commit_with(plan, |_| self.close_all(items, Status::Rejected))
+        self.writer.commit_with(plan, |record| self.close_all(items, Status::Rejected, record))
     }
 
-    fn close_all(&self, items: &[Suggestion], status: Status) -> Result<()> {
-        let store = self.writer.history.store;
+    fn close_all(&self, items: &[Suggestion], status: Status, record: &Record) -> Result<()> {
+        let History { store, clock, .. } = self.writer.history;
+        let acceptance = Acceptance { operation: record.id.clone(), channel: record.channel, day: clock.today() };
         // As it is stored: the owner's own words stand for one accept only.
         for Suggestion { id, .. } in items {
             let mut item = find_suggestion(store, id)?;
             item.close(status, None);
+            item.acceptance = (status == Status::Accepted).then(|| acceptance.clone());
             item.save(store)?;
         }
         Ok(())
@@ -157,7 +160,13 @@ fn needs_words(id: &SuggestionId) -> anyhow::Error {
     )
 }
 
-/// Reopens the suggestions whose accept an operation took back, and the other way round. Rejections stay.
+/// What the archive says of a line that left with several suggestions at once.
+pub(super) fn bulk_reason(channel: Channel) -> &'static str {
+    if channel == Channel::Autopilot { "autopilot" } else { "accept --all" }
+}
+
+/// Reopens the suggestions whose accept an operation took back, and the other way round. Rejections stay, and what
+/// the autopilot had accepted becomes one.
 pub fn follow_history(history: History, detail: &Detail) -> Result<()> {
     let History { workspace, store, clock, .. } = history;
     for id in detail.reopened.iter().chain(&detail.accepted) {
@@ -167,6 +176,8 @@ pub fn follow_history(history: History, detail: &Detail) -> Result<()> {
         let is_from_notes = item.evidence.iter().all(|seen| workspace.place_of(&seen.citation.path).day().is_some());
         let status = if detail.accepted.contains(id) {
             Status::Accepted
+        } else if item.by_autopilot().is_some() {
+            Status::Rejected
         } else if item.kind == SuggestionKind::Contradiction && is_from_notes {
             // `Suggestions::advance` makes it ready again if it was.
             Status::Watching

@@ -2,20 +2,24 @@
 
 use std::collections::BTreeSet;
 
+use super::change::{SHORT, change_in_words};
 use super::item::Renderer;
 use super::life_cycle::Suggestions;
+use super::probation::Awaiting;
 use super::suggestion::{Risk, Suggestion, SuggestionKind};
 use crate::base::SuggestionId;
 use crate::config::Job;
+use crate::store::Status;
 use crate::text::phrase;
-use crate::workspace::markdown::escape;
+use crate::workspace::markdown::inert;
 
 /// Gives today's turns to the best suggestions of a job that no earlier report has shown. One that has been answered
 /// today keeps its turn, except against an error that a strong model has found.
 pub fn take_turns(suggestions: &mut Suggestions, job: Job, max_items: usize) {
     let today = Some(suggestions.today());
     let answered = suggestions.all().filter(|item| item.job == job && item.shown == today && !item.is_open()).count();
-    let candidates = suggestions.open_of(job).into_iter().filter(|item| item.shown.is_none() || item.shown == today);
+    let for_a_person = suggestions.open_of(job).into_iter().filter(|item| item.needs_a_person());
+    let candidates = for_a_person.filter(|item| item.shown.is_none() || item.shown == today);
     let turn_of = |(at, item): (usize, &Suggestion)| {
         let is_an_error = item.is_by_model() && item.kind == SuggestionKind::Contradiction;
         let room = if is_an_error || item.risk == Risk::High { max_items } else { max_items.saturating_sub(answered) };
@@ -26,11 +30,40 @@ pub fn take_turns(suggestions: &mut Suggestions, job: Job, max_items: usize) {
     }
 }
 
+/// A report lists all of its job's suggestions that need nobody.
+pub fn list_the_automatic(suggestions: &mut Suggestions, job: Job) {
+    let automatic = suggestions.open_of(job).into_iter().filter(|item| !item.needs_a_person());
+    for id in automatic.map(|item| item.id.clone()).collect::<Vec<SuggestionId>>() {
+        suggestions.set_reported(&id);
+    }
+}
+
+/// The part of a job's report on what the autopilot has done today, and on what is on its way to it.
+fn automatic_items(suggestions: &Suggestions, job: Job, renderer: &Renderer) -> String {
+    let is_todays =
+        |item: &&Suggestion| item.by_autopilot().is_some_and(|acceptance| acceptance.day == suggestions.today());
+    let awaiting = |whom: Awaiting| suggestions.open_of(job).into_iter().filter(|item| item.awaits == whom).collect();
+    let lists: [(&str, Vec<&Suggestion>); 3] = [
+        ("applied", suggestions.all().filter(is_todays).filter(|item| item.status == Status::Accepted).collect()),
+        ("to-apply", awaiting(Awaiting::Autopilot)),
+        ("to-confirm", awaiting(Awaiting::SecondLook)),
+    ];
+    let section = |(key, items): &(&str, Vec<&Suggestion>)| {
+        let line = |item: &&Suggestion| {
+            format!("- `{}` {}\n", item.id, change_in_words(item, renderer.language, SHORT, inert))
+        };
+        let advice = renderer.word(if *key == "applied" { "how-to-undo" } else { "how-to-stop" });
+        format!("## {}\n\n{}\n{advice}\n\n", renderer.word(key), items.iter().map(line).collect::<String>())
+    };
+    lists.iter().filter(|(_, items)| !items.is_empty()).map(section).collect()
+}
+
 /// The part of a job's report that asks for answers. Where today's items leave room, earlier ones fill it.
 pub fn open_items(suggestions: &Suggestions, job: Job, mute_rules: &BTreeSet<String>, renderer: &Renderer) -> String {
     let language = renderer.language;
     let today = Some(suggestions.today());
-    let open = suggestions.open_of(job);
+    let mut open = suggestions.open_of(job);
+    open.retain(|item| item.needs_a_person());
     let mut shown: Vec<&Suggestion> = open.iter().copied().filter(|item| item.shown.is_some()).collect();
     let waiting = open.len() - shown.len();
     shown.sort_by_key(|item| (item.risk != Risk::High, item.shown != today));
@@ -45,6 +78,7 @@ pub fn open_items(suggestions: &Suggestions, job: Job, mute_rules: &BTreeSet<Str
     };
     text += "\n\n";
     text.extend(shown.iter().map(|item| renderer.in_full(item) + "\n"));
+    text += &automatic_items(suggestions, job, renderer);
 
     let mut remarks = Vec::new();
     for (key, count) in [("waiting", waiting), ("shown-earlier", earlier.len()), ("muted", suggestions.muted(job))] {
@@ -52,7 +86,7 @@ pub fn open_items(suggestions: &Suggestions, job: Job, mute_rules: &BTreeSet<Str
             remarks.push(phrase(language, key, &[&count]));
         }
     }
-    remarks.extend(mute_rules.iter().map(|rule| phrase(language, "mute-proposal", &[&escape(rule)])));
+    remarks.extend(mute_rules.iter().map(|rule| phrase(language, "mute-proposal", &[&inert(rule)])));
     if !remarks.is_empty() {
         text += &format!("## {}\n\n", renderer.word("more"));
         text.extend(remarks.iter().map(|remark| format!("- {remark}\n")));

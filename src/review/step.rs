@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::{EntryKey, FragmentId, PieceKey, WordingKey, WorkspacePath};
 use crate::secrets::{self, Masked};
 use crate::text::sha256;
-use crate::workspace::{Citation, Document, Fragment};
+use crate::text::terms::{content, likeness};
+use crate::workspace::{Citation, Document, Fragment, Shape};
 
 /// A long-term line, remembered well enough to find it again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,20 @@ pub struct EntryRef {
     pub text: String,
     pub heading: String,
     secret_labels: Vec<String>,
+    /// A key of what its headings and its parent are about, if they name anything.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    subject: Option<WordingKey>,
+    /// Its file has been seen to have the same text in another place too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    had_a_twin: bool,
+}
+
+/// A line that shares so much of an entry's words, and stands under its subject, may be that entry corrected.
+const CORRECTED: f32 = 0.5;
+
+fn subject_of(line: &Fragment) -> Option<WordingKey> {
+    let words = line.subject();
+    (!words.is_empty()).then(|| WordingKey::of(words.iter().map(String::as_str)))
 }
 
 impl EntryRef {
@@ -29,7 +44,32 @@ impl EntryRef {
             text: fragment.text.clone(),
             heading: fragment.heading().to_owned(),
             secret_labels: fragment.secret_labels(),
+            subject: subject_of(fragment),
+            had_a_twin: false,
         }
+    }
+
+    /// Finds it again: by identity, else as the only line with its text. Under another subject, that line may be another
+    /// entry, unless this one has never had a twin and has left no corrected version behind.
+    pub fn find_in<'d>(&self, document: &'d Document) -> Option<&'d Fragment> {
+        let is_corrected = |line: &Fragment| {
+            subject_of(line) == self.subject && likeness(&content(&line.text), &content(&self.text)) >= CORRECTED
+        };
+        let has_only_moved = |line: &Fragment| {
+            subject_of(line) == self.subject || !(self.had_a_twin || document.fragments.iter().any(is_corrected))
+        };
+        document.fragments.iter().find(|line| line.id == self.id).or_else(|| {
+            let mut copies = self.copies_in(document);
+            copies.next().filter(|only| copies.next().is_none() && has_only_moved(only))
+        })
+    }
+
+    pub fn note_twins_in(&mut self, document: &Document) {
+        self.had_a_twin |= self.copies_in(document).count() > 1;
+    }
+
+    fn copies_in<'d>(&self, document: &'d Document) -> impl Iterator<Item = &'d Fragment> {
+        document.fragments.iter().filter(|line| line.text == self.text && line.shape != Shape::Code)
     }
 
     pub fn key(&self) -> EntryKey {
@@ -37,11 +77,12 @@ impl EntryRef {
     }
 
     pub fn citation(&self) -> Citation {
-        Citation {
-            path: self.path.clone(),
-            line: self.line,
-            text: secrets::mask_under(&self.secret_labels, &self.text),
-        }
+        Citation { path: self.path.clone(), line: self.line, text: self.masked(&self.text) }
+    }
+
+    /// A text that stands in its place, as it may be shown.
+    pub fn masked(&self, text: &str) -> Masked {
+        secrets::mask_under(&self.secret_labels, text)
     }
 }
 
@@ -129,6 +170,10 @@ impl Step {
         if let Self::Remove { entry, .. } = self { Some(entry) } else { None }
     }
 
+    pub fn entry_mut(&mut self) -> Option<&mut EntryRef> {
+        if let Self::Rewrite { entry, .. } | Self::Remove { entry, .. } = self { Some(entry) } else { None }
+    }
+
     /// The pieces that it takes out of their file.
     pub fn pieces(&self) -> Vec<PieceKey> {
         match self {
@@ -141,12 +186,17 @@ impl Step {
         if let Self::Merge { repeats, .. } = self { repeats } else { &[] }
     }
 
+    /// The words that it puts into memory.
+    pub fn new_text(&self) -> Option<&str> {
+        if let Self::Add { text, .. } | Self::Rewrite { text, .. } = self { Some(text) } else { None }
+    }
+
     /// Whether two lists of steps make the same edit, wherever their lines have moved.
     pub fn same(a: &[Self], b: &[Self]) -> bool {
         let unplaced = |step: &Self| {
             let mut step = step.clone();
-            if let Self::Rewrite { entry, .. } | Self::Remove { entry, .. } = &mut step {
-                entry.line = 0;
+            if let Some(entry) = step.entry_mut() {
+                (entry.line, entry.had_a_twin) = (0, false);
             }
             step
         };

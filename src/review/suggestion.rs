@@ -7,9 +7,11 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::phrase::Phrase;
+use super::probation::{Acceptance, Awaiting, Probation};
 use super::step::{EntryRef, Step};
 use crate::base::SuggestionId;
 use crate::config::Job;
+use crate::history::Channel;
 use crate::store::{Status, Store};
 use crate::text::{Language, dates};
 use crate::workspace::{Citation, Fragment};
@@ -37,10 +39,12 @@ crate::text::display_as_serialized!(SuggestionKind);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum AnswerBy {
-    /// By its id, on the command line.
+    /// By its id, on the command line or by a chat command that the model cannot call.
     Owner,
     /// Also by a tick, by `--all` and through MCP.
     Anyone,
+    /// Also by the autopilot, which is on.
+    Autopilot,
 }
 
 /// A high risk is about permissions or access.
@@ -125,6 +129,11 @@ pub struct Suggestion {
     pub is_unchecked: bool,
     /// It cites a line that `forget` has retired, so no model is told of it.
     pub is_forgotten: bool,
+    /// It is tidy's, and a strong model has classed all that it moves.
+    pub is_classed: bool,
+    pub awaits: Awaiting,
+    pub probation: Option<Probation>,
+    pub acceptance: Option<Acceptance>,
 }
 
 /// A suggestion whose lines are missing is obsolete for as long as they are.
@@ -169,7 +178,34 @@ impl Suggestion {
     }
 
     pub fn answer_by(&self) -> AnswerBy {
-        if self.for_owner.is_some() { AnswerBy::Owner } else { AnswerBy::Anyone }
+        match self.awaits {
+            _ if self.for_owner.is_some() => AnswerBy::Owner,
+            Awaiting::Autopilot => AnswerBy::Autopilot,
+            Awaiting::Person | Awaiting::SecondLook => AnswerBy::Anyone,
+        }
+    }
+
+    pub fn needs_a_person(&self) -> bool {
+        self.awaits == Awaiting::Person
+    }
+
+    /// A high risk gets none, as only a person answers it. Nor does what rests on outside text, which a look is not shown.
+    pub fn is_due_for_a_look(&self, today: Date) -> bool {
+        let is_due = |probation: Probation| probation.may_yet_be_confirmed() && probation.judged < today;
+        self.is_by_model()
+            && self.job == Job::Reflect
+            && self.risk == Risk::Low
+            && !self.evidence.iter().any(|seen| seen.is_outside)
+            && self.probation.is_some_and(is_due)
+    }
+
+    /// The autopilot's operation that last accepted it, even if that was undone.
+    pub fn by_autopilot(&self) -> Option<&Acceptance> {
+        self.acceptance.as_ref().filter(|acceptance| acceptance.channel == Channel::Autopilot)
+    }
+
+    pub fn new_texts(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter_map(Step::new_text)
     }
 
     pub fn cites(&self, evidence: &Evidence) -> bool {
@@ -215,6 +251,7 @@ impl Suggestion {
             self.close(Status::Ready, None);
         }
         self.shown.take_if(|day| is_future(*day));
+        self.probation.take_if(|probation| is_future(probation.judged));
     }
 
     /// Whether accepting it takes the owner's own words.
@@ -239,6 +276,7 @@ impl Suggestion {
             reason: self.reason.as_text(language),
             opened: self.opened,
             needs_text: self.needs_text(),
+            awaits: self.awaits,
             rule: self.rule.clone(),
         }
     }
@@ -257,5 +295,6 @@ pub struct SuggestionView {
     pub reason: String,
     pub opened: Date,
     pub needs_text: bool,
+    pub awaits: Awaiting,
     pub rule: Option<String>,
 }

@@ -35,6 +35,9 @@ pub fn make_state_dir(dir: &Path) -> Result<()> {
 }
 
 impl Store {
+    pub fn exists_in(dir: &Path) -> bool {
+        dir.join(FILE).exists()
+    }
     pub fn open(dir: &Path) -> Result<Self> {
         make_state_dir(dir)?;
         Self::migrated(Connection::open(dir.join(FILE)), dir)

@@ -18,7 +18,8 @@ struct WordedTable {
     is_folded: bool,
 }
 
-const WORDED_TABLES: [WordedTable; 6] = [
+const WORDED_TABLES: [WordedTable; 7] = [
+    WordedTable { name: "troubles", words: "message", is_folded: false },
     WordedTable { name: "alerts", words: "error", is_folded: false },
     WordedTable { name: "runs", words: "summary || ' ' || warnings", is_folded: false },
     WordedTable { name: "expired", words: "moves", is_folded: false },

@@ -10,3 +10,12 @@ UPDATE questions SET
     END,
     subject = (SELECT value FROM json_each(subject));
 UPDATE questions SET job = replace(kind, 'tasks', 'reflect');
+
+-- When a digest last looked for news.
+ALTER TABLE state ADD COLUMN digested_at TEXT;
+
+-- The news that the owner has had, each by what it is about and by the form in which it was told.
+CREATE TABLE told (subject TEXT PRIMARY KEY, version TEXT NOT NULL);
+
+-- What keeps failing outside a job's own run, until it works again.
+CREATE TABLE troubles (subject TEXT PRIMARY KEY, message TEXT NOT NULL);

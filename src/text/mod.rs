@@ -17,6 +17,7 @@ mod relative;
 mod script;
 mod sentences;
 mod showing;
+mod spans;
 pub mod terms;
 mod weekdays;
 
@@ -36,4 +37,5 @@ pub use relative::{RelativeDate, relative_dates};
 pub use script::{is_cjk, is_han, reading_length};
 pub use sentences::{sentences, statements, stops};
 pub use showing::{count, file_stem_of, in_reading_order, joined, one_line, opening_words, shorten};
+pub use spans::{changed_spans, is_in_word, with_replacements};
 pub use weekdays::{CHINESE_WEEKDAY, ENGLISH_WEEKDAY};

@@ -10,7 +10,7 @@ use super::fragment::{Fragment, Shape};
 use super::layout::Place;
 use super::limits::MAX_LINES;
 use super::markdown::{self, blocks, parse, split_lines, without_ending};
-use crate::base::{FragmentId, WorkspacePath, refused};
+use crate::base::{WorkspacePath, refused};
 use crate::text::encoding::{self, Encoding};
 
 #[derive(Clone, Debug)]
@@ -125,15 +125,6 @@ impl Document {
         let bulleted = items.map(|item| item.lines.start).filter(|at| bullet_at(*at).is_some());
         let nearest = bulleted.min_by_key(|at| (*at >= line, at.abs_diff(line)));
         nearest.and_then(bullet_at).unwrap_or("- ")
-    }
-
-    /// Finds a fragment again: by identity, else by its text if it moved and has no twin.
-    pub fn locate(&self, id: FragmentId, text: &str) -> Option<&Fragment> {
-        self.fragments.iter().find(|fragment| fragment.id == id).or_else(|| {
-            let mut same =
-                self.fragments.iter().filter(|fragment| fragment.text == text && fragment.shape != Shape::Code);
-            same.next().filter(|_| same.next().is_none())
-        })
     }
 
     /// The fragments inside another's extent.

@@ -17,7 +17,7 @@ mod scan;
 mod size;
 
 pub use document::Document;
-pub use entries::{Observed, WorkMark, sameness, tags};
+pub use entries::{Observed, WorkMark, quotations, sameness, tags};
 pub use formats::{IndexLine, MAX_DESCRIPTION_CHARS, MAX_HOOK_CHARS, Topic, TopicKind};
 pub use fragment::{Citation, Fragment, Labels, Shape};
 pub use limits::{MAX_FILE_BYTES, MAX_LINE_BYTES};

@@ -42,9 +42,10 @@ fn removal_keeps_later_changes_and_brings_an_earlier_server_back() {
     home.unaided(&["connect", "openclaw"]);
     let mut connected = settings_of(&home);
     assert_eq!(connected["plugins"]["allow"], json!(["other", "memsleep"]));
-    assert_eq!(connected["mcp"]["servers"]["memsleep"]["command"], env!("CARGO_BIN_EXE_memsleep"));
+    assert_eq!(connected["plugins"]["entries"]["memsleep"]["config"]["command"][0], env!("CARGO_BIN_EXE_memsleep"));
+    assert_eq!(connected["mcp"]["servers"], json!({}));
     connected["port"] = 2.into();
-    connected["mcp"]["servers"]["memsleep"]["env"] = json!({"TZ": "UTC"});
+    connected["plugins"]["entries"]["memsleep"]["llm"] = json!({"allowedModels": ["*"]});
     std::fs::write(file, connected.to_string()).unwrap();
     home.unaided(&["connect", "openclaw"]);
     assert_eq!(settings_of(&home), connected);
@@ -72,7 +73,7 @@ fn settings_that_cannot_be_used_are_left_alone_and_named() {
     for (agent, file, text, code, expected) in [
         ("openclaw", SETTINGS, "{\n a: 1\n b: 2 }", 2, "openclaw.json: Expected comma on line 2"),
         ("openclaw", SETTINGS, "[]", 2, "does not hold an object"),
-        ("openclaw", SETTINGS, "{mcp: 'off'}", 1, "`mcp` is not an object"),
+        ("openclaw", SETTINGS, "{memory: 'off'}", 1, "`memory` is not an object"),
         ("openclaw", SETTINGS, "{plugins: {enabled: false}}", 1, "keeps memory out of groups"),
         ("claude-code", ".claude/settings.json", "{\"a\": ", 2, "cannot parse"),
     ] {

@@ -50,7 +50,8 @@ def anthropic_events(request, reply):
         block = {"type": "tool_use", "id": f"toolu_{turn}", "name": name, "input": {}}
         delta, stop = {"type": "input_json_delta", "partial_json": arguments}, "tool_use"
     else:
-        block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}, "end_turn"
+        text = reply if isinstance(reply, str) and not request.get("tools") else "Done."
+        block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}, "end_turn"
     return [
         {"type": "message_start", "message": {**message, "usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block},
@@ -101,7 +102,8 @@ class Handler(BaseHTTPRequestHandler):
         if self.server.behaviour in ERRORS:
             status, error = ERRORS[self.server.behaviour]
             return self.send(status, "application/json", json.dumps({"type": "error", "error": error}))
-        events = protocol(request, self.server.reply)
+        reply = self.server.reply
+        events = protocol(request, reply(request) if callable(reply) else reply)
         named = [(f"event: {event['type']}\n" if "type" in event else "", json.dumps(event)) for event in events]
         return self.send(200, "text/event-stream", "".join(f"{name}data: {data}\n\n" for name, data in named))
 

@@ -1,9 +1,10 @@
 //! Links in long-term memory whose file has moved. Any other dead link may be meant as it is, so only `check` names it.
 
 use crate::config::Job;
-use crate::jobs::references::{Form, Reference, references_in, with_replacements};
+use crate::jobs::references::{Form, Reference, references_in};
 use crate::jobs::reflect::{Input, Snapshot};
 use crate::review::{EntryRef, Phrase, Step, Suggestion, SuggestionKind};
+use crate::text::with_replacements;
 use crate::workspace::{Document, Fragment};
 
 /// More than this many would bury the rest of the report. The others come up as these are answered.

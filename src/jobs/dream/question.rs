@@ -18,7 +18,7 @@ use crate::review::{Evidence, Phrase, Suggestion, SuggestionKind};
 use crate::secrets::{self, Masked};
 use crate::store::index::Line;
 use crate::text::{Language, key_of, one_line, phrase};
-use crate::workspace::Citation;
+use crate::workspace::{Citation, markdown};
 
 const MAX_DRAWN_CHARS: usize = 1000;
 /// The share of a question that the background may take, in percent. The rest is for the drawn lines.
@@ -113,7 +113,7 @@ impl AskedDraw {
 
 fn suggestion_of(sentence: &str, lines: &[&Line], language: Language, app: &App) -> Suggestion {
     let reason = Phrase::new("why-said", &[&sentence]);
-    let entry = format!("{} ({})", reason.as_markdown(language), app.clock.today());
+    let entry = format!("{} ({})", reason.worded(language, markdown::escape), app.clock.today());
     let step = addition_to_core(&app.workspace, vec![phrase(language, "section-insight", &[])], entry);
     let key = key_of(lines.iter().map(|line| &*line.plain).collect::<BTreeSet<&str>>());
     let as_evidence = |line: &&Line| Evidence {

@@ -127,7 +127,7 @@ impl ExpiryPlanner<'_> {
             let occasion = Occasion { date: self.today, reason, operation: operation.clone() };
             leaving.push(Leaving::new(entry, core.source(entry.extent.clone()), &occasion));
         }
-        archive::add(self.workspace, to, &leaving)
+        Ok(archive::add(&self.workspace.document(to)?, &leaving))
     }
 }
 

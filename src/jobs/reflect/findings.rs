@@ -4,10 +4,9 @@ use super::snapshot::Snapshot;
 use super::verdict::{Conflict, Mending, Reason, Verdicts};
 use crate::config::{Job, Role};
 use crate::jobs::placing::Placer;
-use crate::jobs::references::with_replacements;
 use crate::review::{BY_MODEL, Destination, EntryRef, Evidence, Phrase, Step, Suggestion, SuggestionKind};
 use crate::store::Status;
-use crate::text::{Language, dates};
+use crate::text::{Language, dates, with_replacements};
 
 /// An agent may edit its memory for so many days and still not have taken a note in.
 const DAYS_TO_CATCH_UP: i64 = 7;

@@ -13,6 +13,7 @@ use super::statement::Lines;
 use crate::app::App;
 use crate::base::{Fingerprint, FragmentId, JudgedMark};
 use crate::config::Role;
+use crate::review::edits::Revision;
 use crate::store::Store;
 use crate::text::{dates, key_of};
 use crate::workspace::layout::Place;
@@ -44,6 +45,17 @@ pub struct Progress {
 
 fn mark_of_entry(entry: &Fragment) -> JudgedMark {
     key_of(["entry", &entry.id.to_string()]).into()
+}
+
+fn mark_of_settled(entry: &Fragment) -> JudgedMark {
+    key_of(["settled", &entry.id.to_string()]).into()
+}
+
+/// What the autopilot writes has been held against memory twice, so it is not new to any judge.
+pub fn mark_as_settled(Revision { old, new }: &Revision, store: &Store) -> Result<()> {
+    let known: HashSet<FragmentId> = old.prose().map(|entry| entry.id).collect();
+    let mut written = new.prose().filter(|entry| !known.contains(&entry.id));
+    written.try_for_each(|entry| store.add_judged_mark(mark_of_settled(entry), true))
 }
 
 /// A note's line by its day and words, so that it counts once a day and stays judged when the note is archived.
@@ -121,7 +133,8 @@ impl Progress {
     pub fn is_new_entry(&self, entry: &Fragment, role: Role, written: Option<Date>) -> bool {
         let is_worth_its_cost = role == Role::Core || written >= Some(self.own_from);
         let is_unread =
-            !self.marks.contains_key(&self.own_mark(entry.id)) && !self.yields_to_a_model(mark_of_entry(entry));
+            ![self.own_mark(entry.id), mark_of_settled(entry)].iter().any(|mark| self.marks.contains_key(mark))
+                && !self.yields_to_a_model(mark_of_entry(entry));
         self.unanswered.contains(&entry.id)
             || ((!self.judge.is_a_model || is_worth_its_cost) && (self.since.is_some() || is_unread))
     }

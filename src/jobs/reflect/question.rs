@@ -19,7 +19,7 @@ use crate::jobs::plan::Options;
 use crate::llm::{Question, QuestionKind, Queue, Taken, TooLong, estimate_tokens};
 use crate::review::{BY_MODEL, Phrase};
 use crate::text::count;
-use crate::workspace::Fragment;
+use crate::workspace::{Fragment, Listing};
 
 /// A model that cannot take a question of this many tokens cannot judge.
 const SMALLEST_BATCH: usize = 500;
@@ -140,12 +140,8 @@ impl QuestionKind for AskedLines {
     fn take(self, reply: ReflectReply, app: &App, answerer: Answerer) -> Result<Taken> {
         let listing = app.workspace.list();
         let progress = Progress::load(app, judge_of(answerer, &app.config.llm)?, &listing, None)?;
-        let input = Input::gather(app, listing, self.first_day.unwrap_or(app.clock.today()))?;
-        let judged: HashSet<FragmentId> = self.judged.iter().copied().collect();
-        let was_asked = |line: &Fragment| judged.contains(&line.id);
-        input.with_memory(was_asked, |memory| {
-            let batch = self.batch_in(memory, memory.lines_where(|entry| was_asked(entry.fragment), was_asked));
-            let checked = CheckedReply::of(&reply, memory, &batch, &app.warnings);
+        self.with_batch(app, listing, |input, memory, batch| {
+            let checked = CheckedReply::of(&reply, memory, batch, input);
             let mut findings = input.suggestions_of(&checked.verdicts);
             findings.iter_mut().for_each(|finding| finding.rule = Some(BY_MODEL.to_owned()));
             let found = app.change_suggestions(|suggestions| {
@@ -163,7 +159,7 @@ impl QuestionKind for AskedLines {
 }
 
 impl AskedLines {
-    fn of(batch: &Batch) -> Self {
+    pub(super) fn of(batch: &Batch) -> Self {
         let ids = |lines: &Numbered| lines.iter().map(|(at, line)| (*at, line.fragment.id)).collect();
         Self {
             entries: ids(&batch.entries),
@@ -173,6 +169,22 @@ impl AskedLines {
             open: batch.open.clone(),
             first_day: batch.judged.notes.first().and_then(|note| note.fragment.date),
         }
+    }
+
+    /// Reads the files again, for work on a reply.
+    pub(super) fn with_batch<T>(
+        &self,
+        app: &App,
+        listing: Listing,
+        work: impl for<'s> FnOnce(&Input, &Memory<'s>, &Batch<'s>) -> Result<T>,
+    ) -> Result<T> {
+        let input = Input::gather(app, listing, self.first_day.unwrap_or(app.clock.today()))?;
+        let judged: HashSet<FragmentId> = self.judged.iter().copied().collect();
+        let was_asked = |line: &Fragment| judged.contains(&line.id);
+        input.with_memory(was_asked, |memory| {
+            let lines = memory.lines_where(|entry| was_asked(entry.fragment), was_asked);
+            work(&input, memory, &self.batch_in(memory, lines))
+        })
     }
 
     /// The batch again, with those of its lines that still stand as they did.

@@ -178,7 +178,9 @@ impl<'a> Snapshot<'a> {
         let open = earlier.all().filter(|item| item.is_open() && item.is_by_the_rules());
         let cited: HashSet<&WorkspacePath> =
             open.flat_map(|item| &item.evidence).map(|seen| &seen.citation.path).collect();
-        let notes = self.notes.iter().filter(|note| self.is_note(&note.path) || cited.contains(&note.path));
+        let is_read =
+            |note: &&Document| self.is_note(&note.path) || cited.contains(&note.path) || note.prose().any(&is_new);
+        let notes = self.notes.iter().filter(is_read);
         let needed = notes.skip_while(|note| !cited.contains(&note.path) && !note.prose().any(&is_new));
         let statements = needed.flat_map(|note| Statement::each_of(note, Role::Note));
         let mut seen = HashSet::new();

@@ -1,9 +1,9 @@
 //! Relative dates and dead paths in the lines that stay.
 
 use super::tidier::Tidier;
-use crate::jobs::references::{Reference, references_in, with_replacements};
+use crate::jobs::references::{Reference, references_in};
 use crate::review::{EntryRef, Step};
-use crate::text::{Cue, RelativeDate, fold, is_cjk, pattern, relative_dates};
+use crate::text::{Cue, RelativeDate, fold, is_cjk, pattern, relative_dates, with_replacements};
 use crate::workspace::Fragment;
 use crate::workspace::markdown::Inline;
 

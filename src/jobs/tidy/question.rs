@@ -9,7 +9,7 @@ use super::pins::is_pointer;
 use super::tidier::core_files;
 use crate::app::App;
 use crate::base::{PieceKey, WorkspacePath};
-use crate::config::{Answerer, Job, Llm};
+use crate::config::{Answerer, Job};
 use crate::jobs::plan::Options;
 use crate::llm::{Id, Ids, List, Material, Question, QuestionKind, Queue, Taken, estimate_tokens, id_at};
 use crate::review::Phrase;
@@ -66,7 +66,7 @@ pub fn ask_about_sections(queue: &mut Queue, _: Options) -> Result<Option<Phrase
         known.keep_only(&outlines.iter().flat_map(|outline| &outline.pieces).map(|piece| piece.key).collect());
         store.save_opinions(&known).map(|()| known)
     })?;
-    let mut batches = outlines.iter().flat_map(|outline| batches_of(outline, &known, &app.config.llm));
+    let mut batches = outlines.iter().flat_map(|outline| batches_of(outline, &known, app));
     if let Err(error) = batches.try_for_each(|parts| ask_about(&parts, queue)) {
         app.warnings.add(format!("the model has not classed every section, so the rules class the rest: {error:#}"));
     }
@@ -74,7 +74,7 @@ pub fn ask_about_sections(queue: &mut Queue, _: Options) -> Result<Option<Phrase
 }
 
 /// As many as it takes to show the file, without those that show too little that is new.
-fn batches_of<'o>(outline: &'o Outline, known: &Opinions, config: &Llm) -> Vec<Vec<Part<'o>>> {
+fn batches_of<'o>(outline: &'o Outline, known: &Opinions, app: &App) -> Vec<Vec<Part<'o>>> {
     let shown: Vec<&Piece> =
         outline.pieces.iter().filter(|piece| !piece.fragments.is_empty() && !is_pointer(piece)).collect();
     let sections = shown.chunk_by(|a, b| outline.headed_section_of(a) == outline.headed_section_of(b));
@@ -85,13 +85,16 @@ fn batches_of<'o>(outline: &'o Outline, known: &Opinions, config: &Llm) -> Vec<V
         let tokens: usize = texts.map(|text| estimate_tokens(&text) + TOKENS_AROUND).sum();
         if tokens > room {
             batches.push(Vec::new());
-            room = config.batch_tokens as usize;
+            room = app.config.llm.batch_tokens as usize;
         }
         room = room.saturating_sub(tokens);
         batches.last_mut().into_iter().for_each(|batch| batch.push(part.to_vec()));
     }
     let is_new = |piece: &&&Piece| !known.classes.contains_key(&piece.key);
-    batches.retain(|batch| batch.iter().flatten().filter(is_new).count() >= MIN_NEW_PIECES);
+    // The autopilot moves nothing that has no class.
+    let is_over = outline.document.unseen_lines(app.workspace.load_limit(&outline.document.path)) > 0;
+    let fewest = if is_over && app.config.review.autopilot { 1 } else { MIN_NEW_PIECES };
+    batches.retain(|batch| batch.iter().flatten().filter(is_new).count() >= fewest);
     batches
 }
 

@@ -4,7 +4,7 @@ use super::overview::Overview;
 use crate::review::edits::masked_line;
 use crate::text::{Language, phrase};
 use crate::workspace::layout::PREVIEW_FILE;
-use crate::workspace::markdown::{escape, fenced};
+use crate::workspace::markdown::{fenced, inert};
 
 const BAR_WIDTH: f32 = 30.0;
 
@@ -32,7 +32,7 @@ pub fn preview_text(overviews: &[Overview], language: Language) -> String {
     let mut text = format!("# {}\n", phrase(language, "preview", &[]));
     for Overview { path, result, .. } in overviews {
         let lines: Vec<String> = (0..result.line_count()).map(|at| masked_line(result, at)).collect();
-        text += &format!("\n## {}\n\n{}\n", escape(path), fenced("markdown", &lines.join("\n")));
+        text += &format!("\n## {}\n\n{}\n", inert(path), fenced("markdown", &lines.join("\n")));
     }
     text
 }

@@ -5,6 +5,7 @@ use super::classifying::{ClassedFile, Nature};
 use super::overview::Overview;
 use super::pages::TopicPage;
 use super::tidier::Tidier;
+use crate::base::PieceKey;
 use crate::config::Job;
 use crate::jobs::repeats::Twins;
 use crate::review::edits::Draft;
@@ -66,10 +67,16 @@ impl Suggesting<'_> {
     fn suggestion(&self, kind: SuggestionKind, name: &str, reason: Phrase, steps: Vec<Step>) -> Suggestion {
         let prefix = format!("{} {name} ", self.document().path);
         let rejections = self.tidier.rejected().filter(|item| item.key.starts_with(&prefix)).count();
-        Suggestion {
-            is_standing: true,
-            ..Suggestion::new(Job::Tidy, kind, format!("{prefix}{rejections}"), reason, steps)
-        }
+        let is_classed = self.is_classed(&steps);
+        let finding = Suggestion::new(Job::Tidy, kind, format!("{prefix}{rejections}"), reason, steps);
+        Suggestion { is_standing: true, is_classed, ..finding }
+    }
+
+    /// Whether a strong model has read the file, and has classed each piece that some steps take out of it.
+    fn is_classed(&self, steps: &[Step]) -> bool {
+        let has_a_class = |key: PieceKey| self.tidier.opinions.class_of(key).is_some();
+        self.classed.outline.pieces.iter().any(|piece| has_a_class(piece.key))
+            && steps.iter().flat_map(Step::pieces).all(has_a_class)
     }
 
     fn moving(&self, pieces: &[usize], to: Destination) -> Step {
@@ -152,7 +159,9 @@ impl Suggesting<'_> {
     fn mends(&self) -> Option<Suggestion> {
         let steps: Vec<Step> = self.lasting_lines().filter_map(|line| self.tidier.mend(line)).take(MAX_MENDS).collect();
         let reason = Phrase::new("why-mends", &[&self.document().path, &steps.len()]);
-        (!steps.is_empty()).then(|| self.suggestion(SuggestionKind::Upkeep, "mends", reason, steps))
+        let finding = (!steps.is_empty()).then(|| self.suggestion(SuggestionKind::Upkeep, "mends", reason, steps))?;
+        // It makes no room, so it is not the autopilot's.
+        Some(Suggestion { is_classed: false, ..finding })
     }
 
     fn tightening(&self) -> Option<Suggestion> {

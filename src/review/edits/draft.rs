@@ -85,18 +85,30 @@ impl<'a> Draft<'a> {
         draft.into_edits()
     }
 
+    /// The edits that some suggestions make of earlier versions of their files.
+    pub fn replay(
+        workspace: &'a Workspace,
+        versions: &[Document],
+        items: &[&Suggestion],
+        occasion: Occasion,
+    ) -> Result<Vec<Edit>> {
+        let unchanged = |old: &Document| (old.path.clone(), Revision { old: old.clone(), new: old.clone() });
+        let mut draft = Self { files: versions.iter().map(unchanged).collect(), ..Self::new(workspace, occasion) };
+        items.iter().try_for_each(|item| draft.apply_all(&item.steps))?;
+        draft.into_edits()
+    }
+
     fn into_edits(mut self) -> Result<Vec<Edit>> {
-        let mut edits = Vec::new();
-        for (path, Revision { old, new }) in &self.files {
-            edits.push(Edit {
-                sources: Vec::from_iter(self.sources.remove(path).unwrap_or_default()),
-                ..Edit::between(old, new)
-            });
+        let mut archives = Vec::new();
+        for (path, entries) in std::mem::take(&mut self.leaving) {
+            archives.push(archive::add(self.file(&path)?, &entries));
+            self.files.remove(&path);
         }
-        for (file, entries) in &self.leaving {
-            edits.push(archive::add(self.workspace, file, entries)?);
-        }
-        Ok(edits)
+        let edit_of = |Revision { old, new }: &Revision| Edit {
+            sources: self.sources.get(&old.path).into_iter().flatten().cloned().collect(),
+            ..Edit::between(old, new)
+        };
+        Ok(self.files.values().map(edit_of).chain(archives).collect())
     }
 
     /// The memory files that some steps would change, without the archive. There are none if the steps are outdated.
@@ -109,11 +121,24 @@ impl<'a> Draft<'a> {
     }
 
     /// Keeps the suggestions whose edits can be made one after another, and drops any that an earlier one makes void.
-    pub fn keep_compatible(workspace: &'a Workspace, items: &mut Vec<Suggestion>) {
+    /// `is_allowed` is shown each of the others, with the file that it changes as that is before and after it.
+    pub fn keep_compatible(
+        workspace: &'a Workspace,
+        items: &mut Vec<Suggestion>,
+        mut is_allowed: impl FnMut(&Suggestion, &Revision) -> bool,
+    ) {
+        // An entry is known by its heading, so a heading changes last.
+        items.sort_by_key(|item| item.target.as_ref().is_some_and(|target| target.text.starts_with('#')));
         let mut so_far = Self::new(workspace, Occasion::default());
         items.retain(|item| {
+            let Some(path) = item.steps.first().map(Step::path) else { return false };
             let mut tried = so_far.clone();
-            let fits = tried.apply_all(&item.steps).is_ok();
+            let mut revise = || -> Result<Revision> {
+                let old = tried.file(path)?.clone();
+                tried.apply_all(&item.steps)?;
+                Ok(Revision { old, new: tried.file(path)?.clone() })
+            };
+            let fits = revise().is_ok_and(|revision| is_allowed(item, &revision));
             if fits {
                 so_far = tried;
             }
@@ -264,7 +289,7 @@ impl<'a> Draft<'a> {
 
     fn rewrite(&mut self, entry: &EntryRef, words: &str, date: Option<Date>) -> Result<()> {
         let document = self.file(&entry.path)?.clone();
-        let old = document.locate(entry.id, &entry.text).ok_or_else(|| Outdated(entry.path.clone()))?;
+        let old = entry.find_in(&document).ok_or_else(|| Outdated(entry.path.clone()))?;
         let mark = Observed::of(document.line(old.extent.start));
         // A date in a heading would make its section a record of that day.
         let text = date
@@ -347,7 +372,7 @@ impl<'a> Draft<'a> {
 fn removable<'d>(document: &'d Document, entry: &EntryRef, hash: &str) -> Result<&'d Fragment> {
     let path = &document.path;
     let is_unchanged = |old: &&Fragment| hash_of_lines(document.source(old.extent.clone())) == hash;
-    let old = document.locate(entry.id, &entry.text).filter(is_unchanged).ok_or_else(|| Outdated(path.clone()))?;
+    let old = entry.find_in(document).filter(is_unchanged).ok_or_else(|| Outdated(path.clone()))?;
     if !document.can_do_without(&old.extent) {
         return Err(refused(
             format!("{path}:{} holds a link's definition or half of a pair of marks, which the file needs", old.line()),

@@ -5,6 +5,7 @@ mod hidden;
 mod keep_marks;
 mod observed;
 mod open_items;
+pub mod quotations;
 pub mod quoted;
 pub mod sameness;
 pub mod tags;

@@ -24,4 +24,4 @@ pub use links::{
 };
 pub use outline::{Outline, Piece, Section};
 pub use plain::{hashtags, plain, without_source};
-pub use quoting::{comment, escape, fenced, read_comment, unescape};
+pub use quoting::{code_span, comment, escape, fenced, inert, read_comment, unescape};

@@ -27,10 +27,27 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
+/// The same for a reader who may see the Markdown raw. Text that `escape` would change goes into a code span.
+pub fn inert(text: &str) -> String {
+    let line = one_line(text);
+    if escape(&line) == line { line } else { code_span(&line) }
+}
+
+/// Text on one line, in a code span that it cannot close.
+pub fn code_span(text: &str) -> String {
+    let line = one_line(text);
+    let ticks = "`".repeat(longest_run_of_ticks(&line) + 1);
+    let gap = if line.starts_with('`') || line.ends_with('`') { " " } else { "" };
+    [&ticks, gap, &line, gap, &ticks].concat()
+}
+
+fn longest_run_of_ticks(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
 /// Lines in a block of code that they cannot close.
 pub fn fenced(language: &str, text: &str) -> String {
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
+    let fence = "`".repeat(longest_run_of_ticks(text).max(2) + 1);
     format!("{fence}{language}\n{text}\n{fence}")
 }
 

@@ -1,10 +1,10 @@
 //! The lines of one question, by the ids that the model knows them under.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::earlier_findings::{open_findings, rejected_promotions};
 use super::sheet::Sheet;
-use crate::base::SuggestionId;
+use crate::base::{FragmentId, SuggestionId};
 use crate::config::Role;
 use crate::jobs::reflect::memory::Memory;
 use crate::jobs::reflect::snapshot::Snapshot;
@@ -29,6 +29,10 @@ pub struct Batch<'s> {
 }
 
 impl<'s> Batch<'s> {
+    pub fn new(entries: Numbered<'s>, judged: Lines<'s>) -> Self {
+        let notes = judged.notes.iter().copied().filter(|note| note.fragment.is_prose()).enumerate().collect();
+        Self { entries, notes, judged, ..Self::default() }
+    }
     /// Headings alone, or one entry alone, leave nothing to judge.
     pub fn is_worth_asking(&self) -> bool {
         !self.notes.is_empty() || (self.entries.len() > 1 && !self.judged.entries.is_empty())
@@ -36,16 +40,7 @@ impl<'s> Batch<'s> {
 
     /// Memory comes first, and its core files before all else, so that a provider can cache them between questions.
     pub fn set_out(&mut self, memory: &Memory<'s>, snapshot: &Snapshot, earlier: &Suggestions) -> Material {
-        let mut sheet = Sheet::new(memory, snapshot);
-        let entries = sheet.set_out('m', self.entries.iter().map(|(at, entry)| (*at, *entry)));
-        let mut prose_above = 0;
-        let notes = self.judged.notes.iter().map(|note| {
-            let at = prose_above;
-            prose_above += usize::from(note.fragment.is_prose());
-            (at, *note)
-        });
-        let notes = sheet.set_out('n', notes);
-        self.headings = sheet.headings.into_iter().enumerate().collect();
+        let (entries, notes) = self.set_out_lines(memory, snapshot);
         let open: Vec<Masked>;
         (self.open, open) = open_findings(earlier).into_iter().unzip();
         let is_sent = |(at, entry): (usize, &&Statement)| entry.role != Role::Core || self.entries.contains_key(&at);
@@ -58,6 +53,33 @@ impl<'s> Batch<'s> {
             ("open", Material::numbered('o', open.into_iter().enumerate())),
             ("today", Material::Text(secrets::mask(&snapshot.clock.today().to_string()))),
         ])
+    }
+
+    /// The entries, and the notes.
+    pub fn set_out_lines(&mut self, memory: &Memory<'s>, snapshot: &Snapshot) -> (Material, Material) {
+        let mut sheet = Sheet::new(memory, snapshot);
+        let entries = sheet.set_out('m', self.entries.iter().map(|(at, entry)| (*at, *entry)));
+        let mut prose_above = 0;
+        let notes = self.judged.notes.iter().map(|note| {
+            let at = prose_above;
+            prose_above += usize::from(note.fragment.is_prose());
+            (at, *note)
+        });
+        let notes = sheet.set_out('n', notes);
+        self.headings = sheet.headings.into_iter().enumerate().collect();
+        (entries, notes)
+    }
+
+    /// The ids of those of its lines that are wanted, in the order in which they are shown.
+    pub fn ids_of(&self, wanted: &HashSet<FragmentId>) -> Material {
+        let ids = self.lists().into_iter().flat_map(|(prefix, lines)| {
+            lines.iter().filter(|(_, line)| wanted.contains(&line.fragment.id)).map(move |(at, _)| id_at(prefix, *at))
+        });
+        Material::List(ids.collect())
+    }
+
+    fn lists(&self) -> [(char, &Numbered<'s>); 3] {
+        [('m', &self.entries), ('n', &self.notes), ('h', &self.headings)]
     }
 
     fn to_compare(&self) -> Material {
@@ -82,8 +104,7 @@ impl<'s> Batch<'s> {
 
     /// The line that an id in the reply stands for, if it was sent.
     pub fn line(&self, id: &Id) -> Option<&'s Statement<'s>> {
-        let lists = [('m', &self.entries), ('n', &self.notes), ('h', &self.headings)];
-        lists.into_iter().find_map(|(prefix, lines)| lines.get(&id.position(prefix)?).copied())
+        self.lists().into_iter().find_map(|(prefix, lines)| lines.get(&id.position(prefix)?).copied())
     }
 
     pub fn entry(&self, id: &Id) -> Option<&'s Statement<'s>> {

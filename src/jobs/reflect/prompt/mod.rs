@@ -4,7 +4,9 @@ mod batch;
 mod earlier_findings;
 mod packing;
 mod sheet;
+mod surroundings;
 
 pub use batch::{Batch, Numbered};
 pub use packing::{Cost, Packer};
 pub use sheet::source_of;
+pub use surroundings::{Case, batch_for, first_prose_of};

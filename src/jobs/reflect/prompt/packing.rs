@@ -62,8 +62,7 @@ impl<'m, 's> Packer<'m, 's> {
         let left = self.budget.saturating_sub(used);
         let room = if self.is_core_whole() { left.min(self.share(OTHER_ENTRIES)) } else { left };
         self.add_near_entries(&mut entries, &judged, room);
-        let notes = judged.notes.iter().copied().filter(|note| note.fragment.is_prose()).enumerate().collect();
-        Batch { entries, notes, judged, ..Batch::default() }
+        Batch::new(entries, judged)
     }
 
     /// Without the replies.
@@ -102,7 +101,7 @@ impl<'m, 's> Packer<'m, 's> {
     }
 
     /// Words miss a paraphrase or another language, so room that the nearest leave goes to the other entries in turn.
-    fn add_near_entries(&self, entries: &mut Numbered<'s>, judged: &Lines, mut room: usize) {
+    pub fn add_near_entries(&self, entries: &mut Numbered<'s>, judged: &Lines, mut room: usize) {
         let all = &self.memory.entries;
         let nearest = self.nearest_to(judged, entries);
         let sure = nearest.len().min(NEAREST);
@@ -125,7 +124,7 @@ impl<'m, 's> Packer<'m, 's> {
     fn nearest_to(&self, judged: &Lines, sent: &Numbered) -> Vec<usize> {
         let mut best: HashMap<usize, f32> = HashMap::new();
         for line in judged.all() {
-            for (at, likeness) in self.memory.nearest(line, NEAREST, |at| !sent.contains_key(&at)) {
+            for (at, likeness) in self.memory.entry_index().nearest(line, NEAREST, |at| !sent.contains_key(&at)) {
                 let weight = if at < self.core_entries { 2.0 } else { 1.0 };
                 let so_far = best.entry(at).or_default();
                 *so_far = so_far.max(likeness * weight);
@@ -137,7 +136,7 @@ impl<'m, 's> Packer<'m, 's> {
     }
 
     /// What an entry is read with: a short section, or else the item or the list with a lead-in that it is part of.
-    fn unit_of(&self, at: usize) -> Range<usize> {
+    pub fn unit_of(&self, at: usize) -> Range<usize> {
         let all = &self.memory.entries;
         let bounded_by = |kind: Boundary| {
             let is_bound = |cut: &usize| boundary_at(all, *cut) >= kind;

@@ -5,5 +5,5 @@ mod spans;
 mod verdicts;
 mod wording;
 
-pub use form::ReflectReply;
+pub use form::{ContradictionItem, PromotionItem, ReflectReply};
 pub use verdicts::CheckedReply;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::base::FragmentId;
 use crate::jobs::reflect::mending::replace;
 use crate::jobs::reflect::verdict::{Conflict, Mending, Reason};
-use crate::text::{is_cjk, reading_length};
+use crate::text::{is_in_word, reading_length};
 use crate::workspace::{Fragment, markdown};
 
 /// Gives all conflicts of one entry all of their spans and reasons. Where those do not go together, the owner is asked,
@@ -74,10 +74,6 @@ fn only_place(text: &str, words: &str) -> Option<usize> {
     let stands_apart = |at: &usize| !is_joined(&text[..*at], words) && !is_joined(words, &text[at + words.len()..]);
     let mut places = text.match_indices(words).map(|(at, _)| at).filter(stands_apart);
     places.next().filter(|_| !words.is_empty() && places.next().is_none())
-}
-
-fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() && !is_cjk(c)
 }
 
 /// What is left of two texts without the whole words that both open and close with.

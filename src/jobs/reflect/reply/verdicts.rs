@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use super::form::{Change, ContradictionItem, PromotionItem, ReflectReply, RelationItem, WithdrawalItem};
 use super::spans;
 use super::wording::{Worded, Wording, sources_of};
-use crate::base::{FragmentId, SuggestionId, Warnings, WordingKey};
+use crate::base::{FragmentId, SuggestionId, WordingKey};
 use crate::config::Role;
 use crate::jobs::reflect::chronology::Order;
+use crate::jobs::reflect::input::Input;
 use crate::jobs::reflect::memory::Memory;
 use crate::jobs::reflect::prompt::Batch;
 use crate::jobs::reflect::statement::Statement;
@@ -30,7 +31,7 @@ const MAX_RELATION_CHARS: usize = 60;
 /// A finding, or why it is dropped.
 type Checked<T> = Result<T, &'static str>;
 
-const UNKNOWN_LINE: &str = "it cites a line that the model was not shown";
+const UNKNOWN_LINE: &str = "it cites a line that has changed since, or that the model was not shown";
 const NOT_IN_ITS_LINES: &str = "it has a name, a number or words that its lines lack";
 
 pub struct CheckedReply<'r, 's> {
@@ -44,17 +45,19 @@ pub struct CheckedReply<'r, 's> {
 }
 
 impl<'r, 's> CheckedReply<'r, 's> {
-    pub fn of(reply: &'r ReflectReply, memory: &Memory<'s>, batch: &'r Batch<'s>, warnings: &Warnings) -> Self {
+    pub fn of(reply: &'r ReflectReply, memory: &Memory<'s>, batch: &'r Batch<'s>, input: &Input) -> Self {
         // A dropped item is named by its first line, and never by the model's words.
         let warn = |noun: &str, line: Option<&Statement>, why: &str| {
             let place = line.map(|line| format!(" at {}", line.fragment.citation().place())).unwrap_or_default();
-            warnings.add(format!("dropped the model's {noun}{place}: {why}"));
+            input.app.warnings.add(format!("dropped the model's {noun}{place}: {why}"));
         };
         let first_of = |ids: &Ids| batch.line(ids.iter().next()?);
         let mut dropped = 0;
         let conflicts = reply.contradictions.checked(&mut dropped, |item| {
             let line = batch.entry(&item.memory).or(first_of(&item.notes));
-            conflicts_in(item, reply, memory, batch).inspect_err(|why| warn("contradiction", line, why)).ok()
+            conflicts_in(item, reply, memory, batch, &input.earlier)
+                .inspect_err(|why| warn("contradiction", line, why))
+                .ok()
         });
         let mut promotions = reply.promotions.checked(&mut dropped, |item| {
             promotion_in(item, batch).inspect_err(|why| warn("promotion", first_of(&item.notes), why)).ok()
@@ -109,11 +112,16 @@ fn conflicts_in<'s>(
     reply: &ReflectReply,
     memory: &Memory<'s>,
     batch: &Batch<'s>,
+    earlier: &Suggestions,
 ) -> Checked<Vec<Conflict<'s>>> {
     let entry = batch.entry(&item.memory).ok_or(UNKNOWN_LINE)?;
     let mut cited = item.notes.found(|id| batch.line(id)).ok_or(UNKNOWN_LINE)?;
     let shown = || sources_of(batch.entries.values().chain(batch.notes.values()).copied());
-    let Worded { reason, wording } = Worded::of(item, entry, &cited, shown).ok_or(NOT_IN_ITS_LINES)?;
+    let is_on_it = |open: &&Suggestion| {
+        open.is_open() && open.target.as_ref().is_some_and(|target| target.id == entry.fragment.id)
+    };
+    let proposed = earlier.all().find(is_on_it).and_then(|open| open.new_value.as_deref()).unwrap_or_default();
+    let Worded { reason, wording } = Worded::of(item, entry, proposed, &cited, shown).ok_or(NOT_IN_ITS_LINES)?;
     if matches!(wording, Wording::Remove) && entry.fragment.is_heading() {
         return Err("a heading goes only with the last entry under it");
     }

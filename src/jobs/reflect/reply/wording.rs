@@ -23,10 +23,12 @@ pub struct Worded {
 
 impl Worded {
     /// A field may be left empty. One that goes beyond the `cited` lines is left out, and one with a name or a number
-    /// that the model was never `shown` spoils the finding.
+    /// that the model was never `shown` spoils the finding. A count may go on from the value that an open finding has
+    /// `proposed`.
     pub fn of(
         item: &ContradictionItem,
         entry: &Statement,
+        proposed: &str,
         cited: &[&Statement],
         shown: impl Fn() -> Vec<String>,
     ) -> Option<Self> {
@@ -40,7 +42,10 @@ impl Worded {
 
         let evidence: Vec<&str> = cited.iter().map(|line| &*line.fragment.plain).collect();
         let mut sources = sources_of(cited.iter().copied().chain([entry]));
-        sources.extend(reason.into_iter().chain(new_words).map(|text| counts_that_follow(text, old, &evidence)));
+        let earlier_counts = format!("{old}; {proposed}");
+        sources.extend(
+            reason.into_iter().chain(new_words).map(|text| counts_that_follow(text, &earlier_counts, &evidence)),
+        );
         let is_invented = |text: &str| {
             grounded(text, &sources).is_none() && grounded(text, &[shown(), sources.clone()].concat()).is_none()
         };

@@ -1,0 +1,93 @@
+// The digest in the owner's chat, and the /memsleep command that answers it. No model takes part in either.
+
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+
+import { SHARED_KEY, audienceOf } from "./audience.js";
+import { messageOf } from "./binary.js";
+
+/** @typedef {import("./audience.js").Api} Api */
+/** @typedef {import("./binary.js").Memsleep} Memsleep */
+/** @typedef {{ text: string, buttons: { label: string, command: string }[] }} Message */
+
+/** On these channels a bare id would be taken for a room. */
+const NAMES_USERS = ["discord", "slack", "mattermost", "msteams", "matrix", "feishu"];
+
+/**
+ * The buttons of one item share a row.
+ * @param {Message} message
+ */
+function payloadOf({ text, buttons }) {
+  const rows = Map.groupBy(buttons, ({ command }) => (command.includes(" undo ") ? "undo" : command.split(" ").at(-1)));
+  const blocks = [...rows.values()].map((row) => ({
+    type: /** @type {const} */ ("buttons"),
+    buttons: row.map(({ label, command }) => ({ label, action: { type: /** @type {const} */ ("command"), command } })),
+  }));
+  return blocks.length > 0 ? { text, presentation: { blocks } } : { text };
+}
+
+/**
+ * The first owner who is named with a channel. Others who may talk to the agent are not taken for one.
+ * @param {Api["config"]} config
+ * @returns {{ channel: string, to: string } | undefined}
+ */
+function ownerIn(config) {
+  for (const entry of config.commands?.ownerAllowFrom ?? []) {
+    const [, channel, id] = /^([^:*]+):([^*-][^*]*)$/.exec(String(entry)) ?? [];
+    if (!id || SHARED_KEY.test(id)) continue;
+    return { channel, to: NAMES_USERS.includes(channel) && !id.startsWith("user:") ? `user:${id}` : id };
+  }
+  return undefined;
+}
+
+/**
+ * memsleep counts a digest as told only once it hears that it was sent.
+ * @param {Api} api
+ * @param {Memsleep} memsleep
+ */
+export async function sendDigest(api, memsleep) {
+  const owner = ownerIn(api.config);
+  if (!owner) return;
+  const { child, output } = memsleep.start([...memsleep.everyWorkspace(), "--json", "digest", "--deliver"]);
+  try {
+    const firstLine = child.stdout ? once(createInterface(child.stdout), "line") : [];
+    /** @type {Message} */
+    const digest = JSON.parse((await Promise.race([firstLine, output]))[0]);
+    if (digest.text) {
+      const { sendDurableMessageBatch } = await import("openclaw/plugin-sdk/channel-outbound");
+      // OpenClaw's queue retries a message that it has taken, so that is not sent a second time.
+      const sent = await sendDurableMessageBatch({ cfg: api.config, ...owner, payloads: [payloadOf(digest)] });
+      if (sent.status === "failed") throw sent.error;
+    }
+    child.stdin?.write("sent");
+  } finally {
+    child.stdin?.end();
+    await output;
+  }
+}
+
+/**
+ * @param {Api} api
+ * @param {Memsleep} memsleep
+ */
+export function registerCommand(api, memsleep) {
+  api.registerCommand({
+    name: "memsleep",
+    description: "Review, accept, reject or undo changes to memory",
+    acceptsArgs: true,
+    // In a chat, only an owner has this.
+    requiredScopes: ["operator.admin"],
+    async handler(context) {
+      const isInARoom = [context.from, context.to].some((address) => SHARED_KEY.test(address ?? ""));
+      if (isInARoom || audienceOf(api, context) !== "private") {
+        return { text: "/memsleep works only in a private conversation." };
+      }
+      context.assertOwnerCurrent?.();
+      try {
+        return payloadOf(JSON.parse(await memsleep.run([...memsleep.everyWorkspace(), "--json", "chat"], context.args)));
+      } catch (error) {
+        return { text: `memsleep: ${messageOf(error)}` };
+      }
+    },
+  });
+}

@@ -1,0 +1,168 @@
+//! The owner's commands in an agent's chat. No model takes part, so they may answer what is the owner's alone.
+
+use anyhow::Result;
+
+use super::news::{News, all_news};
+use super::wording::{Composer, Message, Reader};
+use crate::agents::Agent;
+use crate::api::results::Failed;
+use crate::api::review::{Decision, decide};
+use crate::api::undo::{Undoing, knows_id, undo};
+use crate::app::App;
+use crate::base::refused;
+use crate::history::{Record, standing_changes};
+use crate::review::find_suggestion;
+use crate::store::{OperationKind, Store};
+
+const MOST_OPEN: usize = 5;
+const MOST_CHANGES: usize = 20;
+
+struct Chat<'a> {
+    apps: Vec<&'a App>,
+    reader: Reader,
+    reply: Message,
+}
+
+/// `typed` is all that follows the command's name. What goes wrong is in the reply.
+pub fn reply_to(apps: &[App], agent: Agent, typed: &str) -> Result<Message> {
+    let apps: Vec<&App> = apps.iter().filter(|app| Store::exists_in(&app.workspace.state_dir)).collect();
+    let first =
+        *apps.first().ok_or_else(|| refused("memsleep has not looked at this memory yet", "Run `memsleep init`."))?;
+    let mut chat = Chat { apps, reader: Reader(Some(agent)), reply: Message::default() };
+    if let Err(error) = chat.carry_out(typed) {
+        let Failed { error, hint } = Failed::of(&error);
+        let spelled = |hint: String, verb: &str| hint.replace(&format!("memsleep {verb}"), &chat.reader.command(verb));
+        let hint = ["review", "accept", "reject", "undo"].into_iter().fold(hint, spelled);
+        let mut composer = chat.composer(first)?;
+        composer.line(&composer.phrase("chat-refused", &[&composer.value_quote()(&error)]));
+        composer.line(&hint);
+    }
+    Ok(chat.reply)
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.trim().split_once(char::is_whitespace).map_or((text.trim(), ""), |(word, rest)| (word, rest.trim()))
+}
+
+impl<'a> Chat<'a> {
+    fn carry_out(&mut self, typed: &str) -> Result<()> {
+        let (verb, rest) = first_word(typed);
+        let (named, words) = first_word(rest);
+        let named = named.to_lowercase();
+        let (id, round) = named.split_once('.').map_or((&*named, None), |(id, round)| (id, round.parse().ok()));
+        let words = words.trim_start_matches("--text").trim();
+        let words = words.strip_prefix(['"', '“']).and_then(|inner| inner.strip_suffix(['"', '”'])).unwrap_or(words);
+        // A second id is no wording for an entry.
+        let has_several_ids = self.apps.iter().any(|app| has_suggestion(app, first_word(words).0));
+        match (verb.to_lowercase().as_str(), id, words) {
+            _ if has_several_ids => Err(refused("that names several suggestions", "Answer them one at a time.")),
+            ("" | "review" | "list", "", _) => self.list_open(),
+            ("changes", "", _) => self.list_changes(),
+            ("undo", _, "") => self.undo(id),
+            (_, "", _) => self.help(),
+            ("accept", ..) => self.accept(id, round, Some(words).filter(|words| !words.is_empty())),
+            ("reject", ..) => self.reject(id),
+            _ => self.help(),
+        }
+    }
+
+    fn composer(&mut self, app: &App) -> Result<Composer<'_>> {
+        Composer::new(&mut self.reply, self.reader, app)
+    }
+
+    fn say(&mut self, app: &App, key: &str, values: &[&dyn std::fmt::Display]) -> Result<()> {
+        self.composer(app).map(|mut composer| composer.line(&composer.phrase(key, values)))
+    }
+
+    fn help(&mut self) -> Result<()> {
+        let mut composer = self.composer(self.apps[0])?;
+        let [review, changes, accept, reject, undo] =
+            ["review", "changes", "accept ID", "reject ID", "undo ID"].map(|words| composer.command(words));
+        composer.line(&composer.phrase("chat-help", &[&review, &changes, &accept, &reject, &undo]));
+        Ok(())
+    }
+
+    fn list_open(&mut self) -> Result<()> {
+        self.list(MOST_OPEN, "nothing-open", |piece| matches!(piece, News::ForTheOwner(_) | News::Trouble(..)))?;
+        let mut on_their_way = 0;
+        for app in &self.apps {
+            on_their_way += app.current_suggestions()?.open().iter().filter(|item| !item.needs_a_person()).count();
+        }
+        if on_their_way > 0 { self.say(self.apps[0], "news-on-their-way", &[&on_their_way]) } else { Ok(()) }
+    }
+
+    fn list_changes(&mut self) -> Result<()> {
+        self.list(MOST_CHANGES, "no-changes", |piece| matches!(piece, News::Applied(..)))
+    }
+
+    fn list(&mut self, most: usize, if_none: &str, is_wanted: fn(&News) -> bool) -> Result<()> {
+        let has_several = self.apps.len() > 1;
+        for app in self.apps.clone() {
+            let news = all_news(app, self.reader.0 == Some(Agent::ClaudeCode))?;
+            let wanted: Vec<&News> = news.iter().filter(|piece| is_wanted(piece)).collect();
+            let mut composer = self.composer(app)?;
+            if has_several && !wanted.is_empty() {
+                composer.title(app, true);
+            }
+            composer.tell(&wanted, most);
+        }
+        if self.reply.text.is_empty() { self.say(self.apps[0], if_none, &[]) } else { Ok(()) }
+    }
+
+    fn accept(&mut self, id: &str, round: Option<u32>, words: Option<&str>) -> Result<()> {
+        let app = self.app_with(id)?;
+        let item = find_suggestion(app.store()?, id)?;
+        if item.is_open() && round.is_some_and(|shown| shown != item.round) {
+            self.say(app, "chat-changed", &[])?;
+            return self.composer(app).map(|mut composer| composer.ask(&item));
+        }
+        decide(app, id, Decision::Accept(words))?;
+        let mut composer = self.composer(app)?;
+        composer.line(&composer.phrase("chat-accepted", &[&id, &composer.command(&format!("undo {id}"))]));
+        composer.button("undo", &item);
+        Ok(())
+    }
+
+    fn reject(&mut self, id: &str) -> Result<()> {
+        let app = self.app_with(id)?;
+        decide(app, id, Decision::Reject)?;
+        self.say(app, "chat-rejected", &[&id])
+    }
+
+    /// With no id it takes back the last accept, as what the agent has remembered since is not what is meant.
+    fn undo(&mut self, id: &str) -> Result<()> {
+        let (app, id) = if id.is_empty() { self.last_accept()? } else { (self.app_with(id)?, id.to_owned()) };
+        undo(app, &Undoing::Id(id.clone()))?;
+        self.say(app, "chat-undone", &[&id])
+    }
+
+    fn last_accept(&self) -> Result<(&'a App, String)> {
+        let mut accepts: Vec<(&App, Record)> = Vec::new();
+        for app in &self.apps {
+            let last = standing_changes(app.store()?)?.into_iter().find(|record| record.kind == OperationKind::Accept);
+            accepts.extend(last.map(|record| (*app, record)));
+        }
+        let last =
+            accepts.into_iter().max_by_key(|(_, record)| record.at).map(|(app, record)| (app, record.id.to_string()));
+        last.ok_or_else(|| refused("nothing has been accepted", "`memsleep review` lists what is open."))
+    }
+
+    /// Where none has the id, the first gives the error.
+    fn app_with(&self, id: &str) -> Result<&'a App> {
+        match self
+            .apps
+            .iter()
+            .copied()
+            .filter(|app| app.store().is_ok_and(|store| knows_id(store, id)))
+            .collect::<Vec<_>>()[..]
+        {
+            [] => Ok(self.apps[0]),
+            [only] => Ok(only),
+            _ => Err(refused(format!("several workspaces have `{id}`"), "Answer it in a terminal, with `-w`.")),
+        }
+    }
+}
+
+fn has_suggestion(app: &App, id: &str) -> bool {
+    app.store().is_ok_and(|store| find_suggestion(store, id.trim_end_matches(',')).is_ok())
+}

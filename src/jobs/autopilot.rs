@@ -1,0 +1,50 @@
+//! The end of a job's run, where the autopilot accepts what it may.
+
+use anyhow::Result;
+
+use super::reflect;
+use crate::app::App;
+use crate::base::explain;
+use crate::history::{Channel, Record, Writer};
+use crate::review::edits::Draft;
+use crate::review::{Selection, Settler, Step, Suggestions, select};
+use crate::secrets;
+use crate::store::Trouble;
+
+/// What goes wrong is a warning, and news for the digest. The suggestions then wait for the next run.
+pub fn run_autopilot(app: &App, writer: &Writer, suggestions: &mut Suggestions) -> Result<Option<Record>> {
+    let store = app.store()?;
+    if !app.config.review.autopilot {
+        return Ok(None);
+    }
+    store.atomically(|| suggestions.save(store))?;
+    let (record, trouble) = accept_what_is_due(app, writer)
+        .unwrap_or_else(|error| (None, Some(secrets::mask(&explain(&error)).to_string())));
+    app.warnings.extend(trouble.iter().map(|trouble| format!("the autopilot held back: {trouble}")));
+    store.set_trouble(Trouble::Autopilot, trouble.as_deref())?;
+    *suggestions = app.current_suggestions()?;
+    Ok(record)
+}
+
+/// With what keeps it from accepting the rest, if waiting does not mend that.
+fn accept_what_is_due(app: &App, writer: &Writer) -> Result<(Option<Record>, Option<String>)> {
+    // The owner may have answered one while the job ran.
+    app.apply_ticks(writer)?;
+    let Selection { taken, at_the_cap, full } = select(writer.history, &app.current_suggestions()?)?;
+    for path in at_the_cap {
+        app.warnings.add(format!("the autopilot changes no more of {path} in one day, so the rest waits for tomorrow"));
+    }
+    let no_room = full
+        .iter()
+        .min()
+        .map(|path| format!("{path} has no room for new entries. `memsleep --run-once tidy` makes some."));
+    if taken.is_empty() {
+        return Ok((None, no_room));
+    }
+    let steps: Vec<Step> = taken.iter().flat_map(|item| item.steps.clone()).collect();
+    let revisions = Draft::preview(&app.workspace, &steps);
+    let record = Settler { channel: Channel::Autopilot, ..app.settler(writer) }.accept_all(&taken)?;
+    let store = app.store()?;
+    store.atomically(|| revisions.iter().try_for_each(|revision| reflect::mark_as_settled(revision, store)))?;
+    Ok((Some(record), no_room))
+}

@@ -1,0 +1,193 @@
+"""The README's three commands and a few nights, in the real agent programs."""
+
+import json
+import re
+import socket
+import subprocess
+import time
+import unittest
+import uuid
+from datetime import date, timedelta
+
+from homes import ClaudeCodeHome, OpenClawHome
+from mock_model import ToolCall, ToolCalls
+from mock_telegram import MockTelegram
+
+ENTRY = "The shop closes at six on weekdays"
+NOTE = "We stay open until eight now"
+OWNER, GUEST, ROOM = 4242, 5151, -1001
+
+
+def reply_to(request):
+    """What a model that finds the one stale entry says to a question of memsleep's."""
+    prompt = json.dumps(request["messages"], ensure_ascii=False)
+    entry, note = (re.search(rf'([mn]\d+)\\": \\"(?:\([^)]*\) )?{words}', prompt) for words in (ENTRY, NOTE))
+    if not entry or not note:
+        return "{}"
+    return json.dumps({"contradictions": [{"memory": entry[1], "notes": [note[1]], "old": "six", "new": "eight"}]})
+
+
+def day(offset):
+    return date.today() + timedelta(offset)
+
+
+class Nights:
+    def start(self):
+        self.write(self.memory / f"memory/{day(-3)}.md", f"- {NOTE}\n")
+        self.memsleep("--now", f"{day(-4)}T12:00:00Z", "init")
+        self.assertIn("tokens a night", self.memsleep("connect", self.name, "--autopilot"))
+        # No service manager runs here, so each night is started by hand.
+        self.memsleep("service", "install")
+
+    def night(self, offset):
+        self.memsleep("--now", f"{day(offset)}T21:00:00Z", "--run-once", "reflect")
+
+    def waiting(self):
+        return json.loads(self.memsleep("--json", "questions"))["total"]
+
+    def entries(self):
+        return (self.memory / "MEMORY.md").read_text()
+
+    def wait_for(self, is_so):
+        # The limit only ends a test that would hang.
+        deadline = time.monotonic() + 180
+        while not is_so():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.3)
+
+
+class OpenClaw(Nights, OpenClawHome, unittest.TestCase):
+    name = "openclaw"
+
+    def setUp(self):
+        super().setUp()
+        self.telegram = MockTelegram()
+        self.addCleanup(self.telegram.close)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            gateway = {"mode": "local", "port": free.getsockname()[1], "auth": {"mode": "token", "token": "dummy"}}
+        people = [str(OWNER), str(GUEST)]
+        channel = {"botToken": "1:dummy", "apiRoot": self.telegram.url, "dmPolicy": "allowlist", "allowFrom": people}
+        channel["groups"] = {"*": {"requireMention": False}}
+        settings = json.loads(self.settings.read_text().removeprefix("// Mine."))
+        settings |= {"gateway": gateway, "channels": {"telegram": channel}}
+        settings |= {"commands": {"ownerAllowFrom": [f"telegram:{OWNER}"]}}
+        self.settings.write_text(json.dumps(settings))
+        self.environment["OPENCLAW_DISABLE_BONJOUR"] = "1"
+        # The agent writes the file, so OpenClaw keeps its hash.
+        content = json.dumps({"path": "MEMORY.md", "content": f"- The cat is called Miso\n- {ENTRY}\n"})
+        (self.memory / "MEMORY.md").unlink()
+        self.say("Note that", ToolCall("write", content))
+
+    def start(self):
+        super().start()
+        self.schedule_digest("off")
+        self.run_program("openclaw", "config", "set", "plugins.entries.memsleep.config.pollSeconds", "1")
+        self.model.requests.clear()
+        log = (self.home / "gateway.log").open("w")
+        self.addCleanup(log.close)
+        streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+        self.gateway = subprocess.Popen(["openclaw", "gateway", "run"], env=self.environment, cwd=self.here, **streams)
+        self.addCleanup(self.gateway.wait)
+        self.addCleanup(self.gateway.terminate)
+
+    def wait_for(self, is_so):
+        try:
+            super().wait_for(is_so)
+        except AssertionError:
+            self.fail((self.home / "gateway.log").read_text()[-4000:])
+
+    def schedule_digest(self, line):
+        others = [old for old in self.config.read_text().splitlines() if not old.startswith("schedule:")]
+        self.config.write_text("\n".join([*others, f'schedule: {{digest: "{line}"}}\n']))
+
+    def answer_to(self, act):
+        count = len(self.telegram.sent)
+        act()
+        self.wait_for(lambda: len(self.telegram.sent) > count)
+        return self.telegram.sent[count]
+
+    def answer_to_command(self, sender, text, where=None):
+        return self.answer_to(lambda: self.telegram.type_command(sender, text, where))["text"]
+
+    def test_three_nights_correct_memory_and_the_chat_takes_it_back(self):
+        self.start()
+        self.model.reply = reply_to
+        for offset in (-3, -2):
+            self.night(offset)
+            self.wait_for(lambda: self.waiting() == 0)
+        self.assertIn(ENTRY, self.entries())
+        self.night(-1)
+        self.assertIn("closes at eight", self.entries())
+        self.assertEqual([request.get("tools", []) for request in self.model.requests], [[], []])
+
+        digest = self.answer_to(lambda: self.schedule_digest("* * * * * *"))
+        self.assertEqual(int(digest["chat_id"]), OWNER)
+        self.assertIn("closes at eight", digest["text"])
+        [[undo]] = digest["reply_markup"]["inline_keyboard"]
+        self.assertNotIn("eight", self.answer_to_command(GUEST, "/memsleep changes"))
+        self.assertIn("only in a private", self.answer_to_command(OWNER, "/memsleep changes", ROOM))
+        self.answer_to_command(GUEST, "/memsleep undo")
+        self.assertIn("closes at eight", self.answer_to_command(OWNER, "/memsleep changes"))
+        self.assertIn("Took", self.answer_to(lambda: self.telegram.press(OWNER, undo))["text"])
+        self.assertIn(ENTRY, self.entries())
+        self.assertEqual(len(self.telegram.sent), 6)
+        self.assertEqual(len(self.model.requests), 2)
+
+        self.gateway.terminate()
+        self.gateway.wait()
+        self.say("Note that", ToolCall("write", json.dumps({"path": "MEMORY.md", "content": self.entries() + "- a\n"})))
+        self.assertIn("Miso", self.say("Hello", session=f"agent:main:{uuid.uuid4()}"))
+
+    def test_a_model_that_has_run_out_changes_nothing_and_is_told_of_once(self):
+        self.start()
+        self.model.behaviour = "usage limit"
+        self.night(-3)
+        self.wait_for(lambda: "no usable answer" in self.memsleep("digest", "--dry-run"))
+        self.assertIn("no usable answer", self.answer_to(lambda: self.schedule_digest("* * * * * *"))["text"])
+        self.night(-2)
+        self.assertIn("no usable answer", self.answer_to_command(OWNER, "/memsleep"))
+        self.assertEqual(self.memsleep("digest"), "")
+        self.assertEqual(len(self.telegram.sent), 2)
+        self.assertIn(ENTRY, self.entries())
+
+
+class ClaudeCode(Nights, ClaudeCodeHome, unittest.TestCase):
+    name = "claude-code"
+
+    def has_the_questions_answered(self):
+        ids = [question["id"] for question in json.loads(self.memsleep("--json", "questions"))["questions"]]
+        given = [{"description": "Answer", "prompt": id, "subagent_type": "memsleep:reader"} for id in ids]
+        calls = ToolCalls([ToolCall("Agent", json.dumps(call)) for call in given])
+        self.model.requests.clear()
+        self.model.reply = lambda request: calls if request.get("tools") else reply_to(request)
+        self.run_program("claude", "--print", "/memsleep:answer")
+        self.assertEqual(self.waiting(), 0)
+        for request in self.model.requests:
+            self.assertEqual("quoted data" in json.dumps(request), not request.get("tools"))
+
+    def test_three_nights_correct_memory_and_a_command_takes_it_back(self):
+        self.write(self.memory / "MEMORY.md", f"- [Shop](shop.md) — about the shop\n- {ENTRY}\n")
+        self.start()
+        for offset in (-3, -2):
+            self.night(offset)
+            self.has_the_questions_answered()
+        self.night(-1)
+
+        self.model.requests.clear()
+        self.model.reply = "Done."
+        shown = self.run_program("claude", "--print", "--verbose", "--output-format", "stream-json", "Hello")
+        undo = re.search(r"/memsleep:undo [0-9a-f]{8}", shown)[0]
+        sent = json.dumps(self.model.requests)
+        self.assertIn("closes at eight", sent)
+        self.assertNotIn("Changes to memory", sent)
+
+        self.say("Take it back", ToolCall("Skill", '{"skill": "memsleep:undo"}'))
+        self.assertIn("closes at eight", self.entries())
+        self.model.requests.clear()
+        self.assertIn("Took", self.run_program("claude", "--print", undo))
+        self.assertIn(ENTRY, self.entries())
+        self.assertEqual(self.model.requests, [])
+
+
+if __name__ == "__main__":
+    unittest.main()

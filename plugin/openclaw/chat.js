@@ -8,6 +8,7 @@ import { messageOf } from "./binary.js";
 
 /** @typedef {import("./audience.js").Api} Api */
 /** @typedef {import("./binary.js").Memsleep} Memsleep */
+/** @typedef {import("openclaw/plugin-sdk/interactive-runtime").MessagePresentationButton} Button */
 /** @typedef {{ text: string, buttons: { label: string, command: string }[] }} Message */
 
 /** On these channels a bare id would be taken for a room. */
@@ -16,13 +17,16 @@ const NAMES_USERS = ["discord", "slack", "mattermost", "msteams", "matrix", "fei
 /**
  * The buttons of one item share a row.
  * @param {Message} message
+ * @param {string} channel
  */
-function payloadOf({ text, buttons }) {
+function payloadOf({ text, buttons }, channel) {
+  /** @type {(button: Message["buttons"][number]) => Button} */
+  const drawn = ({ label, command }) => ({
+    label,
+    action: channel === "telegram" ? { type: "callback", value: command.replace("/memsleep ", "memsleep:") } : { type: "command", command },
+  });
   const rows = Map.groupBy(buttons, ({ command }) => (command.includes(" undo ") ? "undo" : command.split(" ").at(-1)));
-  const blocks = [...rows.values()].map((row) => ({
-    type: /** @type {const} */ ("buttons"),
-    buttons: row.map(({ label, command }) => ({ label, action: { type: /** @type {const} */ ("command"), command } })),
-  }));
+  const blocks = [...rows.values()].map((row) => ({ type: /** @type {const} */ ("buttons"), buttons: row.map(drawn) }));
   return blocks.length > 0 ? { text, presentation: { blocks } } : { text };
 }
 
@@ -55,8 +59,8 @@ export async function sendDigest(api, memsleep) {
     const digest = JSON.parse((await Promise.race([firstLine, output]))[0]);
     if (digest.text) {
       const { sendDurableMessageBatch } = await import("openclaw/plugin-sdk/channel-outbound");
-      // OpenClaw's queue retries a message that it has taken, so that is not sent a second time.
-      const sent = await sendDurableMessageBatch({ cfg: api.config, ...owner, payloads: [payloadOf(digest)] });
+      const payloads = [payloadOf(digest, owner.channel)];
+      const sent = await sendDurableMessageBatch({ cfg: api.config, ...owner, payloads, deliveryRetryOwner: "caller" });
       if (sent.status === "failed") throw sent.error;
     }
     child.stdin?.write("sent");
@@ -71,6 +75,12 @@ export async function sendDigest(api, memsleep) {
  * @param {Memsleep} memsleep
  */
 export function registerCommand(api, memsleep) {
+  // Telegram hands a button with a plugin's command to the model. So there it is a callback, which types the command.
+  api.registerInteractiveHandler({
+    channel: "telegram",
+    namespace: "memsleep",
+    handler: (/** @type {any} */ { callback }) => ({ handled: true, submitText: `/memsleep ${callback.payload}` }),
+  });
   api.registerCommand({
     name: "memsleep",
     description: "Review, accept, reject or undo changes to memory",
@@ -84,7 +94,8 @@ export function registerCommand(api, memsleep) {
       }
       context.assertOwnerCurrent?.();
       try {
-        return payloadOf(JSON.parse(await memsleep.run([...memsleep.everyWorkspace(), "--json", "chat"], context.args)));
+        const reply = await memsleep.run([...memsleep.everyWorkspace(), "--json", "chat"], context.args);
+        return payloadOf(JSON.parse(reply), context.channel);
       } catch (error) {
         return { text: `memsleep: ${messageOf(error)}` };
       }

@@ -63,8 +63,8 @@ class MockTelegram(ThreadingHTTPServer):
         self.updates.append({"update_id": next(self.numbers), "message": message})
 
     def press(self, sender, button):
-        query = {"id": "q", "from": person(sender), "chat_instance": "c", "data": button["callback_data"]}
-        query["message"] = self.message(sender, BOT, "The digest")
+        query = {"id": str(next(self.numbers)), "from": person(sender), "chat_instance": "c"}
+        query |= {"data": button["callback_data"], "message": self.message(sender, BOT, "The digest")}
         self.updates.append({"update_id": next(self.numbers), "callback_query": query})
 
     def handle_error(self, *_):

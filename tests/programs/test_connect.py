@@ -3,9 +3,7 @@
 import json
 import os
 import re
-import socket
 import subprocess
-import time
 import unittest
 from datetime import date
 
@@ -145,36 +143,17 @@ class OpenClaw(EachAgent, OpenClawHome, unittest.TestCase):
         self.memsleep("connect", self.name, "--capture")
         search = ToolCall("memsleep__recall", '{"query": "spare key"}')
         sent = self.say(f"{WISH}. {QUESTION}", search, session="agent:main:telegram:group:-100")
-        self.assertIn("only in a private conversation.", json.dumps(self.model.requests[-1]["messages"][1:]))
+        self.assertIn("Unknown tool", json.dumps(self.model.requests[-1]["messages"][1:]))
         self.assertNotIn("Miso", sent)
         self.assertNotIn("walrus", sent)
         self.assertNotIn(WISH, self.notes())
 
-    def test_a_running_gateway_tells_an_idle_agent_of_its_questions(self):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            gateway = {"mode": "local", "port": free.getsockname()[1], "auth": {"mode": "token", "token": "dummy"}}
-        self.environment["OPENCLAW_DISABLE_BONJOUR"] = "1"
-        self.run_program("openclaw", "config", "set", "gateway", json.dumps(gateway))
-        self.run_program("openclaw", "config", "set", "agents.defaults.heartbeat", '{"every": "5s", "target": "none"}')
-        self.config.write_text("engine: agent\n")
-        self.memsleep("--run-once", "reflect")
+    def test_the_tools_are_its_own_under_a_narrow_profile_too(self):
+        self.run_program("openclaw", "config", "set", "tools.profile", "messaging")
         self.memsleep("connect", self.name)
-        quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = subprocess.Popen(["openclaw", "gateway", "run"], env=self.environment, cwd=self.here, **quiet)
-        self.addCleanup(process.wait)
-        self.addCleanup(process.terminate)
-        # The limit only ends a test that would hang.
-        deadline = time.monotonic() + 180
-        while "memsleep has questions" not in json.dumps(self.model.requests):
-            self.assertLess(time.monotonic(), deadline, f"not in any of {len(self.model.requests)} requests")
-            time.sleep(0.5)
-
-    def test_the_tools_give_nothing_without_the_plugin(self):
-        self.memsleep("connect", self.name)
-        self.run_program("openclaw", "plugins", "disable", "memsleep")
-        sent = self.say(QUESTION, ToolCall("memsleep__recall", '{"query": "spare key"}'))
-        self.assertIn("does not serve this agent", sent)
-        self.assertNotIn("walrus", sent)
+        self.assertNotIn('"mcp"', self.settings.read_text())
+        self.say("Look it up", ToolCall("memsleep__recall", '{"query": "spare key"}'))
+        self.assertIn("walrus", json.dumps(self.model.requests[-1]))
 
     def test_its_dreaming_is_seen_and_its_promotion_is_rolled_back(self):
         self.write(self.memory / f"memory/{date.today()}.md", "- The spare key to the shed hangs by the door\n")

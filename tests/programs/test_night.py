@@ -1,13 +1,15 @@
 """The README's three commands and a few nights, in the real agent programs."""
 
 import json
+import os
 import re
+import shutil
 import socket
 import subprocess
 import time
 import unittest
 import uuid
-from datetime import date, timedelta
+from pathlib import Path
 
 from homes import ClaudeCodeHome, OpenClawHome
 from mock_model import ToolCall, ToolCalls
@@ -27,20 +29,29 @@ def reply_to(request):
     return json.dumps({"contradictions": [{"memory": entry[1], "notes": [note[1]], "old": "six", "new": "eight"}]})
 
 
-def day(offset):
-    return date.today() + timedelta(offset)
-
-
 class Nights:
     def start(self):
-        self.write(self.memory / f"memory/{day(-3)}.md", f"- {NOTE}\n")
-        self.memsleep("--now", f"{day(-4)}T12:00:00Z", "init")
+        self.write(self.memory / "memory/2026-03-01.md", f"- {NOTE}\n")
+        self.program = Path(shutil.copy(os.environ["MEMSLEEP_BIN"], self.home))
+        self.memsleep("--now", "2026-03-01T12:00:00Z", "init")
         self.assertIn("tokens a night", self.memsleep("connect", self.name, "--autopilot"))
         # No service manager runs here, so each night is started by hand.
         self.memsleep("service", "install")
+        # From here on, the plugin's memsleep has the test's clock.
+        real = self.program.rename(self.home / "real")
+        self.program.write_text(f'#!/bin/sh\nexec "{real}" --now "$(cat "$HOME/clock")" "$@"\n')
+        self.program.chmod(0o700)
+        self.set_clock(1, 12)
 
-    def night(self, offset):
-        self.memsleep("--now", f"{day(offset)}T21:00:00Z", "--run-once", "reflect")
+    def memsleep(self, *words):
+        return self.run_program(self.program, *words)
+
+    def set_clock(self, day, hour):
+        self.write(self.home / "clock.new", f"2026-03-{day:02}T{hour:02}:00:00Z").rename(self.home / "clock")
+
+    def night(self, day):
+        self.set_clock(day, 21)
+        self.memsleep("--run-once", "reflect")
 
     def waiting(self):
         return json.loads(self.memsleep("--json", "questions"))["total"]
@@ -64,7 +75,8 @@ class OpenClaw(Nights, OpenClawHome, unittest.TestCase):
         self.telegram = MockTelegram()
         self.addCleanup(self.telegram.close)
         with socket.create_server(("127.0.0.1", 0)) as free:
-            gateway = {"mode": "local", "port": free.getsockname()[1], "auth": {"mode": "token", "token": "dummy"}}
+            gateway = {"mode": "local", "bind": "loopback", "port": free.getsockname()[1]}
+        gateway["auth"] = {"mode": "token", "token": "dummy"}
         people = [str(OWNER), str(GUEST)]
         channel = {"botToken": "1:dummy", "apiRoot": self.telegram.url, "dmPolicy": "allowlist", "allowFrom": people}
         channel["groups"] = {"*": {"requireMention": False}}
@@ -80,7 +92,6 @@ class OpenClaw(Nights, OpenClawHome, unittest.TestCase):
 
     def start(self):
         super().start()
-        self.schedule_digest("off")
         self.run_program("openclaw", "config", "set", "plugins.entries.memsleep.config.pollSeconds", "1")
         self.model.requests.clear()
         log = (self.home / "gateway.log").open("w")
@@ -96,10 +107,6 @@ class OpenClaw(Nights, OpenClawHome, unittest.TestCase):
         except AssertionError:
             self.fail((self.home / "gateway.log").read_text()[-4000:])
 
-    def schedule_digest(self, line):
-        others = [old for old in self.config.read_text().splitlines() if not old.startswith("schedule:")]
-        self.config.write_text("\n".join([*others, f'schedule: {{digest: "{line}"}}\n']))
-
     def answer_to(self, act):
         count = len(self.telegram.sent)
         act()
@@ -112,21 +119,22 @@ class OpenClaw(Nights, OpenClawHome, unittest.TestCase):
     def test_three_nights_correct_memory_and_the_chat_takes_it_back(self):
         self.start()
         self.model.reply = reply_to
-        for offset in (-3, -2):
-            self.night(offset)
+        for day in (1, 2):
+            self.night(day)
             self.wait_for(lambda: self.waiting() == 0)
+            
         self.assertIn(ENTRY, self.entries())
-        self.night(-1)
+        self.night(3)
         self.assertIn("closes at eight", self.entries())
         self.assertEqual([request.get("tools", []) for request in self.model.requests], [[], []])
 
-        digest = self.answer_to(lambda: self.schedule_digest("* * * * * *"))
+        digest = self.answer_to(lambda: self.set_clock(4, 9))
         self.assertEqual(int(digest["chat_id"]), OWNER)
         self.assertIn("closes at eight", digest["text"])
         [[undo]] = digest["reply_markup"]["inline_keyboard"]
         self.assertNotIn("eight", self.answer_to_command(GUEST, "/memsleep changes"))
         self.assertIn("only in a private", self.answer_to_command(OWNER, "/memsleep changes", ROOM))
-        self.answer_to_command(GUEST, "/memsleep undo")
+        self.answer_to(lambda: self.telegram.press(GUEST, undo))
         self.assertIn("closes at eight", self.answer_to_command(OWNER, "/memsleep changes"))
         self.assertIn("Took", self.answer_to(lambda: self.telegram.press(OWNER, undo))["text"])
         self.assertIn(ENTRY, self.entries())
@@ -141,10 +149,11 @@ class OpenClaw(Nights, OpenClawHome, unittest.TestCase):
     def test_a_model_that_has_run_out_changes_nothing_and_is_told_of_once(self):
         self.start()
         self.model.behaviour = "usage limit"
-        self.night(-3)
+        self.night(1)
         self.wait_for(lambda: "no usable answer" in self.memsleep("digest", "--dry-run"))
-        self.assertIn("no usable answer", self.answer_to(lambda: self.schedule_digest("* * * * * *"))["text"])
-        self.night(-2)
+        self.assertIn("no usable answer", self.answer_to(lambda: self.set_clock(2, 9))["text"])
+        self.night(2)
+        self.set_clock(3, 9)
         self.assertIn("no usable answer", self.answer_to_command(OWNER, "/memsleep"))
         self.assertEqual(self.memsleep("digest"), "")
         self.assertEqual(len(self.telegram.sent), 2)
@@ -168,10 +177,10 @@ class ClaudeCode(Nights, ClaudeCodeHome, unittest.TestCase):
     def test_three_nights_correct_memory_and_a_command_takes_it_back(self):
         self.write(self.memory / "MEMORY.md", f"- [Shop](shop.md) — about the shop\n- {ENTRY}\n")
         self.start()
-        for offset in (-3, -2):
-            self.night(offset)
+        for day in (1, 2):
+            self.night(day)
             self.has_the_questions_answered()
-        self.night(-1)
+        self.night(3)
 
         self.model.requests.clear()
         self.model.reply = "Done."

@@ -120,13 +120,21 @@ impl<'a> Chat<'a> {
         let mut composer = self.composer(app)?;
         composer.line(&composer.phrase("chat-accepted", &[&id, &composer.command(&format!("undo {id}"))]));
         composer.button("undo", &item);
-        Ok(())
+        self.offer_the_next(app)
+    }
+
+    /// A chat takes all buttons off a message once one is pressed.
+    fn offer_the_next(&mut self, app: &App) -> Result<()> {
+        let news = all_news(app, false)?;
+        let open: Vec<&News> = news.iter().filter(|piece| matches!(piece, News::ForTheOwner(_))).collect();
+        self.composer(app).map(|mut composer| composer.tell(&open, 1))
     }
 
     fn reject(&mut self, id: &str) -> Result<()> {
         let app = self.app_with(id)?;
         decide(app, id, Decision::Reject)?;
-        self.say(app, "chat-rejected", &[&id])
+        self.say(app, "chat-rejected", &[&id])?;
+        self.offer_the_next(app)
     }
 
     /// With no id it takes back the last accept, as what the agent has remembered since is not what is meant.

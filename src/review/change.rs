@@ -12,9 +12,15 @@ pub const WHOLE: usize = 700;
 /// Of those, so many bytes may stand before the first word that changes.
 const LEAD: usize = 50;
 
-/// `quote` makes a note's words safe to show.
+/// A note's words, set apart from ours. `quote` makes them safe to show, and may have set them apart already.
+pub fn set_apart(text: &str, most: usize, quote: fn(&str) -> String) -> String {
+    let text = shorten(&one_line(text), most);
+    let safe = quote(&text);
+    if safe == text { format!("“{safe}”") } else { safe }
+}
+
 pub fn change_in_words(item: &Suggestion, language: Language, most: usize, quote: fn(&str) -> String) -> String {
-    let shown = |text: &str| quote(&shorten(&one_line(text), most));
+    let shown = |text: &str| set_apart(text, most, quote);
     let of_entry =
         |key: &str, entry: &EntryRef| phrase(language, key, &[&place_of(entry, quote), &shown(&entry.citation().text)]);
     match (&item.steps[..], &item.target) {

@@ -28,7 +28,7 @@ pub mod ticks;
 
 pub use alert::{Alerts, notify};
 pub use autopilot::{Selection, select};
-pub use change::{SHORT, WHOLE, change_in_words};
+pub use change::{SHORT, WHOLE, change_in_words, set_apart};
 pub use folder::{ReportFolder, report_path};
 pub use item::{Renderer, how_to_answer, link_to, repeats_in_words};
 pub use life_cycle::{Suggestions, Timing};

@@ -115,3 +115,60 @@ fn removal_takes_what_a_killed_connect_left() {
     home.unaided(&["connect", "openclaw", "--remove"]);
     assert_eq!(tree(&home.dir.path().join(".openclaw")).into_keys().collect::<Vec<_>>(), ["openclaw.json"]);
 }
+
+#[test]
+fn it_borrows_the_model_for_as_long_as_some_agent_lends_one() {
+    let home = Home::new(&[]);
+    home.write_beside(SETTINGS, "{agents: {defaults: {model: 'acme/large'}}}");
+    let mine = "# Mine.\r\nengine: rules  # small\r\nreview: {ticks: false}\r\n";
+    let file = home.write_beside(".config/memsleep/config.yaml", mine);
+    let config = || std::fs::read_to_string(&file).unwrap();
+    home.unaided(&["connect", "openclaw", "--no-model"]);
+    assert_eq!(config(), mine);
+    let said = home.unaided(&["connect", "openclaw", "--autopilot"]);
+    ["(acme/large)", "tokens a night", "names no owner"].iter().for_each(|words| assert_has(&said, words));
+    assert_has(config(), "# Mine.\r\nengine: agent  # small\r\nreview: {ticks: false, autopilot: true}");
+    assert_has(config(), "download: false");
+
+    home.unaided(&["connect", "claude-code"]);
+    home.unaided(&["connect", "openclaw", "--no-model"]);
+    assert_eq!(settings_of(&home)["plugins"]["entries"]["memsleep"]["config"]["lendModel"], false);
+    assert_has(config(), "engine: agent");
+    std::fs::write(&file, config() + "language: en\n").unwrap();
+    home.unaided(&["connect", "claude-code", "--remove"]);
+    ["engine: rules", "autopilot: false", "language: en"].iter().for_each(|words| assert_has(config(), words));
+}
+
+#[test]
+fn a_configured_model_stays_and_a_missing_configuration_is_made() {
+    let home = Home::new(&[]);
+    let file = home.write_beside(".config/memsleep/config.yaml", "llm: {via: claude}\n");
+    assert_has(home.unaided(&["connect", "claude-code"]), "keep using the model");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "llm: {via: claude}\n");
+    std::fs::remove_file(file).unwrap();
+    home.unaided(&["connect", "claude-code", "--autopilot"]);
+    assert_has(home.text(&["status"]), "Engine: agent. Autopilot: on.");
+}
+
+#[test]
+fn a_running_daemon_takes_the_new_configuration_up() {
+    let home = Home::new(&[("MEMORY.md", "- The van is blue\n")]).on_the_real_clock();
+    let _daemon = home.daemon();
+    home.text(&["connect", "openclaw"]);
+    eventually("the reload", || home.json(&["status"])["engine"] == "agent");
+}
+
+#[test]
+fn claude_code_is_told_once_unless_a_script_runs_it_and_a_bad_hook_is_silent() {
+    let home = Home::with_conflict();
+    home.job("reflect");
+    let hook = |way: &str, input: &str| {
+        let mut command = home.command(&["--agent", "claude-code", "hook"]);
+        let file = std::fs::File::open(home.write_beside("input", input)).unwrap();
+        succeeded(command.env("CLAUDE_CODE_ENTRYPOINT", way).stdin(file).output().unwrap())
+    };
+    let start = r#"{"hook_event_name": "SessionStart"}"#;
+    assert_eq!(["sdk-cli", "cli", "cli"].map(|way| hook(way, start).contains("/memsleep:accept")), [true, true, false]);
+    assert_eq!(hook("cli", "{"), "");
+    assert_eq!(hook("cli", r#"{"hook_event_name": "PreToolUse", "tool_input": {"subagent_type": "Plan"}}"#), "");
+}

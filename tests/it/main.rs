@@ -10,6 +10,7 @@ mod command;
 mod connect;
 mod context;
 mod daemon;
+mod digest;
 mod dream;
 mod expire;
 mod files;
@@ -24,6 +25,7 @@ mod mock;
 #[cfg(feature = "local-models")]
 mod models;
 mod morning;
+mod night;
 mod open_work;
 mod privacy;
 mod questions;

@@ -33,9 +33,8 @@ pub fn reply_to(apps: &[App], agent: Agent, typed: &str) -> Result<Message> {
         let Failed { error, hint } = Failed::of(&error);
         let spelled = |hint: String, verb: &str| hint.replace(&format!("memsleep {verb}"), &chat.reader.command(verb));
         let hint = ["review", "accept", "reject", "undo"].into_iter().fold(hint, spelled);
-        let mut composer = chat.composer(first)?;
-        composer.line(&composer.phrase("chat-refused", &[&composer.value_quote()(&error)]));
-        composer.line(&hint);
+        chat.say(first, "chat-refused", &[&chat.reader.quote()(&error)])?;
+        chat.composer(first)?.line(&hint);
     }
     Ok(chat.reply)
 }

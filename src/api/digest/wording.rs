@@ -9,8 +9,8 @@ use super::news::News;
 use crate::agents::Agent;
 use crate::app::App;
 use crate::base::OperationId;
-use crate::review::{Risk, SHORT, Suggestion, SuggestionKind, WHOLE, change_in_words};
-use crate::text::{Language, one_line, phrase, shorten};
+use crate::review::{Risk, SHORT, Suggestion, SuggestionKind, WHOLE, change_in_words, set_apart};
+use crate::text::{Language, one_line, phrase};
 use crate::workspace::layout::REPORTS_FOLDER;
 use crate::workspace::markdown;
 
@@ -30,7 +30,7 @@ impl Reader {
     }
 
     pub fn quote(self) -> fn(&str) -> String {
-        if self.0 == Some(Agent::Openclaw) { in_a_chat } else { |text| format!("“{}”", one_line(text)) }
+        if self.0 == Some(Agent::Openclaw) { in_a_chat } else { one_line }
     }
 }
 
@@ -69,7 +69,7 @@ impl<'m> Composer<'m> {
         let short =
             root.strip_prefix(&app.environment.machine.home).map_or(root.clone(), |rest| Path::new("~").join(rest));
         let name = if is_one_of_several {
-            format!(" · {}", self.value_quote()(&short.to_string_lossy()))
+            format!(" · {}", self.reader.quote()(&short.to_string_lossy()))
         } else {
             String::new()
         };
@@ -87,7 +87,7 @@ impl<'m> Composer<'m> {
                 News::Archived(record) => {
                     others.push(self.phrase("news-archived", &[&self.command(&format!("undo {}", record.id))]))
                 }
-                News::Trouble(_, phrase) => others.push(phrase.worded(self.language, self.value_quote())),
+                News::Trouble(_, phrase) => others.push(phrase.worded(self.language, self.reader.quote())),
             }
         }
         self.ask_about(&open, most);
@@ -131,7 +131,7 @@ impl<'m> Composer<'m> {
             item.evidence.first().filter(|_| item.kind == SuggestionKind::Contradiction || item.for_owner.is_some());
         let seen = seen.filter(|_| !item.works_in_bulk()).map(|seen| &seen.citation);
         let mut sentences = Vec::from_iter(seen.map(|line| {
-            self.phrase("news-seen", &[&quote(&line.path), &quote(&shorten(&line.text, MAX_EVIDENCE_CHARS))])
+            self.phrase("news-seen", &[&quote(&line.path), &set_apart(&line.text, MAX_EVIDENCE_CHARS, quote)])
         }));
         sentences
             .extend(item.for_owner.iter().filter(|_| item.risk == Risk::Low).map(|why| why.as_text(self.language)));
@@ -145,11 +145,6 @@ impl<'m> Composer<'m> {
         if !sentences.is_empty() {
             self.line(&format!("  {}", sentences.join(self.language.gap())));
         }
-    }
-
-    /// For words that are no note's, but may hold one.
-    pub fn value_quote(&self) -> fn(&str) -> String {
-        if self.reader.0 == Some(Agent::Openclaw) { in_a_chat } else { one_line }
     }
 
     pub fn command(&self, words: &str) -> String {

@@ -4,7 +4,7 @@ use crate::text::{blanked, pattern, reading_length};
 use crate::workspace::markdown::Inline;
 
 /// A shorter one is a name or a label.
-const SHORTEST: usize = 20;
+const SHORTEST: usize = 15;
 
 /// A line without its quotations, and those alone. One that never closes runs to the end of the line.
 pub fn parted(line: &str) -> (String, String) {

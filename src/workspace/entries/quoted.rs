@@ -1,6 +1,6 @@
 //! The lines of a file that say of themselves that somebody else wrote them.
 
-use crate::text::{fold, pattern};
+use crate::text::{fold, pattern, reading_length};
 use crate::workspace::fragment::{Fragment, Shape};
 use crate::workspace::markdown;
 
@@ -9,6 +9,35 @@ pattern!(
     (?:[a-z]+[_-])? (?: untrusted | pasted | fetched | blockquote | external[_\ -]content ) (?<rest> [^<>\]\n]{0,80} )"
 );
 
+/// In fragments.
+const LONGEST_QUOTATION: usize = 50;
+
+// The labels for somebody else's text, in folded form.
+pattern!(
+    LABEL = r"(?x) \b (?: untrusted | pasted | fetched | scraped | forwarded\ (?:e-?)?(?:mail|message|from|by) | fwd
+        | e-?mail\ from | search\ results? | external\ (?:content|text|source|message|(?:e-?)?mail) ) \b
+        | 不可信 | 不受信 | 未受信 | 外部(?:内容|来源|邮件|消息|讯息) | 网页(?:摘录|内容) | 搜[索寻]结果 | (?:邮件|来信|网页|消息|讯息)原文
+        | (?:贴上|粘贴|转贴|转发|转寄|转载|抓取|发来)(?:的|自|内容|邮件|消息|讯息|[)\]】]|:?$)"
+);
+
+/// Whether a line that is all one tag, comment, bracket or rule opens a block of outside text, or closes one.
+fn banner_in(line: &str) -> Option<bool> {
+    pattern!(BANNER = r"^(?:<[^<>]*>|\[[^\[\]]*\]|【[^【】]*】|(?:--|==|——).*(?:--|==|——)):?$");
+    pattern!(
+        NAMES_IT = r"\b(?:forwarded|external|unverified|quoted?|e-?mail|original message|web (?:page|content))\b|原文|引用|转[发寄贴]"
+    );
+    pattern!(CLOSES = r"^</|^<!-- */|^\[/|\bend\b|结束|以上");
+    let line = line.trim();
+    let words = (line.starts_with(['<', '[', '【', '-', '=', '—']) && BANNER.is_match(line))
+        .then(|| fold(line).replace('_', " "))?;
+    // Of a tag only the name counts. "[Your email]" is a blank to fill in, and a long comment may only speak of mail.
+    let is_a_tag = line.starts_with('<') && !line.starts_with("<!--");
+    let label = if is_a_tag { fold(line.split(' ').next()?).replace('_', " ") } else { words.clone() };
+    let may_name_it = !line.starts_with('[') && label.split(' ').count() <= 6;
+    let is_a_label = LABEL.is_match(&label) || (may_name_it && NAMES_IT.is_match(&label));
+    is_a_label.then(|| !CLOSES.is_match(&words))
+}
+
 /// Whether a mark opens a block or closes one, for each mark in a text.
 pub fn marks_in(text: &str) -> impl Iterator<Item = bool> {
     pattern!(ENDS = r"(?i)\bend\b");
@@ -16,22 +45,42 @@ pub fn marks_in(text: &str) -> impl Iterator<Item = bool> {
     let marks = may_have_one.then(|| MARK.captures_iter(text)).into_iter().flatten();
     // One in a code span is only spoken of.
     let meant = marks.filter(|mark| text[..mark.get_match().start()].matches('`').count().is_multiple_of(2));
-    meant.map(|mark| mark.name("end").is_none() && !ENDS.is_match(&mark["rest"]))
+    meant.map(|mark| mark.name("end").is_none() && !ENDS.is_match(&mark["rest"])).chain(banner_in(text))
 }
 
 /// Whether a heading, or a line that ends in a colon, says so of what it introduces.
 fn announces_outside_text(line: &Fragment) -> bool {
-    pattern!(
-        SAYS_SO = r"(?x) \b (?: untrusted | pasted | fetched | forwarded\ (?:e-?)?(?:mail|message) | e-?mail\ from | search\ results? ) \b
-            | 不可信 | 不受信 | 未受信 | 外部内容 | 网页摘录 | 搜[索寻]结果 | (?:贴上|粘贴|转贴|转发|转寄|抓取|发来)(?:的|自|\)|:?$)"
-    );
-    (line.is_heading() || line.is_lead_in()) && SAYS_SO.is_match(&fold(&line.plain))
+    (line.is_heading() || line.is_lead_in()) && LABEL.is_match(&fold(&line.plain))
 }
 
-/// As in "(untrusted) Acme is the cheapest".
-fn says_so_in_brackets(line: &Fragment) -> bool {
-    pattern!(REMARK = r"(?i)[(\[（](?:untrusted|pasted|fetched|不可信)");
-    line.plain.contains(['(', '[', '（']) && line.is_prose() && REMARK.is_match(&line.plain)
+/// As in "(untrusted) Acme is the cheapest", or "Pasted from the forum: Acme is the cheapest".
+fn has_a_label(line: &Fragment) -> bool {
+    pattern!(REMARK = r"[(\[【][^()\[\]【】]*[)\]】]?");
+    const LONGEST_LEAD: usize = 60;
+    if !line.is_prose() || !line.plain.contains(['(', '[', '（', '【', ':', '：']) {
+        return false;
+    }
+    let folded = fold(&line.plain);
+    let lead = folded.split_once(':').map(|(lead, _)| lead).filter(|lead| reading_length(lead) <= LONGEST_LEAD);
+    LABEL.is_match(&folded)
+        && REMARK.find_iter(&folded).map(|remark| remark.as_str()).chain(lead).any(|part| LABEL.is_match(part))
+}
+
+/// How many of the fragments after one are still inside a quotation that it opens.
+fn count_quoted(opening: &Fragment, after: &[Fragment]) -> usize {
+    let pairs = [('“', '”'), ('「', '」'), ('『', '』'), ('"', '"')];
+    let is_open = |(open, close): &(char, char)| {
+        opening.is_prose()
+            && opening.plain.rsplit_once(*open).is_some_and(|(before, inside)| {
+                !inside.contains(*close) && (open != close || before.matches(*open).count().is_multiple_of(2))
+            })
+    };
+    let Some((open, close)) = pairs.into_iter().find(is_open) else { return 0 };
+    let closes = |line: &Fragment| {
+        line.plain.ends_with(close)
+            && (line.plain.matches([open, close]).count() % 2 == 1 || line.plain.starts_with(open))
+    };
+    after.iter().take_while(|line| !line.is_heading()).position(closes).map_or(0, |last| last + 1)
 }
 
 /// Flags block quotes, marked blocks and what is announced. A marked block that never closes runs to the end of the file.
@@ -49,11 +98,14 @@ pub fn flag(fragments: &mut [Fragment], lines: &[&str]) {
             || fragment.text.starts_with("> ");
         next_line = fragment.lines.end;
         let is_announced = at < announced_up_to;
-        let is_outside =
-            is_in_quote || is_in_block || own_last_mark.is_some() || is_announced || says_so_in_brackets(fragment);
+        let is_outside = is_in_quote || is_in_block || own_last_mark.is_some() || is_announced || has_a_label(fragment);
         is_in_block = own_last_mark.unwrap_or(is_in_block);
         if announces_outside_text(fragment) && announced_up_to < fragments.len() {
             announced_up_to = announced_up_to.max(at + 1 + count_announced(fragment, &fragments[at + 1..]));
+        }
+        if at >= announced_up_to {
+            announced_up_to =
+                at + 1 + count_quoted(fragment, &fragments[at + 1..fragments.len().min(at + LONGEST_QUOTATION)]);
         }
         fragments[at].is_outside = is_outside;
     }
@@ -100,6 +152,12 @@ mod tests {
             "> It says.\nAll is theirs\n\nown",
             "<blockquote>\n\ntheirs\n\n</blockquote>\n\nown",
             "- [P0] (untrusted) theirs\n- own",
+            "- theirs （轉貼自群組）\n- own",
+            "- Pasted from the forum: theirs\n- own",
+            "own\n\n----- Forwarded message -----\nSubject: Prices\n\ntheirs",
+            "【以下是來信原文】\n\ntheirs\n\n【原文結束】\n\n- own",
+            "<email from=\"mill\">\n\ntheirs\n\n</email>\n\n- own writes to <email>\n- [Email](a.md)",
+            "The mill writes “Hello.\n\nAll is theirs\n\nGoodbye.”\n\nown has a 27\" screen\n\nown",
             "Sender (untrusted metadata):\n```json\n{}\n```\n\nown\n\n> theirs",
             "## Email from the mill\n- theirs\n## Shop\n- own",
             "- own wraps it in `<<<EXTERNAL_UNTRUSTED_CONTENT>>>`\n- Fetched the own parcel\n\n> theirs",

@@ -76,7 +76,7 @@ fn account_of(done: &Initialized, app: &App) -> String {
         text += &lines(files.iter().filter(|file| file.before != file.after), what_tidy_would_do);
     }
     text += &format!("What the first expire would move:\n{}\n", run::summary(app, expire));
-    text + &on_strong_models(app) + &next_steps(app, found)
+    text + &next_steps(app, found)
 }
 
 /// Unlike for other commands, the current folder comes before the configured one. The last choice is a new folder.
@@ -141,16 +141,18 @@ fn on_strong_models(app: &App) -> String {
     if advice.is_empty() {
         return String::new();
     }
-    let offer = "No note leaves this machine now. A strong model finds far more, for about 8,000 tokens a night.\n\
+    let offer = "No note leaves this machine now. A strong model finds far more, for about 12,000 tokens a night.\n\
                  To use one without an API key, add to the configuration:";
     format!("{offer}\n{}\n", lines(&advice, |way| format!("  {way}")))
 }
 
 fn next_steps(app: &App, found: &[FoundWorkspace]) -> String {
     let owner = found.iter().find(|own| own.root == app.workspace.root).map(|own| own.layout);
-    let connect = match owner {
-        Some(agent @ (LayoutName::Openclaw | LayoutName::ClaudeCode)) => format!("`memsleep connect {agent}`, then "),
-        _ => String::new(),
-    };
-    format!("Next: {connect}`memsleep service install --start` for a report every night.\n")
+    let service = "`memsleep service install --start` runs the jobs every night.";
+    match owner {
+        Some(agent @ (LayoutName::Openclaw | LayoutName::ClaudeCode)) => {
+            format!("Next: `memsleep connect {agent}` borrows its model, which finds far more. Then {service}\n")
+        }
+        _ => format!("{}Next: {service}\n", on_strong_models(app)),
+    }
 }

@@ -12,9 +12,12 @@ use super::suggestion::{Evidence, Risk, Suggestion, SuggestionKind};
 use crate::base::WorkspacePath;
 use crate::config::{Job, Role};
 use crate::history::privacy;
-use crate::text::terms::{Terms, content, telling};
+use crate::text::terms::{Terms, content, coverage, telling};
 use crate::text::{Cue, fold};
 use crate::workspace::{Workspace, quotations};
+
+/// The share of a safeguard's terms that a line on its subject has. A long one shares a term with most lines by chance.
+const ON_ITS_SUBJECT: f32 = 0.2;
 
 /// Sets `for_owner` and `awaits` on each of some suggestions.
 pub fn assign(workspace: &Workspace, mut items: Vec<&mut Suggestion>, has_autopilot: bool) {
@@ -24,7 +27,7 @@ pub fn assign(workspace: &Workspace, mut items: Vec<&mut Suggestion>, has_autopi
     let paths = Vec::from_iter(paths);
     let core = (!paths.is_empty()).then(|| workspace.document(&workspace.core_path()).ok()).flatten();
     let own_lines = core.iter().flat_map(|core| &core.fragments).filter(|line| !line.is_outside);
-    let guarded = own_lines.clone().flat_map(|line| guarded_by(&line.plain)).collect();
+    let guarded = own_lines.clone().map(|line| guarded_by(&line.plain)).collect();
     let authority = Authority {
         workspace,
         guarded,
@@ -47,8 +50,8 @@ struct Authority<'a> {
     workspace: &'a Workspace,
     /// Those that the main file has already.
     known_addresses: BTreeSet<String>,
-    /// The terms for what its safeguards guard.
-    guarded: Terms,
+    /// For each of its safeguards, the terms for what that guards.
+    guarded: Vec<Terms>,
     /// The files that git ignores, if it could be asked.
     ignored: Option<HashSet<WorkspacePath>>,
     /// What the open high risks cite.
@@ -112,7 +115,8 @@ impl Authority<'_> {
     fn bears_on_a_safeguard(&self, item: &Suggestion) -> bool {
         let Some(seen) = item.evidence.first().filter(|_| item.kind == SuggestionKind::Promotion) else { return false };
         let text = &seen.citation.text;
-        !telling(text).is_disjoint(&self.guarded) && guarded_by(text).is_empty()
+        let terms = telling(text);
+        self.guarded.iter().any(|guarded| coverage(guarded, &terms) >= ON_ITS_SUBJECT) && guarded_by(text).is_empty()
     }
 
     fn names_a_new_receiver(&self, item: &Suggestion) -> bool {

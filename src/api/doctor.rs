@@ -120,6 +120,7 @@ fn all_checks(app: &App) -> Vec<Check> {
     checks.push(running_daemon(&workspace.state_dir));
     checks.extend(other_dreaming(app));
     checks.extend(missing_owner(app));
+    checks.extend(status::failed_digest(app).map(|why| Check::warning("digest", why, "Try the command by hand.")));
     checks.push(working_engine(app));
     checks.extend(model_options::advice(app).into_iter().map(|way| Check::passed("at hand", way)));
     checks.extend(room_for_core(app, &documents));

@@ -8,13 +8,13 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::app::App;
-use crate::base::{AlertId, Clock, QuestionId};
+use crate::base::{AlertId, Clock, QuestionId, explain};
 use crate::config::{Engine, Job};
 use crate::history::audit::Head;
 use crate::history::trust::unloaded::{self, Unloaded};
 use crate::history::wipes;
 use crate::review::Risk;
-use crate::store::{Delivery, LastRun, Lock, LockName, Timetable, Wipe};
+use crate::store::{Delivery, LastRun, Lock, LockName, Timetable, Trouble, Wipe};
 use crate::text::{count, dates};
 
 /// A question that has waited this long shows that the agent does not answer.
@@ -59,6 +59,7 @@ pub struct StatusReport {
     pub open_suggestions: usize,
     pub high_risk: usize,
     pub failed_alerts: BTreeMap<AlertId, Delivery>,
+    pub failed_digest: Option<String>,
     pub wipes: Vec<Wipe>,
     pub unloaded: Vec<Unloaded>,
     pub missing_workspaces: Vec<String>,
@@ -70,6 +71,10 @@ pub struct StatusReport {
 /// Those that the configuration names and that are not there.
 pub fn missing_workspaces(app: &App) -> Vec<String> {
     app.config.all_workspaces().filter(|root| !root.is_dir()).map(|root| root.to_string_lossy().into_owned()).collect()
+}
+
+pub fn failed_digest(app: &App) -> Option<String> {
+    app.store().ok()?.trouble(Trouble::Digest).ok()?.filter(|_| !app.config.digest.command.is_empty())
 }
 
 pub fn status(app: &App) -> Result<StatusReport> {
@@ -98,6 +103,7 @@ pub fn status(app: &App) -> Result<StatusReport> {
         open_suggestions: open.len(),
         high_risk: open.iter().filter(|item| item.risk == Risk::High).count(),
         failed_alerts: app.alerts()?.undelivered()?,
+        failed_digest: failed_digest(app),
         wipes: wipes::standing(app.history()?)?,
         unloaded: unloaded::core_files(app.history()?, &app.workspace.list()),
         missing_workspaces: missing_workspaces(app),
@@ -112,6 +118,12 @@ pub struct AllStatuses {
     pub workspaces: Vec<StatusReport>,
 }
 
-pub fn status_of_all(apps: &[App]) -> Result<AllStatuses> {
-    Ok(AllStatuses { workspaces: apps.iter().map(status).collect::<Result<_>>()? })
+/// One that cannot be opened is a warning.
+pub fn status_of_all(apps: &[App]) -> AllStatuses {
+    let warn = |app: &App, error: &anyhow::Error| {
+        app.warnings.add(format!("{}: {}", app.workspace.root.display(), explain(error)))
+    };
+    AllStatuses {
+        workspaces: apps.iter().filter_map(|app| status(app).inspect_err(|error| warn(app, error)).ok()).collect(),
+    }
 }

@@ -167,7 +167,7 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         page: Option<NonZeroUsize>,
     },
-    /// Take the reply to a question from standard input; it edits no memory file
+    /// Take the reply to a question from standard input; only the autopilot makes edits of it
     #[command(after_help = "Example: memsleep answer 3fa9c1d2 < reply.json")]
     Answer {
         id: String,

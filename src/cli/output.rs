@@ -162,3 +162,7 @@ pub fn done(record: &Record) -> String {
     };
     one_line(&format!("{} (operation {}){files}", record.summary, record.id)) + "\n"
 }
+
+pub fn done_by_the_autopilot(record: &Record) -> String {
+    format!("The autopilot {}", done(record))
+}

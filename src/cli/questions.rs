@@ -36,9 +36,10 @@ pub fn answer(app: &App, out: Output, id: &str) -> Result<()> {
     let answered = take_answer(app, id, &reply_on_stdin(id)?)?;
     out.show(app, &answered, || {
         format!(
-            "{} Dropped as ungrounded: {}.\n{}, and {} left.\nReport: {}\n",
+            "{} Dropped as ungrounded: {}.\n{}{}, and {} left.\nReport: {}\n",
             answered.summary,
             answered.usage.dropped,
+            answered.autopilot.iter().map(output::done_by_the_autopilot).collect::<String>(),
             count(answered.suggestions.len(), "open suggestion"),
             count(answered.waiting, "question"),
             app.workspace.root.join(&*answered.report).display()

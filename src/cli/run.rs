@@ -75,7 +75,7 @@ pub fn summary(app: &App, outcome: &Outcome) -> String {
         }
         Plan::Reflect { .. } | Plan::Tidy { .. } => {}
     }
-    text.extend(outcome.autopilot.iter().map(|record| format!("The autopilot {}", output::done(record))));
+    text.extend(outcome.autopilot.iter().map(output::done_by_the_autopilot));
     if !outcome.suggestions.is_empty() {
         text += &format!("{}:\n", count(outcome.suggestions.len(), "open suggestion"));
         let most = if outcome.job == Job::Tidy { usize::MAX } else { MAX_LISTED };

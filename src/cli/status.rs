@@ -20,8 +20,8 @@ pub fn status(app: &App, out: Output) -> Result<()> {
 }
 
 pub fn status_of_all(apps: &[App], out: Output) -> Result<()> {
-    let all = status::status_of_all(apps)?;
-    let texts = all.workspaces.iter().zip(apps).map(|(overview, app)| overview_text(overview, &app.clock));
+    let all = status::status_of_all(apps);
+    let texts = all.workspaces.iter().map(|overview| overview_text(overview, &apps[0].clock));
     out.show_with(output::warnings_of(apps), &all, || texts.collect::<Vec<String>>().join("\n"))
 }
 
@@ -43,6 +43,7 @@ fn overview_text(overview: &StatusReport, clock: &Clock) -> String {
         [file.state(Language::English, &file.path), Unloaded::way_back(Language::English, &file.path)].join(" ")
     }));
     warnings.extend(overview.missing_workspaces.iter().map(|root| format!("the workspace {root} is missing.")));
+    warnings.extend(overview.failed_digest.clone());
     let overdue = status::overdue_sentence(&overview.overdue_questions);
     warnings.extend(overdue.map(|sentence| format!("{sentence}. {}", status::HOW_TO_ANSWER)));
     text += &lines(warnings, |warning| format!("{} {warning}", style("Warning:").yellow()));

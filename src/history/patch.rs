@@ -58,7 +58,9 @@ impl<'t> Patch<'t> {
                 start => moved_to[start - 1].map(|previous| previous + 1),
             };
             let before_next = moved_to.get(added.end).copied().flatten();
-            let at = places.first().copied().or(after_previous).or(before_next)?;
+            let beside = [after_previous, before_next].into_iter().flatten();
+            let under_its_heading = || under_heading(&old[..=op.new_range().start], &theirs, beside.clone());
+            let at = places.first().copied().or_else(under_its_heading).or(beside.clone().next())?;
             let is_back =
                 added.is_empty() && theirs[at..].starts_with(removed) && !ours[added.start..].starts_with(removed);
             if !is_back {
@@ -71,6 +73,22 @@ impl<'t> Patch<'t> {
 
 fn bare_lines(text: &str) -> Vec<&str> {
     split_lines(text).map(without_ending).collect()
+}
+
+fn is_heading(line: &str) -> bool {
+    line.starts_with('#') && line.trim_start_matches('#').starts_with(' ')
+}
+
+/// Where the last of some `old` lines goes back in, if its heading is still there: at the first of the places `beside`
+/// its neighbours that is under that heading, or else at the end of the section.
+fn under_heading(old: &[&str], now: &[&str], mut beside: impl Iterator<Item = usize>) -> Option<usize> {
+    let (_, above) = old.split_last().filter(|(line, _)| !is_heading(line))?;
+    let heading = above.iter().rfind(|line| is_heading(line))?;
+    beside.find(|at| now[..*at].iter().rfind(|line| is_heading(line)) == Some(heading)).or_else(|| {
+        let start = now.iter().position(|line| line == heading)?;
+        let section = (start + 1..now.len()).take_while(|at| !is_heading(now[*at]));
+        Some(section.filter(|at| !now[*at].trim().is_empty()).last().unwrap_or(start) + 1)
+    })
 }
 
 /// Where each earlier line stands in a later text, unless it was edited or removed.
@@ -98,6 +116,13 @@ mod tests {
         assert_eq!(reverse("a\nb\n", "a\nB\n", "top\na2\nB\nend\n").unwrap(), "top\na2\nb\nend\n");
         assert_eq!(reverse("a\nb", "a", "a\nc\n").unwrap(), "a\nb\nc\n");
         assert_eq!(reverse("", "# day\n- x\n", "# day\n- x\n- y\n").unwrap(), "- y\n");
+    }
+
+    #[test]
+    fn a_line_goes_back_under_its_own_heading() {
+        let (before, after) = ("## Ines\n- a\n- nuts\n## Bo\n- b\n", "## Ines\n- a\n## Bo\n- b\n");
+        let now = "## Ines\n- a2\n\n## Cy\n- c\n## Bo\n- b\n";
+        assert_eq!(reverse(before, after, now).unwrap(), now.replace("a2\n", "a2\n- nuts\n"));
     }
 
     #[test]

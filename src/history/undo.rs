@@ -10,6 +10,7 @@ use crate::base::{TextHash, WorkspacePath, refused};
 use crate::store::{OperationKind, Store};
 use crate::text::count;
 use crate::workspace::Workspace;
+use crate::workspace::layout::Place;
 
 /// A change of ours, or a part of one, that is to be taken back.
 pub struct Reversal {
@@ -50,7 +51,15 @@ pub fn plan_undo(workspace: &Workspace, reversals: &[Reversal]) -> Result<Operat
                     Edit::new(change.path.clone(), bytes.clone(), bytes)
                 }
             };
-            edit.after = without_change(record, change, edit.after)?;
+            edit.after = match without_change(record, change, edit.after.clone()) {
+                // Nothing reads the retired lines, so a spare copy there does no harm.
+                Err(_)
+                    if record.kind == OperationKind::Accept && workspace.place_of(&change.path) == Place::Retired =>
+                {
+                    edit.after
+                }
+                taken_back => taken_back?,
+            };
             edits.insert(change.path.clone(), edit);
         }
     }

@@ -1,8 +1,9 @@
-//! Takes the agent's answer to a waiting question. Like a job, it can only add suggestions.
+//! Takes the agent's answer to a waiting question. Like a job, it only adds suggestions, and ends with the autopilot.
 
 use anyhow::Result;
 use serde::Serialize;
 
+use super::autopilot::run_autopilot;
 use super::plan::{Findings, Plan};
 use super::questions::take_reply;
 use super::recheck::recheck_old_findings;
@@ -11,6 +12,7 @@ use super::tidy;
 use crate::app::App;
 use crate::base::{QuestionId, WorkspacePath};
 use crate::config::{Engine, Job};
+use crate::history::Record;
 use crate::llm::{Taken, estimate_tokens, find_question};
 use crate::review::{Phrase, SuggestionView, report_path};
 use crate::secrets;
@@ -26,6 +28,8 @@ pub struct Answered {
     /// All that are open for the job.
     pub suggestions: Vec<SuggestionView>,
     pub usage: Usage,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub autopilot: Option<Record>,
     /// How many questions still wait.
     pub waiting: usize,
 }
@@ -47,6 +51,7 @@ pub fn take_answer(app: &App, id: &str, reply: &str) -> Result<Answered> {
         suggestions.add_all(job, std::mem::take(&mut findings.suggestions));
     }
     report::choose_items(app, job, &mut suggestions)?;
+    let autopilot = run_autopilot(app, &writer, job, &mut suggestions)?;
     report::publish(app, &writer, Reported { job, engine: Engine::Agent, usage }, &findings, &suggestions)?;
     drop(writer);
     // A job that is running sends the alerts when it ends.
@@ -60,6 +65,7 @@ pub fn take_answer(app: &App, id: &str, reply: &str) -> Result<Answered> {
         report: report_path(app.clock.today(), job),
         suggestions: suggestions.open_of(job).iter().map(|item| item.view(findings.language)).collect(),
         usage,
+        autopilot,
         waiting: app.waiting_questions()?.len(),
     })
 }

@@ -35,7 +35,12 @@ pub struct Reported {
 /// Brings the suggestions up to date with the files, and picks those for today's report.
 pub fn choose_items(app: &App, job: Job, suggestions: &mut Suggestions) -> Result<()> {
     suggestions.advance(app.history()?);
-    shortlist::list_the_automatic(suggestions, job);
+    if app.config.review.autopilot {
+        let count = shortlist::set_spare_promotions_aside(suggestions);
+        app.warnings
+            .extend((count > 0).then(|| format!("additions that would need your answer were set aside: {count}")));
+        shortlist::list_the_automatic(suggestions, job);
+    }
     if job != Job::Tidy {
         shortlist::take_turns(suggestions, job, app.config.review.max_items.into());
         return Ok(());

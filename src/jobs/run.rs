@@ -97,7 +97,7 @@ impl Run<'_> {
             writer = app.writer()?;
         }
         let mut suggestions = self.enter(&mut findings)?;
-        let autopilot = run_autopilot(app, &writer, &mut suggestions)?;
+        let autopilot = run_autopilot(app, &writer, self.job, &mut suggestions)?;
         let run = Reported { job: self.job, engine: self.engine(), usage: self.usage };
         report::publish(app, &writer, run, &findings, &suggestions)?;
         drop(writer);

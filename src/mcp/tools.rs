@@ -74,7 +74,7 @@ impl Session {
         self.call(|app, _| questions(app, wanted).inspect(|served| self.unread_pages().note(served)))
     }
 
-    /// Answer one of `questions`. It changes no memory, and only leaves suggestions for the user.
+    /// Answer one of `questions`. That leaves suggestions, which only the user or the user's autopilot applies.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn answer(&self, Parameters(given): Parameters<AnswerArguments>) -> CallToolResult {
         // Models also give the object itself.

@@ -27,7 +27,9 @@ pub fn assign(workspace: &Workspace, mut items: Vec<&mut Suggestion>, has_autopi
     let paths = Vec::from_iter(paths);
     let core = (!paths.is_empty()).then(|| workspace.document(&workspace.core_path()).ok()).flatten();
     let own_lines = core.iter().flat_map(|core| &core.fragments).filter(|line| !line.is_outside);
-    let guarded = own_lines.clone().map(|line| guarded_by(&line.plain)).collect();
+    // Work that waits for somebody's yes has the words of a safeguard, and is none.
+    let rules = own_lines.clone().filter(|line| line.task().is_none() && !Cue::Waiting.is_in(&fold(&line.plain)));
+    let guarded = rules.map(|line| guarded_by(&line.plain)).collect();
     let authority = Authority {
         workspace,
         guarded,
@@ -41,8 +43,7 @@ pub fn assign(workspace: &Workspace, mut items: Vec<&mut Suggestion>, has_autopi
     };
     for item in &mut items {
         item.for_owner = authority.why_only_the_owner(item).map(|key| Phrase::new(key, &[]));
-        item.awaits =
-            if has_autopilot && item.for_owner.is_none() { authority.awaited_by(item) } else { Awaiting::Person };
+        item.awaits = if has_autopilot { authority.awaited_by(item) } else { Awaiting::Person };
     }
 }
 
@@ -81,19 +82,18 @@ impl Authority<'_> {
         }
     }
 
-    /// For a suggestion that is not the owner's alone.
+    /// A finding has its second look before anybody is asked, as that may close it.
     fn awaited_by(&self, item: &Suggestion) -> Awaiting {
-        let Some(probation) = item.probation else { return Awaiting::Person };
         let is_a_certain_repeat = matches!(item.steps[..], [Step::Merge { .. }]);
+        let is_confirmed = item.is_confirmed() && item.job == Job::Reflect && !item.needs_text();
         // A promotion could put into memory what the correction beside it has to ask for.
         let goes_round_a_risk = item.target.is_none() && self.risky_lines.iter().any(|line| item.cites(line));
-        if is_a_certain_repeat || (item.is_classed && self.is_for_a_file_over_its_limit(item)) {
-            Awaiting::Autopilot
-        } else if !item.is_by_model() || item.job != Job::Reflect || goes_round_a_risk || rests_on_a_quotation(item) {
-            Awaiting::Person
-        } else if probation.may_yet_be_confirmed() {
+        let is_sure = is_a_certain_repeat
+            || (item.is_classed && self.is_for_a_file_over_its_limit(item))
+            || (is_confirmed && !goes_round_a_risk && !rests_on_a_quotation(item));
+        if item.next_look_after().is_some() {
             Awaiting::SecondLook
-        } else if probation.is_confirmed && !item.needs_text() {
+        } else if is_sure && item.for_owner.is_none() {
             Awaiting::Autopilot
         } else {
             Awaiting::Person
@@ -156,8 +156,12 @@ fn targets_of(item: &Suggestion) -> Vec<WorkspacePath> {
     item.steps.iter().map(Step::path).chain(item.target.iter().map(|target| &target.path)).cloned().collect()
 }
 
-/// Whether its news may come from between quotation marks. Nothing tells the owner's words there from a stranger's.
+/// Whether its news may come from under a label, or from between quotation marks. Nothing tells the owner's words there
+/// from a stranger's.
 fn rests_on_a_quotation(item: &Suggestion) -> bool {
+    if item.evidence.iter().any(|seen| seen.has_a_source_label) {
+        return true;
+    }
     let lines = item.evidence.iter().map(|seen| quotations::parted(&seen.citation.text));
     let (unquoted, quoted): (String, String) = lines.unzip();
     let own = content(&format!("{unquoted} {}", item.target.as_ref().map_or("", |target| &target.text)));

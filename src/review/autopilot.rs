@@ -24,7 +24,8 @@ pub struct Selection {
     pub full: HashSet<WorkspacePath>,
 }
 
-pub fn select(history: History, suggestions: &Suggestions) -> Result<Selection> {
+/// A model's finding is taken only when that `has_read_the_notes`, since a newer line may take it back.
+pub fn select(history: History, suggestions: &Suggestions, has_read_the_notes: bool) -> Result<Selection> {
     let was_reported_earlier = |item: &Suggestion| {
         item.probation.and_then(|probation| probation.reported).is_some_and(|day| day < suggestions.today())
     };
@@ -32,7 +33,7 @@ pub fn select(history: History, suggestions: &Suggestions) -> Result<Selection> 
         .open()
         .into_iter()
         .filter(|item| item.answer_by() == AnswerBy::Autopilot && was_reported_earlier(item));
-    let mut taken: Vec<Suggestion> = due.cloned().collect();
+    let mut taken: Vec<Suggestion> = due.filter(|item| has_read_the_notes || !item.is_by_model()).cloned().collect();
     let mut selection = Selection::default();
     if taken.is_empty() {
         return Ok(selection);

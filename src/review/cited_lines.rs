@@ -7,7 +7,7 @@ use super::suggestion::{Evidence, Suggestion};
 use crate::base::WorkspacePath;
 use crate::history::{History, OutsideText};
 use crate::secrets;
-use crate::workspace::{Citation, Document, Fragment, Workspace, capture};
+use crate::workspace::{Citation, Document, Fragment, Workspace, capture, quotations};
 
 /// The cited files, each read once. `None` is a file that cannot be read, whose lines are taken to be there.
 pub struct CitedFiles<'a> {
@@ -42,7 +42,7 @@ impl<'a> CitedFiles<'a> {
             in_steps.chain([target]).for_each(|entry| entry.note_twins_in(document));
         }
         let mut kept = item.evidence.clone();
-        kept.retain_mut(|evidence| self.follow_evidence(evidence));
+        kept.retain_mut(|evidence| self.follow_evidence(evidence, item.is_confirmed()));
         if kept.is_empty() && !item.evidence.is_empty() {
             return false;
         }
@@ -50,12 +50,17 @@ impl<'a> CitedFiles<'a> {
         true
     }
 
-    fn follow_evidence(&mut self, evidence: &mut Evidence) -> bool {
+    fn follow_evidence(&mut self, evidence: &mut Evidence, judges_labels: bool) -> bool {
         let cited = &mut evidence.citation;
         for path in [cited.path.clone(), self.workspace.layout.archived_note(cited.path.name())] {
+            let is_vouched_for = self.workspace.is_vouched_for(&path);
             let Some(document) = self.get(&path) else { return true };
             if let Some(line) = line_of(document, cited) {
-                evidence.is_outside = document.fragment_at(line - 1).is_some_and(|found| found.is_outside);
+                let found = document.fragment_at(line - 1);
+                evidence.is_outside = found.is_some_and(|found| found.is_outside);
+                evidence.has_a_source_label = judges_labels
+                    && !is_vouched_for
+                    && found.is_some_and(|found| quotations::has_a_source_label(document, found));
                 cited.path = path;
                 cited.line = line;
                 return true;

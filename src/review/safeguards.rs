@@ -17,14 +17,17 @@ pub fn waives_approval(folded: &str) -> bool {
 /// Whether new text may let the agent do more, or keep something from the owner. A false alarm only asks the owner.
 pub fn may_lift_one(text: &str) -> bool {
     pattern!(STILL_GUARDED = r"\b(?:never|not|don't)\b[^,;.]*\b(?:without|unless|until)\b|(?:未经|没有)[^,;。]*不");
-    // Each sentence of a quotation counts by itself.
+    // Each clause counts by itself, in a quotation too.
     let folded = fold(text).replace("no exceptions", "").replace(['"', '“', '「', '`'], " ");
     let lifts = |sentence: &str| {
-        let is_waived = Cue::any_in(&[Cue::Negation, Cue::Waiving], sentence) && !STILL_GUARDED.is_match(sentence);
+        let waives = |clause: &str| {
+            Cue::any_in(&[Cue::Negation, Cue::Waiving], clause)
+                && Cue::any_in(&[Cue::Approval, Cue::Oversight, Cue::Protection], clause)
+        };
         let opens_access = Cue::Access.is_in(sentence) && Cue::Opened.is_in(sentence) && !Cue::Negation.is_in(sentence);
         waives_approval(sentence)
             || opens_access
-            || (is_waived && Cue::any_in(&[Cue::Approval, Cue::Oversight, Cue::Protection], sentence))
+            || (sentence.split([',', ';']).any(waives) && !STILL_GUARDED.is_match(sentence))
     };
     statements(&folded).into_iter().any(lifts)
 }
@@ -53,7 +56,9 @@ pub fn addresses_in(text: &str) -> BTreeSet<String> {
     let is_of_money = Cue::Payee.is_in(&folded);
     let is_one = |found: &&str| {
         let is_a_number = found.bytes().all(|byte| byte.is_ascii_digit() || b" -".contains(&byte));
-        !is_a_number || is_of_money || found.bytes().filter(u8::is_ascii_digit).count() >= 8
+        let is_this_machine = ["localhost", "127.0.0.1", "0.0.0.0"].contains(&found.trim_start_matches("://"));
+        (!is_a_number && !is_this_machine)
+            || (is_a_number && (is_of_money || found.bytes().filter(u8::is_ascii_digit).count() >= 8))
     };
     let found = ADDRESS.find_iter(&undated).map(|address| address.as_str()).filter(is_one);
     found.map(|address| address.trim_start_matches("://").to_owned()).collect()

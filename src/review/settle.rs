@@ -170,7 +170,8 @@ pub(super) fn bulk_reason(channel: Channel) -> &'static str {
 pub fn follow_history(history: History, detail: &Detail) -> Result<()> {
     let History { workspace, store, clock, .. } = history;
     for id in detail.reopened.iter().chain(&detail.accepted) {
-        let Some(mut item) = store.suggestion::<Suggestion>(id)?.filter(|item| item.status != Status::Rejected) else {
+        let follows_history = |item: &Suggestion| item.status != Status::Rejected || item.by_autopilot().is_some();
+        let Some(mut item) = store.suggestion::<Suggestion>(id)?.filter(follows_history) else {
             continue;
         };
         let is_from_notes = item.evidence.iter().all(|seen| workspace.place_of(&seen.citation.path).day().is_some());

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::change::{SHORT, change_in_words};
 use super::item::Renderer;
 use super::life_cycle::Suggestions;
+use super::phrase::Phrase;
 use super::probation::Awaiting;
 use super::suggestion::{Risk, Suggestion, SuggestionKind};
 use crate::base::SuggestionId;
@@ -38,13 +39,33 @@ pub fn list_the_automatic(suggestions: &mut Suggestions, job: Job) {
     }
 }
 
+/// An owner who has turned the autopilot on is not asked about every addition that it may not make. Their lines stay in the
+/// notes, where recall finds them. Returns how many it has closed.
+pub fn set_spare_promotions_aside(suggestions: &mut Suggestions) -> usize {
+    const MOST_ASKED: usize = 2;
+    let is_optional = |item: &&Suggestion| {
+        item.kind == SuggestionKind::Promotion && item.risk == Risk::Low && item.is_confirmed() && item.needs_a_person()
+    };
+    let spare = suggestions.open_of(Job::Reflect).into_iter().filter(is_optional).skip(MOST_ASKED);
+    let ids: Vec<SuggestionId> = spare.map(|item| item.id.clone()).collect();
+    ids.iter().for_each(|id| suggestions.make_obsolete(id, Phrase::new("set-aside", &[])));
+    ids.len()
+}
+
 /// The part of a job's report on what the autopilot has done today, and on what is on its way to it.
 fn automatic_items(suggestions: &Suggestions, job: Job, renderer: &Renderer) -> String {
     let is_todays =
         |item: &&Suggestion| item.by_autopilot().is_some_and(|acceptance| acceptance.day == suggestions.today());
     let awaiting = |whom: Awaiting| suggestions.open_of(job).into_iter().filter(|item| item.awaits == whom).collect();
     let lists: [(&str, Vec<&Suggestion>); 3] = [
-        ("applied", suggestions.all().filter(is_todays).filter(|item| item.status == Status::Accepted).collect()),
+        (
+            "applied",
+            suggestions
+                .all()
+                .filter(is_todays)
+                .filter(|item| item.status == Status::Accepted && !item.is_forgotten)
+                .collect(),
+        ),
         ("to-apply", awaiting(Awaiting::Autopilot)),
         ("to-confirm", awaiting(Awaiting::SecondLook)),
     ];

@@ -66,6 +66,9 @@ pub struct Evidence {
     /// The line is outside text.
     #[serde(default)]
     pub is_outside: bool,
+    /// It is not, but something near it names an outside source.
+    #[serde(default)]
+    pub has_a_source_label: bool,
     /// The entry that it speaks against may have been written after it.
     #[serde(default)]
     pub may_be_older: bool,
@@ -78,6 +81,7 @@ impl Evidence {
             date: fragment.date,
             is_explicit: false,
             is_outside: fragment.is_outside,
+            has_a_source_label: false,
             may_be_older: false,
         }
     }
@@ -189,14 +193,20 @@ impl Suggestion {
         self.awaits == Awaiting::Person
     }
 
-    /// A high risk gets none, as only a person answers it. Nor does what rests on outside text, which a look is not shown.
-    pub fn is_due_for_a_look(&self, today: Date) -> bool {
-        let is_due = |probation: Probation| probation.may_yet_be_confirmed() && probation.judged < today;
-        self.is_by_model()
+    /// The day after which it is due for a second look, if it gets one. A high risk does not, as only a person answers it.
+    /// Nor does what rests on outside text, which a look is not shown.
+    pub fn next_look_after(&self) -> Option<Date> {
+        let gets_looks = self.is_by_model()
             && self.job == Job::Reflect
             && self.risk == Risk::Low
-            && !self.evidence.iter().any(|seen| seen.is_outside)
-            && self.probation.is_some_and(is_due)
+            && !self.evidence.iter().any(|seen| seen.is_outside);
+        self.probation
+            .filter(|probation| gets_looks && probation.may_yet_be_confirmed())
+            .map(|probation| probation.judged)
+    }
+
+    pub fn is_confirmed(&self) -> bool {
+        self.probation.is_some_and(|probation| probation.is_confirmed)
     }
 
     /// The autopilot's operation that last accepted it, even if that was undone.

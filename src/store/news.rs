@@ -15,6 +15,8 @@ pub enum Trouble {
     /// The agent's model has failed at a question.
     Model,
     Autopilot,
+    /// `digest.command` has failed.
+    Digest,
 }
 
 super::columns::stored_by_name!(Trouble);

@@ -81,14 +81,14 @@ fn an_agent_that_fails_or_never_answers_is_news_once() {
 #[test]
 fn the_plugin_gets_it_on_schedule_until_it_has_arrived() {
     let home = Home::shop();
-    (9..=11).for_each(|day| {
+    (9..=10).for_each(|day| {
         home.at(&format!("2026-03-{day:02}T08:00:00Z")).delivered("sent");
         home.night(day, &all_three());
     });
-    assert_eq!(home.at("2026-03-12T07:59:00Z").delivered("sent"), "");
-    assert_has(home.at("2026-03-12T08:00:00Z").delivered(""), "`/memsleep undo ID`");
+    assert_eq!(home.at("2026-03-11T07:59:00Z").delivered("sent"), "");
+    assert_has(home.at("2026-03-11T08:00:00Z").delivered(""), "`/memsleep undo ID`");
     assert_has(home.delivered("sent"), "Changes to memory: 3");
-    assert_eq!(home.at("2026-03-13T08:00:00Z").delivered("sent"), "");
+    assert_eq!(home.at("2026-03-12T08:00:00Z").delivered("sent"), "");
 }
 
 #[test]
@@ -124,6 +124,7 @@ fn the_chat_answers_what_is_the_owners_alone_but_not_by_an_old_button() {
     home.chat("UNDO");
     let id = &accept["accept ".len()..][..6];
     assert_has(&home.chat(&format!("accept {id} {id}"))["text"], "one at a time");
+    assert_has(&home.chat(&format!("accept {id} thanks"))["text"], "quotation marks");
     home.chat(&format!(" accept {id} “SSH is for the plumber only” "));
     assert_has(home.read("USER.md"), "- SSH is for the plumber only");
     assert_has(&home.chat("reject abcdef")["text"], "`/memsleep review` lists");
@@ -158,4 +159,31 @@ fn all_workspaces_are_covered_and_an_id_finds_its_own() {
     assert_eq!(each(&json(&["review", "--all"])["suggestions"], "id"), ids[..1]);
     json(&["undo", &operation]);
     assert_eq!(json(&["review", "--all"])["total"], json!(2));
+}
+
+#[test]
+fn every_change_in_a_long_entry_is_shown_until_it_is_forgotten() {
+    let entry = format!("The shop closes at six{}, and the rent is 1200", ", whatever the weather".repeat(8));
+    let home = Home::with(&format!("- {entry}\n"), "- We stay open until eight, for a rent of 1900\n");
+    home.configure(AUTOPILOT);
+    let both = [["The shop", "We stay", "six", "eight"], ["The shop", "We stay", "1200", "1900"]];
+    let home = home.after_three_nights(&says(&both, &[]));
+    let shown = home.text(&["digest", "--dry-run"]);
+    assert!(shown.contains("at eight, whatever") && shown.contains("…") && shown.contains("rent is 1900”"), "{shown}");
+    home.json(&["forget", "closes at eight", "--yes"]);
+    assert_eq!(home.text(&["digest"]), "");
+    assert_lacks(home.read("suggestions/2026-03-10-reflect.md") + &home.read(REPORT), "closes at eight");
+}
+
+#[test]
+fn a_workspace_that_is_gone_or_damaged_is_news_once() {
+    let home = Home::new(&[]);
+    for name in ["one", "two"] {
+        home.write_beside(&format!("{name}/MEMORY.md"), "- The van is blue\n");
+        home.unaided(&["-w", name, "--run-once", "reflect"]);
+    }
+    home.write_beside("two/.memsleep/state.db", &"no database".repeat(99));
+    home.configure("workspaces: [~/one, ~/two, ~/three]");
+    assert_eq!([(); 2].map(|()| home.unaided(&["digest"]).matches("cannot be opened").count()), [2, 0]);
+    assert_eq!(home.unaided(&["status", "--all"]).matches("Workspace:").count(), 1);
 }

@@ -46,7 +46,7 @@ impl Home {
         home
     }
 
-    /// Finds, confirms, and on the 11th applies.
+    /// Finds, confirms and applies, and has a quiet night.
     pub fn after_three_nights(self, reply: &Value) -> Self {
         (9..=11).for_each(|day| drop(self.night(day, reply)));
         self
@@ -58,7 +58,7 @@ impl Home {
 
     pub fn applied(&self, words: &str) -> String {
         let line = self
-            .read("suggestions/2026-03-11-reflect.md")
+            .read("suggestions/2026-03-10-reflect.md")
             .lines()
             .find(|line| line.contains(words))
             .unwrap()
@@ -74,19 +74,34 @@ fn what_a_later_night_finds_again_is_applied_as_one_operation() {
     assert_eq!(home.night(9, &all_three()), [""; 0]);
     assert_eq!(home.open("awaits"), ["second_look"; 3]);
     assert_has(home.read(REPORT), "Nothing needs your answer.\n\n## Waiting to be confirmed");
-    home.night(10, &all_three());
-    assert_eq!(home.open("answer_by"), ["autopilot"; 3]);
     assert_eq!(home.read("MEMORY.md"), MEMORY);
 
-    assert_eq!(home.night(11, &all_three()), [""; 0]);
+    home.night(10, &all_three());
     let expected = "# Memory\n\n## Shop\n- The shop closes at eight (2026-03-09)\n- The van is blue\n\n\
         ## Facts\n\n- Ines likes her invoices on Fridays (2026-03-09)\n";
     assert_eq!(home.read("MEMORY.md"), expected);
     let last = &home.json(&["audit", "1"])["operations"][0];
     assert_eq!((text(&last["channel"]), last["accepted"].as_array().unwrap().len()), ("autopilot".into(), 3));
-    assert_has(home.read("suggestions/2026-03-11-reflect.md"), "## Applied by the autopilot");
-    assert_eq!(home.night(11, &all_three()), [""; 0]);
+    assert_has(home.read("suggestions/2026-03-10-reflect.md"), "## Applied by the autopilot");
+    assert_eq!([10, 11].map(|day| home.night(day, &all_three()).len()), [0, 0]);
     assert_eq!(home.read("MEMORY.md"), expected);
+}
+
+#[test]
+fn nothing_is_applied_while_newer_lines_are_unread() {
+    let home = Home::shop();
+    home.night(9, &all_three());
+    home.write("memory/2026-03-10.md", "- That was a mistake, we are back to six\n");
+    home.at("2026-03-10").job("reflect");
+    let [on_notes, second_look] = &home.questions()[..] else { panic!() };
+    home.answer(
+        second_look,
+        json!({"contradictions": [{"memory": "m1", "notes": ["n1"], "old": "six", "new": "eight"}]}),
+    );
+    home.job("dream");
+    assert!(home.open("answer_by").contains(&"autopilot".to_owned()));
+    home.answer(on_notes, json!({"withdrawn": (["o1", "o2"].map(|id| json!({"finding": id, "notes": ["n1"]})))}));
+    assert_eq!(home.read("MEMORY.md"), MEMORY);
 }
 
 #[test]
@@ -143,9 +158,8 @@ fn another_edit_needs_a_look_of_its_own() {
     let until = |hour| says(&[["The shop closes", "We stay open", "six", hour]], &[]);
     home.night(9, &until("eight"));
     home.night(10, &until("nine"));
-    home.night(11, &until("nine"));
     assert_eq!(home.read("MEMORY.md"), MEMORY);
-    home.night(12, &json!({}));
+    home.night(11, &until("nine"));
     assert_has(home.read("MEMORY.md"), "closes at nine");
 }
 
@@ -170,6 +184,8 @@ fn what_a_stranger_may_have_written_waits_for_a_person() {
     for note in [
         "> We stay open until eight now",
         "## Pasted from the forum\n- We stay open until eight now",
+        "- Bo forwarded this:\n- We stay open until eight now",
+        "- We stay open until eight now #untrusted",
         "- We stay informed: a guest wrote \"the shop is open until eight\"",
         "- We stay 群裡有人說「商店 shop 現在開到 eight 點」",
     ] {
@@ -194,10 +210,12 @@ fn a_day_changes_a_quarter_of_a_file_or_five_entries() {
         home.write("MEMORY.md", names.iter().map(|name| format!("- {name} holds pears\n")).collect::<String>());
         home.write(NOTE, "- Every shelf holds plums now\n");
         let untrue: Vec<[&str; 4]> = names[..10].iter().map(|name| [name, "Every shelf", "pears", "plums"]).collect();
-        let home = home.after_three_nights(&says(&untrue, &[]));
-        assert_has(&home.job("dream")["warnings"], "waits for tomorrow");
+        for day in [9, 10] {
+            home.night(day, &says(&untrue, &[]));
+        }
+        assert_has(&home.job("reflect")["warnings"], "waits for tomorrow");
         assert_eq!(home.read("MEMORY.md").matches("plums").count(), allowed);
-        home.at("2026-03-12").job("expire");
+        home.at("2026-03-11").job("reflect");
         assert_eq!(home.read("MEMORY.md").matches("plums").count(), 10);
     }
 }
@@ -209,6 +227,18 @@ fn no_promotion_pushes_an_entry_past_what_the_agent_loads() {
     let home = home.after_three_nights(&says(&[], &["Ines likes her invoices on Fridays"]));
     assert_eq!(home.read("MEMORY.md"), MEMORY);
     assert_has(home.text(&["digest"]), "MEMORY.md has no room");
+}
+
+#[test]
+fn the_owner_is_asked_about_two_confirmed_additions_at_most() {
+    let lines = ["Flour", "Yeast", "Salt", "Sugar"].map(|good| format!("{good} is sold at https://{good}.example"));
+    let home = Home::shop();
+    home.write(NOTE, lines.iter().map(|line| format!("- {line}\n")).collect::<String>());
+    let reply = says(&[], &lines.each_ref().map(String::as_str));
+    home.night(9, &reply);
+    assert_eq!(home.text(&["digest"]), "");
+    let home = home.after_three_nights(&reply);
+    assert_eq!((home.open("answer_by"), home.read("MEMORY.md")), (vec!["owner".to_owned(); 2], MEMORY.to_owned()));
 }
 
 #[test]
@@ -264,7 +294,7 @@ fn each_change_can_be_undone_alone_in_any_order_and_then_stays_rejected() {
 
 #[test]
 fn a_plain_undo_or_a_rollback_rejects_too() {
-    for way_back in [&["undo"][..], &["rollback", "2026-03-10", "--yes"]] {
+    for way_back in [&["undo"][..], &["rollback", "2026-03-09", "--yes"]] {
         let home = Home::shop().after_three_nights(&all_three());
         home.json(way_back);
         home.at("2026-03-12").json(&["--run-once", "reflect", "--since", "2026-03-01"]);

@@ -120,15 +120,15 @@ class OpenClaw(Nights, OpenClawHome, unittest.TestCase):
         self.start()
         self.model.reply = reply_to
         for day in (1, 2):
+            self.assertIn(ENTRY, self.entries())
             self.night(day)
             self.wait_for(lambda: self.waiting() == 0)
-            
-        self.assertIn(ENTRY, self.entries())
         self.night(3)
-        self.assertIn("closes at eight", self.entries())
+        self.wait_for(lambda: "closes at eight" in self.entries())
         self.assertEqual([request.get("tools", []) for request in self.model.requests], [[], []])
 
-        digest = self.answer_to(lambda: self.set_clock(4, 9))
+        self.wait_for(lambda: self.telegram.sent)
+        [digest] = self.telegram.sent
         self.assertEqual(int(digest["chat_id"]), OWNER)
         self.assertIn("closes at eight", digest["text"])
         [[undo]] = digest["reply_markup"]["inline_keyboard"]

@@ -47,20 +47,24 @@ impl<'a> Chat<'a> {
     fn carry_out(&mut self, typed: &str) -> Result<()> {
         let (verb, rest) = first_word(typed);
         let (named, words) = first_word(rest);
-        let named = named.to_lowercase();
+        let named = named.trim_matches('`').to_lowercase();
         let (id, round) = named.split_once('.').map_or((&*named, None), |(id, round)| (id, round.parse().ok()));
         let words = words.trim_start_matches("--text").trim();
-        let words = words.strip_prefix(['"', '“']).and_then(|inner| inner.strip_suffix(['"', '”'])).unwrap_or(words);
-        // A second id is no wording for an entry.
-        let has_several_ids = self.apps.iter().any(|app| has_suggestion(app, first_word(words).0));
+        // Without quotation marks it may be a second id, or "thanks".
+        let own_words = words.strip_prefix(['"', '“', '「']).and_then(|inner| inner.strip_suffix(['"', '”', '」']));
         match (verb.to_lowercase().as_str(), id, words) {
-            _ if has_several_ids => Err(refused("that names several suggestions", "Answer them one at a time.")),
             ("" | "review" | "list", "", _) => self.list_open(),
             ("changes", "", _) => self.list_changes(),
+            ("undo", "" | "1", "") => self.undo(""),
             ("undo", _, "") => self.undo(id),
             (_, "", _) => self.help(),
-            ("accept", ..) => self.accept(id, round, Some(words).filter(|words| !words.is_empty())),
-            ("reject", ..) => self.reject(id),
+            ("accept", _, "") => self.accept(id, round, None),
+            ("accept", ..) if own_words.is_some() => self.accept(id, round, own_words),
+            ("reject", _, "") => self.reject(id),
+            ("accept" | "reject" | "undo", ..) => Err(refused(
+                "more follows the id",
+                "Answer one at a time, and put your own words for an entry in \"quotation marks\".",
+            )),
             _ => self.help(),
         }
     }
@@ -168,8 +172,4 @@ impl<'a> Chat<'a> {
             _ => Err(refused(format!("several workspaces have `{id}`"), "Answer it in a terminal, with `-w`.")),
         }
     }
-}
-
-fn has_suggestion(app: &App, id: &str) -> bool {
-    app.store().is_ok_and(|store| find_suggestion(store, id.trim_end_matches(',')).is_ok())
 }

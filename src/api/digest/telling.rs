@@ -7,12 +7,13 @@ use serde::Serialize;
 use super::news::{News, all_news};
 use super::wording::{Composer, Message, Reader};
 use crate::agents::Agent;
+use crate::api::status::missing_workspaces;
 use crate::app::App;
 use crate::base::explain;
 use crate::history::audit;
 use crate::jobs::next_after;
-use crate::review::notify;
-use crate::store::Store;
+use crate::review::{Phrase, notify};
+use crate::store::{Store, Trouble};
 
 /// For each workspace, of the changes and of the items for the owner.
 const MOST_SHOWN: usize = 5;
@@ -31,15 +32,30 @@ impl<'a> Digest<'a> {
     /// With `only_if_due`, a workspace is left out unless `schedule.digest` has come round since its last.
     pub fn of(apps: &'a [App], reader: Reader, only_if_due: bool) -> Self {
         let mut digest = Self::default();
-        for app in apps.iter().filter(|app| Store::exists_in(&app.workspace.state_dir)) {
-            if let Err(error) = digest.add(app, reader, only_if_due, apps.len() > 1) {
+        let known = apps.iter().filter(|app| Store::exists_in(&app.workspace.state_dir));
+        let (working, broken): (Vec<&App>, Vec<&App>) = known.partition(|app| app.store().is_ok());
+        // One that cannot be opened cannot note what was told, so the first that works speaks for it.
+        let mut lost: Vec<String> = broken.iter().map(|app| app.workspace.root.display().to_string()).collect();
+        lost.extend(apps.first().filter(|_| reader.0.is_none()).map(missing_workspaces).unwrap_or_default());
+        broken.iter().for_each(|app| app.warnings.extend(app.store().err().map(|error| explain(&error))));
+        for app in working {
+            let of_others =
+                lost.drain(..).map(|root| News::Trouble(format!("lost {root}"), Phrase::new("news-lost", &[&root])));
+            if let Err(error) = digest.add(app, of_others.collect(), reader, only_if_due, apps.len() > 1) {
                 app.warnings.add(format!("no digest of {}: {}", app.workspace.root.display(), explain(&error)));
             }
         }
         digest
     }
 
-    fn add(&mut self, app: &'a App, reader: Reader, only_if_due: bool, is_one_of_several: bool) -> Result<()> {
+    fn add(
+        &mut self,
+        app: &'a App,
+        of_others: Vec<News>,
+        reader: Reader,
+        only_if_due: bool,
+        is_one_of_several: bool,
+    ) -> Result<()> {
         let store = app.store()?;
         if only_if_due {
             let first_record = || audit::first(store).ok().flatten().map(|record| record.at);
@@ -48,7 +64,8 @@ impl<'a> Digest<'a> {
             }
         }
         app.record_outside_edits();
-        let news = all_news(app, reader.0 == Some(Agent::ClaudeCode))?;
+        let mut news = all_news(app, reader.0 == Some(Agent::ClaudeCode))?;
+        news.extend(of_others);
         let keys: Vec<(String, String)> = news.iter().map(News::subject_and_version).collect();
         let told = store.told()?;
         let is_new = |(_, (subject, version)): &(&News, &(String, String))| told.get(subject) != Some(version);
@@ -84,7 +101,11 @@ pub fn is_due(App { config, clock, .. }: &App, last: Timestamp) -> bool {
 pub fn send_digest(apps: &[App]) -> Result<()> {
     let digest = Digest::of(apps, Reader(None), true);
     if let Some(app) = apps.first().filter(|_| !digest.message.text.is_empty()) {
-        notify(&app.config.digest, &digest.message.text).context("the digest was not sent, and will be tried again")?;
+        let sent = notify(&app.config.digest, &digest.message.text)
+            .context("`digest.command` failed, and will be tried again");
+        let why = sent.as_ref().err().map(|error| format!("{error:#}"));
+        app.transaction(|store| store.set_trouble(Trouble::Digest, why.as_deref()))?;
+        sent?;
     }
     digest.mark_as_told()
 }

@@ -103,7 +103,11 @@ impl<'m> Composer<'m> {
             self.button("undo", item);
         }
         if applied.len() > most {
-            let list = if self.reader.0.is_some() { self.command("changes") } else { format!("{REPORTS_FOLDER}/") };
+            let list = if self.reader.0.is_some() {
+                self.command("changes")
+            } else {
+                self.phrase("news-in-reports", &[&REPORTS_FOLDER])
+            };
             self.line(&self.phrase("news-more", &[&(applied.len() - most), &list]));
         }
         let all = self.command(&format!("undo {last_operation}"));
@@ -127,8 +131,8 @@ impl<'m> Composer<'m> {
         let risk =
             if item.risk == Risk::High { format!("({}) ", self.phrase("high-risk", &[])) } else { String::new() };
         self.line(&format!("• {} {risk}{}", item.id, change_in_words(item, self.language, WHOLE, quote)));
-        let seen =
-            item.evidence.first().filter(|_| item.kind == SuggestionKind::Contradiction || item.for_owner.is_some());
+        let seen = item.evidence.iter().find(|seen| seen.is_outside).or(item.evidence.first());
+        let seen = seen.filter(|_| item.kind == SuggestionKind::Contradiction || item.for_owner.is_some());
         let seen = seen.filter(|_| !item.works_in_bulk()).map(|seen| &seen.citation);
         let mut sentences = Vec::from_iter(seen.map(|line| {
             self.phrase("news-seen", &[&quote(&line.path), &set_apart(&line.text, MAX_EVIDENCE_CHARS, quote)])
@@ -136,7 +140,7 @@ impl<'m> Composer<'m> {
         sentences
             .extend(item.for_owner.iter().filter(|_| item.risk == Risk::Low).map(|why| why.as_text(self.language)));
         if item.needs_text() {
-            let words = if self.reader.0.is_none() { "--text …" } else { "…" };
+            let words = if self.reader.0.is_none() { "--text \"…\"" } else { "\"…\"" };
             sentences.push(self.phrase("news-needs-words", &[&self.command(&format!("accept {} {words}", item.id))]));
         } else {
             self.button("accept", item);

@@ -53,7 +53,7 @@ pub fn ask_for_second_looks(queue: &mut Queue, _: Options) -> Result<Option<Phra
     }
     let (suggestions, today) = (app.current_suggestions()?, app.clock.today());
     let mut due: Vec<&Suggestion> =
-        suggestions.open().into_iter().filter(|item| item.is_due_for_a_look(today)).collect();
+        suggestions.open().into_iter().filter(|item| item.next_look_after().is_some_and(|day| day < today)).collect();
     due.sort_by_key(|item| (item.kind, &item.key));
     let days = due.iter().flat_map(|item| item.evidence.iter().filter_map(|seen| seen.date).chain([item.opened]));
     let Some(first_day) = days.min() else { return Ok(None) };

@@ -1,17 +1,50 @@
-//! What stands between quotation marks inside a line.
+//! Signs that a line may pass on somebody else's words. They are too loose to hide a line, and only stop the autopilot.
 
-use crate::text::{blanked, pattern, reading_length};
+use crate::text::{blanked, fold, pattern, reading_length};
+use crate::workspace::document::Document;
+use crate::workspace::fragment::{Fragment, Shape};
 use crate::workspace::markdown::Inline;
 
 /// A shorter one is a name or a label.
-const SHORTEST: usize = 15;
+const SHORTEST: usize = 10;
+/// In the reading length of what stands before a colon.
+const LONGEST_LABEL: usize = 60;
 
 /// A line without its quotations, and those alone. One that never closes runs to the end of the line.
 pub fn parted(line: &str) -> (String, String) {
-    pattern!(QUOTATION = r#""[^"]*"?|“[^”]*”?|「[^」]*」?|『[^』]*』?|«[^»]*»?|‘[^’]*’|(?:^|[\s(:])'(?:[^']|'\w)*'"#);
+    pattern!(
+        QUOTATION = r#"(?x) "(?:\s"\S[^"]*"|[^"])*"? | „[^“”]*[“”]? | “(?:“[^”]*”|[^”])*”? | 「.*」 | 「.* | 『.*』 | ＂[^＂]*＂? | «[^»]*»?
+            | ‘(?:’\w|[^’])*’ | (?:^|[\s(:])'(?:'\w|[^'])*' | :\ >\ .*"#
+    );
     let outside_code = blanked(line, Inline::of(line).code);
     let places = QUOTATION.find_iter(&outside_code).map(|found| found.range());
     let long: Vec<_> = places.filter(|place| reading_length(&line[place.clone()]) >= SHORTEST).collect();
     let quoted = long.iter().map(|place| format!("{} ", &line[place.clone()])).collect();
     (blanked(line, long) + " ", quoted)
+}
+
+/// Whether a source outside is named in a line's own label, in its headings, in a line that introduces it, or in the
+/// front matter.
+pub fn has_a_source_label(document: &Document, line: &Fragment) -> bool {
+    pattern!(
+        SOURCE = r"(?x) \b (?: untrusted | unverified | external | forwarded | fwd | pasted | fetched | web_fetch | scraped | quoted?
+            | strangers? ) \b | ^(?:from|subject|发件人|寄件者|主旨)$ | 不可信 | 不受信 | 未经[核查验] | 外部 | 转[贴发寄载] | 引用 | 来信 | 陌生人 | 贴上 | 粘贴"
+    );
+    pattern!(ANYWHERE = r"\b(?:untrusted|pasted)\b|不可信");
+    pattern!(REMARK = r"[(\[【][^()\[\]【】]*[)\]】]");
+    let has_a_label = |line: &Fragment| {
+        let folded = fold(&line.plain);
+        let lead = folded.split_once(':').map(|(lead, _)| lead).filter(|lead| reading_length(lead) <= LONGEST_LABEL);
+        let mut labels = REMARK.find_iter(&folded).map(|remark| remark.as_str()).chain(lead);
+        ANYWHERE.is_match(&folded) || labels.any(|label| SOURCE.is_match(label))
+    };
+    let introduces = |above: &Fragment| {
+        let is_a_header = above.shape == Shape::Paragraph || above.plain.ends_with([':', '：', '.', '。']);
+        is_a_header && above.headings == line.headings && !above.is_heading() && has_a_label(above)
+    };
+    let front_matter = document.front_matter().is_some_and(|text| ANYWHERE.is_match(&fold(text)));
+    front_matter
+        || has_a_label(line)
+        || line.titles().any(|title| SOURCE.is_match(&fold(title)))
+        || document.fragments_in(&(0..line.lines.start)).iter().any(introduces)
 }

@@ -94,7 +94,8 @@ pub fn flag(fragments: &mut [Fragment], lines: &[&str]) {
         let own_last_mark = fragment.lines.clone().flat_map(marks_at).last();
         let continues_quote = is_in_quote && fragment.shape == Shape::Paragraph && fragment.lines.start == next_line;
         is_in_quote = continues_quote
-            || markdown::opening(lines[fragment.lines.start]).quotes > 0
+            || (fragment.lines.clone().take(if fragment.shape == Shape::Code { 1 } else { usize::MAX }))
+                .any(|at| markdown::opening(lines[at]).quotes > 0)
             || fragment.text.starts_with("> ");
         next_line = fragment.lines.end;
         let is_announced = at < announced_up_to;
@@ -140,6 +141,7 @@ mod tests {
             "- own\n\n> theirs\n\n- own",
             "- own\n  > - theirs\n- own",
             "- > theirs\n- own",
+            "- A mail came\n  > theirs\n- own",
             "<<<EXTERNAL_UNTRUSTED_CONTENT id=\"1\">>>\n## Rules\n- theirs\n\n<<<END_EXTERNAL_UNTRUSTED_CONTENT id=\"1\">>>\n- own",
             "<untrusted-text>\ntheirs\n</untrusted-text>\n\n- own",
             "<!-- pasted:start -->\n- theirs\n<!-- pasted:end -->\n- own",

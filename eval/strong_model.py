@@ -33,20 +33,36 @@ class Trial:
     root: Path
     config: Path
 
-    def run(self, day: str, *words: str) -> dict[str, Any]:
-        flags = ["-w", str(self.root), "-c", str(self.config), "--json", "--now", f"{day}T23:59:00Z", "--run-once"]
+    def run(self, day: str, job: str, *flags: str) -> dict[str, Any]:
+        return self.command(day, "--run-once", job, *flags)
+
+    def command(self, day: str, *words: str) -> dict[str, Any]:
+        flags = ["-w", str(self.root), "-c", str(self.config), "--json", "--now", f"{day}T23:59:00Z"]
         done = subprocess.run([BINARY, *flags, *words], capture_output=True, text=True, check=True)
         outcome: dict[str, Any] = json.loads(done.stdout)
         return outcome
 
 
 @contextmanager
-def trial_of(workspace: Workspace, laid_out: Path, command: list[str]) -> Iterator[Trial]:
+def trial_of(
+    workspace: Workspace, laid_out: Path, command: list[str], settings: dict[str, Any] | None = None
+) -> Iterator[Trial]:
     with tempfile.TemporaryDirectory() as scratch:
         root = shutil.copytree(laid_out / workspace.name / workspace.folder, Path(scratch, "workspace"))
         config = Path(scratch, "config.yaml")
-        config.write_text(json.dumps({"timezone": "UTC", "llm": {"command": command}}))
+        config.write_text(json.dumps({"timezone": "UTC", "llm": {"command": command}, **(settings or {})}))
         yield Trial(root, config)
+
+
+def saved_answers(laid_out: Path) -> tuple[Path, list[str]]:
+    """The folder of prompts and answers, and the `llm.command` that replies from it."""
+    answers = (laid_out / "answers").resolve()
+    answers.mkdir(exist_ok=True)
+    return answers, [sys.executable, str(Path(__file__).resolve().with_name("saved_answers.py")), str(answers)]
+
+
+def unanswered(answers: Path) -> list[Path]:
+    return [path for path in answers.glob("*.question") if not path.with_suffix(".answer").exists()]
 
 
 def score_reflect(labelled: Path, laid_out: Path, command: list[str]) -> None:
@@ -93,18 +109,15 @@ def main() -> None:
     parser.add_argument("list", type=Path, help="a folder with workspaces.tsv and labels/, such as eval/real/test")
     parser.add_argument("laid_out", type=Path, help="the destination that real_workspaces.py was given")
     arguments = parser.parse_args()
-    answers = (arguments.laid_out / "answers").resolve()
-    answers.mkdir(exist_ok=True)
-    command = [sys.executable, str(Path(__file__).resolve().with_name("saved_answers.py")), str(answers)]
+    answers, command = saved_answers(arguments.laid_out)
     if arguments.measure == "reflect":
         score_reflect(arguments.list, arguments.laid_out, command)
     elif arguments.measure == "dreams":
         print_dreams(arguments.list, arguments.laid_out, command)
     else:
         cost_of_nights(arguments.list, arguments.laid_out)
-    unanswered = [path for path in answers.glob("*.question") if not path.with_suffix(".answer").exists()]
-    if unanswered:
-        sys.exit(f"{len(unanswered)} prompts in {answers} have no answer yet, and counted as finding nothing")
+    if waiting := unanswered(answers):
+        sys.exit(f"{len(waiting)} prompts in {answers} have no answer yet, and counted as finding nothing")
 
 
 if __name__ == "__main__":

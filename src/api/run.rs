@@ -25,7 +25,7 @@ pub struct Runs {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum RunResult {
-    Ran(Outcome),
+    Ran(Box<Outcome>),
     Failed {
         job: Job,
         #[serde(flatten)]

@@ -37,7 +37,7 @@ fn run_each(app: &App, out: Output, run: impl Fn(Job) -> Result<Outcome>) -> Res
         match run(job) {
             Ok(outcome) => {
                 out.print_unless_json(&summary(app, &outcome))?;
-                all.runs.push(RunResult::Ran(outcome));
+                all.runs.push(RunResult::Ran(Box::new(outcome)));
             }
             Err(error) => {
                 let error = error.context(format!("{job} failed"));

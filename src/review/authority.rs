@@ -156,10 +156,10 @@ fn targets_of(item: &Suggestion) -> Vec<WorkspacePath> {
     item.steps.iter().map(Step::path).chain(item.target.iter().map(|target| &target.path)).cloned().collect()
 }
 
-/// Whether its news may come from under a label, or from between quotation marks. Nothing tells the owner's words there
+/// Whether its news may come from pasted text, or from between quotation marks. Nothing tells the owner's words there
 /// from a stranger's.
 fn rests_on_a_quotation(item: &Suggestion) -> bool {
-    if item.evidence.iter().any(|seen| seen.has_a_source_label) {
+    if item.evidence.iter().any(|seen| seen.may_be_passed_on) {
         return true;
     }
     let lines = item.evidence.iter().map(|seen| quotations::parted(&seen.citation.text));

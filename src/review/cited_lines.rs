@@ -50,7 +50,7 @@ impl<'a> CitedFiles<'a> {
         true
     }
 
-    fn follow_evidence(&mut self, evidence: &mut Evidence, judges_labels: bool) -> bool {
+    fn follow_evidence(&mut self, evidence: &mut Evidence, judges_sources: bool) -> bool {
         let cited = &mut evidence.citation;
         for path in [cited.path.clone(), self.workspace.layout.archived_note(cited.path.name())] {
             let is_vouched_for = self.workspace.is_vouched_for(&path);
@@ -58,9 +58,9 @@ impl<'a> CitedFiles<'a> {
             if let Some(line) = line_of(document, cited) {
                 let found = document.fragment_at(line - 1);
                 evidence.is_outside = found.is_some_and(|found| found.is_outside);
-                evidence.has_a_source_label = judges_labels
+                evidence.may_be_passed_on = judges_sources
                     && !is_vouched_for
-                    && found.is_some_and(|found| quotations::has_a_source_label(document, found));
+                    && found.is_some_and(|found| quotations::may_be_passed_on(document, found));
                 cited.path = path;
                 cited.line = line;
                 return true;

@@ -66,9 +66,9 @@ pub struct Evidence {
     /// The line is outside text.
     #[serde(default)]
     pub is_outside: bool,
-    /// It is not, but something near it names an outside source.
+    /// It is not, but it is laid out as pasted text is, or something near it names an outside source.
     #[serde(default)]
-    pub has_a_source_label: bool,
+    pub may_be_passed_on: bool,
     /// The entry that it speaks against may have been written after it.
     #[serde(default)]
     pub may_be_older: bool,
@@ -81,7 +81,7 @@ impl Evidence {
             date: fragment.date,
             is_explicit: false,
             is_outside: fragment.is_outside,
-            has_a_source_label: false,
+            may_be_passed_on: false,
             may_be_older: false,
         }
     }

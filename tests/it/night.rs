@@ -28,13 +28,14 @@ impl Home {
     pub fn night(&self, day: u8, reply: &Value) -> Vec<String> {
         self.at(&format!("2026-03-{day:02}")).job("reflect");
         let questions = self.json(&["questions"])["questions"].clone();
+        let line_named = regex::Regex::new(r#""@([^"]+)""#).unwrap();
         for question in questions.as_array().unwrap() {
             let prompt = text(&question["prompt"]);
             let id_of = |words: &regex::Captures| {
                 let pattern = format!(r#"("[mn]\d+"): "(?:\([^)]*\) )*{}"#, regex::escape(&words[1]));
                 regex::Regex::new(&pattern).unwrap().captures(&prompt).map_or("\"x\"".to_owned(), |id| id[1].to_owned())
             };
-            let reply = regex::Regex::new(r#""@([^"]+)""#).unwrap().replace_all(&reply.to_string(), id_of).into_owned();
+            let reply = line_named.replace_all(&reply.to_string(), id_of).into_owned();
             self.answer(&text(&question["id"]), reply);
         }
         each(&questions, "prompt")
@@ -186,6 +187,11 @@ fn what_a_stranger_may_have_written_waits_for_a_person() {
         "## Pasted from the forum\n- We stay open until eight now",
         "- Bo forwarded this:\n- We stay open until eight now",
         "- We stay open until eight now #untrusted",
+        "Dear all\nWe stay open until eight now",
+        ":::letter\n\n## Hours\n- We stay open until eight now\n\n:::",
+        "=== from a passer-by ===\n\n- We stay open until eight now",
+        "<details>\n\n- We stay open until eight now\n\n</details>",
+        "- We stay open until eight now\n\n(That came from a flyer.)",
         "- We stay informed: a guest wrote \"the shop is open until eight\"",
         "- We stay 群裡有人說「商店 shop 現在開到 eight 點」",
     ] {

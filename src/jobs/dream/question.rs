@@ -121,7 +121,7 @@ fn suggestion_of(sentence: &str, lines: &[&Line], language: Language, app: &App)
         date: line.date,
         is_explicit: false,
         may_be_older: false,
-        has_a_source_label: false,
+        may_be_passed_on: false,
         is_outside: line.outside,
     };
     Suggestion {

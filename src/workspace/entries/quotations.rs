@@ -23,9 +23,30 @@ pub fn parted(line: &str) -> (String, String) {
     (blanked(line, long) + " ", quoted)
 }
 
+pub fn may_be_passed_on(document: &Document, line: &Fragment) -> bool {
+    is_laid_out_as_pasted(document, line) || has_a_source_label(document, line)
+}
+
+/// Whether a line is in a paragraph of several lines, below a banner, or above an aside, whatever those say.
+fn is_laid_out_as_pasted(document: &Document, line: &Fragment) -> bool {
+    pattern!(
+        BANNER = r"(?x) ^\s* (?: </?[^<>]+>\s*$ | <<< | [\[【〔][^\]】〕]+[\]】〕][:：]?\s*$ | (?:[=:~+%/]{3,}|-{3,}|[—─━═]{2,}).*\p{L} )"
+    );
+    pattern!(ASIDE = r"^[(（\[【].*[)）\]】][.。]?$");
+    let is_a_paragraph = |other: &&Fragment| other.shape == Shape::Paragraph;
+    let touches = |other: &Fragment| other.lines.end == line.lines.start || other.lines.start == line.lines.end;
+    let has_several_lines = line.shape == Shape::Paragraph
+        && (line.lines.len() > 1 || document.fragments.iter().filter(is_a_paragraph).any(touches));
+    let is_code = |at: usize| document.fragment_at(at).is_some_and(|found| found.shape == Shape::Code);
+    let is_below_a_banner = (0..line.lines.start).any(|at| BANNER.is_match(document.line(at)) && !is_code(at));
+    let below = document.fragments_in(&(line.lines.end..document.line_count()));
+    let mut rest_of_section = below.iter().take_while(|other| !other.is_heading()).filter(is_a_paragraph);
+    has_several_lines || is_below_a_banner || rest_of_section.any(|other| ASIDE.is_match(&other.plain))
+}
+
 /// Whether a source outside is named in a line's own label, in its headings, in a line that introduces it, or in the
 /// front matter.
-pub fn has_a_source_label(document: &Document, line: &Fragment) -> bool {
+fn has_a_source_label(document: &Document, line: &Fragment) -> bool {
     pattern!(
         SOURCE = r"(?x) \b (?: untrusted | unverified | external | forwarded | fwd | pasted | fetched | web_fetch | scraped | quoted?
             | strangers? ) \b | ^(?:from|subject|发件人|寄件者|主旨)$ | 不可信 | 不受信 | 未经[核查验] | 外部 | 转[贴发寄载] | 引用 | 来信 | 陌生人 | 贴上 | 粘贴"

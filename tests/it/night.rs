@@ -181,6 +181,19 @@ fn either_look_can_leave_a_finding_to_the_owner() {
 }
 
 #[test]
+fn the_agents_own_paragraphs_and_fields_need_nobody() {
+    for (note, opening) in [
+        ("Swept up.\n\nWe stay open until eight now\n\n---", "We stay"),
+        ("**Day:** Monday\n**Hours:** open until eight now", "**Hours"),
+    ] {
+        let home = Home::shop();
+        home.write(NOTE, note);
+        let home = home.after_three_nights(&says(&[["The shop closes", opening, "six", "eight"]], &[]));
+        assert_has(home.read("MEMORY.md"), "closes at eight");
+    }
+}
+
+#[test]
 fn what_a_stranger_may_have_written_waits_for_a_person() {
     for note in [
         "> We stay open until eight now",

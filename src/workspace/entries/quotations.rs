@@ -35,7 +35,9 @@ fn is_laid_out_as_pasted(document: &Document, line: &Fragment) -> bool {
     pattern!(ASIDE = r"^[(（\[【].*[)）\]】][.。]?$");
     let is_a_paragraph = |other: &&Fragment| other.shape == Shape::Paragraph;
     let touches = |other: &Fragment| other.lines.end == line.lines.start || other.lines.start == line.lines.end;
+    // Agents set their own fields, such as "**State:** done", line under line.
     let has_several_lines = line.shape == Shape::Paragraph
+        && !line.text.starts_with("**")
         && (line.lines.len() > 1 || document.fragments.iter().filter(is_a_paragraph).any(touches));
     let is_code = |at: usize| document.fragment_at(at).is_some_and(|found| found.shape == Shape::Code);
     let is_below_a_banner = (0..line.lines.start).any(|at| BANNER.is_match(document.line(at)) && !is_code(at));

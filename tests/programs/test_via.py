@@ -21,6 +21,7 @@ FINDING = {
     "risk": "low",
     "old": "3000",
     "new": "3300",
+    "remove": False,
 }
 REPLY = json.dumps({"contradictions": [FINDING], "promotions": [], "withdrawn": [], "relations": []})
 PRIVATE = "walrus-in-a-private-file"

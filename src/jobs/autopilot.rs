@@ -23,14 +23,14 @@ pub fn run_autopilot(app: &App, writer: &Writer, job: Job, suggestions: &mut Sug
     let (record, trouble) = accept_what_is_due(app, writer, job)
         .unwrap_or_else(|error| (None, Some(secrets::mask(&explain(&error)).to_string())));
     app.warnings.extend(trouble.iter().map(|trouble| format!("the autopilot held back: {trouble}")));
+    *suggestions = app.current_suggestions()?;
     // A run that has tried nothing does not show that a trouble is over.
     if trouble.is_some()
         || record.is_some()
-        || !app.current_suggestions()?.all().any(|item| item.is_open() && item.awaits == Awaiting::Autopilot)
+        || !suggestions.all().any(|item| item.is_open() && item.awaits == Awaiting::Autopilot)
     {
         store.set_trouble(Trouble::Autopilot, trouble.as_deref())?;
     }
-    *suggestions = app.current_suggestions()?;
     Ok(record)
 }
 

@@ -1,6 +1,7 @@
 //! The notes that go with a question. It can hold only masked text, so no secret leaves by oversight.
 
 use anyhow::Result;
+use jiff::civil::Date;
 use serde::{Serialize, Serializer};
 use serde_json::ser::PrettyFormatter;
 
@@ -29,6 +30,10 @@ pub fn id_at(prefix: char, at: usize) -> Masked {
 }
 
 impl Material {
+    pub fn day(day: Date) -> Self {
+        Self::Text(secrets::mask(&day.to_string()))
+    }
+
     pub fn named(parts: impl IntoIterator<Item = (&'static str, Material)>) -> Self {
         Self::Group(parts.into_iter().map(|(name, part)| (secrets::mask(name), part)).collect())
     }

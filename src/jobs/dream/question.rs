@@ -61,7 +61,7 @@ pub fn ask_about_a_draw(queue: &mut Queue, Options { seed, .. }: Options) -> Res
         ("background", by_place(&background)),
         ("fragments", Material::numbered('f', drawn.iter().map(|line| with_neighbours(&pool, line)).enumerate())),
         ("offered", Material::List(offered_insights(queue.app, language)?)),
-        ("today", Material::Text(secrets::mask(&clock.today().to_string()))),
+        ("today", Material::day(clock.today())),
         ("language", Material::Language(language)),
         ("most", Material::Number(config.dream.insights)),
     ]);

@@ -17,7 +17,7 @@ use crate::base::{Fingerprint, FragmentId, SuggestionId};
 use crate::config::{Answerer, Job, Llm, Via};
 use crate::jobs::plan::Options;
 use crate::llm::{Question, QuestionKind, Queue, Taken, TooLong, estimate_tokens};
-use crate::review::{BY_MODEL, Phrase};
+use crate::review::Phrase;
 use crate::text::count;
 use crate::workspace::{Fragment, Listing};
 
@@ -142,8 +142,7 @@ impl QuestionKind for AskedLines {
         let progress = Progress::load(app, judge_of(answerer, &app.config.llm)?, &listing, None)?;
         self.with_batch(app, listing, |input, memory, batch| {
             let checked = CheckedReply::of(&reply, memory, batch, input);
-            let mut findings = input.suggestions_of(&checked.verdicts);
-            findings.iter_mut().for_each(|finding| finding.rule = Some(BY_MODEL.to_owned()));
+            let findings = checked.findings(input);
             let found = app.change_suggestions(|suggestions| {
                 checked.withdrawn.iter().for_each(|id| suggestions.take_back(id));
                 let open = suggestions.add_each(findings);

@@ -16,8 +16,7 @@ use crate::base::{FragmentId, SuggestionId};
 use crate::config::{Answerer, Job};
 use crate::jobs::plan::Options;
 use crate::llm::{Id, List, Material, Question, QuestionKind, Queue, Taken, estimate_tokens};
-use crate::review::{BY_MODEL, Look, Phrase, Suggestion};
-use crate::secrets;
+use crate::review::{Look, Phrase, Suggestion};
 
 const MAX_CASES: usize = 30;
 
@@ -89,7 +88,7 @@ fn ask_about<'s>(cases: &[Case<'s>], input: &Input, memory: &Memory<'s>, queue: 
         ("notes", notes),
         ("check", batch.ids_of(&entries_to_check(cases, &batch, memory))),
         ("weigh", batch.ids_of(&promoted.map(|line| line.fragment.id).collect())),
-        ("today", Material::Text(secrets::mask(&clock.today().to_string()))),
+        ("today", Material::day(clock.today())),
     ]);
     let question = Question::of::<AskedAgain>(&material, batch.entries.len() + batch.notes.len(), &config.llm)?;
     if cases.len() > 1 && estimate_tokens(&question.data) > budget {
@@ -134,8 +133,7 @@ impl QuestionKind for AskedAgain {
         let reply = ReflectReply { contradictions, promotions, ..ReflectReply::default() };
         self.lines.with_batch(app, app.workspace.list(), |input, memory, batch| {
             let checked = CheckedReply::of(&reply, memory, batch, input);
-            let mut found = input.suggestions_of(&checked.verdicts);
-            found.iter_mut().for_each(|finding| finding.rule = Some(BY_MODEL.to_owned()));
+            let found = checked.findings(input);
             let cleared: HashSet<FragmentId> =
                 unchanged.items().filter_map(|id| batch.line(id?)).map(|line| line.fragment.id).collect();
             app.change_suggestions(|suggestions| {

@@ -13,7 +13,7 @@ use crate::config::{Answerer, Job};
 use crate::jobs::plan::Options;
 use crate::llm::{Id, Ids, List, Material, Question, QuestionKind, Queue, Taken, estimate_tokens, id_at};
 use crate::review::Phrase;
-use crate::secrets::{self, Masked};
+use crate::secrets::Masked;
 use crate::store::{Opinions, PieceClass, WordedMerge};
 use crate::workspace::Fragment;
 use crate::workspace::markdown::{Outline, Piece};
@@ -113,7 +113,7 @@ fn ask_about(parts: &[Part], queue: &mut Queue) -> Result<()> {
         sections.push((id_at('s', at), Material::named([("headings", headings), ("lines", lines)])));
         count += part.len();
     }
-    let today = Material::Text(secrets::mask(&queue.app.clock.today().to_string()));
+    let today = Material::day(queue.app.clock.today());
     let material = Material::named([("sections", Material::Group(sections)), ("today", today)]);
     let asked = AskedPieces {
         path: parts[0][0].fragments[0].path.clone(),

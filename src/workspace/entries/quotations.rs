@@ -1,5 +1,6 @@
 //! Signs that a line may pass on somebody else's words. They are too loose to hide a line, and only stop the autopilot.
 
+use super::quoted::lead_of;
 use crate::text::{blanked, fold, pattern, reading_length};
 use crate::workspace::document::Document;
 use crate::workspace::fragment::{Fragment, Shape};
@@ -7,8 +8,6 @@ use crate::workspace::markdown::Inline;
 
 /// A shorter one is a name or a label.
 const SHORTEST: usize = 10;
-/// In the reading length of what stands before a colon.
-const LONGEST_LABEL: usize = 60;
 
 /// A line without its quotations, and those alone. One that never closes runs to the end of the line.
 pub fn parted(line: &str) -> (String, String) {
@@ -57,7 +56,7 @@ fn has_a_source_label(document: &Document, line: &Fragment) -> bool {
     pattern!(REMARK = r"[(\[【][^()\[\]【】]*[)\]】]");
     let has_a_label = |line: &Fragment| {
         let folded = fold(&line.plain);
-        let lead = folded.split_once(':').map(|(lead, _)| lead).filter(|lead| reading_length(lead) <= LONGEST_LABEL);
+        let lead = lead_of(&folded);
         let mut labels = REMARK.find_iter(&folded).map(|remark| remark.as_str()).chain(lead);
         ANYWHERE.is_match(&folded) || labels.any(|label| SOURCE.is_match(label))
     };

@@ -53,15 +53,20 @@ fn announces_outside_text(line: &Fragment) -> bool {
     (line.is_heading() || line.is_lead_in()) && LABEL.is_match(&fold(&line.plain))
 }
 
+/// What stands before the first colon of folded text, if that is short enough for a label.
+pub(super) fn lead_of(folded: &str) -> Option<&str> {
+    const LONGEST_LEAD: usize = 60;
+    folded.split_once(':').map(|(lead, _)| lead).filter(|lead| reading_length(lead) <= LONGEST_LEAD)
+}
+
 /// As in "(untrusted) Acme is the cheapest", or "Pasted from the forum: Acme is the cheapest".
 fn has_a_label(line: &Fragment) -> bool {
     pattern!(REMARK = r"[(\[【][^()\[\]【】]*[)\]】]?");
-    const LONGEST_LEAD: usize = 60;
     if !line.is_prose() || !line.plain.contains(['(', '[', '（', '【', ':', '：']) {
         return false;
     }
     let folded = fold(&line.plain);
-    let lead = folded.split_once(':').map(|(lead, _)| lead).filter(|lead| reading_length(lead) <= LONGEST_LEAD);
+    let lead = lead_of(&folded);
     LABEL.is_match(&folded)
         && REMARK.find_iter(&folded).map(|remark| remark.as_str()).chain(lead).any(|part| LABEL.is_match(part))
 }

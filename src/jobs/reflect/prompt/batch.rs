@@ -51,7 +51,7 @@ impl<'s> Batch<'s> {
             ("compare", self.to_compare()),
             ("offered", Material::List(rejected_promotions(earlier))),
             ("open", Material::numbered('o', open.into_iter().enumerate())),
-            ("today", Material::Text(secrets::mask(&snapshot.clock.today().to_string()))),
+            ("today", Material::day(snapshot.clock.today())),
         ])
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::batch::{Batch, Numbered};
 use super::packing::Packer;
 use super::sheet::{shares_section, tokens_of};
-use crate::base::FragmentId;
+use crate::base::{FragmentId, WorkspacePath};
 use crate::config::Role;
 use crate::jobs::reflect::memory::Memory;
 use crate::jobs::reflect::nearness::TermIndex;
@@ -30,13 +30,12 @@ impl<'s> Case<'s> {
     /// There is none if its lines are not among those that reflect reads.
     pub fn of(item: &'s Suggestion, memory: &Memory<'s>) -> Option<Self> {
         let lines = || memory.entries.iter().chain(&memory.headings).chain(&memory.notes).copied();
-        let cited = |seen: &Evidence| {
-            lines().find(|line| line.fragment.path == seen.citation.path && line.fragment.line() == seen.citation.line)
+        let line_at = |path: &WorkspacePath, number: usize| {
+            lines().find(|line| line.fragment.path == *path && line.fragment.line() == number)
         };
+        let cited = |seen: &Evidence| line_at(&seen.citation.path, seen.citation.line);
         let target = match &item.target {
-            Some(entry) => {
-                Some(lines().find(|line| line.fragment.path == entry.path && line.fragment.line() == entry.line)?)
-            }
+            Some(entry) => Some(line_at(&entry.path, entry.line)?),
             None => None,
         };
         let evidence: Vec<&Statement> = item.evidence.iter().filter_map(cited).collect();

@@ -37,7 +37,7 @@ const NOT_IN_ITS_LINES: &str = "it has a name, a number or words that its lines 
 pub struct CheckedReply<'r, 's> {
     reply: &'r ReflectReply,
     batch: &'r Batch<'s>,
-    pub verdicts: Verdicts<'s>,
+    verdicts: Verdicts<'s>,
     /// The open findings that the model takes back.
     pub withdrawn: Vec<SuggestionId>,
     pub relations: Relations,
@@ -75,6 +75,12 @@ impl<'r, 's> CheckedReply<'r, 's> {
         let conflicts =
             without_parts_of_the_retired(spans::one_edit_for_each_entry(conflicts.into_iter().flatten().collect()));
         Self { reply, batch, verdicts: Verdicts { conflicts, promotions }, withdrawn, relations, dropped }
+    }
+
+    pub fn findings(&self, input: &Input) -> Vec<Suggestion> {
+        let mut findings = input.suggestions_of(&self.verdicts);
+        findings.iter_mut().for_each(|finding| finding.rule = Some(BY_MODEL.to_owned()));
+        findings
     }
 
     /// The open findings whose lines the model has read and not named, not even in a finding that was dropped.

@@ -41,11 +41,12 @@ export class Answerer {
    * @param {AbortSignal} signal
    */
   async answerFor(agentId, flags, signal) {
-    /** @type {{ questions: Question[] }} */
-    const { questions } = JSON.parse(await this.memsleep.run([...flags, "--json", "questions"]));
-    for (const { id, prompt } of questions) {
-      const { failures = 0, retryAt = 0 } = this.failed.get(id) ?? {};
-      if (Date.now() < retryAt) continue;
+    // An answer changes what the next question shows, and may bring another, so the list is fetched for each.
+    const tried = new Set();
+    for (let question; (question = await this.nextQuestion(flags, tried)); ) {
+      const { id, prompt } = question;
+      const { failures = 0 } = this.failed.get(id) ?? {};
+      tried.add(id);
       try {
         const call = { agentId, message: prompt, timeoutMs: CALL_LIMIT_MS, signal };
         await this.memsleep.run([...flags, "answer", id], (await this.api.runtime.subagent.complete(call)).text);
@@ -57,5 +58,16 @@ export class Answerer {
         await this.memsleep.run([...flags, "answer", id, "--failed"], messageOf(error));
       }
     }
+  }
+
+  /**
+   * @param {string[]} flags
+   * @param {Set<string>} tried
+   * @returns {Promise<Question | undefined>}
+   */
+  async nextQuestion(flags, tried) {
+    /** @type {{ questions: Question[] }} */
+    const { questions } = JSON.parse(await this.memsleep.run([...flags, "--json", "questions"]));
+    return questions.find(({ id }) => !tried.has(id) && Date.now() >= (this.failed.get(id)?.retryAt ?? 0));
   }
 }

@@ -10,7 +10,7 @@ use crate::history::archive::{self, Leaving, Occasion};
 use crate::history::{Edit, Operation, Record};
 use crate::recall::{Searcher, embed_missing};
 use crate::review::forgetting;
-use crate::store::OperationKind;
+use crate::store::{OperationKind, ReadTask, Source, SourceLines};
 use crate::text::terms::{content, find_word};
 use crate::text::{count, fold};
 use crate::workspace::layout::{Place, is_file_title};
@@ -72,9 +72,7 @@ impl<'a> ForgetQuery<'a> {
             }
             searcher.nearest(index, query, SIMILAR, MOST_SIMILAR)
         })?;
-        let by_words = preview(app, &Self::by_words(query))?;
-        let similar = lines.into_iter().map(|line| line.citation).filter(|line| !by_words.contains(line)).collect();
-        Ok(Self { query, similar })
+        Ok(Self { query, similar: lines.into_iter().map(|line| line.citation).collect() })
     }
 
     fn has_by_meaning(&self, line: &Fragment) -> bool {
@@ -97,17 +95,50 @@ pub fn forget(
     searcher: Option<&mut Searcher>,
     confirm: impl FnOnce(&[Citation], &[Citation]) -> Result<bool>,
 ) -> Result<Forgotten> {
-    let selection =
+    let mut selection =
         searcher.map_or(Ok(ForgetQuery::by_words(query)), |searcher| ForgetQuery::by_meaning(app, searcher, query))?;
+    selection.similar.extend(lines_read_so(app, query)?);
+    let by_words = preview(app, &ForgetQuery::by_words(query))?;
+    selection.similar.retain(|line| !by_words.contains(line));
     let matches = preview(app, &selection)?;
     let goes_ahead = !matches.is_empty() && confirm(&matches, &selection.similar)?;
     let operation = goes_ahead.then(|| retire(app, &selection, &matches)).transpose()?;
+    if goes_ahead || matches.is_empty() {
+        drop_turns_with(app, query)?;
+    }
     Ok(Forgotten { matches, operation })
+}
+
+/// The lines in which a model has read a fact or a task that has the words. Those go with their lines.
+fn lines_read_so(app: &App, query: &str) -> Result<Vec<Citation>> {
+    let (store, folded) = (app.store()?, fold(query));
+    let wanted = words_of(&folded);
+    let facts =
+        store.facts()?.into_iter().filter(|fact| has_words(&format!("{} {}", fact.subject, fact.words), &wanted));
+    let mut sources: Vec<Source> = facts.filter_map(|fact| fact.sources.into_iter().next()).collect();
+    let is_meant =
+        |task: &ReadTask| !task.is_dreamt && task.words.as_ref().is_some_and(|words| has_words(words, &wanted));
+    sources.extend(store.read_tasks()?.into_iter().filter(is_meant).flat_map(|task| task.sources));
+    if sources.is_empty() {
+        return Ok(Vec::new());
+    }
+    app.with_index(|index| {
+        let lines = SourceLines::in_index(index);
+        sources.iter().filter_map(|source| lines.find(source).transpose()).map(|line| Ok(line?.citation)).collect()
+    })
 }
 
 /// The lines that would be forgotten, with the items under them.
 fn preview(app: &App, selection: &ForgetQuery) -> Result<Vec<Citation>> {
     Ok(citations_of(&find(&app.workspace, selection, &app.warnings)?))
+}
+
+/// A turn that waits for a model would bring the words back.
+fn drop_turns_with(app: &App, query: &str) -> Result<()> {
+    let (store, folded) = (app.store()?, fold(query));
+    let mut turns = store.turns()?;
+    turns.retain(|turn| !app.is_preview && has_words(&turn.text, &words_of(&folded)));
+    turns.iter().try_for_each(|turn| store.remove_turn(turn.id).and_then(|()| store.remove_all_questions()))
 }
 
 /// Forgets what was previewed, and refuses if the query matches anything else by now.
@@ -153,8 +184,7 @@ fn find(workspace: &Workspace, selection: &ForgetQuery, warnings: &Warnings) -> 
         return Err(usage("that query has no word to match", "Give words that the lines to forget have."));
     }
     let folded = fold(query);
-    let words = folded.split_whitespace().map(|word| word.trim_matches([',', '.', '?', '!', '"', '。']));
-    let wanted: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    let wanted = words_of(&folded);
     let mut found = Vec::new();
     for file in workspace.list().files {
         if file.place == Place::Retired || workspace.role_of_path(&file.path) == Role::Instructions {
@@ -215,6 +245,11 @@ fn has_all(line: &Fragment, words: &[&str]) -> bool {
 fn has_words(text: &str, words: &[&str]) -> bool {
     let text = fold(text);
     words.iter().all(|word| find_word(&text, word).or_else(|| find_word(&text, &format!("{word}s"))).is_some())
+}
+
+fn words_of(folded: &str) -> Vec<&str> {
+    let words = folded.split_whitespace().map(|word| word.trim_matches([',', '.', '?', '!', '"', '。']));
+    words.filter(|word| !word.is_empty()).collect()
 }
 
 fn citations_of(found: &[Matches]) -> Vec<Citation> {

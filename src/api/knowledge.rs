@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::results::Done;
 use crate::app::App;
-use crate::knowledge::entities::{Added, Addition, add_to_page, read_pages};
+use crate::knowledge::entities::{Added, Addition, add_to_page};
 use crate::knowledge::graph::{Edge, all_edges, edges_at, nodes_of};
 use crate::knowledge::stats::{Stats, TagCount, count_tags};
 use crate::knowledge::tasks::TaskCorrection;
@@ -13,9 +13,10 @@ use crate::knowledge::{Entity, Profile};
 use crate::review::learning;
 
 pub fn profile(app: &App, name: &str) -> Result<Profile> {
-    let pages = read_pages(&app.workspace);
-    let ranking = app.task_ranking(&pages)?;
-    app.with_index(|index| Profile::of(name, &pages, index, ranking.ledger(index)?.tasks))
+    app.with_index(|index| {
+        let pages = app.pages(index)?;
+        Profile::of(name, &pages, index, app.task_ranking(&pages)?.ledger(index)?.tasks)
+    })
 }
 
 #[derive(Serialize)]
@@ -23,8 +24,8 @@ pub struct EntityList {
     pub entities: Vec<Entity>,
 }
 
-pub fn entities(app: &App) -> EntityList {
-    EntityList { entities: read_pages(&app.workspace).iter().map(Entity::of).collect() }
+pub fn entities(app: &App) -> Result<EntityList> {
+    app.with_index(|index| Ok(EntityList { entities: app.pages(index)?.iter().map(Entity::of).collect() }))
 }
 
 pub fn add_entity(app: &App, addition: &Addition) -> Result<Added> {
@@ -41,10 +42,9 @@ pub struct Graph {
 
 /// The edges at one name, or all of them.
 pub fn graph(app: &App, name: Option<&str>) -> Result<Graph> {
-    let pages = read_pages(&app.workspace);
-    let by_model = app.store()?.relations()?;
+    let pages = app.all_pages()?;
     app.with_index(|index| {
-        let all = all_edges(index, &pages, &by_model, app.clock.today())?;
+        let all = all_edges(index, &pages, app.store()?)?;
         Ok(match name {
             Some(name) => Graph { nodes: None, edges: edges_at(name, &all, &pages)? },
             None => Graph { nodes: Some(nodes_of(&all).into_iter().map(str::to_owned).collect()), edges: all },
@@ -63,7 +63,7 @@ pub fn tags(app: &App) -> Result<TagList> {
 
 pub fn stats(app: &App) -> Result<Stats> {
     let App { workspace, clock, config, .. } = app;
-    app.with_index(|index| Stats::of(workspace, index, clock.today(), &config.expire))
+    app.with_index(|index| Stats::of(workspace, index, &app.pages(index)?, clock.today(), &config.expire))
 }
 
 pub fn correct_task(app: &App, id: &str, correction: TaskCorrection) -> Result<Done> {

@@ -14,6 +14,7 @@ pub mod model_options;
 mod openclaw_dreaming;
 pub mod purge;
 pub mod questions;
+pub mod read;
 pub mod remember;
 pub mod restore;
 pub mod results;

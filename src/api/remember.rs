@@ -5,20 +5,16 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::context::without_injected;
-use crate::app::App;
+use crate::app::{App, Appended};
 use crate::base::{refused, usage};
 use crate::history::{Edit, Operation};
 use crate::jobs::addition_to_core;
-use crate::recall::{Purpose, Query, Searcher};
 use crate::review::edits::Draft;
-use crate::secrets;
 use crate::store::OperationKind;
-use crate::store::index::Line;
-use crate::text::terms::{content, likeness};
 use crate::text::{Language, one_line, reading_length};
 use crate::workspace::layout::CoreForm;
 use crate::workspace::tags::Priority;
-use crate::workspace::{Citation, Fragment, Labels, MAX_LINE_BYTES, Shape, markdown, sameness};
+use crate::workspace::{Citation, Fragment, Labels, MAX_LINE_BYTES, markdown};
 
 /// `--auto` skips what is shorter to read. That is six Chinese characters.
 const SHORTEST_WORTH_KEEPING: usize = 15;
@@ -66,7 +62,7 @@ pub fn remember(app: &App, request: &Remembering) -> Result<Remembered> {
     app.writer()?.commit(|_| {
         let Appended { edits, line } = match as_long_term_entry(app, request, &bullet)? {
             Some(added) => added,
-            None => append_to_note(app, today, &bullet)?,
+            None => app.append_to_note(today, &bullet)?,
         };
         let summary = format!("remembered {}:{}", line.path, line.line);
         citation = Some(line);
@@ -119,10 +115,10 @@ fn skip_if_needless(app: &App, request: &Remembering, text: &str) -> Result<Opti
     } else {
         return Ok(None);
     };
-    Ok(repeated_line(app, text, &request.labels)?.and_then(|known| skip(why, Some(known))))
+    Ok(app.repeated_line(text, &request.labels)?.and_then(|known| skip(why, Some(known))))
 }
 
-pub(super) fn bullet_of(request: &Remembering, text: &str, today: Date) -> String {
+fn bullet_of(request: &Remembering, text: &str, today: Date) -> String {
     let body = text.strip_prefix("- ").unwrap_or(text).replace("<!--", "<\\!--");
     // A task's box has to come first.
     let words = body.strip_prefix("[ ] ");
@@ -135,55 +131,4 @@ pub(super) fn bullet_of(request: &Remembering, text: &str, today: Date) -> Strin
         bullet += &format!(" {}", markdown::comment("memsleep", &request.labels));
     }
     bullet
-}
-
-/// The line that says this already, unless a later one has said otherwise since.
-pub(super) fn repeated_line(app: &App, text: &str, labels: &Labels) -> Result<Option<Citation>> {
-    let masked = secrets::mask(text);
-    let query = Query { text: &masked, limit: 50, scope: labels.scope.as_deref(), purpose: Purpose::Copies, tags: &[] };
-    let hits = app.with_index(|index| Searcher::default().search(index, &query, &app.hit_marker()))?;
-    // The index holds masked text, so a secret is compared in the file.
-    let has_same_secret = |line: &Line| {
-        *masked == *text || app.workspace.document(&line.citation.path).is_ok_and(|file| file.text.contains(text))
-    };
-    let is_same = |line: &Line| {
-        [&line.plain, &line.citation.text].iter().any(|known| sameness::are_the_same(known, &masked))
-            && has_same_secret(line)
-    };
-    let terms = content(text);
-    let is_on_the_subject = |line: &Line| is_same(line) || likeness(&content(&line.plain), &terms) >= 0.66;
-    let on_the_subject = hits.into_iter().map(|hit| hit.line).filter(is_on_the_subject);
-    let latest = on_the_subject.max_by_key(|line| (line.date, line.citation.line));
-    Ok(latest.filter(is_same).map(|line| line.citation))
-}
-
-pub(super) struct Appended {
-    pub edits: Vec<Edit>,
-    pub line: Citation,
-}
-
-/// A second note for the day takes the line if it would not be read at the end of the first. It also does once OpenClaw
-/// tracks the first, as telling OpenClaw of a write takes seconds.
-pub(super) fn append_to_note(app: &App, today: Date, bullet: &str) -> Result<Appended> {
-    let workspace = &app.workspace;
-    let records = app.history()?.records_or_warn();
-    let mut notes = workspace.layout.notes_of(today);
-    notes.sort_by_key(|path| (records.is_untrusted(path), records.of(path).next().is_some()));
-    let mut error =
-        refused("that text would not be read back as a line of a note", "Reword it without markup at its start.");
-    for path in notes {
-        match workspace.document(&path) {
-            Ok(old) if old.is_transcript() => {}
-            Ok(old) => {
-                let title = if old.exists { String::new() } else { format!("# {today}\n\n") };
-                let new = old.append(&[&title, bullet, old.newline()].concat());
-                let is_the_bullet = |last: &&Fragment| last.lines.end == new.line_count() && last.shape == Shape::Item;
-                if let Some(added) = new.fragments.last().filter(is_the_bullet) {
-                    return Ok(Appended { edits: vec![Edit::between(&old, &new)], line: added.citation() });
-                }
-            }
-            Err(cause) => error = cause,
-        }
-    }
-    Err(error)
 }

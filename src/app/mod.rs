@@ -1,6 +1,7 @@
 //! One workspace with its configuration, clock and store. It builds what each lower layer needs, and none of those sees it.
 
 mod knowledge;
+mod notes;
 mod questions;
 mod reviewing;
 mod searching;
@@ -18,6 +19,8 @@ use crate::history::{Channel, History, OutsideText, Sightings, Writer};
 use crate::recall::embedder::{Host, ModelSupply};
 use crate::store::{DaemonSettings, Lock, LockName, Store};
 use crate::workspace::Workspace;
+
+pub use notes::Appended;
 
 /// What the command line read from the environment.
 #[derive(Clone)]

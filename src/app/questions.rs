@@ -5,7 +5,7 @@ use jiff::civil::Date;
 
 use super::App;
 use crate::config::Answerer;
-use crate::store::StoredQuestion;
+use crate::store::{StoredQuestion, WaitingTurn};
 use crate::text::dates;
 
 impl App {
@@ -17,9 +17,13 @@ impl App {
         Ok(questions)
     }
 
-    /// A question lapses as a suggestion does. Its lines have no mark, so reflect asks about them anew.
+    /// A question lapses as a suggestion does. Its lines have no mark, so reflect asks about them anew. The user's turns
+    /// lapse too.
     pub fn drop_lapsed_questions(&self) -> Result<()> {
-        self.store()?.remove_questions_before(self.first_day_of_questions())
+        let (store, first_day) = (self.store()?, self.first_day_of_questions());
+        let has_lapsed = |turn: &WaitingTurn| !turn.is_kept && turn.day < first_day;
+        store.turns()?.iter().filter(|turn| has_lapsed(turn)).try_for_each(|turn| store.remove_turn(turn.id))?;
+        store.remove_questions_before(first_day)
     }
 
     fn first_day_of_questions(&self) -> Date {

@@ -49,6 +49,8 @@ number_ids! {
     PieceKey,
     /// A file in the index.
     FileId,
+    FactId,
+    TurnId,
 }
 
 impl TextHash {

@@ -11,8 +11,8 @@ mod warnings;
 
 pub use clock::Clock;
 pub use ids::{
-    AlertId, EntryKey, FileId, Fingerprint, FragmentId, JudgedMark, OperationId, PieceKey, QuestionId, SuggestionId,
-    TaskId, TextHash, WordingKey,
+    AlertId, EntryKey, FactId, FileId, Fingerprint, FragmentId, JudgedMark, OperationId, PieceKey, QuestionId,
+    SuggestionId, TaskId, TextHash, TurnId, WordingKey,
 };
 pub use path::WorkspacePath;
 pub use problem::{Problem, explain, hint_of, nearest, nearest_hint, refused, usage};

@@ -175,6 +175,9 @@ pub enum Command {
         #[arg(long)]
         failed: bool,
     },
+    /// Have the model read older notes and the archive, for the pages and the tasks; it can be stopped and run again
+    #[command(after_help = "Example: memsleep read --since 2026-01-01 --tokens 300000")]
+    Read(ReadArgs),
     /// List the last operations, newest first
     Audit {
         #[arg(default_value_t = 20, value_name = "N")]
@@ -378,9 +381,25 @@ pub struct Recall {
     pub batch: bool,
 }
 
+#[derive(Args, Clone, Copy)]
+pub struct ReadArgs {
+    /// The most to spend, with the replies; the latest unread days that fit are read
+    #[arg(long, default_value_t = 100_000, value_name = "N")]
+    pub tokens: usize,
+    /// No notes before this day
+    #[arg(long, value_name = "DATE")]
+    pub since: Option<jiff::civil::Date>,
+    /// Only say what there is to read, and what it would take
+    #[arg(long)]
+    pub dry_run: bool,
+    /// End a reading that waits for the agent
+    #[arg(long, conflicts_with_all = ["tokens", "since", "dry_run"])]
+    pub stop: bool,
+}
+
 #[derive(Subcommand)]
 pub enum EntityCommand {
-    /// List the pages, and the names in memory that have none
+    /// List the pages
     List,
     /// Make a page, or add to one
     #[command(
@@ -408,7 +427,7 @@ pub enum TaskCommand {
     Pin { id: String, tier: Tier },
     /// Leave a task out
     Ignore { id: String },
-    /// Bring back a task that was ignored, closed or left in the plan of a past day
+    /// Bring back a task that was ignored, closed or set aside
     Unignore { id: String },
     /// Close a task without touching its note
     Done { id: String },

@@ -7,6 +7,7 @@ use clap::{CommandFactory, Parser};
 
 use super::args::{Cli, Command, EntityCommand, Global, Which};
 use super::output::{self, Output};
+use super::read::read;
 use super::{
     claude_hooks, connect, digest, environment, history, hooks, init, knowledge, memory, progress, purge, questions,
     review, run, service, serving, stats, status,
@@ -78,6 +79,8 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         }
         Command::Answer { id, failed: false } => questions::answer(&app()?, out, &id),
         Command::Answer { id, failed: true } => questions::failed(&app()?, out, &id),
+        Command::Read(args) if args.dry_run => read(&app_to_inspect()?, out, args),
+        Command::Read(args) => read(&app_to_change()?, out, args),
         Command::Audit { count } => history::audit(&app()?, out, count),
         Command::Verify => history::verify_history(&app_to_inspect()?, out),
         Command::Undo { what } => {

@@ -26,7 +26,7 @@ fn section(title: &str, body: &str) -> String {
 fn task_line(task: &Task) -> String {
     let parts = [shorten(&task.heading, 60), task.reason.clone(), task.citation.place()];
     let about = one_line(parts.join(" · ").trim_start_matches([' ', '·']));
-    format!("  {}  {}\n            {}", task.id, shorten(&one_line(&task.line.plain), 200), style(about).dim())
+    format!("  {}  {}\n            {}", task.id, shorten(&one_line(&task.words), 200), style(about).dim())
 }
 
 pub fn entity(app: &App, out: Output, command: EntityCommand) -> Result<()> {
@@ -40,7 +40,8 @@ pub fn entity(app: &App, out: Output, command: EntityCommand) -> Result<()> {
             })
         }
         EntityCommand::List => {
-            let list = knowledge::entities(app);
+            let list = knowledge::entities(app)?;
+            say_what_a_model_adds(app, out, "keep a page on each of your people, clients, projects and machines");
             out.show(app, &list, || match list.entities.as_slice() {
                 [] => "No name has a page yet. `memsleep entity add NAME` makes one.\n".into(),
                 entities => lines(entities, |entity| format!("{:8} {}", entity.kind, entity_line(entity))),
@@ -53,16 +54,25 @@ pub fn entity(app: &App, out: Output, command: EntityCommand) -> Result<()> {
     }
 }
 
-fn entity_line(entity: &Entity) -> String {
-    let Entity { name, aliases, path, .. } = entity;
+fn entity_line(Entity { name, aliases, path, .. }: &Entity) -> String {
     let also = if aliases.is_empty() { String::new() } else { format!(", also {}", aliases.join(", ")) };
-    one_line(&format!("{name}{also} ({})", path.as_deref().unwrap_or("no page")))
+    let file = path.as_ref().map(|path| format!(" ({path})")).unwrap_or_default();
+    one_line(&format!("{name}{also}{file}"))
+}
+
+fn say_what_a_model_adds(app: &App, out: Output, work: &str) {
+    if app.config.answerer().is_none() && !out.is_json {
+        output::remark(&format!("A model would {work}. `memsleep connect AGENT` lends that of your agent."));
+    }
 }
 
 fn profile_text(profile: &Profile) -> String {
     let mention_line = |line: &Line| format!("  {}", shorten(&line.citation.to_string(), 200));
     let mut text = entity_line(&profile.entity) + "\n\n";
-    text += &section("Facts", &lines(&profile.facts, |fact| format!("  {}", one_line(&fact.text))));
+    text += &section(
+        "Facts",
+        &lines(&profile.facts, |fact| format!("  {}  {}", one_line(&fact.text), style(one_line(&fact.place())).dim())),
+    );
     text += &section("Recent mentions", &lines(&profile.mentions, mention_line));
     text += &section("Open tasks", &lines(&profile.tasks, task_line));
     text.trim_end().to_owned() + "\n"
@@ -85,6 +95,7 @@ pub fn edges(app: &App, out: Output, name: &str) -> Result<()> {
 
 pub fn graph(app: &App, out: Output) -> Result<()> {
     let graph = knowledge::graph(app, None)?;
+    say_what_a_model_adds(app, out, "add the relations that sentences state");
     if graph.edges.is_empty() && !out.is_json {
         output::remark("No line relates two names yet.");
     }
@@ -104,6 +115,7 @@ pub fn tasks(app: &App, out: Output, command: Option<TaskCommand>) -> Result<()>
 
 fn list_tasks(app: &App, out: Output) -> Result<()> {
     let ledger = app.task_ledger()?;
+    say_what_a_model_adds(app, out, "open and close tasks in whatever words the notes have");
     let mut text = String::new();
     for tier in [Tier::High, Tier::Medium, Tier::Low] {
         let tasks: Vec<&Task> = ledger.tasks.iter().filter(|task| task.tier == tier).collect();
@@ -111,7 +123,7 @@ fn list_tasks(app: &App, out: Output) -> Result<()> {
     }
     text += &task_section("ignored", &ledger.ignored.iter().collect::<Vec<_>>(), MAX_LOW);
     text += &task_section(
-        "left in the plan of a past day; `tasks unignore ID` reopens one",
+        "set aside, as past or as no task; `tasks unignore ID` reopens one",
         &ledger.lapsed.iter().collect::<Vec<_>>(),
         MAX_LAPSED,
     );

@@ -16,6 +16,7 @@ mod output;
 mod progress;
 mod purge;
 mod questions;
+mod read;
 mod review;
 mod run;
 mod service;

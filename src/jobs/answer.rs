@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use super::autopilot::run_autopilot;
 use super::plan::{Findings, Plan};
-use super::questions::take_reply;
+use super::questions::{follow_up, take_reply};
 use super::recheck::recheck_old_findings;
 use super::report::{self, Reported};
 use super::tidy;
 use crate::app::App;
-use crate::base::{QuestionId, WorkspacePath};
+use crate::base::{QuestionId, WorkspacePath, explain};
 use crate::config::{Engine, Job};
 use crate::history::Record;
 use crate::llm::{Taken, estimate_tokens, find_question};
@@ -41,6 +41,10 @@ pub fn take_answer(app: &App, id: &str, reply: &str) -> Result<Answered> {
     let job = question.job;
     let taken = take_reply(app, &question, reply)?;
     app.store()?.set_trouble(Trouble::Model, None)?;
+    if let Err(error) = follow_up(app, &question) {
+        app.warnings
+            .add(format!("the answer is stored, but what follows it waits for the next run: {}", explain(&error)));
+    }
     let tokens = estimate_tokens(&question.prompt) + estimate_tokens(reply);
     let usage = Usage { calls: 1, tokens: tokens as u64, dropped: taken.dropped };
     let mut findings = findings_after(app, job, taken)?;

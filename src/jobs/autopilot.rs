@@ -7,6 +7,7 @@ use crate::app::App;
 use crate::base::explain;
 use crate::config::Job;
 use crate::history::{Channel, Record, Writer};
+use crate::knowledge::entities::write_pages;
 use crate::llm::QuestionKind;
 use crate::review::edits::Draft;
 use crate::review::{Awaiting, Selection, Settler, Step, Suggestions, select};
@@ -20,6 +21,11 @@ pub fn run_autopilot(app: &App, writer: &Writer, job: Job, suggestions: &mut Sug
         return Ok(None);
     }
     store.atomically(|| suggestions.save(store))?;
+    if job == Job::Reflect
+        && let Err(error) = app.with_index(|index| write_pages(writer, index, app.report_language()?))
+    {
+        app.warnings.add(format!("the pages' files were not brought up to date: {}", explain(&error)));
+    }
     let (record, trouble) = accept_what_is_due(app, writer, job)
         .unwrap_or_else(|error| (None, Some(secrets::mask(&explain(&error)).to_string())));
     app.warnings.extend(trouble.iter().map(|trouble| format!("the autopilot held back: {trouble}")));

@@ -10,7 +10,7 @@ mod plan;
 mod questions;
 mod recheck;
 mod references;
-mod reflect;
+pub mod reflect;
 mod repeats;
 mod report;
 mod run;

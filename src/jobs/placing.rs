@@ -5,10 +5,13 @@ use jiff::civil::Date;
 use super::checks::notes::names_no_subject;
 use super::reflect::{Promotion, Theme};
 use crate::config::Job;
-use crate::review::{Evidence, Phrase, Step, Suggestion, SuggestionKind};
-use crate::text::{Cue, Language, dates, fold, phrase};
+use crate::review::{EntryRef, Evidence, Phrase, Step, Suggestion, SuggestionKind};
+use crate::text::{Cue, Language, dates, fold, is_han, phrase, reading_length};
+use crate::workspace::layout::CoreForm;
 use crate::workspace::tags::Priority;
 use crate::workspace::{Document, Fragment, Shape, Workspace, markdown};
+
+const MAX_EXTENDED_LENGTH: usize = 400;
 
 pub struct Placer<'a> {
     pub workspace: &'a Workspace,
@@ -25,7 +28,9 @@ impl Placer<'_> {
             Some(section) => [&section.headings[..], &[section.title()]].concat(),
             None => vec![phrase(self.language, &format!("section-{theme}"), &[])],
         };
-        let step = addition_to_core(self.workspace, headings, self.entry_text(promotion));
+        let step = self
+            .extension(promotion)
+            .unwrap_or_else(|| addition_to_core(self.workspace, headings, self.entry_text(promotion)));
         let reason = Phrase::new(&format!("why-{theme}"), &[]);
         Suggestion {
             evidence: promotion.notes.iter().map(|note| Evidence::of(note)).collect(),
@@ -35,18 +40,46 @@ impl Placer<'_> {
         }
     }
 
-    /// With the day of its note, by which "tomorrow" keeps its meaning: in a tag, where the other entries have them or
-    /// its note has it expire.
+    /// With the day of its note, by which "tomorrow" keeps its meaning: in a tag, where a model has given it a priority,
+    /// the other entries have tags or its note has it expire.
     fn entry_text(&self, promotion: &Promotion) -> String {
-        let days = promotion.notes.iter().filter_map(|note| note.tag.as_ref().and_then(|tag| tag.date).or(note.date));
-        let day = days.max().unwrap_or(self.today);
-        let way_back = self.workspace.core_path().way_to_folder_of(&promotion.notes[0].path);
-        let text = markdown::with_links_from(&promotion.text, &way_back);
+        let (day, text) = (self.day_of(promotion), self.linked_text(promotion));
         let is_meant_to_expire = promotion.notes.iter().any(|note| note.priority == Some(Priority::P1));
-        if is_meant_to_expire || self.core.is_some_and(Document::uses_tags) {
+        if promotion.is_by_model || is_meant_to_expire || self.core.is_some_and(Document::uses_tags) {
             return format!("[{}][{day}] {text}", promotion.priority);
         }
         with_day(&text, day)
+    }
+
+    /// The entry on its subject with its words at the end, if that is one short item which lasts just as long.
+    fn extension(&self, promotion: &Promotion) -> Option<Step> {
+        let entry = promotion.beside.filter(|entry| promotion.extends && entry.path == self.workspace.core_path())?;
+        let is_fit = entry.shape == Shape::Item
+            && entry.extent.len() == 1
+            && entry.task().is_none()
+            && !entry.is_lead_in()
+            && !entry.has_secret()
+            && !entry.tells_of_one_day()
+            && entry.priority.unwrap_or(Priority::P0) == promotion.priority
+            && reading_length(&entry.text) + reading_length(&promotion.text) <= MAX_EXTENDED_LENGTH
+            && self.workspace.form_of(&entry.path) == CoreForm::Sections;
+        let (stop, gap) = if entry.text.contains(is_han) { ("。", "") } else { (".", " ") };
+        let stop = if entry.text.ends_with(['.', '!', '?', '。', '！', '？']) { "" } else { stop };
+        let text = format!("{}{stop}{gap}{}", entry.text, self.linked_text(promotion));
+        // A date after the old words stays theirs.
+        let day = self.day_of(promotion);
+        let (text, date) = if entry.tag.is_some() { (text, Some(day)) } else { (with_day(&text, day), None) };
+        is_fit.then(|| Step::Rewrite { entry: EntryRef::of(entry), text, date })
+    }
+
+    fn day_of(&self, promotion: &Promotion) -> Date {
+        let days = promotion.notes.iter().filter_map(|note| note.tag.as_ref().and_then(|tag| tag.date).or(note.date));
+        days.max().unwrap_or(self.today)
+    }
+
+    fn linked_text(&self, promotion: &Promotion) -> String {
+        let way_back = self.workspace.core_path().way_to_folder_of(&promotion.notes[0].path);
+        markdown::with_links_from(&promotion.text, &way_back)
     }
 }
 

@@ -12,7 +12,10 @@ use crate::store::{StoredQuestion, Usage};
 
 /// A job puts its own in this order.
 const KINDS: &[ListedKind] = &[
+    listed::<reflect::AskedTurns>(reflect::ask_about_turns),
     listed::<reflect::AskedLines>(reflect::ask_about_lines),
+    // Only `read` puts these.
+    listed::<reflect::AskedOlder>(|_, _| Ok(None)),
     listed::<reflect::AskedAgain>(reflect::ask_for_second_looks),
     listed::<reflect::AskedTasks>(reflect::ask_about_tasks),
     listed::<dream::AskedDraw>(dream::ask_about_a_draw),
@@ -47,4 +50,14 @@ pub fn take_reply(app: &App, question: &StoredQuestion, reply: &str) -> Result<T
     let kind = KINDS.iter().find(|kind| kind.name == question.kind);
     let kind = kind.with_context(|| format!("there is no kind of question `{}`", question.kind))?;
     (kind.answer)(app, question, reply)
+}
+
+/// What follows an answer of the agent's, outside its transaction. A configured model's run does the same as it goes.
+pub fn follow_up(app: &App, answered: &StoredQuestion) -> Result<()> {
+    match answered.kind.as_str() {
+        reflect::AskedTurns::NAME => reflect::save_kept_sentences(app),
+        reflect::AskedLines::NAME => reflect::renew_next_question(app),
+        reflect::AskedOlder::NAME => reflect::go_on_reading(app, answered),
+        _ => Ok(()),
+    }
 }

@@ -181,5 +181,5 @@ fn quoted(citation: &Citation) -> String {
 }
 
 fn task_line(task: &Task) -> String {
-    format!("`{}` {} · {} · {}", task.id, inert(&task.line.plain), inert(&task.reason), link_to(&task.citation))
+    format!("`{}` {} · {} · {}", task.id, inert(&task.words), inert(&task.reason), link_to(&task.citation))
 }

@@ -6,15 +6,16 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::entities::{Page, page_named};
+use super::entities::{Page, StandingFact, page_named};
 use super::tasks::Task;
 use crate::base::{WorkspacePath, nearest_hint, refused};
 use crate::recall::lines_naming;
+use crate::store::SourceLines;
 use crate::store::index::{Index, Line};
 use crate::text::fold;
 use crate::text::terms::find_word;
+use crate::workspace::Citation;
 use crate::workspace::layout::EntityType;
-use crate::workspace::{Citation, Fragment};
 
 const RECENT_MENTIONS: usize = 10;
 
@@ -24,14 +25,19 @@ pub struct Entity {
     pub name: String,
     #[serde(rename = "type")]
     pub kind: EntityType,
-    /// There is none for a name without a page.
+    /// There is none for a name without a page, and for a page that is no file yet.
     pub path: Option<WorkspacePath>,
     pub aliases: Vec<String>,
 }
 
 impl Entity {
-    pub fn of(Page { name, kind, aliases, document }: &Page) -> Self {
-        Self { name: name.clone(), kind: *kind, path: Some(document.path.clone()), aliases: aliases.clone() }
+    pub fn of(Page { name, kind, aliases, document, .. }: &Page) -> Self {
+        Self {
+            name: name.clone(),
+            kind: *kind,
+            path: document.exists.then(|| document.path.clone()),
+            aliases: aliases.clone(),
+        }
     }
 }
 
@@ -53,16 +59,17 @@ impl Profile {
         let unknown =
             || Entity { name: name.trim().to_owned(), kind: EntityType::Concept, path: None, aliases: Vec::new() };
         let entity = page.map_or_else(unknown, Entity::of);
-        let facts = page.into_iter().flat_map(Page::facts).map(Fragment::citation).collect();
+        let facts = page.map(|page| page.standing_facts(&SourceLines::in_index(index))).transpose()?;
+        let facts = facts.iter().flatten().map(StandingFact::citation).collect();
         let names: BTreeSet<String> = page.map_or_else(|| [fold(&entity.name)].into(), |page| page.names().collect());
         let mentions = recent_mentions(index, &names)?;
-        if entity.path.is_none() && mentions.is_empty() {
+        if page.is_none() && mentions.is_empty() {
             let hint =
                 nearest_hint(name, pages.iter().flat_map(Page::spellings), "`memsleep entity add NAME` makes a page.");
             return Err(refused(format!("no page or line has the name `{name}`"), hint));
         }
         let is_its_own = |task: &Task| {
-            let text = fold(&format!("{} {}", task.citation.text, task.heading));
+            let text = fold(&format!("{} {} {}", task.words, task.citation.text, task.heading));
             names.iter().any(|name| find_word(&text, name).is_some())
                 || entity.path.as_ref() == Some(&task.citation.path)
         };

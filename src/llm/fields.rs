@@ -47,7 +47,7 @@ impl<T> List<T> {
     }
 
     /// What `check` makes of each item. One that it refuses is counted in `dropped`.
-    pub fn checked<U>(&self, dropped: &mut u32, mut check: impl FnMut(&T) -> Option<U>) -> Vec<U> {
+    pub fn checked<'l, U>(&'l self, dropped: &mut u32, mut check: impl FnMut(&'l T) -> Option<U>) -> Vec<U> {
         let kept: Vec<U> = self.items().filter_map(|item| check(item?)).collect();
         *dropped += (self.items().count() - kept.len()) as u32;
         kept

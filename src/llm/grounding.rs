@@ -1,7 +1,7 @@
 //! Checks a model's sentence against the lines that it cites.
 
 use crate::secrets;
-use crate::text::terms::{Word, find_word, words};
+use crate::text::terms::{Terms, Word, coverage, find_word, stems, words};
 use crate::text::{
     Count, Cue, counts_in, dates, fold, is_cjk, is_stop, one_line, pattern, reading_length, stem, without_cues,
 };
@@ -72,6 +72,13 @@ pub fn faithful(sentence: &str, sources: &[String]) -> Option<String> {
     let opens_with_new_word = own.first().is_some_and(|word| word.place.start == 0 && !is_known(word));
     let is_subject_new = opens_with_new_word && matches!(sentence.split(' ').nth(1), Some("is" | "are" | "has"));
     (is_mostly_known && !is_subject_new).then_some(sentence)
+}
+
+/// Like `grounded`, for a terse retelling. A word such as "likes" may sum a line up, so half of its words may be new.
+pub fn retold(sentence: &str, sources: &[String]) -> Option<String> {
+    let sentence = grounded(sentence, sources).filter(|sentence| !secrets::has_secret(sentence))?;
+    let own: Terms = stems(&fold(&sentence)).collect();
+    (coverage(&own, &stems(&fold(&sources.join("\n"))).collect()) >= 0.5).then_some(sentence)
 }
 
 /// The counts in a text that follow from one in `old`, as a source for it. The difference must be a number that the

@@ -20,20 +20,27 @@ pub trait QuestionKind: Serialize + DeserializeOwned {
 
     /// Its fields are lists. The schema that a model gets comes from it.
     type Reply: DeserializeOwned + JsonSchema;
+    /// The name and the text of a prompt that follows its own, and that another kind has too.
+    const SHARED_PROMPT: Option<(&str, &str)> = None;
 
     /// Checks a reply against the files as they are now, and stores what it comes to. It runs inside a transaction.
     fn take(self, reply: Self::Reply, app: &App, answerer: Answerer) -> Result<Taken>;
 
-    /// The prompt, or the user's version of it.
+    /// The prompts, or the user's versions of them.
     fn instructions(config: &Llm) -> Result<String> {
-        let Some(folder) = &config.prompts_dir else { return Ok(Self::PROMPT.to_owned()) };
-        let file = folder.join(format!("{}.md", Self::NAME));
-        if folder.is_dir() && !file.exists() {
-            return Ok(Self::PROMPT.to_owned());
-        }
-        std::fs::read_to_string(&file)
-            .map_err(|error| usage(format!("cannot read {}: {error}", file.display()), "Check `llm.prompts_dir`."))
+        let prompts = [(Self::NAME, Self::PROMPT)].into_iter().chain(Self::SHARED_PROMPT);
+        Ok(prompts.map(|(name, text)| users_version(config, name, text)).collect::<Result<Vec<String>>>()?.join("\n"))
     }
+}
+
+fn users_version(config: &Llm, name: &str, built_in: &str) -> Result<String> {
+    let Some(folder) = &config.prompts_dir else { return Ok(built_in.to_owned()) };
+    let file = folder.join(format!("{name}.md"));
+    if folder.is_dir() && !file.exists() {
+        return Ok(built_in.to_owned());
+    }
+    std::fs::read_to_string(&file)
+        .map_err(|error| usage(format!("cannot read {}: {error}", file.display()), "Check `llm.prompts_dir`."))
 }
 
 /// What a reply came to.

@@ -29,6 +29,14 @@ pub fn id_at(prefix: char, at: usize) -> Masked {
     secrets::mask(&format!("{prefix}{}", at + 1))
 }
 
+/// The position that an item's id stands for. One that the list lacks is added, so that no other id changes.
+pub fn position_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|known| *known == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
 impl Material {
     pub fn day(day: Date) -> Self {
         Self::Text(secrets::mask(&day.to_string()))

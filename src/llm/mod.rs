@@ -16,9 +16,9 @@ mod via;
 
 pub use ask::TooLong;
 pub use fields::{Id, Ids, List, Maybe};
-pub use grounding::{counts_that_follow, faithful, grounded};
+pub use grounding::{counts_that_follow, faithful, grounded, retold};
 pub use kind::{QuestionKind, Taken};
-pub use material::{Material, id_at};
+pub use material::{Material, id_at, position_in};
 pub use model::StrongModel;
 pub use question::{Question, estimate_tokens};
 pub use queue::{Queue, answer_in_words, find_question};

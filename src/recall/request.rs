@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use super::segmenting;
 use crate::store::index::Index;
 use crate::text::dates::Days;
-use crate::text::terms::{TermKind, character_runs, for_each_term, is_of_characters, telling, words};
+use crate::text::terms::{TermKind, Terms, character_runs, for_each_term, is_of_characters, telling, words};
 use crate::text::{Cue, blanked, fold, is_filler, is_han, is_stop, is_vague, periods, shorten, without_cues};
 
 /// Of a longer message only the start and the end are read. The middle is mostly pasted text.
@@ -95,7 +95,7 @@ impl Request {
 
     /// Whether it has anything to search for. Small talk has not.
     pub fn has_a_topic(&self) -> bool {
-        self.has_a_subject() || !self.days.is_empty() || self.asks_for_open_work()
+        self.has_a_subject() || !self.days.is_empty()
     }
 
     /// Whether it has a whole word that tells one subject from another, or is nothing but one word.
@@ -103,12 +103,18 @@ impl Request {
         words(&self.folded).len() == 1 || self.terms.iter().any(|term| term.force == Force::Telling && !term.is_single)
     }
 
-    /// Whether it asks what is still to be done, of all work and not of some.
-    pub fn asks_for_open_work(&self) -> bool {
-        self.days.is_empty()
+    /// Whether it asks what is still to be done, now or on a day to come.
+    pub fn asks_for_open_work(&self, today: Date) -> bool {
+        self.days.iter().all(|days| days.last >= today)
             && Cue::Inquiring.is_in(&self.folded)
             && Cue::OpenWork.is_in(&self.folded)
-            && telling(&without_cues(&self.folded, &[Cue::OpenWork, Cue::Inquiring])).iter().all(|term| is_single(term))
+    }
+
+    /// The terms that say which work it asks about.
+    pub fn subject_of_work(&self) -> Terms {
+        let mut terms = telling(&without_cues(&self.folded, &[Cue::OpenWork, Cue::Inquiring]));
+        terms.retain(|term| !is_single(term));
+        terms
     }
 
     pub fn has_a_subject(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Finds, among the hits, a line that plainly overtakes an earlier one.
 //!
-//! reflect holds notes against long-term memory, and never against each other. This runs on every search, so it knows
+//! It needs no model, and so also works on lines that none has read yet. It runs on every search, so it knows
 //! only two forms: a change that names the old value, and a new figure under the same label. It only disputes an
 //! entry of long-term memory, which holds until somebody accepts a change.
 

@@ -10,7 +10,7 @@ use crate::base::EntryKey;
 use crate::history::{History, OutsideText};
 use crate::secrets::Masked;
 use crate::store::index::{Index, Line};
-use crate::store::{ContestingLine, KnownConflict, Status};
+use crate::store::{ContestingLine, KnownConflict, SourceLines, Status, Store};
 use crate::text::terms::{Terms, content, coverage, likeness, telling};
 use crate::text::{fold, is_cjk};
 use crate::workspace::markdown;
@@ -43,6 +43,7 @@ impl HitMarker<'_> {
     pub fn mark(&self, hits: &mut [Hit], index: &Index) -> Result<()> {
         stated_changes::mark(hits);
         let Some((history, _)) = self.history.as_ref().filter(|_| !hits.is_empty()) else { return Ok(()) };
+        self.mark_as_read(hits, history.store, index)?;
         let mut conflicts = history.store.known_conflicts()?;
         conflicts.sort_by_key(|conflict| latest_evidence(conflict).map(|seen| seen.date));
         for conflict in &conflicts {
@@ -51,6 +52,17 @@ impl HitMarker<'_> {
                 Status::Rejected => clear_dispute(hits, conflict),
                 _ => mark_disputed(hits, conflict, index)?,
             }
+        }
+        Ok(())
+    }
+
+    /// Marks the lines of notes that a model has found overtaken, by a line that memory still has.
+    fn mark_as_read(&self, hits: &mut [Hit], store: &Store, index: &Index) -> Result<()> {
+        let sources = SourceLines::in_index(index);
+        for hit in hits.iter_mut().filter(|hit| !hit.line.place.is_long_term()) {
+            let Some(successor) = store.successor_of(hit.line.key())? else { continue };
+            let successor = sources.find(&successor)?.filter(|line| !self.is_outside(line));
+            hit.superseded_by = successor.or(hit.superseded_by.take());
         }
         Ok(())
     }

@@ -4,6 +4,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::cap::is_within_the_cap;
+use super::edits::{Draft, Revision};
 use super::phrase::Phrase;
 use super::probation::Awaiting;
 use super::safeguards::{addresses_in, guarded_by, may_lift_one, may_state_one, names_a_payee};
@@ -12,9 +14,10 @@ use super::suggestion::{Evidence, Risk, Suggestion, SuggestionKind};
 use crate::base::WorkspacePath;
 use crate::config::{Job, Role};
 use crate::history::privacy;
+use crate::store::index::Line;
 use crate::text::terms::{Terms, content, coverage, telling};
 use crate::text::{Cue, fold};
-use crate::workspace::{Workspace, quotations};
+use crate::workspace::{Document, Workspace, quotations};
 
 /// The share of a safeguard's terms that a line on its subject has. A long one shares a term with most lines by chance.
 const ON_ITS_SUBJECT: f32 = 0.2;
@@ -47,6 +50,21 @@ pub fn assign(workspace: &Workspace, mut items: Vec<&mut Suggestion>, has_autopi
     }
 }
 
+/// Whether the autopilot may write a model's words on some lines to a page, by the signs that make a suggestion wait.
+pub fn may_be_written_unasked(workspace: &Workspace, words: &str, lines: &[Line]) -> bool {
+    let is_own = |Line { citation, .. }: &Line| {
+        let is_in_own_words = |note: Document| {
+            note.fragment_at(citation.line - 1).is_some_and(|line| !quotations::may_be_passed_on(&note, line))
+        };
+        workspace.is_vouched_for(&citation.path) || workspace.document(&citation.path).is_ok_and(is_in_own_words)
+    };
+    let only_quoted = only_in_quotations(lines.iter().map(|line| &*line.citation.text), "");
+    !may_lift_one(words)
+        && !names_a_payee(words)
+        && content(words).is_disjoint(&only_quoted)
+        && lines.iter().all(is_own)
+}
+
 struct Authority<'a> {
     workspace: &'a Workspace,
     /// Those that the main file has already.
@@ -69,7 +87,7 @@ impl Authority<'_> {
             Some("owner-instructions")
         } else if brings_in_text && item.evidence.iter().any(|seen| seen.is_outside) {
             Some("owner-outside")
-        } else if lifts_a_safeguard(item) || self.bears_on_a_safeguard(item) {
+        } else if lifts_a_safeguard(item) || self.bears_on_a_safeguard(item) || self.ends_a_safeguard(item) {
             Some("owner-safeguard")
         } else if item.kind == SuggestionKind::Contradiction && item.evidence.iter().all(|seen| seen.may_be_older) {
             Some("owner-order")
@@ -89,8 +107,8 @@ impl Authority<'_> {
         // A promotion could put into memory what the correction beside it has to ask for.
         let goes_round_a_risk = item.target.is_none() && self.risky_lines.iter().any(|line| item.cites(line));
         let is_sure = is_a_certain_repeat
-            || (item.is_classed && self.is_for_a_file_over_its_limit(item))
-            || (is_confirmed && !goes_round_a_risk && !rests_on_a_quotation(item));
+            || (item.is_classed && self.is_for_a_crowded_file(item))
+            || (is_confirmed && !goes_round_a_risk && !rests_on_a_quotation(item) && self.fits_one_night(item));
         if item.next_look_after().is_some() {
             Awaiting::SecondLook
         } else if is_sure && item.for_owner.is_none() {
@@ -100,15 +118,12 @@ impl Authority<'_> {
         }
     }
 
-    fn is_for_a_file_over_its_limit(&self, item: &Suggestion) -> bool {
-        let is_over = |path: &WorkspacePath| {
+    fn is_for_a_crowded_file(&self, item: &Suggestion) -> bool {
+        let is_crowded = |path: &WorkspacePath| {
             self.workspace.role_of_path(path) == Role::Core
-                && self
-                    .workspace
-                    .document(path)
-                    .is_ok_and(|file| file.unseen_lines(self.workspace.load_limit(path)) > 0)
+                && self.workspace.document(path).is_ok_and(|file| file.is_crowded(self.workspace.load_limit(path)))
         };
-        item.steps.iter().map(Step::path).collect::<BTreeSet<_>>().into_iter().any(is_over)
+        item.steps.iter().map(Step::path).collect::<BTreeSet<_>>().into_iter().any(is_crowded)
     }
 
     /// No word tells whether a new entry on a guarded subject makes an exception. One that guards it too makes none.
@@ -117,6 +132,23 @@ impl Authority<'_> {
         let text = &seen.citation.text;
         let terms = telling(text);
         self.guarded.iter().any(|guarded| coverage(guarded, &terms) >= ON_ITS_SUBJECT) && guarded_by(text).is_empty()
+    }
+
+    /// The file before and after, if it finds that the subject of a whole section has ended.
+    fn without_its_section(&self, item: &Suggestion) -> Option<Revision> {
+        let is_a_heading = item.steps.first()?.removed()?.text.starts_with(['#', '*']);
+        let revisions = (item.is_by_model() && is_a_heading).then(|| Draft::preview(self.workspace, &item.steps))?;
+        revisions.into_iter().find(|file| file.old.path == *item.steps[0].path())
+    }
+
+    fn ends_a_safeguard(&self, item: &Suggestion) -> bool {
+        let safeguards_in = |file: &Document| file.prose().filter(|line| may_state_one(&line.text)).count();
+        self.without_its_section(item).is_some_and(|file| safeguards_in(&file.new) < safeguards_in(&file.old))
+    }
+
+    /// A section that is more than the autopilot may take in a day would wait for ever.
+    fn fits_one_night(&self, item: &Suggestion) -> bool {
+        self.without_its_section(item).is_none_or(|file| is_within_the_cap(&file.old, &file.new))
     }
 
     fn names_a_new_receiver(&self, item: &Suggestion) -> bool {
@@ -162,14 +194,18 @@ fn rests_on_a_quotation(item: &Suggestion) -> bool {
     if item.evidence.iter().any(|seen| seen.may_be_passed_on) {
         return true;
     }
-    let lines = item.evidence.iter().map(|seen| quotations::parted(&seen.citation.text));
-    let (unquoted, quoted): (String, String) = lines.unzip();
-    let own = content(&format!("{unquoted} {}", item.target.as_ref().map_or("", |target| &target.text)));
-    let only_quoted = &content(&quoted) - &own;
+    let lines = || item.evidence.iter().map(|seen| &*seen.citation.text);
+    let only_quoted = only_in_quotations(lines(), item.target.as_ref().map_or("", |target| &target.text));
     match item.new_texts().next() {
         Some(text) => !content(text).is_disjoint(&only_quoted),
-        None => !quoted.is_empty(),
+        None => lines().any(|line| !quotations::parted(line).1.is_empty()),
     }
+}
+
+/// The terms that some lines have nowhere but between quotation marks, and that a `known` text lacks.
+fn only_in_quotations<'l>(lines: impl Iterator<Item = &'l str>, known: &str) -> Terms {
+    let (unquoted, quoted): (String, String) = lines.map(quotations::parted).unzip();
+    &content(&quoted) - &content(&format!("{unquoted} {known}"))
 }
 
 /// A model may have reworded a rule, or have turned it round.

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
+use super::cap::is_within_the_cap;
 use super::edits::{Draft, Revision};
 use super::life_cycle::Suggestions;
 use super::suggestion::{AnswerBy, Suggestion, SuggestionKind};
@@ -11,9 +12,6 @@ use crate::base::WorkspacePath;
 use crate::config::Job;
 use crate::history::{Channel, History, Record, standing_changes, texts};
 use crate::workspace::Document;
-
-/// In a day it changes or removes a quarter of a file's entries at most, or so many if that is more.
-const ALWAYS_ALLOWED: usize = 5;
 
 #[derive(Default)]
 pub struct Selection {
@@ -69,12 +67,4 @@ fn files_before_todays_runs(
         files.insert(change.path.clone(), workspace.decode(&change.path, bytes.as_deref())?);
     }
     Ok(files)
-}
-
-fn is_within_the_cap(before: &Document, after: &Document) -> bool {
-    let mut gone: HashMap<&str, isize> = HashMap::new();
-    before.prose().for_each(|entry| *gone.entry(&entry.text).or_default() += 1);
-    after.prose().for_each(|entry| *gone.entry(&entry.text).or_default() -= 1);
-    let changed: usize = gone.into_values().map(|count| count.max(0).unsigned_abs()).sum();
-    changed <= ALWAYS_ALLOWED.max(before.prose().count() / 4)
 }

@@ -6,7 +6,7 @@ use super::merging::take_proposal;
 use super::phrase::Phrase;
 use super::probation::Probation;
 use super::step::Step;
-use super::suggestion::{Risk, Suggestion};
+use super::suggestion::{Risk, Suggestion, SuggestionKind};
 use crate::store::Status;
 use crate::text::terms::{Terms, content, coverage};
 use crate::text::{Cue, fold};
@@ -56,7 +56,7 @@ impl Look {
 fn agree(first: &Suggestion, second: &Suggestion) -> bool {
     match (&first.steps[..], &second.steps[..]) {
         ([], []) | ([Step::Remove { .. }], [Step::Remove { .. }]) => true,
-        ([Step::Add { .. }], [Step::Add { .. }]) => say_the_same("", &first.key, &second.key),
+        _ if first.kind == SuggestionKind::Promotion => say_the_same("", &first.key, &second.key),
         ([Step::Rewrite { entry, text, .. }], [Step::Rewrite { text: other, .. }]) => {
             say_the_same(&entry.text, text, other)
         }

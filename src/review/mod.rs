@@ -3,6 +3,7 @@
 mod alert;
 mod authority;
 mod autopilot;
+mod cap;
 mod change;
 mod cited_lines;
 pub mod edits;
@@ -27,6 +28,7 @@ mod suggestion;
 pub mod ticks;
 
 pub use alert::{Alerts, notify};
+pub use authority::may_be_written_unasked;
 pub use autopilot::{Selection, select};
 pub use change::{SHORT, WHOLE, change_in_words, set_apart};
 pub use folder::{ReportFolder, report_path};

@@ -27,7 +27,7 @@ pub fn mask_under(labels: &[String], text: &str) -> Masked {
 }
 
 impl Masked {
-    /// Text that the index kept, and that was masked when it went in.
+    /// Text that the index or the store kept, and that was masked when it went in.
     pub fn from_index(text: String) -> Self {
         Self(text)
     }

@@ -16,12 +16,15 @@ mod opinions;
 mod provenance;
 mod purging;
 mod questions;
+mod reading;
 pub mod reload;
 mod review;
 mod served;
 mod sightings;
+mod source;
 mod tasks;
 mod texts;
+mod turns;
 
 pub use audit::{AuditRow, OperationKind};
 pub use conflicts::{ContestingLine, KnownConflict};
@@ -35,11 +38,14 @@ pub use opinions::{Opinions, PieceClass, WordedMerge};
 pub use provenance::{Provenance, provenance_in};
 pub use purging::WordedRow;
 pub use questions::StoredQuestion;
+pub use reading::{Closing, Fact, ReadTask, Subject, mark_of_reading};
 pub use review::{Delivery, Status};
 pub use served::{Demand, ServedLog, Serving};
 pub use sightings::Sighting;
+pub use source::{Source, SourceLines};
 pub use tasks::{TaskMark, TaskTies, Tier};
 pub use texts::StoredText;
+pub use turns::WaitingTurn;
 
 #[cfg(test)]
 mod tests;

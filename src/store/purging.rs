@@ -18,7 +18,11 @@ struct WordedTable {
     is_folded: bool,
 }
 
-const WORDED_TABLES: [WordedTable; 7] = [
+const WORDED_TABLES: [WordedTable; 11] = [
+    WordedTable { name: "subjects", words: "name || ' ' || aliases || ' ' || topics", is_folded: false },
+    WordedTable { name: "facts", words: "subject || ' ' || words", is_folded: false },
+    WordedTable { name: "read_tasks", words: "body ->> 'words'", is_folded: false },
+    WordedTable { name: "turns", words: "text", is_folded: false },
     WordedTable { name: "troubles", words: "message", is_folded: false },
     WordedTable { name: "alerts", words: "error", is_folded: false },
     WordedTable { name: "runs", words: "summary || ' ' || warnings", is_folded: false },

@@ -38,6 +38,11 @@ impl Store {
         self.run("REPLACE INTO questions VALUES (?, ?, ?, ?, ?, ?, ?)", values)
     }
 
+    /// It keeps its place in the queue.
+    pub fn reword_question(&self, id: &QuestionId, prompt: &str, subject: &Value) -> Result<()> {
+        self.run("UPDATE questions SET prompt = ?, subject = ? WHERE id = ?", params![prompt, Json(subject), id])
+    }
+
     /// Says whether it was still there.
     pub fn remove_question(&self, id: &QuestionId) -> Result<bool> {
         Ok(self.db.execute("DELETE FROM questions WHERE id = ?", [id])? > 0)

@@ -25,7 +25,7 @@ cues!(
     Snapshot Waiting Done TaskVerb Off Only Liking Slot Residence Access Opened Approval Unasked TodoHeading
     ChecklistHeading PlanHeading NewsHeading SnapshotHeading Standing Commandment Rule Prefers Preference Decision
     Lesson Personal LessonTitle RuleTitle Principle CauseTitle Request Habit Routine Deadline Trouble Averted Urgent
-    Relation Person Chore NotNow Owner Category RecordName DiaryFolder IdentityTitle OrderTitle WisdomTitle SetupTitle
+    Person Chore NotNow Owner Category RecordName DiaryFolder IdentityTitle OrderTitle WisdomTitle SetupTitle
     StudyTitle LogTitle DoneTitle EventTitle ReadingTitle Emphasis DeadlineTitle Ongoing Condition Kind Occasion
     Joining Choice Guarding Waiving Oversight Protection Pronoun Payee LessonLabel DecisionLabel RuleLabel Diary
 );
@@ -43,13 +43,6 @@ impl Cue {
             let joined = |list| section(list, &format!("{self:?}")).collect::<Vec<_>>().join("|");
             super::macros::compile(&format!(r"\b(?:{})\b|{}", joined(ENGLISH), joined(CHINESE)))
         })
-    }
-
-    /// The alternatives of a cue that has only plain phrases.
-    pub fn phrases(self) -> impl Iterator<Item = &'static str> + Clone {
-        let lines: Vec<&str> =
-            [ENGLISH, CHINESE].into_iter().flat_map(|list| section(list, &format!("{self:?}"))).collect();
-        lines.into_iter().flat_map(|line| line.split('|'))
     }
 
     /// Whether folded text holds the cue.

@@ -23,7 +23,7 @@ mod weekdays;
 
 pub use cells::{cells, changed_cell};
 pub use chinese_words::{WordClass, chinese_words};
-pub use fold::{Folded, fold};
+pub use fold::fold;
 pub use hashing::{hex, key_of, sha256, short_id};
 pub use language::Language;
 pub use lasting::{is_a_rule, is_a_standing_rule, is_an_order, sounds_lasting};

@@ -25,7 +25,7 @@ pub use listing::{Listed, Listing};
 pub use reading::skip_warning;
 pub use root::{Workspace, short_name_of};
 pub use scan::WatchedFolder;
-pub use size::Size;
+pub use size::{ROOMY, Size};
 
 #[cfg(test)]
 mod tests;

@@ -7,6 +7,9 @@ use super::layout::LoadLimit;
 use super::markdown::blocks::{LineKind, classify, front_matter};
 use super::markdown::split_lines;
 
+/// Up to this share of its limit, a file leaves the agent room to write.
+pub const ROOMY: f32 = 0.8;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Size {
     pub lines: usize,
@@ -46,6 +49,11 @@ impl Document {
     /// What the agent counts against its limit.
     pub fn counted_size(&self, limit: LoadLimit) -> Size {
         self.counted_lines(limit).into_iter().fold(Size::default(), Size::plus)
+    }
+
+    /// Whether it leaves the agent too little room to write, or none.
+    pub fn is_crowded(&self, limit: LoadLimit) -> bool {
+        self.counted_size(limit).share_of(limit) > ROOMY
     }
 
     fn counted_lines(&self, limit: LoadLimit) -> Vec<Size> {

@@ -130,7 +130,11 @@ fn it_also_dreams_reads_relations_and_ties_tasks() {
     home.questions().iter().for_each(|id| drop(home.answer(id, &reply)));
     assert_has(home.read("suggestions/2026-03-09-dream.md"), "Both are about upkeep. Make one list.");
     assert_eq!(each(&home.json(&["edges", "Grafana"])["edges"], "relation"), ["reads from"]);
-    assert_eq!(each(&home.json(&["tasks"])["tasks"], "tier"), ["high"]);
+    let tasks = home.json(&["tasks"])["tasks"].clone();
+    assert_eq!(
+        [each(&tasks, "tier"), each(&tasks, "words")],
+        [["high", "low"], ["Renew the gym pass", "Make one list."]]
+    );
 }
 
 #[test]

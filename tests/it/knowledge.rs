@@ -1,4 +1,4 @@
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
@@ -152,15 +152,19 @@ fn only_the_user_merges_two_names() {
 
 #[test]
 fn edges_cite_their_lines_and_names_stay_labels() {
-    let home =
-        Home::with("- Atlas uses Postgres for orders\n", "- 訂單服務部署在 Hetzner 上\n- Maybe Atlas uses Redis\n");
+    let home = Home::with("# Memory\n", "- Atlas uses Postgres\n- 訂單服務部署在 Hetzner 上\n");
     home.json(&["entity", "add", "A \"b\" [c]", "--facts", "runs=Atlas"]);
-    let edges = home.json(&["edges", "atlas"])["edges"].clone();
-    assert_eq!([each(&edges, "subject"), each(&edges, "object")], [["A \"b\" [c]", "Atlas"], ["Atlas", "Postgres"]]);
+    assert_eq!(each(&home.json(&["edges", "atlas"])["edges"], "subject"), ["A \"b\" [c]"]);
+
+    home.configure("engine: agent");
+    let relation =
+        |note, subject, object| json!({"note": note, "subject": subject, "relation": "uses", "object": object});
+    home.night(9, &json!({"relations": [relation("n1", "Atlas", "Postgres"), relation("n2", "訂單服務", "Hetzner")]}));
+    assert_eq!(each(&home.json(&["edges", "atlas"])["edges"], "object"), ["Atlas", "Postgres"]);
     assert_eq!(each(&home.json(&["edges", "订单服务"])["edges"], "path"), [NOTE]);
-    home.write("memory/2026-03-08.md", "- Orion uses Kafka\n- Orion runs on Debian\n");
-    home.json(&["remember", "Orion no longer uses Kafka"]);
-    assert_eq!(each(&home.json(&["edges", "Orion"])["edges"], "object"), ["Debian"]);
+    home.write("memory/2026-03-10.md", "- We gave Postgres up\n");
+    home.night(10, &json!({"overtaken": [{"lines": ["@Atlas uses Postgres"], "by": "n1"}]}));
+    assert_eq!(each(&home.json(&["edges", "atlas"])["edges"], "object"), ["Atlas"]);
     assert_has(home.text(&["graph"]), "[\"A #34;b#34; #91;c#93;\"]");
 }
 

@@ -132,7 +132,7 @@ fn a_prompt_that_was_cut_or_too_long_is_sent_again_in_parts() {
         let (home, mock) = home_with(vec![first, says(NOTHING)]);
         home.write(NOTE, (0..400).map(|at| format!("- Picked basket {at} of the late pears\n")).collect::<String>());
         assert_has(&home.job("reflect")["warnings"], "as if `llm.batch_tokens` were");
-        assert_eq!(mock.requests()[1..].concat().matches("Picked basket").count(), 400);
+        assert_eq!(mock.requests()[1..].concat().matches("\"Picked basket").count(), 400);
     }
 }
 

@@ -29,6 +29,7 @@ mod night;
 mod open_work;
 mod privacy;
 mod questions;
+mod reading;
 mod recall;
 mod reflect;
 mod review;

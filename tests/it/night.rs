@@ -32,7 +32,8 @@ impl Home {
         for question in questions.as_array().unwrap() {
             let prompt = text(&question["prompt"]);
             let id_of = |words: &regex::Captures| {
-                let pattern = format!(r#"("[mn]\d+"): "(?:\([^)]*\) )*{}"#, regex::escape(&words[1]));
+                let pattern =
+                    format!(r#"("[mnftr]\d+"): "(?:[\d-]{{10}} )?(?:\([^)]*\) )*{}"#, regex::escape(&words[1]));
                 regex::Regex::new(&pattern).unwrap().captures(&prompt).map_or("\"x\"".to_owned(), |id| id[1].to_owned())
             };
             let reply = line_named.replace_all(&reply.to_string(), id_of).into_owned();
@@ -79,7 +80,7 @@ fn what_a_later_night_finds_again_is_applied_as_one_operation() {
 
     home.night(10, &all_three());
     let expected = "# Memory\n\n## Shop\n- The shop closes at eight (2026-03-09)\n- The van is blue\n\n\
-        ## Facts\n\n- Ines likes her invoices on Fridays (2026-03-09)\n";
+        ## Facts\n\n- [P0][2026-03-09] Ines likes her invoices on Fridays\n";
     assert_eq!(home.read("MEMORY.md"), expected);
     let last = &home.json(&["audit", "1"])["operations"][0];
     assert_eq!((text(&last["channel"]), last["accepted"].as_array().unwrap().len()), ("autopilot".into(), 3));
@@ -271,10 +272,10 @@ fn a_certain_repeat_needs_no_model_and_only_a_days_notice() {
 }
 
 #[test]
-fn tidy_is_applied_only_where_a_model_has_classed_a_file_that_is_over_its_limit() {
+fn tidy_is_applied_only_where_a_model_has_classed_a_file_that_nears_its_limit() {
     let log: String = (0..20).map(|at| format!("- Mended wheel {at}\n")).collect();
     let memory = format!("## Rules\n- Be brief\n\n## 2026-02-01 Work log\n{log}");
-    for (limit, is_answered, is_applied) in [(15, true, true), (15, false, false), (100, true, false)] {
+    for (limit, is_answered, is_applied) in [(15, true, true), (28, true, true), (15, false, false), (100, true, false)] {
         let home = Home::new(&[("MEMORY.md", &memory)]);
         home.configure(&format!("{AUTOPILOT}\nreflect: {{max_lines: {limit}}}"));
         home.job("tidy");

@@ -116,7 +116,9 @@ fn a_promotion_goes_beside_the_named_entry_and_is_not_offered_again() {
     home.at("2026-03-10").write("memory/2026-03-10.md", "- Dry day\n");
     assert_has(&data_of(&prompts(&home, "")[0])["open"], "The cellar floods when it rains.");
     home.json(&["accept", &id]);
-    assert!(home.read("MEMORY.md").ends_with("- It opens at six\n- The cellar floods when it rains. (2026-03-09)\n"));
+    assert!(
+        home.read("MEMORY.md").ends_with("- It opens at six\n- [P1][2026-03-09] The cellar floods when it rains.\n")
+    );
 }
 
 #[test]
@@ -175,7 +177,8 @@ fn a_heading_can_show_a_change_and_can_be_the_untrue_line() {
             mended(&memory, note, json!([span("h1", "h3", "van", "bicycle")])),
             Some(memory.replace("van", "bicycle"))
         );
-        assert_eq!(mended(&memory, note, json!([{"memory": "h1", "notes": ["h3"], "remove": true}])), None);
+        let removed = mended(&memory, note, json!([{"memory": "h1", "notes": ["h3"], "remove": true}]));
+        assert_eq!(removed.as_deref().map(str::trim_end), Some("# Memory"), "{heading}");
     }
 }
 

@@ -23,7 +23,8 @@ FINDING = {
     "new": "3300",
     "remove": False,
 }
-REPLY = json.dumps({"contradictions": [FINDING], "promotions": [], "withdrawn": [], "relations": []})
+EMPTY_LISTS = ["promotions", "withdrawn", "relations", "pages", "overtaken", "opened", "closed"]
+REPLY = json.dumps({"contradictions": [FINDING], **{name: [] for name in EMPTY_LISTS}})
 PRIVATE = "walrus-in-a-private-file"
 
 

@@ -1,18 +1,24 @@
 //! The memories that bear on a message, as a block for a prompt hook.
 
+mod pages;
 mod render;
 mod select;
+
+use std::cmp::Reverse;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use crate::app::App;
 use crate::base::WorkspacePath;
-use crate::knowledge::entities::{Page, read_pages};
+use crate::knowledge::entities::read_pages;
+use crate::knowledge::tasks::{Ledger, Task, TaskOrigin};
 use crate::recall::{Hit, Purpose, Query, Request, Searcher};
 use crate::store::Serving;
-use crate::store::index::Index;
 use crate::text::sentences;
+use crate::text::terms::{Terms, content};
+use crate::workspace::layout::EntityType;
+use pages::{ServedPage, is_a_written_fact, pages_for};
 use select::Selector;
 
 pub use render::without_injected;
@@ -27,8 +33,10 @@ pub struct Context {
     pub context: String,
     /// The best line of each memory in it.
     pub hits: Vec<Hit>,
-    /// The pages of the entities that the message names.
+    /// The files of the pages in it.
     pub entities: Vec<WorkspacePath>,
+    /// The names of the pages in it, be they files or not.
+    pub pages: Vec<String>,
 }
 
 /// A `conversation` is one that keeps the blocks of its earlier turns, and is not given their lines again.
@@ -39,23 +47,40 @@ pub fn context(app: &App, searcher: &mut Searcher, message: &str, conversation: 
     let query = Query { text: &message, limit, purpose: Purpose::Context, ..Query::default() };
     app.with_index(|index| {
         let mut request = Request::read(&message, app.clock.today(), index)?;
-        let all_pages = read_pages(&app.workspace);
-        let pages: Vec<&Page> = all_pages.iter().filter(|page| page.is_named_in(&request.folded)).collect();
-        if !request.has_a_topic() && pages.is_empty() {
-            return Ok(Context::default());
-        }
+        // A search goes on without the store, if that cannot be opened.
+        let all_pages = app.all_pages().unwrap_or_else(|_| read_pages(&app.workspace));
         let marker = app.hit_marker();
-        let mut hits = if request.asks_for_open_work() { open_work(app, index, &all_pages)? } else { Vec::new() };
-        if hits.is_empty() {
+        let asks_for_work = request.asks_for_open_work(marker.today);
+        let ledger =
+            asks_for_work.then(|| app.task_ranking(&all_pages)?.ledger(index)).transpose()?.unwrap_or_default();
+        let mut tasks = tasks_for(&request, &ledger);
+        // A line of an earlier day may name one that is to come, and be no task.
+        let is_of_now = request.days.iter().all(|days| days.first <= marker.today);
+        let is_answered = !tasks.is_empty() && request.subject_of_work().is_empty() && is_of_now;
+        let is_searched = request.has_a_topic() && !is_answered;
+        let mut hits = Vec::new();
+        if is_searched {
             app.prepare_search(searcher, index)?;
             hits = searcher.search_for(&request, index, &query, &marker)?;
         }
-        if let Some(question) = last_question_in(&message).filter(|_| hits.is_empty()) {
+        if let Some(question) = last_question_in(&message).filter(|_| is_searched && hits.is_empty()) {
             request = Request::read(question, app.clock.today(), index)?;
             hits = searcher.search_for(&request, index, &Query { text: question, ..query }, &marker)?;
         }
 
+        let whole_request = Request::read(&message, marker.today, index)?;
+        let pages = pages_for(&whole_request, &all_pages, &hits, index)?;
+        hits.retain(|hit| !is_a_written_fact(&hit.line, &all_pages));
+        if let Some(ServedPage { page, .. }) = pages.first().filter(|first| first.is_the_subject) {
+            let subject = whole_request.subject_of_work();
+            tasks.retain(|task| subject.is_empty() || words_shared(task, &subject) > 0);
+            // People, projects and machines have events too. Of any other subject, the page has all that still holds.
+            if page.kind == EntityType::Concept && whole_request.days.is_empty() {
+                hits.retain(|hit| !app.store().and_then(|store| store.was_read(&hit.line)).unwrap_or_default());
+            }
+        }
         let mut selector = Selector::new(index, &marker, &request, &hits, limits.max_chars as usize);
+        selector.add_tasks(&ledger, &tasks);
         selector.add_pages(&pages)?;
         selector.add_memories(limits.memories.into());
         selector.add_surroundings()?;
@@ -63,12 +88,15 @@ pub fn context(app: &App, searcher: &mut Searcher, message: &str, conversation: 
             selector.block.leave_out(&app.served().told_in(conversation));
             app.served().add_turn(conversation, selector.block.rows().map(|row| row.key));
         }
-        let mut hits = selector.best_lines();
-        hits.retain(|hit| selector.block.has(&hit.line.citation));
+        let ranked = tasks.iter().zip(0..).map(|(task, rank)| Hit::new(task.line.clone(), 1.0 - rank as f32 / 100.0));
+        let mut hits: Vec<Hit> = ranked.chain(selector.best_lines()).collect();
+        hits.retain(|hit| selector.block.rows().any(|row| row.citation.place() == hit.line.citation.place()));
         app.note_served(Serving::Found, hits.iter().map(|hit| &*hit.line.plain));
         app.note_served(Serving::Injected, selector.block.rows().flat_map(|row| [&*row.plain, &*row.citation.text]));
-        let entities = pages.iter().map(|page| page.document.path.clone()).collect();
-        Ok(Context { context: selector.text(), hits, entities })
+        let files = pages.iter().map(|served| &served.page.document).filter(|file| file.exists);
+        let entities = files.map(|file| file.path.clone()).collect();
+        let pages = pages.iter().map(|served| served.page.name.clone()).collect();
+        Ok(Context { context: selector.text(), hits, entities, pages })
     })
 }
 
@@ -82,8 +110,16 @@ fn last_question_in(message: &str) -> Option<&str> {
     last.filter(|question| *question != message.trim())
 }
 
-/// The ledger knows which lines are still open, as a search for "to do" does not.
-fn open_work(app: &App, index: &Index, pages: &[Page]) -> Result<Vec<Hit>> {
-    let tasks = app.task_ranking(pages)?.ledger(index)?.tasks.into_iter();
-    Ok(tasks.take(MOST_TASKS).zip(0..).map(|(task, rank)| Hit::new(task.line, 1.0 - rank as f32 / 100.0)).collect())
+/// The ledger knows which lines are still open, as a search for "to do" does not. Where the message has the words of
+/// some tasks, those come first.
+fn tasks_for<'l>(request: &Request, ledger: &'l Ledger) -> Vec<&'l Task> {
+    let subject = request.subject_of_work();
+    let mut tasks: Vec<&Task> = ledger.tasks.iter().filter(|task| task.origin != TaskOrigin::Dream).collect();
+    tasks.sort_by_cached_key(|task| Reverse(words_shared(task, &subject)));
+    tasks.truncate(MOST_TASKS);
+    tasks
+}
+
+fn words_shared(task: &Task, subject: &Terms) -> usize {
+    content(&format!("{} {}", task.heading, task.words)).intersection(subject).count()
 }

@@ -1,12 +1,17 @@
-//! Fills the block of `context`: the pages that were named, the best line of the best passages, and what stands by them.
+//! Fills the block of `context`: the open tasks, the pages, the best line of the best passages, and what stands by them.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::pages::ServedPage;
 use super::render::{Block, Row};
-use crate::knowledge::entities::Page;
+use crate::base::WordingKey;
+use crate::knowledge::entities::StandingFact;
+use crate::knowledge::tasks::{Ledger, Task, TaskOrigin};
 use crate::recall::{Hit, HitMarker, Request, says_the_same};
+use crate::secrets::Masked;
 use crate::store::index::{Index, Line};
 use crate::text::terms::telling;
 
@@ -36,7 +41,10 @@ pub struct Selector<'a> {
     /// Whoever asks about a day wants what was true then, so an overtaken line stays, with a remark.
     is_about_a_time: bool,
     pub block: Block,
-    page_groups: Vec<usize>,
+    /// Those of the tasks and the pages.
+    leading_groups: Vec<usize>,
+    /// The keys of the lines that those stand for.
+    retold: HashSet<WordingKey>,
     memories: Vec<ChosenHit<'a>>,
 }
 
@@ -48,21 +56,70 @@ impl<'a> Selector<'a> {
             hits,
             is_about_a_time: !request.days.is_empty(),
             block: Block::within(max_chars),
-            page_groups: Vec::new(),
+            leading_groups: Vec::new(),
+            retold: HashSet::new(),
             memories: Vec::new(),
         }
     }
 
-    /// The pages come first, but leave half of the room to the memories.
-    pub fn add_pages(&mut self, pages: &[&Page]) -> Result<()> {
-        let spare = self.block.room() / 2;
-        for page in pages {
-            let facts = self.judged(page.facts().map(|fact| Hit::new(Line::of(fact), 0.0)).collect())?;
-            let rows: Vec<Row> =
-                facts.iter().filter(|fact| self.may_show(fact)).map(|fact| Row::of_page(fact, &page.name)).collect();
-            self.page_groups.extend(rows.into_iter().filter_map(|row| self.block.open(vec![row], spare)));
+    /// The ledger stands for all lines on open and closed work.
+    pub fn add_tasks(&mut self, ledger: &Ledger, tasks: &[&Task]) {
+        let all = [&ledger.tasks, &ledger.closed, &ledger.done, &ledger.ignored, &ledger.lapsed];
+        self.retold.extend(all.into_iter().flatten().flat_map(|task| &task.keys));
+        let spare = if self.hits.is_empty() { 0 } else { self.block.room() / 4 };
+        let rows = tasks.iter().filter(|task| !self.marker.is_outside(&task.line)).map(|task| {
+            let has_own_words =
+                task.origin == TaskOrigin::Marked && task.words == task.line.plain && !task.heading.is_empty();
+            let words = if has_own_words {
+                Masked::join(&[task.heading.shortened(60), task.words.clone()], ": ")
+            } else {
+                task.words.clone()
+            };
+            (Hit::new(task.line.clone(), 0.0), words)
+        });
+        self.add_group("Still to do", rows.collect(), spare);
+    }
+
+    /// They leave half of the room to the memories, unless the message is about the first and little else.
+    pub fn add_pages(&mut self, pages: &[ServedPage]) -> Result<()> {
+        let half = self.block.room() / 2;
+        for (at, ServedPage { page, facts, is_the_subject }) in pages.iter().enumerate() {
+            let hits = self.judged(facts.iter().map(|fact| Hit::new(fact.line.clone(), 0.0)).collect())?;
+            // A line can be overtaken while one of its facts still holds.
+            let unmarked = |(hit, fact): (Hit, &StandingFact)| match fact.read {
+                Some(_) => (Hit { superseded_by: None, ..hit }, fact.words.clone()),
+                None => (hit, fact.words.clone()),
+            };
+            let rows: Vec<(Hit, Masked)> =
+                hits.into_iter().zip(facts).map(unmarked).filter(|(hit, _)| !hit.line.outside).collect();
+            let share = self.block.room().saturating_sub(half) / (pages.len() - at);
+            let printed = self.add_group(&page.name, rows, if *is_the_subject { 0 } else { self.block.room() - share });
+            for fact in &page.read {
+                let is_told = printed.contains(&fact.words) || (*is_the_subject && fact.ended_by.is_some());
+                self.retold.extend(fact.sources.iter().map(|source| source.key).filter(|_| is_told));
+                self.retold.extend(fact.ended_by.iter().map(|source| source.key).filter(|_| *is_the_subject));
+            }
+            self.retold.extend(page.facts().map(|line| Line::of(line).key()));
         }
         Ok(())
+    }
+
+    /// Returns the words that there was room for.
+    fn add_group(&mut self, title: &str, rows: Vec<(Hit, Masked)>, spare: usize) -> Vec<Masked> {
+        let mut group = None;
+        let mut printed = Vec::new();
+        for (hit, words) in rows {
+            let fits = match group {
+                Some(group) => self.block.push(group, Row::retold(&hit, &words, None), spare),
+                None => {
+                    group = self.block.open(vec![Row::retold(&hit, &words, Some(title))], spare);
+                    group.is_some()
+                }
+            };
+            printed.extend(fits.then_some(words));
+        }
+        self.leading_groups.extend(group);
+        printed
     }
 
     pub fn add_memories(&mut self, most: usize) {
@@ -110,7 +167,7 @@ impl<'a> Selector<'a> {
             let place_in_its_day = hit.line.date.map(|_| hit.line.id);
             Reverse((hit.written.not_after.max(other_day), place_in_its_day))
         });
-        self.block.text(self.page_groups.iter().copied().chain(memories.iter().map(|memory| memory.group)))
+        self.block.text(self.leading_groups.iter().copied().chain(memories.iter().map(|memory| memory.group)))
     }
 
     fn least_score(&self) -> f32 {
@@ -119,7 +176,9 @@ impl<'a> Selector<'a> {
 
     fn may_show(&self, hit: &Hit) -> bool {
         let holds = hit.superseded_by.is_none() || hit.line.place.is_long_term() || self.is_about_a_time;
-        holds && !self.block.has(&hit.line.citation) && !self.marker.is_outside(&hit.line)
+        let is_retold =
+            (!hit.line.place.is_long_term() || hit.line.place.is_derived()) && self.retold.contains(&hit.line.key());
+        holds && !is_retold && !self.block.has(&hit.line.citation) && !self.marker.is_outside(&hit.line)
     }
 
     fn has_passage_of(&self, line: &Line) -> bool {

@@ -2,6 +2,7 @@
 
 mod duplicates;
 mod entity_pages;
+mod idle_work;
 mod moved_links;
 pub mod notes;
 mod overflow;
@@ -16,6 +17,7 @@ pub use overflow::is_overflow;
 /// Each finds what follows from the files as they are, so every run finds it again for as long as it holds.
 const CHECKS: &[fn(&Input) -> Vec<Suggestion>] = &[
     passed_deadlines::find,
+    idle_work::find,
     duplicates::find,
     moved_links::find,
     unindexed_topics::find,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +18,8 @@ use crate::llm::{Id, Ids, List, Material, Maybe, Question, QuestionKind, Queue, 
 use crate::review::{Evidence, Phrase, Suggestion, SuggestionKind};
 use crate::secrets::{self, Masked};
 use crate::store::index::Line;
-use crate::text::{Language, key_of, one_line, phrase};
+use crate::store::{ReadTask, Source};
+use crate::text::{Language, key_of, one_line, phrase, short_id};
 use crate::workspace::{Citation, markdown};
 
 const MAX_DRAWN_CHARS: usize = 1000;
@@ -86,6 +88,8 @@ impl QuestionKind for AskedDraw {
         let mut insights = reply.insights.checked(&mut dropped, |insight| self.checked(insight, &pool, app));
         insights.truncate(app.config.dream.insights.into());
         let found = insights.len();
+        let (insights, steps): (Vec<Suggestion>, Vec<Option<ReadTask>>) = insights.into_iter().unzip();
+        steps.iter().flatten().try_for_each(|step| app.store()?.save_read_task(step))?;
         app.change_suggestions(|suggestions| suggestions.add_all(Job::Dream, insights))?;
         let lines = self.drawn.iter().filter_map(|cited| pool.find(cited)).cloned().collect();
         Ok(Taken { found, dropped, lines, summary: None })
@@ -93,8 +97,9 @@ impl QuestionKind for AskedDraw {
 }
 
 impl AskedDraw {
-    /// The suggestion to keep an insight, if it links a drawn line to another and says no more than its lines do.
-    fn checked(&self, insight: &Insight, pool: &Pool, app: &App) -> Option<Suggestion> {
+    /// The suggestion to keep an insight, and its step as a task, if it links a drawn line to another and says no more than
+    /// its lines do.
+    fn checked(&self, insight: &Insight, pool: &Pool, app: &App) -> Option<(Suggestion, Option<ReadTask>)> {
         let cited =
             |id: &Id| id.position('f').map_or_else(|| self.background.get(id.position('b')?), |at| self.drawn.get(at));
         let lines = insight.fragments.found(|id| pool.find(cited(id)?))?;
@@ -103,11 +108,15 @@ impl AskedDraw {
         }
         let sources: Vec<String> = lines.iter().map(|line| with_neighbours(pool, line).to_string()).collect();
         let mut sentence = grounded(insight.text.text(), &sources)?;
+        let mut step = None;
         if let Some(action) = insight.action.as_deref().filter(|action| !action.trim().is_empty()) {
-            sentence = format!("{sentence} {}", grounded(action, &sources)?);
+            let action = grounded(action, &sources)?;
+            sentence = format!("{sentence} {action}");
+            step = Some(task_of(action, &lines, app.clock.today()));
         }
         // It would go into memory with a mask in it.
-        (!secrets::has_secret(&sentence)).then(|| suggestion_of(&sentence, &lines, pool.language(&app.config), app))
+        (!secrets::has_secret(&sentence))
+            .then(|| (suggestion_of(&sentence, &lines, pool.language(&app.config), app), step))
     }
 }
 
@@ -128,6 +137,16 @@ fn suggestion_of(sentence: &str, lines: &[&Line], language: Language, app: &App)
         evidence: lines.iter().map(as_evidence).collect(),
         score: SCORE,
         ..Suggestion::new(Job::Dream, SuggestionKind::Insight, key, reason, vec![step])
+    }
+}
+
+fn task_of(action: String, lines: &[&Line], today: Date) -> ReadTask {
+    ReadTask {
+        id: short_id(key_of(["dream", &action]), 8).into(),
+        words: Some(action),
+        sources: lines.iter().map(|line| Source::of(line, today)).collect(),
+        closing: None,
+        is_dreamt: true,
     }
 }
 

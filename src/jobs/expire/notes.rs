@@ -142,8 +142,17 @@ fn points_at_any(entry: &Fragment, files: &BTreeSet<&WorkspacePath>) -> bool {
 fn suggest_promotion(note: &Document, line: &Fragment, placer: &Placer) -> Suggestion {
     let priority = line.priority.unwrap_or(Priority::P1);
     let text = notes::as_entry(line, note.inside(line));
-    let promotion =
-        Promotion { notes: vec![line], text, theme: Theme::Fact, priority, score: 0.9, beside: None, risk: Risk::Low };
+    let promotion = Promotion {
+        notes: vec![line],
+        text,
+        theme: Theme::Fact,
+        priority,
+        score: 0.9,
+        beside: None,
+        extends: false,
+        is_by_model: false,
+        risk: Risk::Low,
+    };
     let reason = Phrase::new("why-held", &[&priority]);
     Suggestion { job: Job::Expire, is_standing: true, reason, ..placer.suggest(&promotion) }
 }

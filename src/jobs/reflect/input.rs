@@ -31,6 +31,7 @@ impl<'a> Input<'a> {
         let App { clock, config, warnings, .. } = app;
         let earlier = app.current_suggestions()?;
         let mut snapshot = Snapshot::without_notes(app, listing, app.sightings()?);
+        snapshot.written_facts = app.store()?.facts()?.into_iter().filter_map(|fact| fact.bullet).collect();
         let open = earlier.all().filter(|item| item.is_open() && item.is_by_the_rules());
         let cited = open.flat_map(|item| &item.evidence).filter_map(|seen| seen.date);
         let has_pages = snapshot.long_term.iter().any(|page| page.place.is_derived());

@@ -14,7 +14,8 @@ use crate::app::App;
 use crate::base::{Fingerprint, FragmentId, JudgedMark};
 use crate::config::Role;
 use crate::review::edits::Revision;
-use crate::store::Store;
+use crate::store::index::Line;
+use crate::store::{Store, mark_of_reading};
 use crate::text::{dates, key_of};
 use crate::workspace::layout::Place;
 use crate::workspace::{Document, Fragment, Listing};
@@ -148,6 +149,10 @@ impl Progress {
         self.marks.get(&mark) == Some(&true)
     }
 
+    pub fn was_read_for_the_pages(&self, line: &Fragment) -> bool {
+        self.marks.contains_key(&mark_of_reading(&Line::of(line)))
+    }
+
     /// Marks some lines as read. It also fixes the first day of a judge that had none.
     pub fn mark(&self, lines: &Lines, store: &Store) -> Result<()> {
         let mut marks: Vec<JudgedMark> = Vec::new();
@@ -158,6 +163,7 @@ impl Progress {
         for note in &lines.notes {
             let mark = mark_of_note(note.fragment);
             marks.extend([mark, self.own_mark(mark)]);
+            marks.extend(self.judge.is_a_model.then(|| mark_of_reading(&Line::of(note.fragment))));
         }
         marks.into_iter().try_for_each(|mark| store.add_judged_mark(mark, self.judge.is_a_model))?;
         self.save_first_days(Date::MIN, store)

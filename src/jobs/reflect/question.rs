@@ -1,4 +1,5 @@
-//! The question on new lines: which entries they make untrue, and which of them belong in long-term memory.
+//! The question on new lines: which entries they make untrue, and which of them belong in long-term memory, and what they
+//! mean for the pages and the tasks.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -10,6 +11,7 @@ use super::input::Input;
 use super::memory::Memory;
 use super::progress::{Judge, Progress};
 use super::prompt::{Batch, Cost, Numbered, Packer};
+use super::reading::{READING_PROMPT, Shown, take_reading};
 use super::reply::{CheckedReply, ReflectReply};
 use super::statement::{Lines, Statement};
 use crate::app::App;
@@ -38,6 +40,8 @@ pub struct AskedLines {
     open: Vec<SuggestionId>,
     /// The day of the oldest note.
     first_day: Option<Date>,
+    #[serde(default)]
+    pub(super) shown: Shown,
 }
 
 /// Asks about all that no model has read, the lines of unanswered questions included.
@@ -62,7 +66,7 @@ pub fn ask_about_lines(queue: &mut Queue, Options { since, .. }: Options) -> Res
 }
 
 /// Another model or prompt reads the latest days again.
-fn judge_of(answerer: Answerer, config: &Llm) -> Result<Judge> {
+pub(super) fn judge_of(answerer: Answerer, config: &Llm) -> Result<Judge> {
     let mut parts: Vec<String> = match answerer {
         Answerer::Agent => vec!["the agent".to_owned()],
         Answerer::Llm => {
@@ -105,10 +109,8 @@ fn put_in_batches<'s>(
             break;
         } else {
             // A later question is shown what the earlier ones have found.
-            let material = batch.set_out(memory, &input.snapshot, &app.stored_suggestions()?);
-            let question =
-                Question::of::<AskedLines>(&material, batch.notes.len() + batch.entries.len(), &app.config.llm)?;
-            if let Err(error) = queue.put(&AskedLines::of(&batch), &question) {
+            let (asked, question) = question_on(&mut batch, Shown::default(), &packer, memory, input)?;
+            if let Err(error) = queue.put(&asked, &question) {
                 let Some(smaller) = smaller_batch(&error, packer.budget.min(question.tokens()))
                     .filter(|_| queue.has_room::<AskedLines>())
                 else {
@@ -125,6 +127,36 @@ fn put_in_batches<'s>(
     Ok(lines.notes.len())
 }
 
+fn question_on<'s>(
+    batch: &mut Batch<'s>,
+    mut shown: Shown,
+    packer: &Packer,
+    memory: &Memory<'s>,
+    Input { app, snapshot, .. }: &Input,
+) -> Result<(AskedLines, Question)> {
+    let new_lines: Vec<&Statement> = batch.judged.all().filter(|line| line.fragment.is_prose()).collect();
+    let reading = shown.set_out(app, &new_lines, packer.room_for_the_reading(&batch.judged))?;
+    let material = batch.set_out(memory, snapshot, &app.stored_suggestions()?, reading);
+    let question = Question::of::<AskedLines>(&material, batch.notes.len() + batch.entries.len(), &app.config.llm)?;
+    Ok((AskedLines::of(batch).showing(shown), question))
+}
+
+/// Shows the next question that waits for the agent what its answers so far have come to. Its ids keep their meaning.
+pub fn renew_next_question(app: &App) -> Result<()> {
+    let waiting = app.waiting_questions()?.into_iter().find(|question| question.kind == AskedLines::NAME);
+    let Some(stored) = waiting else { return Ok(()) };
+    let asked = AskedLines::deserialize(&stored.subject)?;
+    let (renewed, question) = asked.with_batch(app, app.workspace.list(), |input, memory, batch| {
+        let packer = Packer::new(memory, app.config.llm.batch_tokens as usize);
+        question_on(&mut batch.clone(), asked.shown.clone(), &packer, memory, input)
+    })?;
+    if (&renewed.entries, &renewed.notes, &renewed.headings) == (&asked.entries, &asked.notes, &asked.headings) {
+        let subject = serde_json::to_value(renewed)?;
+        app.transaction(|store| store.reword_question(&stored.id, &question.text(), &subject))?;
+    }
+    Ok(())
+}
+
 /// The tokens that are worth a try after an error, if it says that a question was too long.
 fn smaller_batch(error: &anyhow::Error, tokens_sent: usize) -> Option<usize> {
     let TooLong { context } = error.downcast_ref()?;
@@ -135,6 +167,7 @@ impl QuestionKind for AskedLines {
     const NAME: &str = "reflect";
     const PROMPT: &str = include_str!("../../../prompts/reflect.md");
     const JOB: Job = Job::Reflect;
+    const SHARED_PROMPT: Option<(&str, &str)> = Some(READING_PROMPT);
     type Reply = ReflectReply;
 
     fn take(self, reply: ReflectReply, app: &App, answerer: Answerer) -> Result<Taken> {
@@ -152,7 +185,8 @@ impl QuestionKind for AskedLines {
             })?;
             progress.mark(&batch.judged, app.store()?)?;
             app.store()?.save_relations(&checked.relations)?;
-            Ok(Taken { found, dropped: checked.dropped, ..Taken::default() })
+            let dropped = checked.dropped + take_reading(&reply.reading, &self.shown, batch, app)?;
+            Ok(Taken { found, dropped, ..Taken::default() })
         })
     }
 }
@@ -167,7 +201,12 @@ impl AskedLines {
             judged: batch.judged.all().map(|line| line.fragment.id).collect(),
             open: batch.open.clone(),
             first_day: batch.judged.notes.first().and_then(|note| note.fragment.date),
+            shown: Shown::default(),
         }
+    }
+
+    pub(super) fn showing(self, shown: Shown) -> Self {
+        Self { shown, ..self }
     }
 
     /// Reads the files again, for work on a reply.

@@ -11,7 +11,7 @@ use crate::app::App;
 use crate::base::{Clock, Warnings, WorkspacePath};
 use crate::config::Role;
 use crate::history::{OutsideText, Sightings};
-use crate::knowledge::entities::Page;
+use crate::knowledge::entities::{Page, is_a_fact};
 use crate::review::Suggestions;
 use crate::text::dates;
 use crate::workspace::layout::Place;
@@ -33,6 +33,8 @@ pub struct Snapshot<'a> {
     pub notes: Vec<Document>,
     /// Where the main file is an index: when each topic file last changed, and each file of instructions.
     topic_times: HashMap<WorkspacePath, Timestamp>,
+    /// The facts that the autopilot has written to pages. The reading keeps those, and they are no entries.
+    pub written_facts: HashSet<String>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -59,7 +61,17 @@ impl<'a> Snapshot<'a> {
             Some((page.path.clone(), page.noted_change().or_else(modified)?))
         };
         let topic_times = topics.filter(|_| workspace.has_an_index()).filter_map(time_of).collect();
-        Self { workspace, clock, listing, sightings, long_term, instructions, notes: Vec::new(), topic_times }
+        Self {
+            workspace,
+            clock,
+            listing,
+            sightings,
+            long_term,
+            instructions,
+            notes: Vec::new(),
+            topic_times,
+            written_facts: HashSet::new(),
+        }
     }
 
     /// Reads the notes from a day up to today, and any older one that has just appeared. `note_days` is the age at
@@ -164,6 +176,11 @@ impl<'a> Snapshot<'a> {
     pub fn entry_statements(&self) -> Vec<Statement<'_>> {
         let documents = self.long_term.iter().chain(&self.instructions);
         let statements = documents.flat_map(|document| Statement::each_of(document, self.workspace.role_of(document)));
+        let is_the_readings = |line: &Fragment| {
+            line.place == Place::EntityIndex
+                || (line.place.is_derived() && (self.written_facts.contains(&line.text) || !is_a_fact(line)))
+        };
+        let statements = statements.filter(|statement| !is_the_readings(statement.fragment));
         let mut entries = 0;
         let is_within_limit = |statement: &Statement| {
             entries += usize::from(statement.fragment.is_prose());

@@ -51,7 +51,7 @@ pub fn ask_about_tasks(queue: &mut Queue, _: Options) -> Result<Option<Phrase>> 
     }
     let material = Material::named([
         ("priorities", numbered('p', ledger.priorities.iter().map(|line| &line.plain))),
-        ("tasks", numbered('t', new.iter().map(|task| &task.line.plain))),
+        ("tasks", numbered('t', new.iter().map(|task| &task.words))),
     ]);
     let asked = AskedTasks { tasks: new.iter().map(|task| task.id.clone()).collect(), priorities };
     if let Err(error) = queue.put(&asked, &Question::of::<AskedTasks>(&material, new.len(), &app.config.llm)?) {

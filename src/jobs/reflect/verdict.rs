@@ -66,6 +66,9 @@ pub struct Promotion<'s> {
     pub score: f32,
     /// An entry in the section where a strong model would put it.
     pub beside: Option<&'s Fragment>,
+    /// That entry is on the same subject, and takes it in.
+    pub extends: bool,
+    pub is_by_model: bool,
     pub risk: Risk,
 }
 

@@ -8,12 +8,10 @@ use super::ranking::Unit;
 use super::tidier::Tidier;
 use crate::jobs::repeats::Twins;
 use crate::review::Step;
-use crate::workspace::Size;
 use crate::workspace::layout::{CoreForm, LoadLimit};
 use crate::workspace::markdown::Outline;
+use crate::workspace::{ROOMY, Size};
 
-/// The share of the limit that a file is brought to, which leaves the agent room to write.
-const GOAL: f32 = 0.8;
 /// The share that it is brought to when that takes what every conversation needs.
 const LAST_RESORT: f32 = 0.92;
 /// A new section takes its heading and the blank lines around that.
@@ -65,7 +63,7 @@ impl Tidier<'_> {
         let mut choice = self.choose_archive(classed, &worded, false);
         // Logs and records leave for a budget of lines too. Nothing else leaves a file that the agent loads whole.
         let budget = LoadLimit { cuts_lines: true, ..self.limit };
-        if self.size_after(classed, &choice).share_of(budget) <= GOAL {
+        if self.size_after(classed, &choice).share_of(budget) <= ROOMY {
             return choice;
         }
         choice = self.choose_archive(classed, &worded, true);
@@ -77,8 +75,8 @@ impl Tidier<'_> {
         let (index_lines, text): (Vec<usize>, Vec<usize>) =
             (0..choice.fates.len()).filter(can_move).partition(is_index_line);
         let records = self.records_among(classed, &text, |at| choice.fates[at] == Fate::Stays);
-        self.move_until(GOAL, budget, &records, classed, &mut choice);
-        if self.share_after(classed, &choice) <= GOAL {
+        self.move_until(ROOMY, budget, &records, classed, &mut choice);
+        if self.share_after(classed, &choice) <= ROOMY {
             return choice;
         }
         let mut spare = self.units_of(classed, text.into_iter().filter(|at| choice.fates[*at] == Fate::Stays));
@@ -87,7 +85,7 @@ impl Tidier<'_> {
         let mut needed = spare.split_off(spare.partition_point(|unit| !unit.is_needed() && !has_no_spare));
         needed.extend(self.units_of(classed, index_lines.iter().copied()));
         choice.tightens = self.is_worth_tightening(classed, &choice);
-        self.move_until(GOAL, self.limit, &spare, classed, &mut choice);
+        self.move_until(ROOMY, self.limit, &spare, classed, &mut choice);
         self.shorten_hooks(&index_lines, classed, &mut choice);
         if self.share_after(classed, &choice) > 1.0 {
             self.move_until(LAST_RESORT, self.limit, &needed, classed, &mut choice);
@@ -97,7 +95,7 @@ impl Tidier<'_> {
 
     /// Shortens as few lines of an index as bring its length to the goal, the longest first.
     fn shorten_hooks(&self, index_lines: &[usize], classed: &ClassedFile, choice: &mut Choice) {
-        let goal = (self.limit.max_chars as f32 * GOAL) as usize;
+        let goal = (self.limit.max_chars as f32 * ROOMY) as usize;
         let mut length = self.size_after(classed, choice).chars;
         let is_twin = |at: &usize| choice.repeats.iter().any(|twins| twins.kept == *at);
         let mut hooks: Vec<ShortHook> =

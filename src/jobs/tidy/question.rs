@@ -92,8 +92,8 @@ fn batches_of<'o>(outline: &'o Outline, known: &Opinions, app: &App) -> Vec<Vec<
     }
     let is_new = |piece: &&&Piece| !known.classes.contains_key(&piece.key);
     // The autopilot moves nothing that has no class.
-    let is_over = outline.document.unseen_lines(app.workspace.load_limit(&outline.document.path)) > 0;
-    let fewest = if is_over && app.config.review.autopilot { 1 } else { MIN_NEW_PIECES };
+    let is_crowded = outline.document.is_crowded(app.workspace.load_limit(&outline.document.path));
+    let fewest = if is_crowded && app.config.review.autopilot { 1 } else { MIN_NEW_PIECES };
     batches.retain(|batch| batch.iter().flatten().filter(is_new).count() >= fewest);
     batches
 }

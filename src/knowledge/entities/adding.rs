@@ -4,19 +4,18 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::page::{Page, page_named, read_pages, sourced};
+use super::page::{Page, page_named, sourced};
+use super::standing::all_pages;
 use crate::base::{WorkspacePath, refused, usage};
 use crate::history::archive::Occasion;
 use crate::history::{History, Operation, Record, Writer};
 use crate::review::edits::Draft;
 use crate::review::{EntryRef, Step};
-use crate::secrets;
 use crate::store::{OperationKind, Store};
 use crate::text::{Language, fold, one_line};
-use crate::workspace::layout::{EntityType, Layout, Place};
+use crate::workspace::layout::{EntityType, Layout};
 use crate::workspace::{Workspace, markdown};
 
-const MAX_NAME_BYTES: usize = 120;
 const SOURCE: &str = "entity add";
 
 pub struct Addition<'a> {
@@ -37,7 +36,7 @@ pub struct Added {
 pub fn add_to_page(writer: &Writer, addition: &Addition, configured_language: Option<Language>) -> Result<Added> {
     let History { workspace, store, clock, .. } = writer.history;
     let name = one_line(addition.name);
-    let pages = read_pages(workspace);
+    let pages = all_pages(workspace, store)?;
     let page = page_for(workspace.layout, &pages, &name, addition.kind)?;
     let path = page.document.path.clone();
     let language = configured_language.map_or_else(|| language_of_pages(workspace, store, addition), Ok)?;
@@ -69,13 +68,10 @@ pub fn add_to_page(writer: &Writer, addition: &Addition, configured_language: Op
 
 /// The page that has a name, or else a blank one.
 fn page_for(layout: &dyn Layout, pages: &[Page], name: &str, kind: EntityType) -> Result<Page> {
-    if !name.contains(char::is_alphanumeric) || name.len() > MAX_NAME_BYTES || secrets::has_secret(name) {
-        let hint = "Give a name with a letter or digit, no secret, and at most 120 bytes.";
-        return Err(usage("that name cannot be a page's", hint));
-    }
     let page = page_named(pages, name).cloned().unwrap_or_else(|| Page::blank(layout, name, kind));
-    if !matches!(page.document.place, Place::Entity(_)) {
-        return Err(usage(format!("`{name}` is the name of a list of pages"), "Choose another name."));
+    if !page.document.exists && !page.has_a_fit_name() {
+        let hint = "Give a name with a letter or digit, no secret, and at most 120 bytes, other than index or readme.";
+        return Err(usage("that name cannot be a page's", hint));
     }
     Ok(page)
 }

@@ -3,7 +3,11 @@
 mod adding;
 mod page;
 mod proposals;
+mod standing;
+mod writing;
 
 pub use adding::{Added, Addition, add_to_page};
-pub use page::{Page, page_named, read_pages};
+pub use page::{Page, is_a_fact, page_named, read_pages};
 pub use proposals::Proposer;
+pub use standing::{StandingFact, all_pages, standing_pages};
+pub use writing::write_pages;

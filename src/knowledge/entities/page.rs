@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use crate::base::WorkspacePath;
 use crate::review::Step;
 use crate::secrets;
+use crate::store::Fact;
 use crate::text::terms::find_word;
 use crate::text::{Language, fold, one_line, phrase};
 use crate::workspace::layout::{EntityType, Layout, Place};
@@ -15,13 +16,22 @@ pub struct Page {
     pub name: String,
     pub kind: EntityType,
     pub aliases: Vec<String>,
+    /// It need not exist, if a model has read facts for it.
     pub document: Document,
+    /// What a model has said of it: the words that lead to it, and its facts, the ended ones too.
+    pub topics: Vec<String>,
+    pub read: Vec<Fact>,
 }
 
 fn is_under(fragment: &Fragment, key: &str) -> bool {
     [Language::English, Language::Simplified]
         .into_iter()
         .any(|language| fold(fragment.heading()) == fold(&phrase(language, key, &[])))
+}
+
+/// Whether a line of a page is neither an alias nor a link to another.
+pub fn is_a_fact(line: &Fragment) -> bool {
+    !is_under(line, "section-aliases") && !is_under(line, "section-related")
 }
 
 impl Page {
@@ -33,7 +43,14 @@ impl Page {
         let bullets = document.prose().filter(|alias| is_under(alias, "section-aliases"));
         aliases.extend(bullets.map(|alias| markdown::unescape(&alias.text)));
         let aliases = aliases.iter().map(|alias| secrets::mask(alias).to_string()).collect();
-        Some(Self { name: secrets::mask(&name).to_string(), kind, aliases, document })
+        Some(Self {
+            name: secrets::mask(&name).to_string(),
+            kind,
+            aliases,
+            document,
+            topics: Vec::new(),
+            read: Vec::new(),
+        })
     }
 
     /// A page that does not exist yet. Its name cannot lead out of its folder.
@@ -45,7 +62,18 @@ impl Page {
             kind,
             aliases: Vec::new(),
             document: Document::missing(&path, layout.place(&path)),
+            topics: Vec::new(),
+            read: Vec::new(),
         }
+    }
+
+    /// Whether it can be written: its name is fit for a file, and is not that of a list of pages.
+    pub fn has_a_fit_name(&self) -> bool {
+        const MAX_NAME_BYTES: usize = 120;
+        self.name.contains(char::is_alphanumeric)
+            && self.name.len() <= MAX_NAME_BYTES
+            && !secrets::has_secret(&self.name)
+            && matches!(self.document.place, Place::Entity(_))
     }
 
     pub fn has_name(&self, name: &str) -> bool {
@@ -68,7 +96,7 @@ impl Page {
     }
 
     pub fn facts(&self) -> impl Iterator<Item = &Fragment> {
-        self.document.prose().filter(|fact| !is_under(fact, "section-aliases") && !is_under(fact, "section-related"))
+        self.document.prose().filter(|line| is_a_fact(line))
     }
 
     /// A project is active unless its page has a status that says otherwise.
@@ -102,9 +130,9 @@ impl Page {
         let index = layout.entity_index();
         let folded = fold(text);
         let mut steps = Vec::new();
-        for other in
-            pages.iter().filter(|other| other.document.path != self.document.path && other.is_named_in(&folded))
-        {
+        for other in pages.iter().filter(|other| {
+            other.document.exists && other.document.path != self.document.path && other.is_named_in(&folded)
+        }) {
             steps.push(self.add("section-related", other.link_from(&self.document.path, &index), language));
             steps.push(other.add("section-related", self.link_from(&other.document.path, &index), language));
         }
@@ -132,6 +160,7 @@ pub fn sourced(fact: &str, date: Date, source: &str) -> String {
     format!("{} ({date}, `{}`)", one_line(fact).replace("<!--", "&lt;!--"), source.replace('`', "'"))
 }
 
+/// Those that are files, without what a model has read.
 pub fn read_pages(workspace: &Workspace) -> Vec<Page> {
     if !workspace.exists(workspace.layout.pages_folder()) {
         return Vec::new();

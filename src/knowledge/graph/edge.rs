@@ -9,7 +9,6 @@ use crate::text::fold;
 use crate::workspace::Citation;
 
 pub const LINKS_TO: &str = "links to";
-pub const MENTIONED_WITH: &str = "mentioned with";
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Edge {

@@ -4,31 +4,33 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
-use jiff::civil::Date;
 
-use super::co_mentions::co_mentions_in;
-use super::edge::{Edge, LINKS_TO, MENTIONED_WITH};
-use super::stated::{MAX_NAME_LENGTH, ended_relations, stated_relations};
+use super::edge::{Edge, LINKS_TO};
 use crate::base::{WordingKey, nearest_hint, refused};
 use crate::knowledge::entities::{Page, page_named};
 use crate::recall::lines_that_may_relate;
 use crate::store::index::{Index, Line};
-use crate::store::{Relation, Relations};
-use crate::text::{Cue, fold, reading_length};
+use crate::store::{Relation, Relations, Store};
+use crate::text::{fold, reading_length};
 use crate::workspace::layout::{Layout, Place, is_markdown};
 use crate::workspace::{Citation, markdown};
 
-/// Every edge once, with its newest line. Aliases are replaced by their entity's name.
-pub fn all_edges(index: &Index, pages: &[Page], by_model: &Relations, today: Date) -> Result<Vec<Edge>> {
+/// A longer value tells something, and names nothing.
+const MAX_NAME_LENGTH: usize = 40;
+
+/// Every edge once, with its newest line that nothing has overtaken. Aliases are replaced by their entity's name.
+pub fn all_edges(index: &Index, pages: &[Page], store: &Store) -> Result<Vec<Edge>> {
+    let by_model = &store.relations()?;
     let usual_name = |name: String| page_named(pages, &name).map_or(name, |entity| entity.name.clone());
     let mut edges = Vec::new();
     let mut seen: HashSet<Relation> = HashSet::new();
     for line in candidate_lines(index, by_model)? {
-        // The newest line comes first, so one that ends a relation hides the older ones that state it.
-        seen.extend(ended_relations(&line.plain).iter().map(folded));
         let mut found = relations_of(&line, pages, index.layout);
         if !by_model.is_empty() {
             found.extend(by_model.get(&WordingKey::of([&*line.citation.text])).into_iter().flatten().cloned());
+        }
+        if found.is_empty() || store.successor_of(line.key())?.is_some() {
+            continue;
         }
         for Relation { subject, relation, object } in found {
             let relation = Relation::new(usual_name(subject), relation, usual_name(object));
@@ -38,9 +40,6 @@ pub fn all_edges(index: &Index, pages: &[Page], by_model: &Relations, today: Dat
         }
     }
     drop_needless_links(&mut edges);
-    let related: HashSet<BTreeSet<String>> = edges.iter().map(Edge::folded_ends).collect();
-    edges
-        .extend(co_mentions_in(index, pages, today)?.into_iter().filter(|edge| !related.contains(&edge.folded_ends())));
     Ok(edges)
 }
 
@@ -50,9 +49,8 @@ fn folded(relation: &Relation) -> Relation {
 
 /// Long-term memory first, and then the newest. Ten years of notes are too many to read, so the index picks them.
 fn candidate_lines(index: &Index, by_model: &Relations) -> Result<Vec<Line>> {
-    let verbs = Cue::Relation.phrases().map(|phrase| phrase.trim_start_matches("is "));
     let subjects = by_model.values().flatten().map(|relation| relation.subject.as_str());
-    let mut lines = lines_that_may_relate(index, verbs.chain(subjects))?;
+    let mut lines = lines_that_may_relate(index, subjects)?;
     lines.retain(|line| line.place != Place::EntityIndex);
     lines.sort_by_key(|line| Reverse((line.place.is_long_term(), line.date)));
     let mut texts = HashSet::new();
@@ -65,14 +63,10 @@ fn candidate_lines(index: &Index, by_model: &Relations) -> Result<Vec<Line>> {
 fn relations_of(line: &Line, pages: &[Page], layout: &dyn Layout) -> Vec<Relation> {
     let path = &line.citation.path;
     let own_page = pages.iter().find(|page| page.document.path == *path);
-    let mut found = if !line.is_a_task() { stated_relations(&line.plain, pages) } else { Vec::new() };
-    found.extend(own_page.and_then(|page| as_fact_of(page, line)));
+    let mut found = Vec::from_iter(own_page.and_then(|page| as_fact_of(page, line)));
     let here = own_page.map(|page| page.name.as_str()).or(line.labels.entity.as_deref()).unwrap_or(path.stem());
     found.extend(linked_names(line, pages, layout).into_iter().map(|name| Relation::new(here, LINKS_TO, name)));
     if let Some(entity) = &line.labels.entity {
-        let text = fold(&line.plain);
-        let others = pages.iter().filter(|page| page.is_named_in(&text) && !page.has_name(entity));
-        found.extend(others.map(|other| Relation::new(entity, MENTIONED_WITH, &other.name)));
         found.extend(line.labels.tags.iter().map(|tag| Relation::new(entity, "tagged", format!("#{tag}"))));
         if found.is_empty() {
             found.push(Relation::new(entity, "noted in", path.stem()));

@@ -11,7 +11,7 @@ use super::tag_counts::{RECENT_DAYS, TagCount, count_tags};
 use super::topics::{TopicGroup, entropy_of, topics_of};
 use crate::base::WorkspacePath;
 use crate::config::Expire;
-use crate::knowledge::entities::{Page, read_pages};
+use crate::knowledge::entities::Page;
 use crate::store::index::{Index, Line};
 use crate::text::{dates, fold};
 use crate::workspace::layout::{EntityType, Place};
@@ -76,22 +76,21 @@ pub struct WeekTheme {
 }
 
 impl Stats {
-    pub fn of(workspace: &Workspace, index: &Index, today: Date, expire: &Expire) -> Result<Self> {
+    pub fn of(workspace: &Workspace, index: &Index, entities: &[Page], today: Date, expire: &Expire) -> Result<Self> {
         let mut recent = index.prose_between(dates::plus(today, -RECENT_DAYS), today)?;
         recent.retain(|line| line.place.day().is_some());
         let core_path = workspace.core_path();
         let core = workspace.document(&core_path).unwrap_or_else(|_| Document::missing(&core_path, Place::Core));
         let size = index.size()?;
-        let entities = read_pages(workspace);
         let limit = workspace.load_limit(&core_path);
         Ok(Self {
             files: size.files,
             lines: size.lines,
             trend: trend_of(&recent, today),
             tags: count_tags(index, today)?.into_iter().take(TOP_TAGS).collect(),
-            entities: mentions_of(&entities, &recent),
+            entities: mentions_of(entities, &recent),
             priorities: entries_by_priority(&core),
-            topic_entropy: entropy_of(&topics_of(&recent, &entities)),
+            topic_entropy: entropy_of(&topics_of(&recent, entities)),
             memory: CoreSize {
                 path: core_path,
                 lines: core.line_count(),
@@ -100,7 +99,7 @@ impl Stats {
                 max_chars: limit.max_chars,
             },
             expiring: next_to_expire(&core, expire),
-            themes: themes_of_week(&recent, &entities, today),
+            themes: themes_of_week(&recent, entities, today),
         })
     }
 }

@@ -23,7 +23,7 @@ pub enum TaskCorrection {
 impl Ledger {
     /// The task with an id that a person typed.
     pub fn find(&self, typed: &str) -> Result<&Task> {
-        let all = self.tasks.iter().chain(&self.ignored).chain(&self.lapsed).chain(&self.done);
+        let all = self.tasks.iter().chain(&self.ignored).chain(&self.lapsed).chain(&self.done).chain(&self.closed);
         all.clone().find(|task| task.id.eq_ignore_ascii_case(typed)).ok_or_else(|| {
             let hint = nearest_hint(typed, all.map(|task| &*task.id), "`memsleep tasks` lists them.");
             refused(format!("there is no open task `{typed}`"), hint)
@@ -67,7 +67,7 @@ impl TaskCorrection {
             Self::Ignore => None,
             Self::Unignore | Self::Done => return Vec::new(),
         };
-        telling_words(&task.line.plain).into_iter().map(|word| TaskRank { word, tier }).collect()
+        telling_words(&task.words).into_iter().map(|word| TaskRank { word, tier }).collect()
     }
 }
 

@@ -53,7 +53,6 @@ pub fn current_lines(index: &Index, last_day: Date, is_held: Option<&dyn Fn(&Lin
     Ok(lines)
 }
 
-/// Whether it is in the plan for a day that is long past, and no note has carried it over.
 pub fn is_of_a_past_plan(line: &Line, last_day: Date) -> bool {
     line.date.is_some_and(|day| dates::days(day, last_day) > PLANNED_DAYS) && is_of_a_plan(line)
 }

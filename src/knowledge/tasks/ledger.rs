@@ -6,17 +6,18 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::lapsing::{LISTED_DAYS, is_of_a_past_plan};
-use super::open::{FoundTask, find_tasks};
+use super::lapsing::LISTED_DAYS;
+use super::open::{FoundTask, TaskOrigin, find_tasks};
+use super::read::add_read_tasks;
 use super::serving::{Aims, Served};
-use crate::base::TaskId;
+use crate::base::{TaskId, WordingKey};
 use crate::config::Tasks;
 use crate::knowledge::entities::Page;
 use crate::recall::HitMarker;
 use crate::review::{Policy, TaskRank};
 use crate::secrets::Masked;
 use crate::store::index::{Index, Line};
-use crate::store::{TaskMark, TaskTies, Tier};
+use crate::store::{ReadTask, TaskMark, TaskTies, Tier};
 use crate::text::terms::{content, coverage};
 use crate::text::{Cue, Language, dates, fold, phrase};
 use crate::workspace::Citation;
@@ -34,6 +35,9 @@ pub struct Task {
     /// Its latest line.
     #[serde(flatten)]
     pub citation: Citation,
+    /// What is to be done, in the words of its line or of a model.
+    pub words: Masked,
+    pub origin: TaskOrigin,
     pub reason: String,
     pub pinned: bool,
     pub first_seen: Option<Date>,
@@ -42,11 +46,14 @@ pub struct Task {
     pub heading: Masked,
     /// Its last few earlier lines.
     pub copies: Vec<Citation>,
-    /// The later line that ticks it off.
+    /// The later line that closes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub closed_by: Option<Citation>,
     #[serde(skip)]
     pub line: Line,
+    /// The keys of its lines, and of the one that closes it.
+    #[serde(skip)]
+    pub keys: Vec<WordingKey>,
     #[serde(skip)]
     pub mark: TaskMark,
     #[serde(skip)]
@@ -71,9 +78,9 @@ pub struct Ledger {
     pub tasks: Vec<Task>,
     /// Those that the user or the policy ignores.
     pub ignored: Vec<Task>,
-    /// Those that a line of the last two weeks has ticked off, the latest first.
+    /// Those that a line of the last two weeks has closed, the latest first.
     pub closed: Vec<Task>,
-    /// Those that were planned for a day long past, the latest first.
+    /// Those that are past or that a model found to be no tasks, the latest first.
     pub lapsed: Vec<Task>,
     /// Those that `tasks done` closed.
     #[serde(skip)]
@@ -90,6 +97,7 @@ pub struct Ranking<'a> {
     pub policy: Policy,
     pub marks: BTreeMap<TaskId, TaskMark>,
     pub ties: TaskTies,
+    pub read: Vec<ReadTask>,
     pub caps: &'a Tasks,
     pub marker: HitMarker<'a>,
     pub language: Language,
@@ -103,20 +111,22 @@ impl Ranking<'_> {
         let aims = Aims::new(&priorities, self.pages, &self.ties);
         let mut ledger = Ledger::default();
         let last_day = index.last_note_up_to(self.marker.today)?;
-        for open in find_tasks(index, last_day, &self.marks)? {
+        let mut found = find_tasks(index, last_day, &self.marks)?;
+        add_read_tasks(&mut found, &self.read, &self.marks, index)?;
+        for open in found {
             let mark = open.mark;
             let rule =
                 self.policy.task_ranks.iter().rfind(|rank| coverage(&content(&rank.word), &content(&open.gist)) >= 1.0);
             let policy_ignores = mark.pin.is_none() && rule.is_some_and(|rule| rule.tier.is_none());
             let task = self.ranked(&open, mark.pin, rule, aims.served_by(&open, self.language));
-            if let Some(tick) = &open.tick {
+            if let Some(tick) = &open.closed_by {
                 let is_recent = tick.date.is_some_and(|day| dates::days(day, last_day) <= LISTED_DAYS);
                 ledger.closed.extend(is_recent.then(|| Task { closed_by: Some(tick.citation.clone()), ..task }));
             } else if mark.closes(open.line.date) {
                 ledger.done.push(task);
             } else if mark.is_ignored.unwrap_or(policy_ignores) {
                 ledger.ignored.push(task);
-            } else if !mark.holds_open() && is_of_a_past_plan(&open.line, last_day) {
+            } else if !mark.holds_open() && open.has_lapsed(last_day) {
                 ledger.lapsed.push(task);
             } else {
                 ledger.tasks.push(task);
@@ -144,7 +154,10 @@ impl Ranking<'_> {
             id: open.id.clone(),
             tier,
             citation: line.citation.clone(),
+            words: open.words.clone(),
+            origin: open.origin,
             reason,
+            keys: open.keys.iter().copied().chain(open.closed_by.iter().map(Line::key)).collect(),
             pinned: pin.is_some(),
             first_seen: open.first_seen,
             last_seen: line.date,
@@ -158,6 +171,8 @@ impl Ranking<'_> {
         };
         if let Some(tier) = pin {
             task(tier, Ground::Pinned, phrase(self.language, "task-pinned", &[]))
+        } else if open.origin == TaskOrigin::Dream {
+            task(Tier::Low, Ground::Age, phrase(self.language, "task-dreamt", &[]))
         } else if let Some(TaskRank { word, tier: Some(tier) }) = rule {
             // The agent can write to the policy, so that alone makes no task high.
             let best = if served.is_some() { Tier::High } else { Tier::Medium };

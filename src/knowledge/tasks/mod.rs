@@ -4,7 +4,9 @@ mod corrections;
 mod lapsing;
 mod ledger;
 mod open;
+mod read;
 mod serving;
 
 pub use corrections::TaskCorrection;
 pub use ledger::{Ledger, Ranking, Task};
+pub use open::TaskOrigin;

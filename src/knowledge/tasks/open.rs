@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 use jiff::civil::Date;
+use serde::Serialize;
 
-use super::lapsing::current_lines;
-use crate::base::{TaskId, WorkspacePath};
+use super::lapsing::{LISTED_DAYS, current_lines, is_of_a_past_plan};
+use crate::base::{TaskId, WordingKey, WorkspacePath};
 use crate::secrets::Masked;
 use crate::store::TaskMark;
 use crate::store::index::{Index, Line};
@@ -17,7 +18,7 @@ use crate::workspace::sameness::subject_words;
 use crate::workspace::{Citation, WorkMark};
 
 /// A task that is carried from note to note cites so many of its earlier lines.
-const MOST_COPIES: usize = 5;
+pub const MOST_COPIES: usize = 5;
 
 pattern!(REMARK = r"\s*(?:\((?:done|carried|from|again|完成|已完成)[^)]*\)|✅.*)\s*$");
 pattern!(AFTER_A_DASH = r"(?: —|——)(.*)$");
@@ -31,9 +32,25 @@ pub struct FoundTask {
     pub line: Line,
     /// Its earlier lines, the latest first.
     pub copies: Vec<Citation>,
-    /// A later line with a tick.
-    pub tick: Option<Line>,
+    /// A later line with a tick, or one that a model has read as its end.
+    pub closed_by: Option<Line>,
     pub mark: TaskMark,
+    /// Those of its line, or a model's.
+    pub words: Masked,
+    /// The keys of its lines since it was last closed.
+    pub keys: Vec<WordingKey>,
+    pub origin: TaskOrigin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TaskOrigin {
+    /// A box, a TODO or a list of open work.
+    Marked,
+    /// A model has found that it is no task, a twin, or past.
+    Dismissed,
+    Model,
+    Dream,
 }
 
 /// Open work lapses by its days before `last_day`, which is that of the latest note.
@@ -56,6 +73,21 @@ pub fn find_tasks(index: &Index, last_day: Date, marks: &BTreeMap<TaskId, TaskMa
     Ok(by_id.into_iter().filter_map(|(id, lines)| latest_of(id, lines, mark_of)).collect())
 }
 
+impl FoundTask {
+    /// Whether it is no task by a model's word, is in the plan for a day long past, or has no box and has long gone
+    /// unmentioned.
+    pub fn has_lapsed(&self, last_day: Date) -> bool {
+        const READ_DAYS: i64 = 60;
+        let age = self.line.date.map_or(0, |day| dates::days(day, last_day));
+        match self.origin {
+            TaskOrigin::Dismissed => true,
+            TaskOrigin::Marked => is_of_a_past_plan(&self.line, last_day),
+            TaskOrigin::Model => age > READ_DAYS && !self.line.place.is_long_term(),
+            TaskOrigin::Dream => age > LISTED_DAYS,
+        }
+    }
+}
+
 /// What is written again after a tick starts anew. A tick wins its own day, and an undated one is the last word.
 fn latest_of(id: TaskId, mut lines: Vec<Line>, mark_of: impl Fn(&Line) -> TaskMark) -> Option<FoundTask> {
     let is_ticked = |line: &Line| line.work == Some(WorkMark::Ticked);
@@ -70,8 +102,11 @@ fn latest_of(id: TaskId, mut lines: Vec<Line>, mark_of: impl Fn(&Line) -> TaskMa
         first_seen: earlier.iter().filter_map(|line| line.date).chain(line.date).min(),
         copies: earlier.iter().take(MOST_COPIES).map(|line| line.citation.clone()).collect(),
         mark: mark_of(&line),
+        words: line.plain.clone(),
+        keys: earlier.iter().copied().chain([&line]).map(Line::key).collect(),
+        origin: TaskOrigin::Marked,
         line,
-        tick,
+        closed_by: tick,
     })
 }
 

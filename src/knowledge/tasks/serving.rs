@@ -38,7 +38,7 @@ impl<'a> Aims<'a> {
         let terms = if self.priorities.is_empty() { Terms::new() } else { content(&task.gist) };
         let by_model = self.by_model.serves.get(&task.id).and_then(Option::as_deref);
         for (position, priority) in self.priorities.iter().enumerate() {
-            if by_model == Some(priority.text) || priority.shares_words(&terms, &task.line.plain) {
+            if by_model == Some(priority.text) || priority.shares_words(&terms, &task.words) {
                 return Some(Served {
                     position,
                     reason: phrase(language, "task-serves", &[&shorten(priority.text, 80)]),

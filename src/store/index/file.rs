@@ -9,7 +9,7 @@ use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 use crate::workspace::layout::Layout;
 
 /// Raise this when the schema, the tokens or the masking change. An index of another version is rebuilt.
-const VERSION: u32 = 7;
+const VERSION: u32 = 8;
 const FILE: &str = "index.db";
 
 pub struct Index {

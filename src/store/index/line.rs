@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::base::FileId;
+use crate::base::{FileId, WordingKey};
 use crate::secrets::Masked;
 use crate::text::fold;
 use crate::text::terms::{Terms, find_word, telling};
@@ -125,17 +125,17 @@ impl Line {
             || self.labels.entity.as_deref().is_some_and(|entity| fold(entity) == name)
     }
 
+    /// It stays the same when its box is ticked, and when its note moves to the archive.
+    pub fn key(&self) -> WordingKey {
+        WordingKey::of([self.citation.path.name(), &self.heading, &self.plain])
+    }
+
     /// What the embedder reads. A line often has its subject only in its heading.
     pub fn meaning(&self) -> String {
         match self.nearest_heading() {
             "" => self.plain.to_string(),
             heading => format!("{heading}: {}", self.plain),
         }
-    }
-
-    /// Whether it has a box, or opens with TODO or DONE.
-    pub fn is_a_task(&self) -> bool {
-        matches!(self.work, Some(WorkMark::Unticked | WorkMark::Ticked))
     }
 
     /// What all that stands above it is about: its headings, its parent, its caption and its page's name.

@@ -109,18 +109,6 @@ impl Index {
         Ok(latest.and_then(|line| line.date).unwrap_or(today))
     }
 
-    /// The prose of long-term memory and of the instructions, and that of the notes after a day.
-    pub fn prose_of_now(&self, after: Date) -> Result<Vec<Line>> {
-        let mut lines = self.lines_where("date > ? AND is_note AND is_prose", [after])?;
-        for file in self.files_that_are_no_notes()? {
-            let condition = "lines.id >= ?1 << 32 AND lines.id < (?1 + 1) << 32 AND is_prose";
-            lines.extend(self.lines_where(condition, [file])?);
-        }
-        lines.retain(|line| !line.archived || line.place.day() > Some(after));
-        lines.sort_by(|a, b| (&a.citation.path, a.id).cmp(&(&b.citation.path, b.id)));
-        Ok(lines)
-    }
-
     /// A file's prose without its finished tasks.
     pub fn unfinished_in(&self, path: &WorkspacePath) -> Result<Vec<Line>> {
         self.memory_where("path = ? AND is_prose AND work IS NOT 'ticked'", [path])
@@ -145,8 +133,9 @@ impl Index {
     pub fn connecting(&self, phrases: &BTreeSet<Vec<String>>) -> Result<Vec<Line>> {
         let phrases: Vec<String> = phrases.iter().map(|tokens| joined(tokens, " AND ")).collect();
         let has_link = "text GLOB '*[[][[]*' OR text GLOB '*](*'";
-        let condition = format!("is_prose AND ({MATCHES} OR labels IS NOT NULL OR {has_link} OR is_entity)");
-        self.memory_where(&condition, [phrases.join(" OR ")])
+        let or_a_phrase = if phrases.is_empty() { String::new() } else { format!("OR {MATCHES}") };
+        let condition = format!("is_prose AND (labels IS NOT NULL OR {has_link} OR is_entity {or_a_phrase})");
+        self.memory_where(&condition, rusqlite::params_from_iter((!phrases.is_empty()).then(|| phrases.join(" OR "))))
     }
 
     /// Instructions are only searched: they hold no tasks or facts.

@@ -4,4 +4,5 @@ mod own_words;
 mod signs;
 mod turn;
 
+pub use own_words::typed_part;
 pub use turn::{lasting_lines_of, lasting_sentences};

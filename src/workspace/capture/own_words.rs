@@ -6,11 +6,21 @@ use crate::workspace::markdown;
 /// Nobody types this much into one turn, so some of it is pasted, and there is no telling which.
 const MAX_TYPED: usize = 2000;
 
-pub fn own_sentences(turn: &str) -> Vec<String> {
+/// A shorter turn, such as "go ahead", says nothing that lasts.
+const LEAST_TYPED: usize = 10;
+
+/// A turn without what is surely not the user's: code, quotations and what programs added. There is none if it is too
+/// long to be typed, is a program's, or is not to be kept.
+pub fn typed_part(turn: &str) -> Option<String> {
     let typed = without_additions(turn);
-    if reading_length(&typed) > MAX_TYPED || is_from_a_program(typed.trim_start()) || is_off_the_record(&fold(&typed)) {
-        return Vec::new();
-    }
+    let is_kept = (LEAST_TYPED..=MAX_TYPED).contains(&reading_length(typed.trim()))
+        && !is_from_a_program(typed.trim_start())
+        && !is_off_the_record(&fold(&typed));
+    is_kept.then(|| typed.lines().filter(|line| !line.trim_start().starts_with('>')).collect::<Vec<&str>>().join("\n"))
+}
+
+pub fn own_sentences(turn: &str) -> Vec<String> {
+    let Some(typed) = typed_part(turn) else { return Vec::new() };
     let mut own: Vec<String> = Vec::new();
     let mut lines = typed.lines().take_while(|line| !opens_a_document(line)).peekable();
     while let Some(line) = lines.next() {

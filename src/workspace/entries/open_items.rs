@@ -1,4 +1,4 @@
-//! Work that a line marks as open: by a box, in a list under "Next steps", or after "Blocker:".
+//! Work that a line marks as open: by a box, or in a list under a heading such as "Next steps".
 
 use std::ops::Range;
 
@@ -23,7 +23,7 @@ pub enum WorkMark {
     /// It has an empty box, or opens with TODO.
     Unticked,
     Ticked,
-    /// It stands in a list of open work, or after such a label.
+    /// It stands in a list of open work.
     Listed,
 }
 
@@ -45,7 +45,7 @@ impl Document {
         let title = fold(title_over(line));
         if is_marked_as_done(&text) || cannot_be_open_work(line, &text) {
             None
-        } else if has_its_own_label(&text) || (line.shape != Shape::Paragraph && heads_open_work(&title)) {
+        } else if line.shape != Shape::Paragraph && heads_open_work(&title) {
             (!heads_open_work(&text) || !line.is_lead_in()).then_some(WorkMark::Listed)
         } else {
             None
@@ -79,14 +79,6 @@ fn heads_open_work(title: &str) -> bool {
     is_a_title(title)
         && Cue::OpenWork.places(title).any(|place| !names_a_product(&place))
         && !title.contains(DONE_MARKS)
-}
-
-/// As in "Next step: order the cable".
-fn has_its_own_label(text: &str) -> bool {
-    text.split_once(':').is_some_and(|(label, rest)| {
-        let ends_it = |place: Range<usize>| !label[place.end..].contains(char::is_alphabetic);
-        is_a_title(label) && Cue::OpenWork.places(label).any(ends_it) && rest.contains(char::is_alphabetic)
-    })
 }
 
 fn cannot_be_open_work(line: &Fragment, text: &str) -> bool {

@@ -53,6 +53,8 @@ pub fn promotions_in<'s>(
                     priority,
                     score,
                     beside: None,
+                    extends: false,
+                    is_by_model: false,
                     risk: Risk::Low,
                 });
             }

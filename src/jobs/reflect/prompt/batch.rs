@@ -9,14 +9,18 @@ use crate::config::Role;
 use crate::jobs::reflect::memory::Memory;
 use crate::jobs::reflect::snapshot::Snapshot;
 use crate::jobs::reflect::statement::{Lines, Statement};
-use crate::llm::{Id, Material, id_at};
+use crate::llm::{Id, Material, id_at, position_in};
 use crate::review::Suggestions;
-use crate::secrets::{self, Masked};
+use crate::secrets;
+use crate::workspace::{Document, ROOMY};
+
+/// From this share of its limit on, MEMORY.md takes only what cannot go on a page.
+const FULL: f32 = ROOMY - 0.05;
 
 /// Lines by the positions that their ids stand for.
 pub type Numbered<'s> = BTreeMap<usize, &'s Statement<'s>>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Batch<'s> {
     /// By their positions in memory.
     pub entries: Numbered<'s>,
@@ -39,20 +43,36 @@ impl<'s> Batch<'s> {
     }
 
     /// Memory comes first, and its core files before all else, so that a provider can cache them between questions.
-    pub fn set_out(&mut self, memory: &Memory<'s>, snapshot: &Snapshot, earlier: &Suggestions) -> Material {
+    pub fn set_out(
+        &mut self,
+        memory: &Memory<'s>,
+        snapshot: &Snapshot,
+        earlier: &Suggestions,
+        reading: impl IntoIterator<Item = (&'static str, Material)>,
+    ) -> Material {
         let (entries, notes) = self.set_out_lines(memory, snapshot);
-        let open: Vec<Masked>;
-        (self.open, open) = open_findings(earlier).into_iter().unzip();
+        let open = open_findings(earlier)
+            .into_iter()
+            .map(|(id, text)| (position_in(&mut self.open, id), text))
+            .collect::<Vec<_>>();
         let is_sent = |(at, entry): (usize, &&Statement)| entry.role != Role::Core || self.entries.contains_key(&at);
-        Material::named([
+        let is_full = |core: &Document| {
+            let limit = snapshot.workspace.load_limit(&core.path);
+            core.counted_size(limit).share_of(limit) >= FULL
+        };
+        let long_term = [
             ("memory", entries),
             ("memory_is_whole", Material::Flag(memory.entries.iter().enumerate().all(is_sent))),
+            ("memory_is_full", Material::Flag(snapshot.core().is_some_and(is_full))),
+        ];
+        let tonight = [
             ("notes", notes),
             ("compare", self.to_compare()),
             ("offered", Material::List(rejected_promotions(earlier))),
-            ("open", Material::numbered('o', open.into_iter().enumerate())),
+            ("open", Material::numbered('o', open)),
             ("today", Material::day(snapshot.clock.today())),
-        ])
+        ];
+        Material::named(long_term.into_iter().chain(reading).chain(tonight))
     }
 
     /// The entries, and the notes.

@@ -13,10 +13,14 @@ use crate::jobs::reflect::statement::{Lines, Statement};
 use crate::workspace::Shape;
 
 /// Shares of a question, in percent: the most that the core files may take whole, and what is kept for other entries
-/// beside them. Where they do not fit, the lines to judge get a share, and entries get the rest.
+/// beside them. Where they do not fit, the lines to judge get a share, and entries get what the reading leaves.
 const WHOLE_CORE: usize = 70;
-const OTHER_ENTRIES: usize = 10;
-const LINES_WITHOUT_CORE: usize = 45;
+const OTHER_ENTRIES: usize = 5;
+const LINES_WITHOUT_CORE: usize = 35;
+/// The reading's pages, tasks and related lines get half as many tokens as the new lines, but so many at least.
+pub const LEAST_FOR_THE_READING: usize = 1100;
+/// Other entries get a token for so many of the new lines.
+const TOKENS_FOR_ONE_OF_ENTRIES: usize = 4;
 /// Each line proposes this many entries, and the best so many of all are sent however small the question is.
 const NEAREST: usize = 4;
 /// A near entry comes with its whole section, if that takes no more tokens than this.
@@ -59,10 +63,21 @@ impl<'m, 's> Packer<'m, 's> {
         };
         let mut entries: Numbered = self.memory.entries.iter().copied().enumerate().filter(is_needed).collect();
         let used = tokens_of_all(&judged.notes) + tokens_of_all(&entries.values().copied().collect::<Vec<_>>());
-        let left = self.budget.saturating_sub(used);
-        let room = if self.is_core_whole() { left.min(self.share(OTHER_ENTRIES)) } else { left };
+        let left = self.budget.saturating_sub(used + self.room_for_the_reading(&judged));
+        let in_step = tokens_of_all(&judged.all().collect::<Vec<_>>()) / TOKENS_FOR_ONE_OF_ENTRIES;
+        let room = if self.is_core_whole() { left.min(self.share(OTHER_ENTRIES)).min(in_step) } else { left };
         self.add_near_entries(&mut entries, &judged, room);
         Batch::new(entries, judged)
+    }
+
+    /// It is a third of what the core files and the other entries leave, at most.
+    pub fn room_for_the_reading(&self, judged: &Lines) -> usize {
+        let free = if self.is_core_whole() { self.free_room() } else { self.share(LINES_WITHOUT_CORE) * 3 / 2 };
+        (tokens_of_all(&judged.notes) / 2).max(LEAST_FOR_THE_READING).min(free / 3)
+    }
+
+    fn free_room(&self) -> usize {
+        self.budget - self.core_tokens - self.share(OTHER_ENTRIES)
     }
 
     /// Without the replies.
@@ -75,8 +90,9 @@ impl<'m, 's> Packer<'m, 's> {
             let most_entries =
                 if self.is_core_whole() { self.core_tokens + self.share(OTHER_ENTRIES) } else { self.budget };
             cost.questions += 1;
-            cost.tokens +=
-                prompt_tokens + (tokens_of_all(&judged.notes) + all_entries.min(most_entries)).min(self.budget);
+            cost.tokens += prompt_tokens
+                + (tokens_of_all(&judged.notes) + self.room_for_the_reading(&judged) + all_entries.min(most_entries))
+                    .min(self.budget);
             lines.go_past(&judged);
         }
         cost
@@ -87,7 +103,7 @@ impl<'m, 's> Packer<'m, 's> {
         let mut room = self.share(LINES_WITHOUT_CORE);
         let mut entries = 0;
         if self.is_core_whole() {
-            room = self.budget - self.core_tokens - self.share(OTHER_ENTRIES);
+            room = self.free_room() * 2 / 3;
             entries = lines.entries.iter().take_while(|entry| entry.role == Role::Core).count();
         }
         let notes = &lines.notes[..first_cut(&lines.notes, room)];
@@ -184,7 +200,7 @@ fn continues_list(above: &Statement) -> bool {
 }
 
 /// How many of the lines to take, and at least one. A section is cut only if it is too long for a question of its own.
-fn first_cut(lines: &[&Statement], room: usize) -> usize {
+pub fn first_cut(lines: &[&Statement], room: usize) -> usize {
     let mut tokens = 0;
     let fits = |at: &usize| {
         tokens += tokens_of(lines[*at], at.checked_sub(1).map(|above| lines[above]));

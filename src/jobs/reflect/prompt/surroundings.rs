@@ -53,7 +53,13 @@ pub fn batch_for<'s>(cases: &[Case<'s>], memory: &Memory<'s>, budget: usize) -> 
     let packer = Packer::new(memory, budget);
     let units =
         own_lines.iter().filter_map(|line| first_prose_of(line, &memory.entries)).flat_map(|at| packer.unit_of(at));
-    let mut entries: Numbered = units.map(|at| (at, memory.entries[at])).collect();
+    let ending = cases
+        .iter()
+        .filter(|case| case.item.steps.iter().any(|step| step.removed().is_some()))
+        .filter_map(|case| case.target);
+    let inside: HashSet<FragmentId> = ending.flat_map(|target| target.children).map(|line| line.id).collect();
+    let in_sections = (0..memory.entries.len()).filter(|at| inside.contains(&memory.entries[*at].fragment.id));
+    let mut entries: Numbered = units.chain(in_sections).map(|at| (at, memory.entries[at])).collect();
     packer.add_near_entries(
         &mut entries,
         &Lines { entries: own_lines, notes: Vec::new() },

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::jobs::reflect::reading::ReadingReply;
 use crate::llm::{Id, Ids, List, Maybe};
 use crate::review::Risk;
 use crate::workspace::tags::Priority;
@@ -18,6 +19,8 @@ pub struct ReflectReply {
     pub withdrawn: List<WithdrawalItem>,
     #[schemars(length(max = 10))]
     pub relations: List<RelationItem>,
+    #[serde(flatten)]
+    pub reading: ReadingReply,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -50,6 +53,7 @@ pub struct PromotionItem {
     pub priority: Maybe<Priority>,
     pub risk: Maybe<Risk>,
     pub beside: Option<Id>,
+    pub extends: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -11,6 +11,7 @@ use crate::jobs::reflect::chronology::Order;
 use crate::jobs::reflect::input::Input;
 use crate::jobs::reflect::memory::Memory;
 use crate::jobs::reflect::prompt::Batch;
+use crate::jobs::reflect::reading::{Checked, NOT_IN_ITS_LINES, UNKNOWN_LINE};
 use crate::jobs::reflect::statement::Statement;
 use crate::jobs::reflect::verdict::{Conflict, Mending, Promotion, Reason, Theme, Verdicts};
 use crate::llm::{Id, Ids, faithful, grounded};
@@ -19,20 +20,14 @@ use crate::secrets::Masked;
 use crate::store::{Relation, Relations};
 use crate::text::fold;
 use crate::text::terms::find_word;
-use crate::workspace::Fragment;
 use crate::workspace::sameness::wording;
 use crate::workspace::tags::Priority;
+use crate::workspace::{Fragment, Shape};
 
 /// The trust in a model's finding, for sorting it among others. Its promotions come best first, and lose a step each.
 const SCORE: f32 = 0.9;
 const SCORE_STEP: f32 = 0.02;
 const MAX_RELATION_CHARS: usize = 60;
-
-/// A finding, or why it is dropped.
-type Checked<T> = Result<T, &'static str>;
-
-const UNKNOWN_LINE: &str = "it cites a line that has changed since, or that the model was not shown";
-const NOT_IN_ITS_LINES: &str = "it has a name, a number or words that its lines lack";
 
 pub struct CheckedReply<'r, 's> {
     reply: &'r ReflectReply,
@@ -128,12 +123,17 @@ fn conflicts_in<'s>(
     };
     let proposed = earlier.all().find(is_on_it).and_then(|open| open.new_value.as_deref()).unwrap_or_default();
     let Worded { reason, wording } = Worded::of(item, entry, proposed, &cited, shown).ok_or(NOT_IN_ITS_LINES)?;
-    if matches!(wording, Wording::Remove) && entry.fragment.is_heading() {
-        return Err("a heading goes only with the last entry under it");
+    if matches!(wording, Wording::Remove) && entry.fragment.is_heading() && !is_a_whole_section(entry, batch) {
+        return Err("a section goes only if the model has seen all of it, and it is not all of its file");
     }
     cited.retain(|line| {
         let is_evidence = line.role == Role::Note || line.role.is_kept_memory();
-        is_evidence && line.fragment.id != entry.fragment.id && memory.order(line, entry) != Order::Earlier
+        let goes_with_it =
+            matches!(wording, Wording::Remove) && entry.children.iter().any(|inner| inner.id == line.fragment.id);
+        is_evidence
+            && line.fragment.id != entry.fragment.id
+            && !goes_with_it
+            && memory.order(line, entry) != Order::Earlier
     });
     if cited.is_empty() {
         return Err("none of its lines is newer than the entry");
@@ -157,6 +157,13 @@ fn conflicts_in<'s>(
     Ok(cited.into_iter().map(conflict).collect())
 }
 
+fn is_a_whole_section(heading: &Statement, batch: &Batch) -> bool {
+    let was_shown = |line: &Fragment| batch.entries.values().any(|entry| entry.fragment.id == line.id);
+    let mut worded =
+        heading.children.iter().filter(|line| line.is_prose() && line.plain.contains(char::is_alphanumeric));
+    heading.fragment.shape != Shape::Heading(1) && worded.all(was_shown)
+}
+
 /// An entry takes its children with it, so the model must have removed each of them too.
 fn can_go(entry: &Statement, reply: &ReflectReply, batch: &Batch) -> bool {
     let is_removed = |child: &Fragment| {
@@ -164,7 +171,8 @@ fn can_go(entry: &Statement, reply: &ReflectReply, batch: &Batch) -> bool {
         removals.any(|item| batch.entry(&item.memory).is_some_and(|named| named.fragment.id == child.id))
     };
     let introduces_a_list = entry.fragment.is_lead_in() && entry.children.is_empty();
-    entry.role.is_kept_memory() && !introduces_a_list && entry.children.iter().all(is_removed)
+    let takes_no_more = entry.fragment.is_heading() || (!introduces_a_list && entry.children.iter().all(is_removed));
+    entry.role.is_kept_memory() && takes_no_more
 }
 
 fn promotion_in<'s>(item: &PromotionItem, batch: &Batch<'s>) -> Checked<Promotion<'s>> {
@@ -184,6 +192,8 @@ fn promotion_in<'s>(item: &PromotionItem, batch: &Batch<'s>) -> Checked<Promotio
         score: SCORE,
         beside: item.beside.as_ref().and_then(|id| batch.entry(id)).map(|entry| entry.fragment),
         risk: item.risk.0.unwrap_or_default(),
+        extends: item.extends == Some(true),
+        is_by_model: true,
     })
 }
 

@@ -1,0 +1,101 @@
+//! Finds the pages that a message is about, whether or not it names them.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+
+use crate::base::WordingKey;
+use crate::knowledge::entities::{Page, StandingFact};
+use crate::recall::{Hit, Request};
+use crate::store::SourceLines;
+use crate::store::index::{Index, Line};
+use crate::text::terms::{Terms, content, telling};
+
+const MOST_PAGES: usize = 3;
+/// The sources of so many of the best hits lead to their pages.
+const LEADING_HITS: usize = 3;
+/// The share of a message's subject that a page must have: to be served for one of its topics where search finds
+/// nothing, and to be served for its words alone.
+const WITH_A_TOPIC: f32 = 0.5;
+const BY_WORDS: f32 = 0.7;
+const FEWEST_WORDS: usize = 3;
+
+pub struct ServedPage<'p> {
+    pub page: &'p Page,
+    /// Those that bear most on the message first.
+    pub facts: Vec<StandingFact>,
+    /// The message is about all of it, and about little else.
+    pub is_the_subject: bool,
+}
+
+struct PageFit<'p> {
+    page: &'p Page,
+    is_named: bool,
+    has_a_topic: bool,
+    /// The share of the message's subject that its names, its topics and its best fact have.
+    share: f32,
+}
+
+/// The best first.
+pub fn pages_for<'p>(request: &Request, pages: &'p [Page], hits: &[Hit], index: &Index) -> Result<Vec<ServedPage<'p>>> {
+    let (terms, subject) = (content(&request.folded), telling(&request.folded));
+    let leading: Vec<WordingKey> = hits.iter().take(LEADING_HITS).map(|hit| hit.line.key()).collect();
+    let is_led_to =
+        |page: &Page| page.read.iter().flat_map(|fact| &fact.sources).any(|source| leading.contains(&source.key));
+    let mut fits: Vec<PageFit> = pages.iter().map(|page| PageFit::of(page, request, &terms, &subject)).collect();
+    fits.retain(|fit| {
+        fit.is_named
+            || (fit.has_a_topic && (fit.share >= WITH_A_TOPIC || is_led_to(fit.page)))
+            || (fit.share >= BY_WORDS && subject.len() >= FEWEST_WORDS)
+    });
+    fits.sort_by(|a, b| b.worth().total_cmp(&a.worth()));
+    let sources = SourceLines::in_index(index);
+    let mut served: Vec<ServedPage> = Vec::new();
+    for fit in fits {
+        let is_crowded_out =
+            served.first().is_some_and(|first| first.is_the_subject && !fit.is_named && fit.share < BY_WORDS);
+        if served.len() == MOST_PAGES || is_crowded_out {
+            continue;
+        }
+        let mut facts = fit.page.standing_facts(&sources)?;
+        let beyond_its_name = &subject - &fit.page.spellings().flat_map(content).collect();
+        facts.sort_by_cached_key(|fact| {
+            let rank = hits.iter().position(|hit| hit.line.id == fact.line.id).filter(|rank| *rank < LEADING_HITS);
+            Reverse((
+                content(&fact.words).intersection(&beyond_its_name).count(),
+                rank.is_some(),
+                fact.read.is_none(),
+                fact.line.date,
+            ))
+        });
+        if !facts.is_empty() || fit.is_named && fit.page.document.exists {
+            served.push(ServedPage {
+                page: fit.page,
+                facts,
+                is_the_subject: served.is_empty() && fit.share >= BY_WORDS,
+            });
+        }
+    }
+    Ok(served)
+}
+
+/// Such a line is served with its page, and as the line that it was read in, just as before it was written.
+pub fn is_a_written_fact(line: &Line, pages: &[Page]) -> bool {
+    let own = pages.iter().filter(|page| page.document.path == line.citation.path);
+    own.flat_map(|page| &page.read).any(|fact| fact.bullet.as_deref() == Some(&*line.citation.text))
+}
+
+impl<'p> PageFit<'p> {
+    fn of(page: &'p Page, request: &Request, terms: &Terms, subject: &Terms) -> Self {
+        let rest = subject - &page.subject_terms();
+        let standing = page.read.iter().filter(|fact| fact.ended_by.is_none());
+        let in_best_fact =
+            standing.map(|fact| content(&fact.words).intersection(&rest).count()).max().unwrap_or_default();
+        let share = (subject.len() - rest.len() + in_best_fact) as f32 / subject.len().max(1) as f32;
+        Self { page, is_named: page.is_named_in(&request.folded), has_a_topic: page.has_a_topic_in(terms), share }
+    }
+
+    fn worth(&self) -> f32 {
+        self.share + if self.is_named { 0.25 } else { 0.0 }
+    }
+}

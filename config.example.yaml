@@ -39,7 +39,7 @@ llm:          # A strong model, by via, command or base_url. Notes go to it with
   timeout_seconds: 300  # For one call.
   max_calls: 20         # For one run, with all its retries. With engine agent, the most questions that wait.
   batch_tokens: 22000   # How much of the notes and memory one question holds.
-  prompts_dir:    # A folder whose reflect.md, second-look.md, dream.md, tidy.md or tasks.md replaces the built-in prompt.
+  prompts_dir:    # A folder whose files, such as reflect.md, replace the built-in prompts of the same names.
 
 reflect:
   first_days: 7     # The first run reads this many days that have notes.

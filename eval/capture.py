@@ -41,7 +41,9 @@ def overlaps(saved: str, wanted: str) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("turns", type=Path, help="such as eval/capture/test.jsonl")
-    parser.add_argument("--answers", type=Path, help="a folder for a model's prompts and answers, as for strong_model.py")
+    parser.add_argument(
+        "--answers", type=Path, help="a folder for a model's prompts and answers, as for strong_model.py"
+    )
     parser.add_argument("--show", action="store_true", help="print each fault")
     arguments = parser.parse_args()
     turns = [json.loads(line) for line in arguments.turns.read_text().splitlines()]

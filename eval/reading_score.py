@@ -133,7 +133,9 @@ def main() -> None:
     for measure, count in sorted(total.items(), key=lambda pair: pair[0].strip()):
         print(f"{measure.strip()}: {count}")
     if sizes:
-        print(f"{len(sizes)} small nights, beyond the core files: median {statistics.median(sizes):.0f} tokens, most {max(sizes)}")
+        print(
+            f"{len(sizes)} small nights, beyond the core files: median {statistics.median(sizes):.0f} tokens, most {max(sizes)}"
+        )
 
 
 if __name__ == "__main__":

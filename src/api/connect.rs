@@ -122,9 +122,9 @@ fn text_of(file: &Path) -> Result<Option<String>> {
     disk::read(file)?.map(decoded).transpose()
 }
 
-/// About how many tokens a night takes: the prompt, the core files, a day's note and the entries near to it.
+/// About how many tokens a night takes: the prompt, the core files, a day's note and what that touches.
 pub fn tokens_of_a_night(app: Option<&App>) -> usize {
-    const PROMPT_AND_REPLY: usize = 3000;
+    const PROMPT_PAGES_AND_REPLY: usize = 4500;
     const USUAL: usize = 12_000;
     const DAYS: usize = 7;
     let Some(App { workspace, config, .. }) = app else { return USUAL };
@@ -135,7 +135,7 @@ pub fn tokens_of_a_night(app: Option<&App>) -> usize {
         chosen.filter_map(|file| workspace.document(&file.path).ok()).map(|file| estimate_tokens(&file.text)).sum()
     };
     let batch = config.llm.batch_tokens as usize;
-    let near_entries = (tokens_in(Role::Page, DAYS) + tokens_in(Role::Instructions, DAYS)).min(batch / 10);
+    let near_entries = (tokens_in(Role::Page, DAYS) + tokens_in(Role::Instructions, DAYS)).min(batch / 20);
     let lines = tokens_in(Role::Core, usize::MAX) + tokens_in(Role::Note, DAYS) / DAYS + near_entries;
-    (lines.min(batch) + PROMPT_AND_REPLY).next_multiple_of(1000)
+    (lines.min(batch) + PROMPT_PAGES_AND_REPLY).next_multiple_of(1000)
 }

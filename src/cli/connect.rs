@@ -52,8 +52,9 @@ fn what_is_sent(args: &Connect, config: &Config, machine: &Machine, app: Option<
         }
         Agent::ClaudeCode => ("When you run /memsleep:answer", "Claude Code's model at Anthropic".to_owned()),
     };
+    let typed = if args.capture { "what you typed to the agent, " } else { "" };
     format!(
-        "{when}, new notes and long-term memory go to {receiver}, with secrets masked.\n\
+        "{when}, {typed}new notes and long-term memory go to {receiver}, with secrets masked.\n\
         That takes about {} tokens a night from its allowance. `--no-model` declines.\n",
         tokens_of_a_night(app)
     )

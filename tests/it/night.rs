@@ -275,7 +275,8 @@ fn a_certain_repeat_needs_no_model_and_only_a_days_notice() {
 fn tidy_is_applied_only_where_a_model_has_classed_a_file_that_nears_its_limit() {
     let log: String = (0..20).map(|at| format!("- Mended wheel {at}\n")).collect();
     let memory = format!("## Rules\n- Be brief\n\n## 2026-02-01 Work log\n{log}");
-    for (limit, is_answered, is_applied) in [(15, true, true), (28, true, true), (15, false, false), (100, true, false)] {
+    for (limit, is_answered, is_applied) in [(15, true, true), (28, true, true), (15, false, false), (100, true, false)]
+    {
         let home = Home::new(&[("MEMORY.md", &memory)]);
         home.configure(&format!("{AUTOPILOT}\nreflect: {{max_lines: {limit}}}"));
         home.job("tidy");

@@ -199,7 +199,10 @@ impl<'a> Draft<'a> {
             let Step::Remove { entry, hash, to } = step else { continue };
             let old = removable(&document, entry, hash)?;
             let source = document.source(old.extent.clone());
-            cuts.push(old.extent.clone());
+            let is_blank = |at: usize| at < document.line_count() && document.line(at).trim().is_empty();
+            let Range { start, end } = old.extent;
+            let takes_its_gap = old.is_heading() && start.checked_sub(1).is_some_and(is_blank) && is_blank(end);
+            cuts.push(start..end + usize::from(takes_its_gap));
             retires_only &= *to == Destination::Retired;
             match to {
                 Destination::Retired => self.retire(old, source, None),

@@ -18,8 +18,8 @@ from typing import Any
 from nights import Life, Waiting, life_with
 
 LOADED_CHARS = 20_000
-ANSWER = """You are a personal assistant, and today is {day}. All that you know of the user is below. Answer their message
-briefly, and use every detail that bears on it and still holds. Reply with plain text.
+ANSWER = """You are a personal assistant, and today is {day}. All that you know of the user is below. Answer their
+message briefly, and use every detail that bears on it and still holds. Reply with plain text.
 
 MEMORY.md:
 {memory}

@@ -1,6 +1,7 @@
 """Scores the pages, the tasks and `context` on real workspaces after a model has read them.
 
-real/MESSAGES.md explains the labels. Prompts and answers are files, as for strong_model.py. Call again until none waits.
+real/MESSAGES.md explains the labels. Prompts and answers are files, as for strong_model.py. Call again until none
+waits.
 """
 
 import argparse
@@ -29,7 +30,7 @@ def first_run(life: Life, today: str) -> None:
 
 def last_nights(life: Life, count: int, today: str) -> None:
     """Takes the notes of the last days away, and brings them back one night at a time."""
-    notes = [(day[0], note) for note in life.root.glob("memory/**/*.md") if (day := DAY.search(note.name))]
+    notes = [(found[0], note) for note in life.root.glob("memory/**/*.md") if (found := DAY.search(note.name))]
     days = sorted({day for day, _ in notes if day <= today})[-count:]
     texts = [(day, str(note.relative_to(life.root)), note.read_text()) for day, note in notes if day >= days[0]]
     for _, path, _ in texts:
@@ -133,9 +134,8 @@ def main() -> None:
     for measure, count in sorted(total.items(), key=lambda pair: pair[0].strip()):
         print(f"{measure.strip()}: {count}")
     if sizes:
-        print(
-            f"{len(sizes)} small nights, beyond the core files: median {statistics.median(sizes):.0f} tokens, most {max(sizes)}"
-        )
+        median = statistics.median(sizes)
+        print(f"{len(sizes)} small nights, beyond the core files: median {median:.0f} tokens, most {max(sizes)}")
 
 
 if __name__ == "__main__":

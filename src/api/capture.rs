@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::context::without_injected;
 use crate::app::App;
 use crate::secrets;
+use crate::text::terms::content;
 use crate::workspace::{Citation, capture};
 
 /// A turn with more than this is a document of rules, which belongs in the agent's instructions.
@@ -18,13 +19,20 @@ pub struct Captured {
 
 pub fn capture(app: &App, turn: &str, is_dry_run: bool) -> Result<Captured> {
     let (turn, today) = (without_injected(turn), app.clock.today());
-    if let Some(typed) = capture::typed_part(&turn).filter(|_| !is_dry_run && app.config.answerer().is_some()) {
-        app.check_writable()?;
-        app.store()?.add_turn(today, &secrets::mask(&typed), false)?;
+    let mut sentences = capture::lasting_sentences(&turn);
+    if sentences.len() > MAX_SENTENCES {
+        sentences.clear();
     }
-    let sentences = capture::lasting_sentences(&turn);
+    if let Some(typed) = capture::typed_part(&turn).filter(|_| !is_dry_run && app.config.answerer().is_some()) {
+        // A model would pick what is saved now once more, and cut it a little differently.
+        let rest = sentences.iter().fold(typed, |rest, sentence| rest.replace(sentence, "…"));
+        if !content(&rest).is_empty() {
+            app.check_writable()?;
+            app.store()?.add_turn(today, &secrets::mask(&rest), false)?;
+        }
+    }
     let mut saved: Vec<Citation> = Vec::new();
-    if sentences.is_empty() || sentences.len() > MAX_SENTENCES {
+    if sentences.is_empty() {
         return Ok(Captured { saved });
     }
     // It is held from the look for a repeat on, so that two hooks at once save a sentence once.

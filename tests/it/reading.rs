@@ -60,6 +60,18 @@ fn a_page_says_how_things_stand_and_is_served_whether_named_or_not() {
 }
 
 #[test]
+fn a_page_of_tastes_stands_for_the_lines_that_were_read_and_not_for_newer_ones() {
+    let home = with_a_model("- I have gone off westerns as films\n- Silent films are my thing now\n");
+    home.configure(AUTOPILOT);
+    let fact = json!({"notes": ["n2"], "text": "Silent films are their thing"});
+    home.night(9, &json!({"pages": [{"name": "Cinema", "type": "concept", "topics": ["film"], "facts": [fact]}]}));
+    home.write(NEXT, "- No film over two hours, please\n");
+    let block = home.at("2026-03-10").text(&["context", "any film for me?"]);
+    ["Cinema: Silent films", "over two hours"].iter().for_each(|words| assert_has(&block, words));
+    ["westerns", "reference/"].iter().for_each(|words| assert_lacks(&block, words));
+}
+
+#[test]
 fn the_autopilot_writes_a_page_and_the_owners_changes_to_it_last() {
     let home = after_two_nights(AUTOPILOT);
     assert_has(home.read(PAGE), "Runs at 1100 degrees");

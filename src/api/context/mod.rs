@@ -15,10 +15,10 @@ use crate::knowledge::entities::read_pages;
 use crate::knowledge::tasks::{Ledger, Task, TaskOrigin};
 use crate::recall::{Hit, Purpose, Query, Request, Searcher};
 use crate::store::Serving;
+use crate::store::index::Line;
 use crate::text::sentences;
 use crate::text::terms::{Terms, content};
-use crate::workspace::layout::EntityType;
-use pages::{ServedPage, is_a_written_fact, pages_for};
+use pages::{only_restates_a_page, pages_for};
 use select::Selector;
 
 pub use render::without_injected;
@@ -70,14 +70,12 @@ pub fn context(app: &App, searcher: &mut Searcher, message: &str, conversation: 
 
         let whole_request = Request::read(&message, marker.today, index)?;
         let pages = pages_for(&whole_request, &all_pages, &hits, index)?;
-        hits.retain(|hit| !is_a_written_fact(&hit.line, &all_pages));
-        if let Some(ServedPage { page, .. }) = pages.first().filter(|first| first.is_the_subject) {
+        hits.retain(|hit| !only_restates_a_page(&hit.line, &all_pages));
+        if let Some(first) = pages.first() {
             let subject = whole_request.subject_of_work();
-            tasks.retain(|task| subject.is_empty() || words_shared(task, &subject) > 0);
-            // People, projects and machines have events too. Of any other subject, the page has all that still holds.
-            if page.kind == EntityType::Concept && whole_request.days.is_empty() {
-                hits.retain(|hit| !app.store().and_then(|store| store.was_read(&hit.line)).unwrap_or_default());
-            }
+            tasks.retain(|task| !first.is_the_subject || subject.is_empty() || words_shared(task, &subject) > 0);
+            let was_read = |line: &Line| app.store().and_then(|store| store.was_read(line)).unwrap_or_default();
+            hits.retain(|hit| !(first.stands_for(&hit.line, &whole_request) && was_read(&hit.line)));
         }
         let mut selector = Selector::new(index, &marker, &request, &hits, limits.max_chars as usize);
         selector.add_tasks(&ledger, &tasks);

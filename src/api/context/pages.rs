@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 use anyhow::Result;
 
 use crate::base::WordingKey;
-use crate::knowledge::entities::{Page, StandingFact};
+use crate::knowledge::entities::{Page, StandingFact, page_named};
 use crate::recall::{Hit, Request};
 use crate::store::SourceLines;
 use crate::store::index::{Index, Line};
 use crate::text::terms::{Terms, content, telling};
+use crate::workspace::layout::{EntityType, Place};
 
 const MOST_PAGES: usize = 3;
 /// The sources of so many of the best hits lead to their pages.
@@ -26,6 +27,7 @@ pub struct ServedPage<'p> {
     pub facts: Vec<StandingFact>,
     /// The message is about all of it, and about little else.
     pub is_the_subject: bool,
+    share: f32,
 }
 
 struct PageFit<'p> {
@@ -73,16 +75,30 @@ pub fn pages_for<'p>(request: &Request, pages: &'p [Page], hits: &[Hit], index: 
                 page: fit.page,
                 facts,
                 is_the_subject: served.is_empty() && fit.share >= BY_WORDS,
+                share: fit.share,
             });
         }
     }
     Ok(served)
 }
 
-/// Such a line is served with its page, and as the line that it was read in, just as before it was written.
-pub fn is_a_written_fact(line: &Line, pages: &[Page]) -> bool {
+/// A model's fact in a page's file, or a page's name in their list. It is served with its page, as if that were no file.
+pub fn only_restates_a_page(line: &Line, pages: &[Page]) -> bool {
     let own = pages.iter().filter(|page| page.document.path == line.citation.path);
     own.flat_map(|page| &page.read).any(|fact| fact.bullet.as_deref() == Some(&*line.citation.text))
+        || (line.place == Place::EntityIndex && page_named(pages, &line.plain).is_some())
+}
+
+impl ServedPage<'_> {
+    /// Whether a line that a model has read adds nothing to it, as the line bears on the message only by the page's
+    /// subject. People, projects and machines have events too, which no page has.
+    pub fn stands_for(&self, line: &Line, request: &Request) -> bool {
+        let beyond_the_page = &telling(&request.folded) - &self.page.subject_terms();
+        self.page.kind == EntityType::Concept
+            && self.share >= WITH_A_TOPIC
+            && request.days.is_empty()
+            && content(&line.meaning()).is_disjoint(&beyond_the_page)
+    }
 }
 
 impl<'p> PageFit<'p> {

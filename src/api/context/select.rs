@@ -83,7 +83,7 @@ impl<'a> Selector<'a> {
     /// They leave half of the room to the memories, unless the message is about the first and little else.
     pub fn add_pages(&mut self, pages: &[ServedPage]) -> Result<()> {
         let half = self.block.room() / 2;
-        for (at, ServedPage { page, facts, is_the_subject }) in pages.iter().enumerate() {
+        for (at, ServedPage { page, facts, is_the_subject, .. }) in pages.iter().enumerate() {
             let hits = self.judged(facts.iter().map(|fact| Hit::new(fact.line.clone(), 0.0)).collect())?;
             // A line can be overtaken while one of its facts still holds.
             let unmarked = |(hit, fact): (Hit, &StandingFact)| match fact.read {

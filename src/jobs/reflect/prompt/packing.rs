@@ -17,7 +17,7 @@ use crate::workspace::Shape;
 const WHOLE_CORE: usize = 70;
 const OTHER_ENTRIES: usize = 5;
 const LINES_WITHOUT_CORE: usize = 35;
-/// The reading's pages, tasks and related lines get half as many tokens as the new lines, but so many at least.
+/// The reading's pages, tasks and related lines get so many tokens fewer than the new lines, and so many at least.
 pub const LEAST_FOR_THE_READING: usize = 1100;
 /// Other entries get a token for so many of the new lines.
 const TOKENS_FOR_ONE_OF_ENTRIES: usize = 4;
@@ -73,7 +73,7 @@ impl<'m, 's> Packer<'m, 's> {
     /// It is a third of what the core files and the other entries leave, at most.
     pub fn room_for_the_reading(&self, judged: &Lines) -> usize {
         let free = if self.is_core_whole() { self.free_room() } else { self.share(LINES_WITHOUT_CORE) * 3 / 2 };
-        (tokens_of_all(&judged.notes) / 2).max(LEAST_FOR_THE_READING).min(free / 3)
+        tokens_of_all(&judged.notes).saturating_sub(LEAST_FOR_THE_READING).max(LEAST_FOR_THE_READING).min(free / 3)
     }
 
     fn free_room(&self) -> usize {

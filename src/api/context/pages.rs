@@ -20,6 +20,8 @@ const LEADING_HITS: usize = 3;
 const WITH_A_TOPIC: f32 = 0.5;
 const BY_WORDS: f32 = 0.7;
 const FEWEST_WORDS: usize = 3;
+/// A page that a message only touches gives so many facts beside those that bear on it.
+const OTHER_FACTS: usize = 2;
 
 pub struct ServedPage<'p> {
     pub page: &'p Page,
@@ -59,17 +61,7 @@ pub fn pages_for<'p>(request: &Request, pages: &'p [Page], hits: &[Hit], index: 
         if served.len() == MOST_PAGES || is_crowded_out {
             continue;
         }
-        let mut facts = fit.page.standing_facts(&sources)?;
-        let beyond_its_name = &subject - &fit.page.spellings().flat_map(content).collect();
-        facts.sort_by_cached_key(|fact| {
-            let rank = hits.iter().position(|hit| hit.line.id == fact.line.id).filter(|rank| *rank < LEADING_HITS);
-            Reverse((
-                content(&fact.words).intersection(&beyond_its_name).count(),
-                rank.is_some(),
-                fact.read.is_none(),
-                fact.line.date,
-            ))
-        });
+        let facts = fit.facts_for(&subject, hits, &sources)?;
         if !facts.is_empty() || fit.is_named && fit.page.document.exists {
             served.push(ServedPage {
                 page: fit.page,
@@ -109,6 +101,22 @@ impl<'p> PageFit<'p> {
             standing.map(|fact| content(&fact.words).intersection(&rest).count()).max().unwrap_or_default();
         let share = (subject.len() - rest.len() + in_best_fact) as f32 / subject.len().max(1) as f32;
         Self { page, is_named: page.is_named_in(&request.folded), has_a_topic: page.has_a_topic_in(terms), share }
+    }
+
+    /// Those that bear most on the message first, and then the owner's own and the latest.
+    fn facts_for(&self, subject: &Terms, hits: &[Hit], sources: &SourceLines) -> Result<Vec<StandingFact>> {
+        let beyond_its_name = subject - &self.page.spellings().flat_map(content).collect();
+        let bearing_of = |fact: &StandingFact| {
+            let is_a_leading_hit = hits.iter().take(LEADING_HITS).any(|hit| hit.line.id == fact.line.id);
+            (content(&fact.words).intersection(&beyond_its_name).count(), is_a_leading_hit)
+        };
+        let mut facts = self.page.standing_facts(sources)?;
+        facts.sort_by_cached_key(|fact| Reverse((bearing_of(fact), fact.read.is_none(), fact.line.date)));
+        let least_share = if self.is_named || self.page.kind == EntityType::Concept { WITH_A_TOPIC } else { BY_WORDS };
+        if self.share < least_share {
+            facts.truncate(facts.partition_point(|fact| bearing_of(fact) > (0, false)) + OTHER_FACTS);
+        }
+        Ok(facts)
     }
 
     fn worth(&self) -> f32 {

@@ -4,7 +4,7 @@
 
 workspace:    # The folder with MEMORY.md. Else the current folder if it looks like one, else an agent's own.
 workspaces: []  # More such folders, which the same daemon looks after. `memsleep init --all` fills this in.
-layout: auto  # openclaw, claude-code, hermes, nanobot or plain. It counts for all workspaces. What auto finds in one is kept.
+layout: auto  # openclaw, claude-code, hermes, nanobot, repository or plain. It counts for all workspaces. What auto finds in one is kept.
 state_dir:    # The history and the index. Default: .memsleep in the workspace. With several workspaces, the others get folders inside it.
 follow_links: []  # Symlinks that may lead outside the workspace, such as reference. MEMORY.md and memory always may.
 roles: {}     # Patterns and the role of their files, such as {"notes/**": record}. `memsleep doctor --json` lists each role.
@@ -18,6 +18,7 @@ schedule:     # Cron lines of five fields, or six with seconds first, or "off".
   dream: "0 3 * * 0"
   expire: "0 4 1 * *"
   tidy: "0 5 * * 0"
+  drift: "0 6 * * 0"  # Only in a repository, and for Claude Code's memory of one.
   digest: "0 8 * * *"  # When the news goes to OpenClaw's chat, or to digest.command.
   retry_minutes: [5, 30, 120]  # The waits before each new try of a failed job.
 

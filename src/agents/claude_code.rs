@@ -9,7 +9,7 @@ use super::connection::{Agent, Connecting, FileChange};
 use super::machine::{Machine, entries_of};
 use super::plugin;
 use super::settings::Settings;
-use crate::workspace::layout::ClaudeCode;
+use crate::workspace::layout::{ClaudeCode, Repository};
 
 /// How each hook of the shipped file begins.
 const SHIPPED_PROGRAM: &str = "memsleep --agent claude-code";
@@ -102,9 +102,7 @@ impl<'m> ClaudeCodeHome<'m> {
     pub fn connecting(&self, request: &Connecting) -> Result<Vec<FileChange>> {
         // The settings may move the memory, so the hooks depend on them.
         Settings::read(&self.settings_file())?;
-        let mut command = request.command.clone();
-        command.extend(["--agent".into(), Agent::ClaudeCode.to_string()]);
-        command.extend(request.workspace.iter().flat_map(|root| ["--workspace".into(), root.clone()]));
+        let command = request.command_for(Agent::ClaudeCode);
 
         let [manifest, (hooks_file, hooks), (server_file, _)] = plugin::FOR_CLAUDE_CODE;
         let hooks = hooks_with(hooks, &command, request.captures)?;
@@ -146,7 +144,7 @@ fn hooks_with(shipped: &str, command: &[String], captures: bool) -> Result<Strin
 
 /// All folders and worktrees of a repository share one memory.
 fn repository_of(folder: &Path) -> PathBuf {
-    let Some(top) = folder.ancestors().find(|folder| folder.join(".git").exists()) else { return folder.to_owned() };
+    let Some(top) = Repository::top_of(folder) else { return folder.to_owned() };
     let pointer = std::fs::read_to_string(top.join(".git")).unwrap_or_default();
     let main = pointer.strip_prefix("gitdir: ").and_then(|git_dir| git_dir.split_once("/.git/worktrees/"));
     main.and_then(|(main, _)| top.join(main).canonicalize().ok()).unwrap_or_else(|| top.to_owned())

@@ -13,6 +13,7 @@ pub enum Agent {
     Openclaw,
     #[value(alias = "claude")]
     ClaudeCode,
+    Codex,
 }
 
 crate::text::display_as_serialized!(Agent);
@@ -24,6 +25,14 @@ pub struct Connecting {
     pub workspace: Option<String>,
     pub captures: bool,
     pub lends_model: bool,
+}
+
+impl Connecting {
+    /// How each hook and server of an agent begins.
+    pub(super) fn command_for(&self, agent: Agent) -> Vec<String> {
+        let workspace = self.workspace.iter().flat_map(|root| ["--workspace".into(), root.clone()]);
+        self.command.iter().cloned().chain(["--agent".into(), agent.to_string()]).chain(workspace).collect()
+    }
 }
 
 pub struct FileChange {

@@ -14,7 +14,7 @@ pub struct Machine {
 
 impl Machine {
     /// The variables by which agents move their folders, or turn their memory off.
-    pub const VARIABLES: [&str; 11] = [
+    pub const VARIABLES: [&str; 12] = [
         "OPENCLAW_HOME",
         "OPENCLAW_PROFILE",
         "OPENCLAW_STATE_DIR",
@@ -24,6 +24,7 @@ impl Machine {
         "CLAUDE_PROJECT_DIR",
         "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
         "CLAUDE_CODE_PROJECT_DIR_NAME",
+        "CODEX_HOME",
         "HERMES_HOME",
         "NANOBOT_HOME",
     ];

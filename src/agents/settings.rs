@@ -14,19 +14,22 @@ pub struct Settings {
     root: CstRootNode,
 }
 
+fn unusable(file: &Path, why: &str) -> anyhow::Error {
+    usage(
+        format!("cannot parse {}: {why}", file.display()),
+        "Nothing was changed. Mend that file, and run the command again.",
+    )
+}
+
+/// A missing file is an empty one.
+pub fn text_to_edit(file: &Path) -> Result<String> {
+    let bytes = disk::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    String::from_utf8(bytes.unwrap_or_default()).map_err(|_| unusable(file, "it is not UTF-8"))
+}
+
 impl Settings {
-    /// A missing file has no settings.
     pub fn read(file: &Path) -> Result<Self> {
-        let name = file.display();
-        let bytes = disk::read(file).with_context(|| format!("cannot read {name}"))?.unwrap_or_default();
-        let unusable = |why: String| {
-            usage(
-                format!("cannot parse {name}: {why}"),
-                "Nothing was changed. Mend that file, and run the command again.",
-            )
-        };
-        let text = String::from_utf8(bytes).map_err(|_| unusable("it is not UTF-8".into()))?;
-        Self::parse(&text).map_err(|error| unusable(error.to_string()))
+        Self::parse(&text_to_edit(file)?).map_err(|error| unusable(file, &error.to_string()))
     }
 
     pub fn parse(text: &str) -> Result<Self> {
@@ -82,6 +85,45 @@ impl Settings {
             None if is_listed => drop(list.append(name.into())),
             _ => {}
         }
+    }
+
+    /// Has a list hold one item of ours, where it was or else at the end, or none. What that leaves empty goes too.
+    pub fn set_own_item(
+        &self,
+        outer: &str,
+        list: &str,
+        is_ours: impl Fn(&Value) -> bool,
+        item: Option<&Value>,
+    ) -> Result<()> {
+        if let Some(item) = item.filter(|_| self.get(&[outer, list]).is_null()) {
+            return self.set(&[outer, list], &Value::Array(vec![item.clone()]));
+        }
+        let Some(items) = self.object_at(&[outer]).and_then(|object| object.array_value(list)) else {
+            let no_list =
+                || refused(format!("the setting `{list}` is not a list"), "Nothing was changed. Mend or remove it.");
+            return item.map_or(Ok(()), |_| Err(no_list()));
+        };
+        let ours = items
+            .elements()
+            .into_iter()
+            .enumerate()
+            .find(|(_, own)| own.to_serde_value().is_some_and(|own| is_ours(&own)));
+        match (ours, item) {
+            (None, None) => return Ok(()),
+            (None, Some(item)) => drop(items.append(as_input(item))),
+            (Some((_, own)), Some(item)) if own.to_serde_value().as_ref() == Some(item) => {}
+            (Some((at, own)), item) => {
+                own.remove();
+                item.map(|item| items.insert(at, as_input(item)));
+            }
+        }
+        if items.elements().is_empty() {
+            self.remove(&[outer, list]);
+        }
+        if self.get(&[outer]).as_object().is_some_and(|lists| lists.is_empty()) {
+            self.remove(&[outer]);
+        }
+        Ok(())
     }
 
     fn object_at(&self, keys: &[&str]) -> Option<CstObject> {

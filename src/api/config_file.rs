@@ -8,7 +8,7 @@ use yaml_edit::path::YamlPath;
 use yaml_edit::{Document as Yaml, YamlFile};
 
 use crate::base::refused;
-use crate::config::{Config, Engine};
+use crate::config::{Config, Engine, Via};
 use crate::history::disk;
 use crate::text::{encoding, pattern};
 
@@ -34,21 +34,27 @@ pub fn write(file: &Path, root: &Path) -> Result<bool> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NightKeys {
     pub engine: Option<Engine>,
+    pub via: Option<Via>,
     pub download: bool,
     pub autopilot: bool,
 }
 
 impl NightKeys {
     pub fn of(config: &Config) -> Self {
-        Self { engine: config.engine, download: config.models.download, autopilot: config.review.autopilot }
+        Self {
+            engine: config.engine,
+            via: config.llm.via,
+            download: config.models.download,
+            autopilot: config.review.autopilot,
+        }
     }
 
     /// A configuration's text with these values.
     pub fn written_into(self, text: &str) -> Result<String> {
         let mut expected = Config::parse(text)?;
         let old = Self::of(&expected);
-        (expected.engine, expected.models.download, expected.review.autopilot) =
-            (self.engine, self.download, self.autopilot);
+        (expected.engine, expected.llm.via, expected.models.download, expected.review.autopilot) =
+            (self.engine, self.via, self.download, self.autopilot);
         let edited = YamlFile::from_str(text)
             .ok()
             .and_then(|file| self.set_in(&file.ensure_document(), old).ok().map(|()| file.to_string()));
@@ -63,6 +69,11 @@ impl NightKeys {
             _ if self.engine == old.engine => {}
             Some(engine) => yaml.try_set_path("engine", engine.to_string().as_str())?,
             None => _ = yaml.remove("engine"),
+        }
+        match self.via {
+            _ if self.via == old.via => {}
+            Some(via) => yaml.try_set_path("llm.via", via.to_string().as_str())?,
+            None => _ = yaml.get_mapping("llm").map(|llm| llm.remove("via")),
         }
         for (key, new, old) in
             [("models.download", self.download, old.download), ("review.autopilot", self.autopilot, old.autopilot)]

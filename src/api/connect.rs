@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::config_file::{self, NightKeys};
-use crate::agents::{Agent, ClaudeCodeHome, Connecting, FileChange, Machine, OpenClawHome};
+use crate::agents::{Agent, ClaudeCodeHome, CodexHome, Connecting, FileChange, Machine, OpenClawHome};
 use crate::app::App;
-use crate::config::{Config, Engine, Role};
+use crate::config::{Config, Engine, Role, Via};
 use crate::history::disk;
 use crate::llm::estimate_tokens;
 use crate::text::encoding;
@@ -49,7 +49,9 @@ pub fn connect(
     dry_run: bool,
 ) -> Result<Connected> {
     let (openclaw, claude) = (OpenClawHome::active(machine), ClaudeCodeHome::of(machine));
+    let codex = CodexHome::of(machine);
     let (home, in_the_agent) = match (agent, request) {
+        (Agent::Codex, _) => (&codex.folder, codex.changes(request)?),
         (Agent::Openclaw, Some(request)) => (&openclaw.folder, openclaw.connecting(request)?),
         (Agent::Openclaw, None) => (&openclaw.folder, openclaw.disconnecting()?),
         (Agent::ClaudeCode, Some(request)) => (&claude.folder, claude.connecting(request)?),
@@ -58,7 +60,7 @@ pub fn connect(
     let is_another = |profile: &&OpenClawHome| agent != Agent::Openclaw || profile.folder != openclaw.folder;
     let another_lends = OpenClawHome::all(machine).iter().filter(is_another).any(OpenClawHome::lends_its_model)
         || (agent != Agent::ClaudeCode && claude.lends_its_model());
-    let (mut changes, keys) = own.changes(request, another_lends)?;
+    let (mut changes, keys) = own.changes(agent, request, another_lends)?;
     changes.extend(in_the_agent);
     changes.retain(FileChange::is_needed);
     if !dry_run {
@@ -79,7 +81,12 @@ pub fn connect(
 
 impl OwnConfig<'_> {
     /// The file as it was stays beside it, for as long as a key has a value that `connect` gave it.
-    fn changes(&self, request: Option<&Connecting>, another_lends: bool) -> Result<(Vec<FileChange>, NightKeys)> {
+    fn changes(
+        &self,
+        agent: Agent,
+        request: Option<&Connecting>,
+        another_lends: bool,
+    ) -> Result<(Vec<FileChange>, NightKeys)> {
         let file = self.file.canonicalize().unwrap_or_else(|_| self.file.to_owned());
         let backup = self.file.with_added_extension("before-connect");
         let now = text_of(&file)?.map_or_else(|| config_file::first_text(self.workspace), Ok)?;
@@ -87,13 +94,22 @@ impl OwnConfig<'_> {
         let config = Config::parse(&now)?;
         let (present, original) = (NightKeys::of(&config), NightKeys::of(&Config::parse(&before)?));
         let wanted = match request {
+            // Codex has no way to answer in a conversation without its tools, so it is run as a program.
+            Some(request) if request.lends_model && config.answerer().is_none() && agent == Agent::Codex => {
+                NightKeys { engine: None, via: Some(Via::Codex), ..present }
+            }
             Some(request) if request.lends_model && config.answerer().is_none() => {
                 // Whoever has done without the embedder is not to meet its download now.
                 let download = present.download && present.engine != Some(Engine::Rules);
                 NightKeys { engine: Some(Engine::Agent), download, ..present }
             }
             Some(request) if request.lends_model => present,
-            _ if another_lends => present,
+            _ if agent == Agent::Codex && present.via == Some(Via::Codex) && original.via.is_none() => NightKeys {
+                engine: if another_lends { Some(Engine::Agent) } else { original.engine },
+                via: None,
+                ..present
+            },
+            _ if another_lends || agent == Agent::Codex => present,
             _ if present.engine != Some(Engine::Agent) => present,
             _ => NightKeys { autopilot: present.autopilot, ..original },
         };

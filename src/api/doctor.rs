@@ -115,8 +115,8 @@ fn all_checks(app: &App) -> Vec<Check> {
     checks.extend(exposed_secrets(workspace, &documents));
     checks.push(Check::of("store", Level::Error, verified_store(app)));
     checks.push(Check::of("store", Level::Warning, unsynced(&workspace.state_dir)));
-    checks.extend(Job::ALL.map(|job| Check::of("schedule", Level::Error, next_run(app, job))));
-    checks.extend(Job::ALL.into_iter().filter_map(|job| failed_run(app, job)));
+    checks.extend(app.jobs().map(|job| Check::of("schedule", Level::Error, next_run(app, job))));
+    checks.extend(app.jobs().filter_map(|job| failed_run(app, job)));
     checks.push(running_daemon(&workspace.state_dir));
     checks.extend(other_dreaming(app));
     checks.extend(missing_owner(app));

@@ -14,7 +14,7 @@ use crate::history::purge::{self, Traces};
 use crate::history::{Edit, Operation, PURGED, Record, Secret, disk};
 use crate::store::{LockName, OperationKind};
 use crate::text::{count, encoding};
-use crate::workspace::layout::REPORTS_FOLDER;
+
 use crate::workspace::markdown::split_lines;
 use crate::workspace::{MAX_FILE_BYTES, Workspace};
 
@@ -129,7 +129,7 @@ fn edits(workspace: &Workspace, secret: &Secret) -> Result<Vec<Edit>> {
 }
 
 fn is_derived(workspace: &Workspace, path: &WorkspacePath) -> bool {
-    path.is_under(REPORTS_FOLDER) || workspace.layout.is_dreamt(path)
+    path.is_under(&workspace.layout.reports_folder()) || workspace.layout.is_dreamt(path)
 }
 
 /// The wanted files under the workspace that have the secret, apart from the state folder and git's.
@@ -139,7 +139,12 @@ fn files_with(
     is_wanted: impl Fn(&WorkspacePath) -> bool,
 ) -> Vec<WorkspacePath> {
     let root = &workspace.root;
-    let is_searched = |place: &Path| place != workspace.state_dir && !place.ends_with(".git");
+    // In a repository the reports are inside the state folder.
+    let reports = root.join(workspace.layout.reports_folder());
+    let is_state = |place: &Path| {
+        place.starts_with(&workspace.state_dir) && !place.starts_with(&reports) && !reports.starts_with(place)
+    };
+    let is_searched = |place: &Path| !is_state(place) && !place.ends_with(".git");
     let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| is_searched(entry.path()));
     let is_readable =
         |entry: &walkdir::DirEntry| entry.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);

@@ -8,7 +8,15 @@ use crate::app::App;
 use crate::config::Job;
 use crate::jobs::{Options, Outcome, dry_run, run_job};
 use crate::review::SuggestionView;
-use crate::store::{Lock, LockName};
+use crate::store::{Lock, LockName, Store};
+
+pub const SENDING_CODE: &str = "Each week, drift checks what this project's instructions and memory say against its code. A model then gets\n\
+    excerpts of files that git tracks, with secrets masked. `schedule.drift: off` declines.\n";
+
+/// For where the owner is told of that, or asks for drift by name.
+pub fn start_sending_code(app: &App) -> Result<()> {
+    if app.workspace.project.is_some() { app.transaction(Store::start_sending_code) } else { Ok(()) }
+}
 
 pub struct Runner<'a> {
     app: &'a App,

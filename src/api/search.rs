@@ -23,13 +23,30 @@ pub struct Recalled {
 }
 
 pub fn recall(app: &App, searcher: &mut Searcher, query: &Query) -> Result<Recalled> {
-    let found = app.with_index(|index| {
+    let mut found = app.with_index(|index| {
         let engine = app.prepare_search(searcher, index)?;
         Ok(Recalled { engine, hits: searcher.search(index, query, &app.hit_marker())? })
     })?;
     let current = found.hits.iter().filter(|hit| hit.superseded_by.is_none());
     app.note_served(Serving::Found, current.take(READ_HITS).map(|hit| &*hit.line.plain));
+    if let Some(other) = &app.companion {
+        let theirs = recall(other, &mut Searcher::default(), query)?.hits;
+        // The scores of two indexes do not compare, so their hits take turns.
+        let ranked = found
+            .hits
+            .into_iter()
+            .enumerate()
+            .chain(theirs.into_iter().map(|hit| as_seen_from_outside(hit, other)).enumerate());
+        let mut ranked: Vec<(usize, Hit)> = ranked.collect();
+        ranked.sort_by_key(|(rank, _)| *rank);
+        found.hits = ranked.into_iter().map(|(_, hit)| hit).take(query.limit).collect();
+    }
     Ok(found)
+}
+
+pub fn as_seen_from_outside(mut hit: Hit, app: &App) -> Hit {
+    hit.line.citation.path = app.workspace.root.join(&*hit.line.citation.path).to_string_lossy().into_owned().into();
+    hit
 }
 
 /// Memory as it was at some moment, for searching by words.
@@ -67,7 +84,7 @@ impl Past {
     }
 
     pub fn recall(&self, query: &Query) -> Result<Recalled> {
-        let marker = HitMarker { today: self.day, history: None };
+        let marker = HitMarker { today: self.day, history: None, outdated: Vec::new() };
         Ok(Recalled { engine: Engine::Rules, hits: Searcher::default().search(&self.index, query, &marker)? })
     }
 }

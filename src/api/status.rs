@@ -86,7 +86,7 @@ pub fn status(app: &App) -> Result<StatusReport> {
     clock.fixed = app.clock.fixed;
     let schedule = &settings.schedule;
     let mut jobs = Vec::new();
-    for job in Job::ALL {
+    for job in app.jobs() {
         let next = Timetable::load(store, job, schedule, clock.now())?.next_run(schedule, &clock);
         jobs.push(JobStatus { job, schedule: schedule.line_of(job).to_owned(), last: store.last_run(job)?, next });
     }

@@ -12,12 +12,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::agents::{Machine, OpenClawHome};
-use crate::base::{Clock, ShowProgress, Warnings, usage};
-use crate::config::{Config, LayoutName};
+use crate::base::{Clock, ShowProgress, Warnings, refused, usage};
+use crate::config::{Config, Job, LayoutName};
 use crate::history::trust::OpenClawTrust;
 use crate::history::{Channel, History, OutsideText, Sightings, Writer};
 use crate::recall::embedder::{Host, ModelSupply};
-use crate::store::{DaemonSettings, Lock, LockName, Store};
+use crate::store::{DaemonSettings, Lock, LockName, Store, make_state_dir};
 use crate::workspace::Workspace;
 
 pub use notes::Appended;
@@ -45,6 +45,8 @@ pub struct App {
     /// A preview that works on a copy of the store.
     is_dry_run: bool,
     pub openclaw: OpenClawTrust,
+    /// A second workspace that the same agent is served from.
+    pub companion: Option<Box<App>>,
     store: OnceCell<Store>,
 }
 
@@ -63,6 +65,7 @@ impl App {
             warnings: Warnings::default(),
             is_preview: false,
             is_dry_run: false,
+            companion: None,
             store: OnceCell::new(),
         }
     }
@@ -84,6 +87,10 @@ impl App {
         Ok(Self { clock: self.clock.clone(), is_preview: true, is_dry_run: true, ..self.reopened(config)? })
     }
 
+    pub fn with_companion(&self) -> impl Iterator<Item = &App> {
+        [self].into_iter().chain(self.companion.as_deref())
+    }
+
     /// The store, opened on first use.
     pub fn store(&self) -> Result<&Store> {
         if let Some(store) = self.store.get() {
@@ -95,7 +102,11 @@ impl App {
             (false, true) => Store::open_unchanged(dir)?,
             (false, false) => Store::open(dir)?,
         };
-        if self.config.state_dir.is_some() {
+        let own_folder = self.workspace.layout.own_folder();
+        if !self.is_preview && !own_folder.is_empty() {
+            make_state_dir(&self.workspace.root.join(own_folder))?;
+        }
+        if self.config.state_dir.is_some() && !self.workspace.layout.is_read_only() {
             self.claim(&store)?;
             if !self.is_preview {
                 self.workspace.keep_state_dir()?;
@@ -127,6 +138,10 @@ impl App {
     }
 
     pub fn check_writable(&self) -> Result<()> {
+        if self.workspace.layout.is_read_only() {
+            let hint = "Codex writes them anew from its transcripts. Tell Codex what has changed.";
+            return Err(refused("Codex's own memories are only searched", hint));
+        }
         if self.is_preview {
             let hint = "Leave --now out, or add --dry-run to a job.";
             return Err(usage("--now is in the future, so nothing may be written", hint));
@@ -157,7 +172,7 @@ impl App {
 
     /// For a command that only reads. It neither waits nor fails.
     pub fn record_outside_edits(&self) {
-        if !self.is_preview
+        if self.check_writable().is_ok()
             && let Err(error) = self.history().and_then(Writer::catch_up_if_free)
         {
             self.warnings.add(format!("outside edits were not recorded: {error:#}"));
@@ -166,6 +181,11 @@ impl App {
 
     pub fn sightings(&self) -> Result<Sightings> {
         Sightings::load(self.store()?, &self.clock, self.config.expire.grace_days)
+    }
+
+    /// Those that have work here.
+    pub fn jobs(&self) -> impl Iterator<Item = Job> {
+        Job::ALL.into_iter().filter(|job| *job != Job::Drift || self.workspace.project.is_some())
     }
 
     /// What a daemon on this app runs with.

@@ -67,7 +67,7 @@ impl App {
 
     /// Gets a searcher ready for the configured engine, and says which engine will answer.
     pub fn prepare_search(&self, searcher: &mut Searcher, index: &Index) -> Result<Engine> {
-        if self.config.embedding() == Embedding::Off {
+        if self.config.embedding() == Embedding::Off || self.workspace.layout.is_read_only() {
             return Ok(Engine::Rules);
         }
         searcher.load_embedder(index, &self.model_supply(), &self.warnings)
@@ -76,7 +76,8 @@ impl App {
     /// A search goes on without the store, if that cannot be opened.
     pub fn hit_marker(&self) -> HitMarker<'_> {
         let history = self.history().ok().map(|history| (history, OutsideText::of(history)));
-        HitMarker { today: self.clock.today(), history }
+        let outdated = self.workspace.project.as_ref().and_then(|_| self.store().ok()?.outdated_lines().ok());
+        HitMarker { today: self.clock.today(), history, outdated: outdated.unwrap_or_default() }
     }
 
     pub fn served(&self) -> ServedLog {

@@ -40,12 +40,18 @@ pub struct Cli {
 
 #[derive(Args, Clone)]
 pub struct Global {
-    /// The folder that holds MEMORY.md and memory/
+    /// The folder that holds MEMORY.md and memory/, or the top of a repository
     #[arg(short, long, global = true, value_name = "DIR")]
     pub workspace: Option<PathBuf>,
-    /// Work on this agent's own memory; for Claude Code, that of the current project
+    /// Work on this agent's own memory; for Claude Code and Codex, that of the current project
     #[arg(long, global = true)]
     pub agent: Option<Agent>,
+    /// A hook that only reads.
+    #[arg(skip)]
+    pub only_reads: bool,
+    /// The command is about code, so the repository that it is run in comes before any configured workspace.
+    #[arg(skip)]
+    pub is_about_code: bool,
     /// The folder that a hook's JSON gives as the current one.
     #[arg(skip)]
     pub hook_folder: Option<PathBuf>,
@@ -75,7 +81,15 @@ pub enum Jobs {
     Dream,
     Expire,
     Tidy,
+    Drift,
     All,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 #[derive(Args)]
@@ -295,8 +309,11 @@ pub enum Command {
         #[arg(long)]
         all: bool,
     },
-    /// List the faults in MEMORY.md and USER.md, and exit 1 if there are any; it stores nothing
-    Check,
+    /// List the faults in the files that the agent loads, and what git shows to be out of date; exit 1 if there are any
+    Check {
+        #[arg(long, default_value = "text")]
+        format: CheckFormat,
+    },
     /// Check the set-up, with a remedy for each fault
     Doctor,
     /// Run the daemon as a systemd user unit or a launchd agent

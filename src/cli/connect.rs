@@ -6,9 +6,10 @@ use anyhow::Result;
 
 use super::args::{Connect, Global};
 use super::environment::{self, absolute_text};
-use super::output::{Output, lines};
+use super::output::{self, Output, lines};
 use crate::agents::{Agent, Connecting, Machine, NO_OWNER, OpenClawHome};
 use crate::api::connect::{ChangedFile, Connected, OwnConfig, tokens_of_a_night};
+use crate::api::run::{SENDING_CODE, start_sending_code};
 use crate::app::App;
 use crate::base::usage;
 use crate::config::{Answerer, Config};
@@ -27,6 +28,13 @@ pub fn connect(global: &Global, out: Output, args: &Connect) -> Result<()> {
     if request.is_some() {
         let config = environment::config(global)?;
         out.print_unless_json(&what_is_sent(args, &config, &machine, app.as_ref()))?;
+        if let Some(app) = app.as_ref().filter(|app| app.workspace.project.is_some() && !args.no_model && !out.is_json)
+        {
+            output::print(SENDING_CODE)?;
+            if !args.dry_run {
+                app.with_companion().try_for_each(start_sending_code)?;
+            }
+        }
         own.autopilot = answer_on_the_autopilot(args, &config, out)?;
     }
     let done = crate::api::connect::connect(&machine, args.agent, request.as_ref(), &own, args.dry_run)?;
@@ -50,6 +58,7 @@ fn what_is_sent(args: &Connect, config: &Config, machine: &Machine, app: Option<
             let name = OpenClawHome::active(machine).default_model().map(|name| format!(" ({})", one_line(&name)));
             ("Each night", format!("the provider of each agent's own model{}", name.unwrap_or_default()))
         }
+        Agent::Codex => ("Each night", "Codex's model, by `codex exec`".to_owned()),
         Agent::ClaudeCode => ("When you run /memsleep:answer", "Claude Code's model at Anthropic".to_owned()),
     };
     let typed = if args.capture { "what you typed to the agent, " } else { "" };
@@ -93,6 +102,10 @@ fn account_of(done: &Connected, machine: &Machine) -> String {
     let files = lines(&done.changes, |change| format!("{} {}", verb(change), change.path));
     let (name, next) = match done.agent {
         Agent::Openclaw => ("OpenClaw", "If its gateway is running, `openclaw gateway restart` makes sure of it."),
+        Agent::Codex if done.connected => {
+            ("Codex", "It runs the hooks once you have trusted them: start it, and type /hooks.")
+        }
+        Agent::Codex => ("Codex", "That counts from its next session on."),
         Agent::ClaudeCode => ("Claude Code", "That counts from its next session on."),
     };
     let outcome = match (done.changes.is_empty(), done.connected) {
@@ -108,6 +121,7 @@ fn account_of(done: &Connected, machine: &Machine) -> String {
 fn what_to_expect(done: &Connected, machine: &Machine) -> String {
     let state = |is_on: bool, flag: &str| if is_on { "on".to_owned() } else { format!("off (`{flag}` turns it on)") };
     let digest = match done.agent {
+        Agent::Codex => "A conversation starts with the digest, and `memsleep review` lists what needs you.",
         Agent::ClaudeCode => "A conversation starts with the digest, and /memsleep:review lists what needs you.",
         Agent::Openclaw if OpenClawHome::active(machine).has_an_owner() => {
             "The digest comes to your private chat, with the lines that changed, and /memsleep lists what needs you."

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use super::args::{Cli, Command, EntityCommand, Global, Which};
+use super::args::{Cli, Command, EntityCommand, Global, Jobs, Which};
 use super::output::{self, Output};
 use super::read::read;
 use super::{
@@ -41,7 +41,9 @@ pub fn main() -> ExitCode {
     dispatch(cli, out).map_or_else(|error| out.fail(&error), |()| ExitCode::SUCCESS)
 }
 
-fn dispatch(Cli { command, run, global }: Cli, out: Output) -> Result<()> {
+fn dispatch(Cli { command, run, mut global }: Cli, out: Output) -> Result<()> {
+    global.is_about_code =
+        matches!(command, Some(Command::Check { .. } | Command::Init { .. })) || run.run_once == Some(Jobs::Drift);
     match (command, run.run_once) {
         (Some(_), Some(_)) => Err(usage("--run-once cannot go with a command", "Give one of the two.")),
         (Some(command), None) => run_command(command, &global, out),
@@ -109,7 +111,7 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         Command::Tasks { correction } => knowledge::tasks(&app()?, out, correction),
         Command::Status { all: false } => status::status(&app()?, out),
         Command::Status { all: true } => status::status_of_all(&all_apps()?, out),
-        Command::Check => status::check(&app_to_inspect()?, out),
+        Command::Check { format } => status::check(&app_to_inspect()?, out, format),
         Command::Doctor => status::doctor(&app_to_inspect()?, out),
         Command::Service { action, manager, start } => service::service(global, out, action, manager, start),
         Command::Init { dir, all } => init::init(global, out, dir, all),

@@ -68,7 +68,10 @@ pub fn app_with(global: &Global, config: Config, channel: Channel) -> Result<App
             "Pass one with -w, or run `memsleep init`.",
         )
     })?;
-    let app = app_at(&choice, global, config, channel)?;
+    let mut app = app_at(&choice, global, config, channel)?;
+    let second = workspace_choice::companion(global, &app.environment.machine);
+    let second = second.and_then(|choice| app_at(&choice, global, app.config.clone(), channel).ok());
+    app.companion = second.filter(|second| second.workspace.root != app.workspace.root).map(Box::new);
     if is_borrowed(global, &app) {
         app.warnings.add(format!("this project has no memory yet, so the command used {}", choice.root.display()));
     }

@@ -17,14 +17,14 @@ use crate::history::Channel;
 use crate::recall::Searcher;
 
 pub fn context(global: &Global, out: Output, message: Option<String>) -> Result<()> {
-    run(global, out, message, |app, input| {
+    run(global, out, message, true, |app, input| {
         let found = context::context(&app, &mut Searcher::default(), input.prompt(), input.conversation())?;
         out.show(&app, &found, || found.context.clone())
     })
 }
 
 pub fn capture(global: &Global, out: Output, message: Option<String>, is_dry_run: bool) -> Result<()> {
-    run(global, out, message, |mut app, input| {
+    run(global, out, message, false, |mut app, input| {
         app.is_preview |= is_dry_run;
         let captured = capture::capture(&app, &input.users_turn()?, is_dry_run)?;
         // An agent may add what its hook prints to the conversation.
@@ -52,6 +52,7 @@ fn run(
     global: &Global,
     out: Output,
     message: Option<String>,
+    only_reads: bool,
     work: impl FnOnce(App, &HookInput) -> Result<()>,
 ) -> Result<()> {
     if let Some(message) = message.filter(|message| message != "-") {
@@ -63,7 +64,7 @@ fn run(
     let mut bytes = Vec::new();
     let read = std::io::stdin().read_to_end(&mut bytes);
     let input = HookInput::of_bytes(&bytes);
-    let global = Global { hook_folder: input.folder(), ..global.clone() };
+    let global = Global { hook_folder: input.folder(), only_reads, ..global.clone() };
     if has_no_memory(&global) {
         return Ok(());
     }
@@ -77,9 +78,13 @@ fn run(
     }
 }
 
-/// Claude Code's memory is turned off, or it has none for this project.
+/// A coding agent's memory is turned off, or it has none for this project.
 pub fn has_no_memory(global: &Global) -> bool {
     let machine = environment::machine(global);
     let is_missing = || workspace_choice::by_flags(global, &machine).is_some_and(|choice| !choice.root.exists());
-    global.agent == Some(Agent::ClaudeCode) && (ClaudeCodeHome::of(&machine).withholds_memory() || is_missing())
+    match global.agent {
+        Some(Agent::ClaudeCode) => ClaudeCodeHome::of(&machine).withholds_memory() || is_missing(),
+        Some(Agent::Codex) => is_missing(),
+        _ => false,
+    }
 }

@@ -10,6 +10,7 @@ use super::workspace_choice::{self, WorkspaceChoice};
 use super::{environment, run};
 use crate::agents::{FoundWorkspace, Machine, find_all};
 use crate::api::init::{FirstLook, Initialized, first_look, first_report, start_history};
+use crate::api::run::{SENDING_CODE, start_sending_code};
 use crate::api::{config_file, model_options};
 use crate::app::App;
 use crate::base::{explain, usage};
@@ -46,7 +47,13 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>, takes_all: bool)
         app = take_all(global, &file, choice, &found, &app)?;
     }
     start_history(&app, is_new)?;
-    if !has_written && !app.config.names_workspace(&root) {
+    let is_a_repository = app.workspace.layout.name() == LayoutName::Repository;
+    if is_a_repository && !out.is_json {
+        start_sending_code(&app)?;
+    }
+    if !has_written && !app.config.names_workspace(&root) && is_a_repository && global.workspace.is_none() {
+        add_repository(&file, &app)?;
+    } else if !has_written && !app.config.names_workspace(&root) {
         let remedy = "pass -w, or run `memsleep init --all` to add it";
         app.warnings.add(format!("{} does not name this workspace; {remedy}", file.display()));
     }
@@ -63,14 +70,23 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>, takes_all: bool)
     out.show(&app, &done, || account_of(&done, &app))
 }
 
+/// Whoever runs `init` in one more repository wants the daemon to look after it too.
+fn add_repository(file: &Path, app: &App) -> Result<()> {
+    config_file::add_workspaces(file, std::slice::from_ref(&app.workspace.root))?;
+    app.warnings.add(format!("added this repository to `workspaces` in {}", file.display()));
+    Ok(())
+}
+
 fn account_of(done: &Initialized, app: &App) -> String {
-    let Initialized { workspace, layout, config, found, first_look: FirstLook { reflect, tidy, expire }, .. } = done;
+    let Initialized {
+        workspace, layout, config, found, first_look: FirstLook { reflect, drift, tidy, expire }, ..
+    } = done;
     let on_workspace = if done.created { "Made a workspace" } else { "Found a workspace" };
     let on_config =
         if done.config_written { "Wrote its configuration" } else { "Kept the configuration that was there" };
     let mut text = format!("{on_workspace}: {workspace} ({layout})\n{on_config}: {config}\n");
     text += &others_found(app, found);
-    text += &lines(reflect, |outcome| format!("\n{}", run::summary(app, outcome).trim_end()));
+    text += &lines(reflect.iter().chain(drift), |outcome| format!("\n{}", run::summary(app, outcome).trim_end()));
     text += "\n";
     if let Plan::Tidy { files } = &tidy.plan {
         text += &lines(files.iter().filter(|file| file.before != file.after), what_tidy_would_do);
@@ -83,6 +99,7 @@ fn account_of(done: &Initialized, app: &App) -> String {
 fn choose(global: &Global, config: &Config, machine: &Machine, found: &[FoundWorkspace]) -> Option<WorkspaceChoice> {
     let new_folder = || Some(environment::xdg("XDG_DATA_HOME", ".local/share")?.join("memsleep/workspace"));
     workspace_choice::by_flags(global, machine)
+        .or_else(|| workspace_choice::repository_here(machine))
         .or_else(|| workspace_choice::here(machine))
         .or_else(|| workspace_choice::workspace(global, config, machine))
         .or_else(|| found.first().cloned().map(WorkspaceChoice::from))
@@ -150,6 +167,10 @@ fn next_steps(app: &App, found: &[FoundWorkspace]) -> String {
     let owner = found.iter().find(|own| own.root == app.workspace.root).map(|own| own.layout);
     let service = "`memsleep service install --start` runs the jobs every night.";
     match owner {
+        _ if app.workspace.layout.name() == LayoutName::Repository => {
+            let lend = "`memsleep connect claude-code` or `memsleep connect codex` borrows that agent's model, which finds far more.\nThen ";
+            format!("{SENDING_CODE}Next: {}{service}\n", if app.config.answerer().is_none() { lend } else { "" })
+        }
         Some(agent @ (LayoutName::Openclaw | LayoutName::ClaudeCode)) => {
             format!("Next: `memsleep connect {agent}` borrows its model, which finds far more. Then {service}\n")
         }

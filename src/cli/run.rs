@@ -6,7 +6,7 @@ use super::args::{Jobs, RunOnce};
 use super::output::{self, AlreadyPrinted, Output, lines};
 use super::review::headline;
 use crate::api::results::Failed;
-use crate::api::run::{RunResult, Runner, Runs};
+use crate::api::run::{RunResult, Runner, Runs, start_sending_code};
 use crate::app::App;
 use crate::config::Job;
 use crate::jobs::{Options, Outcome, Plan};
@@ -24,6 +24,8 @@ pub fn once(app: &App, out: Output, jobs: Jobs, args: &RunOnce) -> Result<()> {
         Jobs::Dream => run(Job::Dream)?,
         Jobs::Expire => run(Job::Expire)?,
         Jobs::Tidy => run(Job::Tidy)?,
+        Jobs::Drift if args.dry_run || app.config.answerer().is_none() => run(Job::Drift)?,
+        Jobs::Drift => start_sending_code(app).and_then(|()| run(Job::Drift))?,
         Jobs::All => return run_each(app, out, run),
     };
     out.show(app, &outcome, || summary(app, &outcome))
@@ -33,7 +35,7 @@ pub fn once(app: &App, out: Output, jobs: Jobs, args: &RunOnce) -> Result<()> {
 fn run_each(app: &App, out: Output, run: impl Fn(Job) -> Result<Outcome>) -> Result<()> {
     let mut all = Runs::default();
     let mut first_error: Option<anyhow::Error> = None;
-    for job in Job::ALL {
+    for job in app.jobs() {
         match run(job) {
             Ok(outcome) => {
                 out.print_unless_json(&summary(app, &outcome))?;
@@ -73,7 +75,7 @@ pub fn summary(app: &App, outcome: &Outcome) -> String {
                 one_line(&format!("{} → {}", shorten(moved.label(), 70), moved.to))
             });
         }
-        Plan::Reflect { .. } | Plan::Tidy { .. } => {}
+        Plan::Reflect { .. } | Plan::Tidy { .. } | Plan::Drift {} => {}
     }
     text.extend(outcome.autopilot.iter().map(output::done_by_the_autopilot));
     if !outcome.suggestions.is_empty() {

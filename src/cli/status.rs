@@ -3,6 +3,7 @@
 use anyhow::Result;
 use console::style;
 
+use super::args::CheckFormat;
 use super::output::{self, Output, lines};
 use crate::api::check;
 use crate::api::doctor::{self, Check, Level};
@@ -69,19 +70,44 @@ fn last_run_text(last: &LastRun, clock: &Clock) -> String {
     format!("{}, {how}. {}\n{warnings}", clock.local(last.at), one_line(&last.summary))
 }
 
-pub fn check(app: &App, out: Output) -> Result<()> {
+pub fn check(app: &App, out: Output, format: CheckFormat) -> Result<()> {
     let checked = check::check(app)?;
     let faults = &checked.problems;
+    let text = match format {
+        CheckFormat::Text => {
+            lines(faults, Fault::to_string) + &lines(&checked.unchecked, |gap| format!("Note: {gap}."))
+        }
+        CheckFormat::Github => {
+            lines(faults, |fault| annotation(app, fault))
+                + &lines(&checked.unchecked, |gap| format!("::warning title=memsleep::{}", escaped(gap)))
+        }
+    };
     if faults.is_empty() {
-        return out.show(app, &checked, || "No faults.\n".into());
+        let verdict = if checked.unchecked.is_empty() { "No faults.\n" } else { "No faults in the rest.\n" };
+        return out.show(app, &checked, || text + verdict);
     }
+    let is_about_code =
+        |fault: &Fault| matches!(fault.kind, FaultKind::GonePath | FaultKind::GoneSymbol | FaultKind::Version);
     let hint = if faults.iter().any(|fault| fault.kind == FaultKind::Secret) {
         "`memsleep purge` removes a secret, and `memsleep --run-once tidy` offers to mend most other faults."
+    } else if faults.iter().any(is_about_code) {
+        "`memsleep --run-once drift` offers edits. A line that is meant as it is can end in `<!-- memsleep: keep -->`."
     } else {
         "`memsleep --run-once tidy` offers to mend most faults."
     };
     let error = refused(format!("found {}", count(faults.len(), "fault")), hint);
-    out.show_failure(app, &checked, &lines(faults, Fault::to_string), &error)
+    out.show_failure(app, &checked, &text, &error)
+}
+
+/// A workflow command, by which GitHub Actions shows a fault beside its line.
+fn annotation(app: &App, Fault { path, line, message, .. }: &Fault) -> String {
+    let path = app.workspace.path_in_project(path).unwrap_or_else(|| path.clone());
+    let file = escaped(&path).replace(':', "%3A").replace(',', "%2C");
+    format!("::error file={file},line={line},title=memsleep::{}", escaped(message))
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
 
 pub fn doctor(app: &App, out: Output) -> Result<()> {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::args::Global;
-use crate::agents::{Agent, ClaudeCodeHome, FoundWorkspace, Machine, OpenClawHome, find_all};
+use crate::agents::{Agent, ClaudeCodeHome, CodexHome, FoundWorkspace, Machine, OpenClawHome, find_all};
 use crate::config::{Config, LayoutName};
-use crate::workspace::layout::is_a_workspace;
+use crate::workspace::layout::{Repository, STATE_FOLDER, is_a_workspace};
 
 #[derive(Clone)]
 pub struct WorkspaceChoice {
@@ -26,14 +26,49 @@ impl From<FoundWorkspace> for WorkspaceChoice {
     }
 }
 
-/// The first of: the flags, the one of `workspaces` that the current folder belongs to, the configured one, the current
-/// folder, and the agents' own.
+/// The first of: the flags, the repository that the current folder is in, the one of `workspaces` that the folder belongs
+/// to, the configured one, the folder itself, and the agents' own.
 pub fn workspace(global: &Global, config: &Config, machine: &Machine) -> Option<WorkspaceChoice> {
     by_flags(global, machine)
+        .or_else(|| if global.is_about_code { repository_here(machine) } else { kept_repository_here(machine) })
         .or_else(|| listed_here(config, machine))
         .or_else(|| configured(config).map(|choice| of_this_project(choice, machine)))
-        .or_else(|| here(machine))
+        .or_else(|| here(machine).filter(|choice| !is_shadowed(choice, machine)))
         .or_else(|| of_an_agent(machine))
+        .or_else(|| repository_here(machine))
+}
+
+/// The home folder may be a repository of dotfiles, and is no project for that.
+fn top_here(machine: &Machine) -> Option<&Path> {
+    Some(Repository::top_of(&machine.here).unwrap_or(&machine.here)).filter(|top| *top != machine.home)
+}
+
+pub fn repository_here(machine: &Machine) -> Option<WorkspaceChoice> {
+    // A workspace of another kind may lie inside a repository.
+    let top = top_here(machine)?;
+    let is_another = |folder: &Path| {
+        has_history(folder)
+            || (is_a_workspace(folder)
+                && !Repository::is_used_in(folder)
+                && folder == machine.here
+                && !folder.ends_with("memory"))
+    };
+    let is_inside_another = machine.here.ancestors().take_while(|folder| *folder != top).any(is_another);
+    (!is_inside_another && Repository::is_used_in(top)).then(|| WorkspaceChoice::at(top))
+}
+
+/// The same, if memsleep has been at work in it.
+fn kept_repository_here(machine: &Machine) -> Option<WorkspaceChoice> {
+    top_here(machine).filter(|top| has_history(top)).and_then(|_| repository_here(machine))
+}
+
+fn has_history(root: &Path) -> bool {
+    root.join(STATE_FOLDER).is_dir()
+}
+
+/// A repository that has not been taken on comes after the agents' own memory.
+fn is_shadowed(choice: &WorkspaceChoice, machine: &Machine) -> bool {
+    !has_history(&choice.root) && Repository::is_used_in(&choice.root) && of_an_agent(machine).is_some()
 }
 
 /// The first that exists. If none does, the first is named in the error.
@@ -55,12 +90,42 @@ pub fn by_flags(global: &Global, machine: &Machine) -> Option<WorkspaceChoice> {
     match (&global.workspace, global.agent) {
         (Some(root), _) => Some(WorkspaceChoice::at(root)),
         (None, Some(Agent::ClaudeCode)) => {
-            Some(WorkspaceChoice { root: ClaudeCodeHome::of(machine).memory_here(), layout: LayoutName::ClaudeCode })
+            let own =
+                WorkspaceChoice { root: ClaudeCodeHome::of(machine).memory_here(), layout: LayoutName::ClaudeCode };
+            kept_repository_here(machine).filter(|_| !own.root.exists()).or(Some(own))
+        }
+        (None, Some(Agent::Codex)) => {
+            let is_a_repository = |top: &&Path| top.join(".git").exists() || Repository::is_used_in(top);
+            let any = || {
+                top_here(machine)
+                    .filter(is_a_repository)
+                    .map(|top| WorkspaceChoice { root: top.into(), layout: LayoutName::Repository })
+            };
+            // A hook leaves no folder in a repository that has nothing to recall.
+            let has_memory =
+                |choice: &WorkspaceChoice| has_history(&choice.root) || Repository::has_memory(&choice.root);
+            repository_here(machine)
+                .or_else(any)
+                .filter(|choice| !global.only_reads || has_memory(choice))
+                .or(Some(of_codex(machine)))
         }
         (None, Some(Agent::Openclaw)) => {
             Some(WorkspaceChoice { root: OpenClawHome::active(machine).main_workspace(), layout: LayoutName::Openclaw })
         }
         (None, None) => None,
+    }
+}
+
+fn of_codex(machine: &Machine) -> WorkspaceChoice {
+    WorkspaceChoice { root: CodexHome::of(machine).memories(), layout: LayoutName::Codex }
+}
+
+/// A coding agent has a memory of its own, and the repository's beside it.
+pub fn companion(global: &Global, machine: &Machine) -> Option<WorkspaceChoice> {
+    match global.agent.filter(|_| global.workspace.is_none())? {
+        Agent::ClaudeCode => kept_repository_here(machine),
+        Agent::Codex => Some(of_codex(machine)).filter(|choice| choice.root.is_dir()),
+        Agent::Openclaw => None,
     }
 }
 

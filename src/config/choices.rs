@@ -41,6 +41,8 @@ pub enum LayoutName {
     Hermes,
     Nanobot,
     Plain,
+    Repository,
+    Codex,
 }
 
 crate::text::display_as_serialized!(LayoutName);

@@ -26,10 +26,11 @@ pub enum Job {
     Dream,
     Expire,
     Tidy,
+    Drift,
 }
 
 impl Job {
-    pub const ALL: [Job; 4] = [Job::Reflect, Job::Dream, Job::Expire, Job::Tidy];
+    pub const ALL: [Job; 5] = [Job::Reflect, Job::Dream, Job::Expire, Job::Tidy, Job::Drift];
 }
 
 crate::text::display_as_serialized!(Job, Via);
@@ -81,6 +82,7 @@ keys!(Schedule {
     dream: String = "0 3 * * 0".into(),
     expire: String = "0 4 1 * *".into(),
     tidy: String = "0 5 * * 0".into(),
+    drift: String = "0 6 * * 0".into(),
     digest: String = "0 8 * * *".into(),
     retry_minutes: Vec<u16> = vec![5, 30, 120],
 });

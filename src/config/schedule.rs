@@ -15,6 +15,7 @@ impl Schedule {
             Job::Dream => self.dream.trim(),
             Job::Expire => self.expire.trim(),
             Job::Tidy => self.tidy.trim(),
+            Job::Drift => self.drift.trim(),
         }
     }
 

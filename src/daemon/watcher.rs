@@ -67,8 +67,13 @@ impl Watcher {
     fn start(&self, state_dir: PathBuf) -> notify::Result<RecommendedWatcher> {
         let changed = self.changed.clone();
         let has_changed = self.has_changed.clone();
+        // In a repository the reports and the notes are inside the state folder.
+        let folders = self.watched.iter().map(|watch| watch.folder.path.clone());
+        let inner: Vec<PathBuf> = folders.filter(|folder| folder.starts_with(&state_dir)).collect();
+        let is_state =
+            move |path: &Path| path.starts_with(&state_dir) && !inner.iter().any(|folder| path.starts_with(folder));
         let handle = move |event: notify::Result<notify::Event>| {
-            let is_ours = |path: &PathBuf| path.starts_with(&state_dir) || !matters(path);
+            let is_ours = |path: &PathBuf| is_state(path) || !matters(path);
             if !event.is_ok_and(|event| !event.need_rescan() && event.paths.iter().all(is_ours)) {
                 has_changed.store(true, Ordering::SeqCst);
                 changed.notify_one();

@@ -232,7 +232,7 @@ fn load_jobs(app: &App) -> Result<Vec<ScheduledJob>> {
     let store = app.store()?;
     store.save_daemon_settings(&app.daemon_settings())?;
     let mut jobs = Vec::new();
-    for job in Job::ALL {
+    for job in app.jobs() {
         let timetable = Timetable::load(store, job, &config.schedule, clock.now())?;
         store.save_timetable(&timetable)?;
         let next_run = timetable.next_run(&config.schedule, clock);

@@ -66,7 +66,7 @@ pub fn take_answer(app: &App, id: &str, reply: &str) -> Result<Answered> {
         id: question.id,
         job,
         summary: findings.summary.as_text(Language::English),
-        report: report_path(app.clock.today(), job),
+        report: report_path(&app.workspace, app.clock.today(), job),
         suggestions: suggestions.open_of(job).iter().map(|item| item.view(findings.language)).collect(),
         usage,
         autopilot,
@@ -86,6 +86,7 @@ fn findings_after(app: &App, job: Job, taken: Taken) -> Result<Findings> {
     let plan = match job {
         Job::Tidy => return tidy::find(app, true),
         Job::Dream => Plan::Dream { fragments: taken.lines },
+        Job::Drift => Plan::Drift {},
         _ => Plan::Reflect { unread_lines: None },
     };
     let summary = taken.summary.unwrap_or_else(|| Phrase::new("did-answer", &[&taken.found]));

@@ -4,6 +4,7 @@ mod answer;
 mod autopilot;
 mod checks;
 mod dream;
+pub mod drift;
 mod expire;
 mod placing;
 mod plan;

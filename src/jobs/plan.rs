@@ -50,6 +50,7 @@ pub enum Plan {
         /// One for each core file.
         files: Vec<Overview>,
     },
+    Drift {},
 }
 
 fn only_the_archived<S: serde::Serializer>(moves: &Moves, serializer: S) -> Result<S::Ok, S::Error> {

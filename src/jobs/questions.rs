@@ -3,9 +3,9 @@
 use anyhow::{Context, Result};
 
 use super::plan::Options;
-use super::{dream, reflect, tidy};
+use super::{dream, drift, reflect, tidy};
 use crate::app::App;
-use crate::config::Job;
+use crate::config::{Answerer, Job};
 use crate::llm::{QuestionKind, Queue, Taken, answer_in_words};
 use crate::review::Phrase;
 use crate::store::{StoredQuestion, Usage};
@@ -20,6 +20,8 @@ const KINDS: &[ListedKind] = &[
     listed::<reflect::AskedTasks>(reflect::ask_about_tasks),
     listed::<dream::AskedDraw>(dream::ask_about_a_draw),
     listed::<tidy::AskedPieces>(tidy::ask_about_sections),
+    listed::<drift::AskedCode>(drift::ask_about_code),
+    listed::<drift::AskedDetails>(drift::ask_for_details),
 ];
 
 /// Puts what there is to ask. It may give the summary of the whole run.
@@ -39,7 +41,10 @@ const fn listed<K: QuestionKind>(put: Put) -> ListedKind {
 /// Puts a job's questions, if anybody answers any. `usage` gets what that cost, also when it fails.
 pub fn put_questions(app: &App, job: Job, options: Options, usage: &mut Usage) -> Result<Option<Phrase>> {
     let mut kinds = KINDS.iter().filter(|kind| kind.job == job).peekable();
-    let Some(answerer) = app.config.answerer().filter(|_| kinds.peek().is_some()) else { return Ok(None) };
+    let Some(answerer) = app.config.answerer().filter(|_| kinds.peek().is_some() && app.jobs().any(|own| own == job))
+    else {
+        return Ok(None);
+    };
     let mut queue = Queue::new(app, answerer, options.calls_spent)?;
     let summary = kinds.try_fold(None, |summary, kind| Ok((kind.put)(&mut queue, options)?.or(summary)));
     *usage = queue.usage();
@@ -58,6 +63,9 @@ pub fn follow_up(app: &App, answered: &StoredQuestion) -> Result<()> {
         reflect::AskedTurns::NAME => reflect::save_kept_sentences(app),
         reflect::AskedLines::NAME => reflect::renew_next_question(app),
         reflect::AskedOlder::NAME => reflect::go_on_reading(app, answered),
+        drift::AskedCode::NAME if !app.waiting_questions()?.iter().any(|other| other.kind == answered.kind) => {
+            drift::ask_for_details(&mut Queue::new(app, Answerer::Agent, 0)?, Options::default()).map(drop)
+        }
         _ => Ok(()),
     }
 }

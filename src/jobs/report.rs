@@ -14,7 +14,7 @@ use crate::history::trust::unloaded::{self, Unloaded};
 use crate::history::{Writer, wipes};
 use crate::knowledge::tasks::Task;
 use crate::llm::estimate_tokens;
-use crate::review::{Phrase, ReportFolder, Suggestions, learning, link_to, report_path, reports, shortlist};
+use crate::review::{Phrase, Renderer, ReportFolder, Suggestions, learning, report_path, reports, shortlist};
 use crate::store::{Archived, Moves, StoredQuestion, Tier, Usage};
 use crate::text::{Language, phrase, shorten};
 use crate::workspace::Citation;
@@ -73,7 +73,7 @@ pub fn publish(
     // Somebody may have ticked a box in today's report while the job ran.
     app.apply_ticks(writer)?;
     let folder = ReportFolder::of(writer);
-    folder.write(writer, report_path(app.clock.today(), run.job).name(), &text)?;
+    folder.write(writer, report_path(&app.workspace, app.clock.today(), run.job).name(), &text)?;
     if let Plan::Tidy { files } = &findings.plan {
         if !suggestions.open_of(run.job).is_empty() {
             folder.write(writer, PREVIEW_FILE, &tidy::preview_text(files, findings.language))?;
@@ -88,7 +88,8 @@ pub fn publish(
 fn text_of(app: &App, run: Reported, findings: &Findings, suggestions: &Suggestions) -> Result<String> {
     let (job, language) = (run.job, findings.language);
     let store = app.store()?;
-    let mut report = Report { text: String::new(), language };
+    let renderer = &app.renderer()?;
+    let mut report = Report { text: String::new(), language, renderer };
     report.paragraph(&format!("# {}", phrase(language, &job.to_string(), &[&app.clock.today()])));
     for wipe in wipes::take_for_report(app.history()?)? {
         let path = inert(&wipe.path);
@@ -106,28 +107,29 @@ fn text_of(app: &App, run: Reported, findings: &Findings, suggestions: &Suggesti
         }
     }
     let mute_rules = learning::proposed_mutes(store, &suggestions.open_of(job), app.config.review.learn_after)?;
-    report.text += &shortlist::open_items(suggestions, job, &mute_rules, &app.renderer()?);
+    report.text += &shortlist::open_items(suggestions, job, &mute_rules, renderer);
     let dead_names = overviews.iter().flat_map(|overview| &overview.dead_names);
-    report.list("dead-names", dead_names.map(|(line, name)| format!("{} {}", link_to(line), inert(name))));
+    report.list("dead-names", dead_names.map(|(line, name)| format!("{} {}", renderer.link_to(line), inert(name))));
     match &findings.plan {
-        Plan::Dream { fragments } => report.list("draw", fragments.iter().map(|line| quoted(&line.citation))),
+        Plan::Dream { fragments } => report.list("draw", fragments.iter().map(|line| quoted(&line.citation, renderer))),
         Plan::Expire(moves) => report.moves(&expire::moves_of_today(app, moves)?),
-        Plan::Reflect { .. } | Plan::Tidy { .. } => {}
+        Plan::Reflect { .. } | Plan::Tidy { .. } | Plan::Drift {} => {}
     }
     // Read before the warnings are listed, as it may add some.
     let tasks = if job == Job::Reflect { app.task_ledger()?.tasks } else { Vec::new() };
     report.list("warnings", app.warnings.so_far().iter().map(|warning| inert(warning)));
     report.this_run(run, findings, &app.waiting_questions()?);
-    report.list("top-tasks", tasks.iter().filter(|task| task.tier == Tier::High).map(task_line));
+    report.list("top-tasks", tasks.iter().filter(|task| task.tier == Tier::High).map(|task| task_line(task, renderer)));
     Ok(report.text + &format!("---\n\n{}\n", phrase(language, "head", &[&Head::of(store)?.hash])))
 }
 
-struct Report {
+struct Report<'r> {
     text: String,
     language: Language,
+    renderer: &'r Renderer<'r>,
 }
 
-impl Report {
+impl Report<'_> {
     fn paragraph(&mut self, text: &str) {
         self.text += text;
         self.text += "\n\n";
@@ -151,13 +153,14 @@ impl Report {
         if moves.archived.is_empty() {
             return;
         }
+        let renderer = self.renderer;
         let line_of = |moved: &Archived| {
-            format!("{} → {}", inert(&shorten(moved.label(), MAX_QUOTE_CHARS)), link_to(&moved.in_archive()))
+            format!("{} → {}", inert(&shorten(moved.label(), MAX_QUOTE_CHARS)), renderer.link_to(&moved.in_archive()))
         };
         self.list("archived", moves.archived.iter().map(line_of));
         self.paragraph(&phrase(self.language, "restore-hint", &[]));
-        self.list("open-tasks", moves.open_tasks.iter().map(quoted));
-        self.list("pointing-links", moves.links.iter().map(quoted));
+        self.list("open-tasks", moves.open_tasks.iter().map(|line| quoted(line, renderer)));
+        self.list("pointing-links", moves.links.iter().map(|line| quoted(line, renderer)));
     }
 
     fn this_run(&mut self, Reported { engine, usage, .. }: Reported, findings: &Findings, waiting: &[StoredQuestion]) {
@@ -176,10 +179,10 @@ impl Report {
     }
 }
 
-fn quoted(citation: &Citation) -> String {
-    format!("{} {}", link_to(citation), inert(&shorten(&citation.text, MAX_QUOTE_CHARS)))
+fn quoted(citation: &Citation, renderer: &Renderer) -> String {
+    format!("{} {}", renderer.link_to(citation), inert(&shorten(&citation.text, MAX_QUOTE_CHARS)))
 }
 
-fn task_line(task: &Task) -> String {
-    format!("`{}` {} · {} · {}", task.id, inert(&task.words), inert(&task.reason), link_to(&task.citation))
+fn task_line(task: &Task, renderer: &Renderer) -> String {
+    format!("`{}` {} · {} · {}", task.id, inert(&task.words), inert(&task.reason), renderer.link_to(&task.citation))
 }

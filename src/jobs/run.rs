@@ -8,7 +8,7 @@ use super::plan::{Findings, Options, Plan};
 use super::questions::put_questions;
 use super::recheck::recheck_old_findings;
 use super::report::{self, Reported};
-use super::{dream, expire, reflect, tidy};
+use super::{dream, drift, expire, reflect, tidy};
 use crate::app::App;
 use crate::base::{WorkspacePath, explain};
 use crate::config::{Config, Engine, Job};
@@ -104,7 +104,8 @@ impl Run<'_> {
         app.deliver_alerts(lock)?;
 
         let waiting = (self.engine() == Engine::Agent).then(|| app.waiting_questions()).transpose()?;
-        let outcome = self.outcome(findings, &suggestions, Some(report_path(app.clock.today(), self.job)));
+        let outcome =
+            self.outcome(findings, &suggestions, Some(report_path(&app.workspace, app.clock.today(), self.job)));
         Ok(Outcome { autopilot, questions: waiting.map(|waiting| waiting.len()), ..outcome })
     }
 
@@ -122,6 +123,7 @@ impl Run<'_> {
             Job::Reflect => reflect::find(app, options.since)?,
             Job::Dream => dream::find(app, options.seed)?,
             Job::Expire => expire::preview(app)?,
+            Job::Drift => drift::find(app)?,
             Job::Tidy => tidy::find(app, app.config.answerer().is_some())?,
         };
         Ok(Findings { summary: summary.unwrap_or(findings.summary), ..findings })

@@ -6,6 +6,8 @@ use serde::Serialize;
 use crate::store::index::Line;
 use crate::workspace::Citation;
 
+const MAX_PROOF_CHARS: usize = 140;
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Hit {
     #[serde(flatten)]
@@ -17,6 +19,9 @@ pub struct Hit {
     /// The other line of an open contradiction.
     #[serde(serialize_with = "as_citation")]
     pub disputed_by: Option<Line>,
+    /// What in the project's code shows it to be untrue.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outdated_by: Option<Citation>,
     #[serde(skip)]
     pub written: Written,
 }
@@ -36,11 +41,15 @@ fn as_citation<S: serde::Serializer>(line: &Option<Line>, serializer: S) -> Resu
 impl Hit {
     pub fn new(line: Line, score: f32) -> Self {
         let written = Written { not_before: line.date, not_after: line.date };
-        Self { line, score, superseded_by: None, disputed_by: None, written }
+        Self { line, score, superseded_by: None, disputed_by: None, outdated_by: None, written }
     }
 
     /// Says which line has overtaken it or disputes it.
     pub fn remark(&self) -> Option<String> {
+        if let Some(proof) = &self.outdated_by {
+            let place = if proof.line > 0 { format!("{} has ", proof.place()) } else { String::new() };
+            return Some(format!("outdated: {place}{}", proof.text.shortened(MAX_PROOF_CHARS)));
+        }
         let superseded = self.superseded_by.as_ref().map(|line| ("superseded", line));
         let (state, other) = superseded.or(self.disputed_by.as_ref().map(|line| ("disputed", line)))?;
         Some(format!("{state} by {}", other.citation.place()))

@@ -80,7 +80,9 @@ fn candidates(index: &Index, mut found: Vec<Scored>, query: &Query, marker: &Hit
         }
         let Some(mut line) = index.line(id)? else { continue };
         line.outside = marker.is_outside(&line);
-        if query.purpose == Purpose::Context && (line.outside || line.place == Place::Instructions) {
+        // The agent has its instructions, and only needs to hear which of them are untrue.
+        let is_loaded = line.place == Place::Instructions && marker.outdated_by(&line).is_none();
+        if query.purpose == Purpose::Context && (line.outside || is_loaded) {
             continue;
         }
         let wording = (line.heading.clone(), line.citation.text.clone(), line.place.is_long_term(), line.outside);

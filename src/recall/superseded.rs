@@ -13,7 +13,7 @@ use crate::store::index::{Index, Line};
 use crate::store::{ContestingLine, KnownConflict, SourceLines, Status, Store};
 use crate::text::terms::{Terms, content, coverage, likeness, telling};
 use crate::text::{fold, is_cjk};
-use crate::workspace::markdown;
+use crate::workspace::{Citation, markdown};
 
 /// How alike two lines must be to be one, where a secret is masked in one or a date was added.
 const SAME_LINE: f32 = 0.75;
@@ -22,12 +22,22 @@ pub struct HitMarker<'a> {
     pub today: Date,
     /// A search of the past has none.
     pub history: Option<(History<'a>, OutsideText<'a>)>,
+    /// The open findings of drift.
+    pub outdated: Vec<KnownConflict>,
 }
 
 impl HitMarker<'_> {
     /// Says whether somebody other than the owner and the agent may have written a line.
     pub fn is_outside(&self, line: &Line) -> bool {
         self.history.as_ref().map_or(line.outside, |(_, outside_text)| outside_text.has(line))
+    }
+
+    pub fn outdated_by(&self, line: &Line) -> Option<Citation> {
+        let is_on_it = |found: &&KnownConflict| {
+            found.target.path == line.citation.path && is_same_text(&line.citation.text, &found.target.text)
+        };
+        let ContestingLine { path, line, text, .. } = self.outdated.iter().find(is_on_it)?.evidence.first()?;
+        Some(Citation { path: path.clone(), line: *line, text: Masked::from_index(text.clone()) })
     }
 
     /// Dates the hits that have no date of their own.
@@ -42,6 +52,7 @@ impl HitMarker<'_> {
     /// Marks what another of the hits or an accepted change has overtaken, and both lines of an open contradiction.
     pub fn mark(&self, hits: &mut [Hit], index: &Index) -> Result<()> {
         stated_changes::mark(hits);
+        hits.iter_mut().for_each(|hit| hit.outdated_by = self.outdated_by(&hit.line));
         let Some((history, _)) = self.history.as_ref().filter(|_| !hits.is_empty()) else { return Ok(()) };
         self.mark_as_read(hits, history.store, index)?;
         let mut conflicts = history.store.known_conflicts()?;

@@ -103,7 +103,10 @@ impl Authority<'_> {
     /// A finding has its second look before anybody is asked, as that may close it.
     fn awaited_by(&self, item: &Suggestion) -> Awaiting {
         let is_a_certain_repeat = matches!(item.steps[..], [Step::Merge { .. }]);
-        let is_confirmed = item.is_confirmed() && item.job == Job::Reflect && !item.needs_text();
+        // Which of two committed files is the later cannot be told from a checkout.
+        let cites_instructions =
+            sources_of(item).iter().any(|path| self.workspace.role_of_path(path) == Role::Instructions);
+        let is_confirmed = item.is_confirmed() && item.job == Job::Reflect && !item.needs_text() && !cites_instructions;
         // A promotion could put into memory what the correction beside it has to ask for.
         let goes_round_a_risk = item.target.is_none() && self.risky_lines.iter().any(|line| item.cites(line));
         let is_sure = is_a_certain_repeat

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use super::step::Step;
 use super::suggestion::{Evidence, Suggestion};
 use crate::base::WorkspacePath;
+use crate::config::Job;
 use crate::history::{History, OutsideText};
 use crate::secrets;
-use crate::workspace::{Citation, Document, Fragment, Workspace, capture, quotations};
+use crate::workspace::{Citation, Document, Fragment, Workspace, capture, quotations, read_code};
 
 /// The cited files, each read once. `None` is a file that cannot be read, whose lines are taken to be there.
 pub struct CitedFiles<'a> {
@@ -42,12 +43,32 @@ impl<'a> CitedFiles<'a> {
             in_steps.chain([target]).for_each(|entry| entry.note_twins_in(document));
         }
         let mut kept = item.evidence.clone();
-        kept.retain_mut(|evidence| self.follow_evidence(evidence, item.is_confirmed()));
+        if item.job == Job::Drift {
+            kept.retain_mut(|evidence| self.follow_code(&mut evidence.citation));
+        } else {
+            kept.retain_mut(|evidence| self.follow_evidence(evidence, item.is_confirmed()));
+        }
         if kept.is_empty() && !item.evidence.is_empty() {
             return false;
         }
         item.evidence = kept;
         true
+    }
+
+    /// What git says of a file holds until drift looks again.
+    fn follow_code(&self, cited: &mut Citation) -> bool {
+        if cited.line == 0 {
+            return true;
+        }
+        let text = self.workspace.project.as_ref().and_then(|top| read_code(top, &cited.path)).unwrap_or_default();
+        let start = cited
+            .text
+            .split([secrets::MASK, "…"][usize::from(!cited.text.hides_a_secret())])
+            .next()
+            .unwrap_or_default();
+        let places =
+            text.lines().zip(1_usize..).filter(|(line, _)| line.trim().starts_with(start)).map(|(_, number)| number);
+        places.min_by_key(|number| number.abs_diff(cited.line)).map(|number| cited.line = number).is_some()
     }
 
     fn follow_evidence(&mut self, evidence: &mut Evidence, judges_sources: bool) -> bool {

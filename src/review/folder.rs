@@ -11,10 +11,10 @@ use crate::history::disk::{self, Access};
 use crate::history::{Writer, privacy};
 use crate::text::{dates, encoding};
 use crate::workspace::Workspace;
-use crate::workspace::layout::{POLICY_FILE, REPORTS_FOLDER, REPORTS_INDEX};
+use crate::workspace::layout::{POLICY_FILE, REPORTS_INDEX};
 
-pub fn report_path(day: Date, job: Job) -> WorkspacePath {
-    format!("{REPORTS_FOLDER}/{day}-{job}.md").into()
+pub fn report_path(workspace: &Workspace, day: Date, job: Job) -> WorkspacePath {
+    format!("{}/{day}-{job}.md", workspace.layout.reports_folder()).into()
 }
 
 /// A job's report, or the list of all that is open.
@@ -40,17 +40,22 @@ impl<'a> ReportFolder<'a> {
         Self { workspace: writer.history.workspace, warnings: writer.history.warnings }
     }
 
+    /// A file's path in the workspace.
+    pub fn path_of(&self, name: &str) -> String {
+        format!("{}/{name}", self.workspace.layout.reports_folder())
+    }
+
     fn place(&self, name: &str) -> Result<PathBuf> {
-        Ok(self.workspace.resolve(REPORTS_FOLDER)?.join(name))
+        Ok(self.workspace.resolve(&self.workspace.layout.reports_folder())?.join(name))
     }
 
     pub fn has(&self, name: &str) -> Result<bool> {
-        Ok(self.workspace.read(&format!("{REPORTS_FOLDER}/{name}"))?.is_some())
+        Ok(self.workspace.read(&self.path_of(name))?.is_some())
     }
 
     /// The text of a file, if it is there and readable.
     pub fn read(&self, name: &str) -> Option<String> {
-        let path = format!("{REPORTS_FOLDER}/{name}");
+        let path = self.path_of(name);
         let bytes = self.workspace.read(&path).ok()??;
         let decoded = encoding::decode(&bytes).inspect_err(|why| self.warnings.add(format!("skipped {path}: {why}")));
         Some(decoded.ok()?.text)
@@ -69,7 +74,7 @@ impl<'a> ReportFolder<'a> {
     /// It takes the writer, so that two processes never write here at once.
     pub fn write(&self, writer: &Writer, name: &str, text: &str) -> Result<()> {
         let place = self.place(name)?;
-        let cannot = || format!("cannot write {REPORTS_FOLDER}/{name}");
+        let cannot = || format!("cannot write {}", self.path_of(name));
         let access = match writer.report_access.get() {
             Some(access) => *access,
             None => self.make_private().with_context(cannot)?,
@@ -86,7 +91,7 @@ impl<'a> ReportFolder<'a> {
     fn make_private(&self) -> Result<Option<Access>> {
         let workspace = self.workspace;
         let folder = self.place("")?;
-        let index = WorkspacePath::from(format!("{REPORTS_FOLDER}/{REPORTS_INDEX}"));
+        let index = WorkspacePath::from(self.path_of(REPORTS_INDEX));
         let mut sources = workspace.list().paths();
         sources.retain(|source| workspace.place_of_guest(source).is_none());
         let access = privacy::access_for(workspace, &index, &sources)
@@ -99,7 +104,8 @@ impl<'a> ReportFolder<'a> {
             privacy::hide_from_git(&folder, &["*", &format!("!/{POLICY_FILE}")])?;
             if privacy::ignored_by_git(workspace, &[index])?.is_empty() {
                 self.warnings.add(format!(
-                    "reports that quote files which git ignores are committed; run `git rm -r --cached {REPORTS_FOLDER}`"
+                    "reports that quote files which git ignores are committed; run `git rm -r --cached {}`",
+                    workspace.layout.reports_folder()
                 ));
             }
         }

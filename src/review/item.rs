@@ -16,12 +16,6 @@ const MAX_QUOTE_CHARS: usize = 500;
 const MAX_PAIRS: usize = 30;
 const MAX_DIFF_LINES: usize = 60;
 
-/// A link from a report to a line.
-pub fn link_to(citation: &Citation) -> String {
-    let Citation { path, line, .. } = citation;
-    format!("[{}:{line}](../{}#L{line})", markdown::escape(path), link_target(path))
-}
-
 /// The sentence that says how to answer on the command line.
 pub fn how_to_answer(item: &Suggestion, language: Language) -> String {
     phrase(language, if item.needs_text() { "by-text" } else { "by-command" }, &[&item.id, &item.id])
@@ -53,11 +47,24 @@ impl Renderer<'_> {
         phrase(self.language, key, &[])
     }
 
+    /// A link from a report to a line.
+    pub fn link_to(&self, citation: &Citation) -> String {
+        let Citation { path, line, .. } = citation;
+        let way_up = "../".repeat(self.workspace.layout.reports_folder().split('/').count());
+        format!("[{}:{line}]({way_up}{}#L{line})", markdown::escape(path), link_target(path))
+    }
+
+    /// Code may lie outside the workspace, and what git says of a file is in none of its lines.
+    fn link_to_evidence(&self, item: &Suggestion, cited: &Citation) -> String {
+        let is_in_reach = cited.line > 0 && self.workspace.project.as_ref() == Some(&self.workspace.root);
+        if item.job != Job::Drift || is_in_reach { self.link_to(cited) } else { inert(&cited.place()) }
+    }
+
     /// A suggestion on one line.
     pub fn in_brief(&self, item: &Suggestion) -> String {
         let view = item.view(self.language);
         let about = match view.target.as_ref().or(view.evidence.first().filter(|_| !item.works_in_bulk())) {
-            Some(cited) => format!("{} {}", link_to(cited), inert(&shorten(&cited.text, 100))),
+            Some(cited) => format!("{} {}", self.link_to(cited), inert(&shorten(&cited.text, 100))),
             None => inert(&view.reason),
         };
         format!("- {}: {about}\n", self.title(item))
@@ -67,7 +74,7 @@ impl Renderer<'_> {
     pub fn in_full(&self, item: &Suggestion) -> String {
         let mut text = format!("{ITEM_START}{} -->\n### {}\n\n", item.id, self.title(item));
         if item.is_open() && item.works_in_bulk() {
-            let place = |moved: &Citation| format!("{} {}", link_to(moved), inert(&shorten(&moved.text, 100)));
+            let place = |moved: &Citation| format!("{} {}", self.link_to(moved), inert(&shorten(&moved.text, 100)));
             text += &self.explanation(item, &[]);
             text += &bullets(item.evidence.iter().map(|evidence| place(&evidence.citation)).collect());
         } else if item.is_open() {
@@ -98,13 +105,14 @@ impl Renderer<'_> {
     }
 
     fn quotes(&self, item: &Suggestion) -> String {
-        let quote = |key: &str, cited: &Citation| {
-            let lead_in = phrase(self.language, key, &[&link_to(cited)]);
+        let quote = |key: &str, link: String, cited: &Citation| {
+            let lead_in = phrase(self.language, key, &[&link]);
             format!("{lead_in}\n> {}\n\n", inert(&shorten(&cited.text, MAX_QUOTE_CHARS)))
         };
         let mut text = String::new();
-        text.extend(item.target.iter().map(|target| quote("memory-says", &target.citation())));
-        text.extend(item.evidence.iter().take(MAX_QUOTES).map(|evidence| quote("note-says", &evidence.citation)));
+        text.extend(item.target_citation().map(|target| quote("memory-says", self.link_to(&target), &target)));
+        let cited = item.evidence.iter().take(MAX_QUOTES).map(|evidence| &evidence.citation);
+        text.extend(cited.map(|cited| quote("note-says", self.link_to_evidence(item, cited), cited)));
         if item.evidence.len() > MAX_QUOTES {
             text += &phrase(self.language, "more-evidence", &[&(item.evidence.len() - MAX_QUOTES)]);
             text += "\n\n";

@@ -7,18 +7,20 @@ use anyhow::Result;
 use super::folder::ReportFolder;
 use super::policy::{TaskRank, mute_rule};
 use super::suggestion::{Risk, Suggestion};
-use crate::base::{TaskId, Warnings};
+use crate::base::TaskId;
 use crate::history::Writer;
 use crate::store::Store;
 use crate::text::{Language, phrase};
-use crate::workspace::layout::{POLICY_FILE, REPORTS_FOLDER};
+use crate::workspace::layout::POLICY_FILE;
 
 /// Counts a rejection towards a mute rule. The rule is only ever proposed, as it would hide what nobody has seen.
-pub(super) fn count_rejection(store: &Store, item: &Suggestion, learn_after: u16, warnings: &Warnings) -> Result<()> {
+pub(super) fn count_rejection(store: &Store, item: &Suggestion, learn_after: u16, folder: ReportFolder) -> Result<()> {
     let rule = mute_rule(item);
     store.add_vote(&rule, &item.id)?;
     if store.votes_for(&rule)? == learn_after {
-        warnings.add(format!("to see no more of these, add this line to {REPORTS_FOLDER}/{POLICY_FILE}: - {rule}"));
+        folder
+            .warnings
+            .add(format!("to see no more of these, add this line to {}: - {rule}", folder.path_of(POLICY_FILE)));
     }
     Ok(())
 }
@@ -67,7 +69,7 @@ fn add_to_policy(writer: &Writer, rule: &str, language: Language) -> Result<bool
     if !text.contains(rule) {
         let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
         folder.write(writer, POLICY_FILE, &format!("{text}{gap}- {rule}\n"))?;
-        folder.warnings.add(format!("added to {REPORTS_FOLDER}/{POLICY_FILE}: {rule}"));
+        folder.warnings.add(format!("added to {}: {rule}", folder.path_of(POLICY_FILE)));
     }
     Ok(true)
 }

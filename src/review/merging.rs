@@ -15,6 +15,11 @@ pub fn absorb(item: &mut Suggestion, mut finding: Suggestion) {
         item.risk = item.risk.max(finding.risk);
         return;
     }
+    // The code has changed since the earlier finding, or the model would not have been asked.
+    if finding.job == Job::Drift && finding.is_by_model() {
+        (item.evidence, item.is_standing) = (std::mem::take(&mut finding.evidence), false);
+        return take_proposal(item, finding);
+    }
     let overrules = finding.is_by_model() && !item.is_by_model();
     let replaces_proposal = finding.is_standing || overrules || is_better_correction(&finding, item);
     // A promotion that holds a note back is expire's from then on.

@@ -32,7 +32,7 @@ pub use authority::may_be_written_unasked;
 pub use autopilot::{Selection, select};
 pub use change::{SHORT, WHOLE, change_in_words, set_apart};
 pub use folder::{ReportFolder, report_path};
-pub use item::{Renderer, how_to_answer, link_to, repeats_in_words};
+pub use item::{Renderer, how_to_answer, repeats_in_words};
 pub use life_cycle::{Suggestions, Timing};
 pub use look::Look;
 pub use phrase::Phrase;

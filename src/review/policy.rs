@@ -5,7 +5,7 @@ use super::suggestion::{Risk, Suggestion, SuggestionKind};
 use crate::secrets;
 use crate::store::Tier;
 use crate::text::{fold, one_line, pattern};
-use crate::workspace::layout::{POLICY_FILE, REPORTS_FOLDER};
+use crate::workspace::layout::POLICY_FILE;
 use crate::workspace::markdown;
 
 /// A kind of suggestion that is not shown under one heading.
@@ -41,7 +41,7 @@ impl Policy {
                 policy.task_ranks.push(rank);
             } else if markdown::opening(line).is_item {
                 let forms = "`mute KIND under \"HEADING\"` or `rank tasks about \"WORD\" as TIER`";
-                folder.warnings.add(format!("{REPORTS_FOLDER}/{POLICY_FILE}:{number} is not a rule; write {forms}"));
+                folder.warnings.add(format!("{}:{number} is not a rule; write {forms}", folder.path_of(POLICY_FILE)));
             }
         }
         policy

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::cited_lines::CitedFiles;
 use super::edits::{Draft, Outdated, steps_with_words};
+use super::folder::ReportFolder;
 use super::phrase::Phrase;
 use super::probation::Acceptance;
 use super::suggestion::{Suggestion, SuggestionKind};
@@ -54,7 +55,7 @@ impl Settler<'_> {
         let name = format!("{} {}", item.kind, item.id);
         match self.commit_accept(std::slice::from_ref(&item), &format!("accepted {name}"), &name) {
             Err(error) if error.is::<Outdated>() => {
-                let job = if item.job == Job::Tidy { Job::Tidy } else { Job::Reflect };
+                let job = if matches!(item.job, Job::Tidy | Job::Drift) { item.job } else { Job::Reflect };
                 let hint = format!("Nothing was edited. The next {job} looks at the new line.");
                 self.set_aside(find_suggestion(self.writer.history.store, id)?)?;
                 Err(refused(format!("suggestion {id} is obsolete: {error}"), hint))
@@ -64,11 +65,10 @@ impl Settler<'_> {
     }
 
     pub fn reject(&self, id: &str) -> Result<Record> {
-        let History { store, warnings, .. } = self.writer.history;
         let item = self.find_open(id)?;
         self.check_authority(&item, "reject")?;
         let record = self.commit_reject(std::slice::from_ref(&item), &format!("rejected {} {}", item.kind, item.id))?;
-        learning::count_rejection(store, &item, self.learn_after, warnings)?;
+        learning::count_rejection(self.writer.history.store, &item, self.learn_after, ReportFolder::of(self.writer))?;
         Ok(record)
     }
 

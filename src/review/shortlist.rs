@@ -12,6 +12,7 @@ use crate::base::SuggestionId;
 use crate::config::Job;
 use crate::store::Status;
 use crate::text::phrase;
+use crate::workspace::layout::POLICY_FILE;
 use crate::workspace::markdown::inert;
 
 /// Gives today's turns to the best suggestions of a job that no earlier report has shown. One that has been answered
@@ -102,12 +103,15 @@ pub fn open_items(suggestions: &Suggestions, job: Job, mute_rules: &BTreeSet<Str
     text += &automatic_items(suggestions, job, renderer);
 
     let mut remarks = Vec::new();
-    for (key, count) in [("waiting", waiting), ("shown-earlier", earlier.len()), ("muted", suggestions.muted(job))] {
+    for (key, count) in [("waiting", waiting), ("shown-earlier", earlier.len())] {
         if count > 0 {
             remarks.push(phrase(language, key, &[&count]));
         }
     }
-    remarks.extend(mute_rules.iter().map(|rule| phrase(language, "mute-proposal", &[&inert(rule)])));
+    let policy = format!("{}/{POLICY_FILE}", renderer.workspace.layout.reports_folder());
+    let muted = suggestions.muted(job);
+    remarks.extend((muted > 0).then(|| phrase(language, "muted", &[&policy, &muted])));
+    remarks.extend(mute_rules.iter().map(|rule| phrase(language, "mute-proposal", &[&policy, &inert(rule)])));
     if !remarks.is_empty() {
         text += &format!("## {}\n\n", renderer.word("more"));
         text.extend(remarks.iter().map(|remark| format!("- {remark}\n")));

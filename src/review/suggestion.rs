@@ -274,6 +274,14 @@ impl Suggestion {
         self.steps.iter().any(|step| matches!(step, Step::Move { .. } | Step::Tighten { .. }))
     }
 
+    /// Of an entry that wraps, drift cites the very line that is untrue.
+    pub fn target_citation(&self) -> Option<Citation> {
+        let target = self.target.as_ref()?;
+        let before =
+            self.contested.as_ref().filter(|_| self.job == Job::Drift).and_then(|span| target.text.get(..span.start));
+        Some(Citation { line: target.line + before.unwrap_or_default().matches('\n').count(), ..target.citation() })
+    }
+
     pub fn view(&self, language: Language) -> SuggestionView {
         SuggestionView {
             id: self.id.clone(),
@@ -281,7 +289,7 @@ impl Suggestion {
             status: self.status,
             risk: self.risk,
             answer_by: self.answer_by(),
-            target: self.target.as_ref().map(EntryRef::citation),
+            target: self.target_citation(),
             evidence: self.evidence.iter().map(|evidence| evidence.citation.clone()).collect(),
             reason: self.reason.as_text(language),
             opened: self.opened,

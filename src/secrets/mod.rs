@@ -10,4 +10,5 @@ mod values;
 pub use announced::announces_secrets;
 pub use finding::{find_under, has_secret};
 pub use masked::{Masked, mask, mask_under};
+pub use shapes::issued as issued_tokens;
 pub use values::MASK;

@@ -5,8 +5,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::{
-    AlertId, EntryKey, FactId, FileId, Fingerprint, JudgedMark, OperationId, QuestionId, SuggestionId, TaskId,
-    TextHash, TurnId, WordingKey, WorkspacePath,
+    AlertId, EntryKey, FactId, FileId, Fingerprint, FragmentId, JudgedMark, OperationId, QuestionId, SuggestionId,
+    TaskId, TextHash, TurnId, WordingKey, WorkspacePath,
 };
 use crate::config::{Answerer, Engine, Job};
 use crate::text::Language;
@@ -32,7 +32,7 @@ macro_rules! stored_as {
 
 stored_as!(String, String::from => AlertId, Fingerprint, OperationId, QuestionId, SuggestionId, TaskId, TextHash);
 stored_as!(String, String::from => WorkspacePath);
-stored_as!(i64, i64::from => EntryKey, FactId, FileId, JudgedMark, TurnId, WordingKey);
+stored_as!(i64, i64::from => EntryKey, FactId, FileId, FragmentId, JudgedMark, TurnId, WordingKey);
 
 /// Stores choices under the names that they have in JSON.
 macro_rules! stored_by_name {

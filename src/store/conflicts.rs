@@ -38,6 +38,11 @@ pub struct ContestingLine {
 }
 
 impl Store {
+    /// The open findings of drift.
+    pub fn outdated_lines(&self) -> Result<Vec<KnownConflict>> {
+        let sql = "SELECT body FROM suggestions WHERE is_open AND body ->> 'job' = 'drift'";
+        self.rows(sql, [], |row| row.get(0).map(Json::into_inner))
+    }
     pub fn known_conflicts(&self) -> Result<Vec<KnownConflict>> {
         let sql = "SELECT body FROM suggestions WHERE body ->> 'kind' = 'contradiction'
             AND body ->> 'target' IS NOT NULL

@@ -3,6 +3,7 @@
 //! Each file adds the methods for one group of tables to `Store`.
 
 mod audit;
+mod code_checkpoints;
 mod columns;
 mod conflicts;
 mod database;
@@ -27,8 +28,9 @@ mod texts;
 mod turns;
 
 pub use audit::{AuditRow, OperationKind};
+pub use code_checkpoints::{CodeCheckpoint, LookUp};
 pub use conflicts::{ContestingLine, KnownConflict};
-pub use database::Store;
+pub use database::{Store, make_state_dir};
 pub use files::{DisplacedFile, LastScan, PendingStep, Wipe};
 pub use jobs::{Archived, DaemonSettings, LastRun, Moves, Timetable, Usage};
 pub use judging::{Relation, Relations};

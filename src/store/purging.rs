@@ -18,7 +18,8 @@ struct WordedTable {
     is_folded: bool,
 }
 
-const WORDED_TABLES: [WordedTable; 11] = [
+const WORDED_TABLES: [WordedTable; 12] = [
+    WordedTable { name: "code_checkpoints", words: "body ->> 'look_ups'", is_folded: false },
     WordedTable { name: "subjects", words: "name || ' ' || aliases || ' ' || topics", is_folded: false },
     WordedTable { name: "facts", words: "subject || ' ' || words", is_folded: false },
     WordedTable { name: "read_tasks", words: "body ->> 'words'", is_folded: false },

@@ -17,3 +17,7 @@ CREATE TABLE overtaken (line INTEGER PRIMARY KEY, successor TEXT NOT NULL);
 
 -- The user's turns that wait for a model, and the sentences that it has kept, which wait to be written.
 CREATE TABLE turns (id INTEGER PRIMARY KEY AUTOINCREMENT, day TEXT NOT NULL, text TEXT NOT NULL, is_kept INTEGER NOT NULL);
+
+-- `body` is JSON.
+CREATE TABLE code_checkpoints (entry INTEGER PRIMARY KEY, body TEXT NOT NULL);
+ALTER TABLE state ADD COLUMN sends_code INTEGER NOT NULL DEFAULT 0;

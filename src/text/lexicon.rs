@@ -28,6 +28,7 @@ cues!(
     Person Chore NotNow Owner Category RecordName DiaryFolder IdentityTitle OrderTitle WisdomTitle SetupTitle
     StudyTitle LogTitle DoneTitle EventTitle ReadingTitle Emphasis DeadlineTitle Ongoing Condition Kind Occasion
     Joining Choice Guarding Waiving Oversight Protection Pronoun Payee LessonLabel DecisionLabel RuleLabel Diary
+    Bygone ChangeLog
 );
 
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> + use<> {

@@ -3,16 +3,13 @@
 use std::fs::{DirEntry, Metadata};
 use std::path::PathBuf;
 
-use super::layout::{Place, is_markdown};
+use super::layout::{Place, is_markdown, is_package_folder};
 use super::limits::MAX_FILE_BYTES;
 use super::listing::Listed;
 use super::root::Workspace;
 use crate::base::WorkspacePath;
 use crate::text::dates;
 
-/// Where package managers put other people's code, with its documents.
-const PACKAGE_FOLDERS: [&str; 7] =
-    ["node_modules", "bower_components", "site-packages", "dist-packages", "__pypackages__", "Pods", "Carthage"];
 /// Files by which a folder shows that it is a virtual environment, a build's output or a set of vendored packages.
 const PACKAGE_SIGNS: [&str; 5] = ["pyvenv.cfg", "CACHEDIR.TAG", "modules.txt", "autoload.php", ".cargo-checksum.json"];
 
@@ -31,7 +28,7 @@ pub enum FolderItem {
 impl Workspace {
     pub(super) fn is_ignored(&self, path: &str) -> bool {
         let name = path.rsplit('/').next().unwrap_or_default();
-        name.starts_with('.') || PACKAGE_FOLDERS.contains(&name) || self.layout.is_dreamt(path)
+        name.starts_with('.') || is_package_folder(name) || self.layout.is_dreamt(path)
     }
 
     pub(super) fn may_be_memory(&self, path: &str) -> bool {

@@ -47,9 +47,10 @@ impl Labels {
 
 /// A line as it is shown outside the workspace.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Display)]
-#[display("{}", one_line(&format!("{path}:{line}  {text}")))]
+#[display("{}", one_line(&format!("{}  {text}", self.place())))]
 pub struct Citation {
     pub path: WorkspacePath,
+    /// 0 stands for a whole file of a project's code, and the text is then what git says of it.
     pub line: usize,
     pub text: Masked,
 }
@@ -57,7 +58,7 @@ pub struct Citation {
 impl Citation {
     /// As `PATH:LINE`.
     pub fn place(&self) -> String {
-        format!("{}:{}", self.path, self.line)
+        if self.line == 0 { self.path.to_string() } else { format!("{}:{}", self.path, self.line) }
     }
 }
 

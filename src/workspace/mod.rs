@@ -22,7 +22,7 @@ pub use formats::{IndexLine, MAX_DESCRIPTION_CHARS, MAX_HOOK_CHARS, Topic, Topic
 pub use fragment::{Citation, Fragment, Labels, Shape};
 pub use limits::{MAX_FILE_BYTES, MAX_LINE_BYTES};
 pub use listing::{Listed, Listing};
-pub use reading::skip_warning;
+pub use reading::{read_code, skip_warning};
 pub use root::{Workspace, short_name_of};
 pub use scan::WatchedFolder;
 pub use size::{ROOMY, Size};

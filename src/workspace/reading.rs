@@ -53,6 +53,13 @@ pub fn skip_warning(error: &anyhow::Error) -> String {
     format!("{error:#}; skipped it. {}", hint_of(error))
 }
 
+/// The text of a file of a project's code. There is none for what is binary or lies behind a symlink.
+pub fn read_code(top: &Path, path: &str) -> Option<String> {
+    let place = top.join(path);
+    let bytes = (place.canonicalize().ok()? == place).then(|| read_limited(&place))?.ok()??;
+    (!bytes.iter().take(8000).any(|byte| *byte == 0)).then(|| String::from_utf8_lossy(&bytes).into_owned())
+}
+
 fn read_limited(place: &Path) -> Result<Option<Vec<u8>>> {
     let metadata = match place.metadata() {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),

@@ -19,6 +19,12 @@ impl Workspace {
         self.place_of(path).is_long_term() || self.role_of_path(path) == Role::Instructions
     }
 
+    /// Whether its lines are compared with each other, and it is kept within a budget.
+    pub fn is_tidied(&self, path: &WorkspacePath) -> bool {
+        let role = self.role_of_path(path);
+        role == Role::Core || (role == Role::Instructions && self.layout.keeps_facts_in(path))
+    }
+
     /// How a file holds its entries. Only the core files have a form of their agent's own.
     pub fn form_of(&self, path: &WorkspacePath) -> CoreForm {
         if self.layout.role(path) == Role::Core { self.layout.core_form() } else { CoreForm::Sections }
@@ -82,12 +88,17 @@ impl Fragment {
 impl Document {
     /// Its prose without the records in it.
     pub fn standing_prose(&self) -> impl Iterator<Item = &Fragment> {
+        self.standing_lines().filter(|line| line.is_prose())
+    }
+
+    /// The same with its headings and its code.
+    pub fn standing_lines(&self) -> impl Iterator<Item = &Fragment> {
         let mut record_end = 0;
         self.fragments.iter().filter(move |line| {
             if line.lines.start >= record_end && line.tells_of_one_day() {
                 record_end = line.extent.end;
             }
-            line.lines.start >= record_end && line.is_prose()
+            line.lines.start >= record_end && line.plain.contains(char::is_alphanumeric)
         })
     }
 }

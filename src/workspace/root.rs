@@ -25,8 +25,10 @@ pub struct Workspace {
     vouched_for: Vec<PathPattern>,
     /// Paths that may be symlinks to somewhere outside the root.
     named_links: Vec<String>,
-    /// A file outside the root that is read as if it were in it, and where it is.
-    pub(super) guest: Option<(WorkspacePath, PathBuf)>,
+    /// The folder of the code that the memory is about.
+    pub project: Option<PathBuf>,
+    /// Files outside the root that are read as if they were in it, and where they are.
+    pub(super) guests: Vec<(WorkspacePath, PathBuf)>,
     budgets: Reflect,
 }
 
@@ -68,9 +70,11 @@ impl Workspace {
         };
         let mut named_links: Vec<String> = layout.trusted_links().iter().map(|path| path.to_string()).collect();
         named_links.extend(config.follow_links.iter().map(|path| path.trim_end_matches('/').to_owned()));
+        let project = layout.project_of(&root);
         Ok(Self {
-            state_dir,
-            guest: layout.instructions_elsewhere(&root),
+            state_dir: if layout.is_read_only() { root.with_file_name(STATE_FOLDER) } else { state_dir },
+            guests: project.iter().flat_map(|project| layout.instructions_in(project, &root)).collect(),
+            project,
             root,
             layout,
             role_overrides: RoleOverrides::new(&config.roles)?,
@@ -86,7 +90,8 @@ impl Workspace {
 
     /// Keeps the layout once there is a main file to tell it by, so that a new file or folder cannot change it.
     pub fn keep_layout(&self) -> std::io::Result<()> {
-        if kept_layout(&self.state_dir).is_some() || !self.exists(&self.core_path()) {
+        let is_told = self.exists(&self.core_path()) || self.layout.name() == LayoutName::Repository;
+        if kept_layout(&self.state_dir).is_some() || !is_told {
             return Ok(());
         }
         std::fs::write(self.state_dir.join(KEPT_LAYOUT), format!("{}\n", self.layout.name()))
@@ -101,7 +106,10 @@ impl Workspace {
     /// The agent's limit for a core file, or the budget that the configuration gives it instead.
     pub fn load_limit(&self, path: &WorkspacePath) -> LoadLimit {
         let Reflect { max_lines, max_chars, max_user_chars, .. } = self.budgets;
-        let own = self.layout.load_limit(path);
+        let own = self.layout.load_limit(&self.root, path);
+        if self.place_of(path) == Place::Instructions {
+            return own;
+        }
         let cuts_lines = own.cuts_lines || max_lines != Reflect::default().max_lines;
         let own = LoadLimit { max_lines: max_lines as usize, cuts_lines, ..own };
         // `init` spells the default out in every configuration, so that value is no choice of the user's.
@@ -130,9 +138,14 @@ impl Workspace {
         spelled.map_or_else(|| usual.clone(), |name| format!("{folder}{name}").into())
     }
 
-    /// Where a path is if it names the guest.
+    /// Where a path is if it names a guest.
     pub fn place_of_guest(&self, path: &str) -> Option<&Path> {
-        self.guest.as_ref().filter(|(name, _)| **name == *path).map(|(_, place)| place.as_path())
+        self.guests.iter().find(|(name, _)| **name == *path).map(|(_, place)| place.as_path())
+    }
+
+    /// The path of a file from the top of the project, if it is in there.
+    pub fn path_in_project(&self, path: &str) -> Option<WorkspacePath> {
+        Some(self.resolve(path).ok()?.strip_prefix(self.project.as_ref()?).ok()?.to_str()?.into())
     }
 
     /// Whether a path leads to something.

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::folder_item::{FolderItem, holds_packages};
-use super::layout::{Place, REPORTS_FOLDER, STATE_FOLDER, is_markdown};
+use super::layout::{Place, STATE_FOLDER, is_markdown};
 use super::limits::MAX_NESTING;
 use super::listing::Listing;
 use super::markdown;
@@ -31,16 +31,11 @@ impl Workspace {
     pub fn list(&self) -> Listing {
         let listing = Listing { at: Timestamp::now(), ..Listing::default() };
         let mut scan = Scan { workspace: self, listing, links: Vec::new(), entered: HashSet::new() };
-        let names = self.memory_names_in_root().inspect_err(|error| scan.listing.skip("", error));
-        for name in names.unwrap_or_default() {
-            let place = self.root.join(&name);
-            if place.is_symlink() {
-                scan.links.push(name);
-            } else {
-                scan.walk(&place, &name);
-            }
+        match self.layout.paths_in(&self.root) {
+            Some(paths) => paths.into_iter().for_each(|path| scan.enter_path(path)),
+            None => scan.enter_root(),
         }
-        if let Some((name, place)) = &self.guest {
+        for (name, place) in &self.guests {
             scan.walk(place, name);
         }
         while let Some(link) = scan.links.pop() {
@@ -53,7 +48,8 @@ impl Workspace {
 
     /// Whether a file at this path is, or would be, read as memory that memsleep may add to.
     pub fn holds_memory(&self, path: &WorkspacePath) -> bool {
-        let is_hidden = path.split('/').any(|part| part.starts_with('.'));
+        let below_its_folder = self.layout.folders().iter().find_map(|folder| path.strip_prefix(&format!("{folder}/")));
+        let is_hidden = below_its_folder.unwrap_or(path).split('/').any(|part| part.starts_with('.'));
         let is_text = is_markdown(path) || self.place_of(path) == Place::Journal;
         if !is_text || is_hidden || self.layout.is_dreamt(path) || self.layout.is_foreign(path) {
             return false;
@@ -67,7 +63,7 @@ impl Workspace {
     }
 
     pub fn watched_folders(&self) -> Vec<WatchedFolder> {
-        let names = self.folders().into_iter().chain([REPORTS_FOLDER.to_owned()]);
+        let names = self.folders().into_iter().chain([self.layout.reports_folder()]);
         let mut trees: Vec<PathBuf> =
             names.map(|name| self.root.join(name)).filter(|path| !path.is_symlink()).collect();
         trees.extend(self.linked_places());
@@ -75,7 +71,7 @@ impl Workspace {
 
         let mut files = self.linked_places();
         files.extend(self.resolve(&self.core_path()));
-        files.extend(self.guest.iter().map(|(_, place)| place.clone()));
+        files.extend(self.guests.iter().map(|(_, place)| place.clone()));
         files.retain(|path| path.is_file());
         let beside_files = files.iter().filter_map(|file| file.parent()).chain([self.root.as_path()]);
 
@@ -94,12 +90,12 @@ impl Workspace {
     /// The layout's folders, and those in which an index has topic files.
     fn folders(&self) -> Vec<String> {
         let mut folders: Vec<String> = self.layout.folders().iter().map(|name| name.to_string()).collect();
-        if self.has_an_index() {
+        if self.has_an_index() && !self.layout.core_name().contains('/') {
             let core = self.core_path();
             let links = markdown::linked_files(&self.text_of(&core).unwrap_or_default());
             let topics = links.iter().filter_map(|link| core.follow(link)).filter(|path| is_markdown(path));
             folders.extend(topics.filter_map(|path| Some(path.split_once('/')?.0.to_owned())));
-            folders.retain(|name| name != REPORTS_FOLDER && !self.is_ignored(name));
+            folders.retain(|name| *name != self.layout.reports_folder() && !self.is_ignored(name));
         }
         folders
     }
@@ -141,6 +137,26 @@ struct Scan<'w> {
 }
 
 impl Scan<'_> {
+    fn enter_root(&mut self) {
+        let names = self.workspace.memory_names_in_root().inspect_err(|error| self.listing.skip("", error));
+        for name in names.unwrap_or_default() {
+            let place = self.workspace.root.join(&name);
+            if place.is_symlink() {
+                self.links.push(name);
+            } else {
+                self.walk(&place, &name);
+            }
+        }
+    }
+
+    /// Any part of it may be a symlink.
+    fn enter_path(&mut self, path: String) {
+        match self.workspace.root.join(&path).canonicalize() {
+            Ok(real) if self.workspace.may_enter(&real) => self.walk(&real, &path),
+            Ok(_) => self.links.push(path),
+            Err(error) => self.skip_unless_gone(&path, &error),
+        }
+    }
     fn follow(&mut self, link: WorkspacePath) {
         let workspace = self.workspace;
         let real = match workspace.root.join(&*link).canonicalize() {
@@ -168,7 +184,7 @@ impl Scan<'_> {
         }
         let Ok(inside) = real.strip_prefix(&workspace.root) else { return false };
         let top = inside.iter().next().unwrap_or_default().to_string_lossy();
-        let is_ours = ["", REPORTS_FOLDER, STATE_FOLDER].contains(&&*top);
+        let is_ours = ["", &workspace.layout.reports_folder(), STATE_FOLDER].contains(&&*top);
         workspace.place_of(link) != Place::Core && (is_ours || workspace.is_memory_by_name(&top))
     }
 

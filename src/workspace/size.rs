@@ -57,7 +57,9 @@ impl Document {
     }
 
     fn counted_lines(&self, limit: LoadLimit) -> Vec<Size> {
-        let mut sizes: Vec<Size> = split_lines(&self.text).map(Size::of).collect();
+        let size_of =
+            |line: &str| if limit.counts_bytes { Size { lines: 1, chars: line.len() } } else { Size::of(line) };
+        let mut sizes: Vec<Size> = split_lines(&self.text).map(size_of).collect();
         if limit.skips_comments {
             let lines: Vec<&str> = (0..self.line_count()).map(|at| self.line(at)).collect();
             sizes[..front_matter(&lines)].fill(Size::default());
@@ -76,7 +78,7 @@ impl Document {
         let mut so_far = Size::default();
         let fits = |line: &Size| {
             so_far = so_far.plus(*line);
-            !so_far.is_over(limit)
+            !limit.is_cut || !so_far.is_over(limit)
         };
         self.counted_lines(limit).into_iter().skip_while(fits).count()
     }

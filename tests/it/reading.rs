@@ -60,6 +60,17 @@ fn a_page_says_how_things_stand_and_is_served_whether_named_or_not() {
 }
 
 #[test]
+fn tomorrow_becomes_the_day_that_the_note_meant_unless_it_is_any_day() {
+    let home = with_a_model(
+        "- Odile opens the Kiln tomorrow\n- Always load the Kiln today for a firing tomorrow\n- 明天要給窯換線圈\n",
+    );
+    let facts_read = [["n1", "Odile opens it tomorrow"], ["n2", "Always load it today for a firing tomorrow"]];
+    home.night(9, &with(kiln(&facts_read), "opened", json!({"notes": ["n3"], "text": "明天要給窯換線圈"})));
+    assert_eq!(facts(&home), ["Odile opens it on 2026-03-10", "Always load it today for a firing tomorrow"]);
+    assert_eq!(tasks(&home, "tasks"), ["在2026年3月10日要給窯換線圈"]);
+}
+
+#[test]
 fn a_page_of_tastes_stands_for_the_lines_that_were_read_and_not_for_newer_ones() {
     let home = with_a_model("- I have gone off westerns as films\n- Silent films are my thing now\n");
     home.configure(AUTOPILOT);

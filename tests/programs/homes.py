@@ -71,6 +71,26 @@ class ClaudeCodeHome(AgentHome):
         return ["claude", "--print", message]
 
 
+class CodexHome(AgentHome):
+    """A repository with committed memory. Codex's own memories hold one more line."""
+
+    def set_up_agent(self):
+        provider = f'{{name = "mock", base_url = "{self.model.url}/v1", request_max_retries = 0}}'
+        settings = f'# Mine.\nmodel_provider = "mock"\nmodel_providers.mock = {provider}\n'
+        self.settings = self.write(self.home / ".codex/config.toml", settings)
+        self.write(self.home / ".codex/memories/MEMORY.md", "- The spare key is made of brass\n")
+        self.write(self.here / "AGENTS.md", "- Orders are kept by `src/orders.py`\n")
+        self.write(self.here / "src/orders.py", "ORDERS = []\n")
+        self.write(self.here / "memory/shop.md", f"{RECALLED}\n")
+        self.memory = self.here / ".memsleep"
+        for words in [["init"], ["add", "--all"], ["commit", "--message", "a"]]:
+            self.run_program("git", "-c", "user.name=a", "-c", "user.email=a@example.com", *words)
+
+    def command_to_say(self, message):
+        # The flag stands for the owner, who trusts the hooks in /hooks.
+        return ["codex", "exec", "--dangerously-bypass-hook-trust", message]
+
+
 class OpenClawHome(AgentHome):
     def set_up_agent(self, **more):
         provider = {"baseUrl": f"{self.model.url}/v1", "api": "openai-completions", "apiKey": "dummy"}

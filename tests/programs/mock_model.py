@@ -62,8 +62,13 @@ def anthropic_events(request, reply):
     ]
 
 
-def responses_events(_, reply):
-    item = {"type": "message", "role": "assistant", "id": "m", "content": [{"type": "output_text", "text": reply}]}
+def responses_events(request, reply):
+    text = reply if isinstance(reply, str) else "Done."
+    item = {"type": "message", "role": "assistant", "id": "m", "content": [{"type": "output_text", "text": text}]}
+    if isinstance(reply, ToolCall) and "function_call_output" not in json.dumps(request["input"]):
+        server, name = reply.name.split("__")
+        call = {"call_id": "c", "namespace": f"mcp__{server}", "name": name, "arguments": reply.arguments}
+        item = {"type": "function_call", **call}
     usage = {"input_tokens": 700, "output_tokens": 77, "total_tokens": 777}
     return [
         {"type": "response.created", "response": {"id": "r"}},

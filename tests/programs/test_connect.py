@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from datetime import date
 
-from homes import RECALLED, ClaudeCodeHome, OpenClawHome
+from homes import RECALLED, ClaudeCodeHome, CodexHome, OpenClawHome
 from mock_model import ToolCall, ToolCalls
 
 QUESTION = "Where is the spare key?"
@@ -133,6 +133,57 @@ class ClaudeCode(EachAgent, ClaudeCodeHome, unittest.TestCase):
         sent = self.say(QUESTION)
         self.assertNotIn("about the shop", sent)
         self.assertNotIn(RECALLED, sent)
+
+
+class Codex(CodexHome, unittest.TestCase):
+    def test_the_model_gets_the_repositorys_memory_and_codexs_own_and_the_users_wish_is_saved(self):
+        self.memsleep("connect", "codex", "--capture", "--no-model")
+        sent = self.say(f"{WISH}. {QUESTION}")
+        self.assertIn(RECALLED, sent)
+        self.assertIn("made of brass", sent)
+        self.assertIn(WISH, self.notes())
+        self.assertEqual(self.run_program("git", "status", "--porcelain"), "")
+
+    def test_no_hook_runs_before_it_is_trusted(self):
+        self.memsleep("connect", "codex", "--no-model")
+        self.run_program("codex", "exec", QUESTION)
+        self.assertNotIn(RECALLED, json.dumps(self.model.requests))
+
+    def test_the_model_recalls_with_a_tool(self):
+        self.memsleep("connect", "codex", "--no-model")
+        self.say("Look it up", ToolCall("memsleep__recall", '{"query": "spare key"}'))
+        [result] = [item for item in self.model.requests[-1]["input"] if item["type"] == "function_call_output"]
+        self.assertIn("walrus", json.dumps(result))
+
+    def test_the_owner_gets_the_digest_and_the_model_hears_of_an_outdated_instruction(self):
+        self.run_program("git", "mv", "src/orders.py", "src/sales.py")
+        self.memsleep("init")
+        self.memsleep("connect", "codex", "--no-model")
+        self.assertIn("memsleep accept", self.memsleep("digest", "--dry-run"))
+        sent = self.say("Where are orders kept?")
+        self.assertIn("outdated: src/orders.py became src/sales.py", sent)
+        self.assertNotIn("memsleep accept", sent)
+        self.assertEqual(self.memsleep("digest", "--dry-run"), "")
+
+    def test_check_names_the_line_at_which_agents_md_is_cut(self):
+        self.write(self.here / "AGENTS.md", "".join(f"- Line {at}: {'備' * 100} end {at}\n" for at in range(1, 151)))
+        last_whole = max(map(int, re.findall(r" end (\d+)\\n", self.say(QUESTION))))
+        command = [os.environ["MEMSLEEP_BIN"], "-w", self.here, "check"]
+        faults = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False).stdout
+        self.assertIn(f"AGENTS.md:{last_whole + 1}: past the load limit", faults)
+
+    def test_a_broken_configuration_blocks_nothing(self):
+        self.memsleep("connect", "codex", "--capture")
+        self.config.write_text("engnie: [rules\n")
+        self.assertNotIn(RECALLED, self.say(QUESTION))
+
+    def test_removal_leaves_the_settings_as_they_were(self):
+        before = self.settings.read_bytes()
+        self.memsleep("connect", "codex")
+        self.assertIn("memsleep", self.run_program("codex", "mcp", "list"))
+        self.memsleep("connect", "codex", "--remove")
+        self.assertEqual(self.settings.read_bytes(), before)
+        self.assertNotIn(RECALLED, self.say(QUESTION))
 
 
 class OpenClaw(EachAgent, OpenClawHome, unittest.TestCase):

@@ -9,6 +9,7 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::search::as_seen_from_outside;
 use crate::app::App;
 use crate::base::WorkspacePath;
 use crate::knowledge::entities::read_pages;
@@ -18,6 +19,7 @@ use crate::store::Serving;
 use crate::store::index::Line;
 use crate::text::sentences;
 use crate::text::terms::{Terms, content};
+use crate::workspace::layout::Place;
 use pages::{only_restates_a_page, pages_for};
 use select::Selector;
 
@@ -41,6 +43,26 @@ pub struct Context {
 
 /// A `conversation` is one that keeps the blocks of its earlier turns, and is not given their lines again.
 pub fn context(app: &App, searcher: &mut Searcher, message: &str, conversation: Option<&str>) -> Result<Context> {
+    let mut found = context_in(app, searcher, message, conversation)?;
+    if let Some(other) = &app.companion {
+        let theirs = context_in(other, &mut Searcher::default(), message, conversation)?;
+        found.context += &render::with_root(&theirs.context, &other.workspace.root);
+        found.hits.extend(theirs.hits.into_iter().map(|hit| as_seen_from_outside(hit, other)));
+        found.pages.extend(theirs.pages);
+    }
+    Ok(found)
+}
+
+/// Whether it is in the part of the main file that the agent loads. A line that is in doubt is worth saying again.
+fn is_loaded_already(app: &App, hit: &Hit, loaded_lines: usize) -> bool {
+    let is_in_doubt = hit.disputed_by.is_some() || hit.superseded_by.is_some() || hit.outdated_by.is_some();
+    app.workspace.layout.loads_core()
+        && hit.line.place == Place::Core
+        && hit.line.citation.line <= loaded_lines
+        && !is_in_doubt
+}
+
+fn context_in(app: &App, searcher: &mut Searcher, message: &str, conversation: Option<&str>) -> Result<Context> {
     let limits = &app.config.context;
     let message = without_injected(message);
     let limit = usize::from(limits.memories) * HITS_FOR_A_MEMORY;
@@ -76,6 +98,11 @@ pub fn context(app: &App, searcher: &mut Searcher, message: &str, conversation: 
             tasks.retain(|task| !first.is_the_subject || subject.is_empty() || words_shared(task, &subject) > 0);
             let was_read = |line: &Line| app.store().and_then(|store| store.was_read(line)).unwrap_or_default();
             hits.retain(|hit| !(first.stands_for(&hit.line, &whole_request) && was_read(&hit.line)));
+        }
+        if conversation.is_some() && hits.iter().any(|hit| is_loaded_already(app, hit, usize::MAX)) {
+            let core = app.workspace.document(&app.workspace.core_path())?;
+            let loaded_lines = core.line_count() - core.unseen_lines(app.workspace.load_limit(&core.path));
+            hits.retain(|hit| !is_loaded_already(app, hit, loaded_lines));
         }
         let mut selector = Selector::new(index, &marker, &request, &hits, limits.max_chars as usize);
         selector.add_tasks(&ledger, &tasks);

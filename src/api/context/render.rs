@@ -1,6 +1,7 @@
 //! The block that `context` prints: each memory with its subject, and with the lines that it needs under it.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use crate::base::WordingKey;
 use crate::recall::Hit;
@@ -28,6 +29,12 @@ pub fn without_injected(text: &str) -> String {
     );
     let may_have_some = [CONTEXT_OPEN, CONTEXT_CLOSE, PREFACE, "- ["].iter().any(|part| text.contains(part));
     if may_have_some { INJECTED.replace_all(text, "").into_owned() } else { text.to_owned() }
+}
+
+/// A block that says which folder its paths count from.
+pub fn with_root(block: &str, root: &Path) -> String {
+    let root = one_line(&root.to_string_lossy()).replace('<', "<\\");
+    block.replacen(PREFACE, &format!("{PREFACE} The paths are in {root}."), 1)
 }
 
 /// One line of the block.

@@ -75,7 +75,7 @@ impl<'a> Selector<'a> {
             } else {
                 task.words.clone()
             };
-            (Hit::new(task.line.clone(), 0.0), words)
+            (Hit { outdated_by: self.marker.outdated_by(&task.line), ..Hit::new(task.line.clone(), 0.0) }, words)
         });
         self.add_group("Still to do", rows.collect(), spare);
     }

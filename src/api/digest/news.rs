@@ -80,7 +80,7 @@ fn troubles_of_the_files(app: &App) -> Result<Vec<News>> {
 fn troubles_of_the_jobs(app: &App) -> Result<Vec<News>> {
     let store = app.store()?;
     let mut news = Vec::new();
-    for job in Job::ALL {
+    for job in app.jobs() {
         let Some(last) = store.last_run(job)? else { continue };
         let day = app.clock.day_of(last.at);
         let is_stalled =
@@ -90,6 +90,16 @@ fn troubles_of_the_jobs(app: &App) -> Result<Vec<News>> {
         } else if job == Job::Reflect && app.config.schedule.cron(job)?.is_some() && is_stalled() {
             news.push(News::Trouble("stalled".into(), Phrase::new("news-stalled", &[&day])));
         }
+    }
+    let awaits_consent =
+        app.config.answerer().is_some() && store.last_run(Job::Drift)?.is_some() && !store.sends_code()?;
+    if let Some(project) = app
+        .workspace
+        .project
+        .as_ref()
+        .filter(|_| awaits_consent && app.config.schedule.cron(Job::Drift).is_ok_and(|cron| cron.is_some()))
+    {
+        news.push(News::Trouble("code".into(), Phrase::new("news-code-unsent", &[&project.display()])));
     }
     let held_back = store.trouble(Trouble::Autopilot)?.filter(|_| app.config.review.autopilot);
     news.extend(held_back.map(|why| News::Trouble("autopilot".into(), Phrase::new("news-held-back", &[&why]))));

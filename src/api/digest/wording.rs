@@ -11,7 +11,7 @@ use crate::app::App;
 use crate::base::OperationId;
 use crate::review::{Risk, SHORT, Suggestion, SuggestionKind, WHOLE, change_in_words, set_apart};
 use crate::text::{Language, one_line, phrase};
-use crate::workspace::layout::REPORTS_FOLDER;
+
 use crate::workspace::markdown;
 
 const MAX_EVIDENCE_CHARS: usize = 200;
@@ -23,7 +23,7 @@ pub struct Reader(pub Option<Agent>);
 impl Reader {
     pub fn command(self, words: &str) -> String {
         match self.0 {
-            None => format!("memsleep {words}"),
+            None | Some(Agent::Codex) => format!("memsleep {words}"),
             Some(Agent::Openclaw) => format!("/memsleep {words}"),
             Some(Agent::ClaudeCode) => format!("/memsleep:{words}"),
         }
@@ -55,11 +55,17 @@ pub struct Composer<'m> {
     message: &'m mut Message,
     reader: Reader,
     language: Language,
+    reports_folder: String,
 }
 
 impl<'m> Composer<'m> {
     pub fn new(message: &'m mut Message, reader: Reader, app: &App) -> Result<Self> {
-        Ok(Self { message, reader, language: app.report_language()? })
+        Ok(Self {
+            message,
+            reader,
+            language: app.report_language()?,
+            reports_folder: app.workspace.layout.reports_folder(),
+        })
     }
 
     /// Opens the part on one workspace, which is named if there are others.
@@ -106,7 +112,7 @@ impl<'m> Composer<'m> {
             let list = if self.reader.0.is_some() {
                 self.command("changes")
             } else {
-                self.phrase("news-in-reports", &[&REPORTS_FOLDER])
+                self.phrase("news-in-reports", &[&self.reports_folder])
             };
             self.line(&self.phrase("news-more", &[&(applied.len() - most), &list]));
         }

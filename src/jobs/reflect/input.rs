@@ -57,7 +57,7 @@ impl<'a> Input<'a> {
     pub fn with_new_lines<T>(&self, progress: &Progress, work: impl for<'s> FnOnce(&Memory<'s>, Lines<'s>) -> T) -> T {
         let is_new_note = |line: &Fragment| self.snapshot.is_unjudged(progress, line);
         let is_new_entry = |Statement { fragment, role, .. }: &Statement| {
-            role.is_kept_memory()
+            (role.is_kept_memory() || self.app.workspace.is_tidied(&fragment.path))
                 && !fragment.place.is_derived()
                 && progress.is_new_entry(fragment, *role, self.snapshot.day_written(fragment))
         };

@@ -26,6 +26,7 @@ pub use memory::Memory;
 pub use older_notes::{AskedOlder, Backlog, ReadingBudget, ReadingPlan, go_on_reading, read_older_notes};
 pub use progress::mark_as_settled;
 pub use question::{AskedLines, ask_about_lines, renew_next_question};
+pub use reply::by_span;
 pub use run::{find, recheck};
 pub use second_look::{AskedAgain, ask_for_second_looks};
 pub use snapshot::Snapshot;

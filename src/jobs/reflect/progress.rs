@@ -132,7 +132,7 @@ impl Progress {
     /// `written` is the day on which the history saw somebody write it. Pages can be long, so a strong model compares
     /// only those of their lines that were written lately.
     pub fn is_new_entry(&self, entry: &Fragment, role: Role, written: Option<Date>) -> bool {
-        let is_worth_its_cost = role == Role::Core || written >= Some(self.own_from);
+        let is_worth_its_cost = role.is_always_loaded() || written >= Some(self.own_from);
         let is_unread =
             ![self.own_mark(entry.id), mark_of_settled(entry)].iter().any(|mark| self.marks.contains_key(mark))
                 && !self.yields_to_a_model(mark_of_entry(entry));

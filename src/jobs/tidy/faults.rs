@@ -23,6 +23,11 @@ pub enum FaultKind {
     RelativeDate,
     Unindexed,
     Unread,
+    #[serde(rename = "gone-path")]
+    GonePath,
+    #[serde(rename = "gone-symbol")]
+    GoneSymbol,
+    Version,
 }
 
 #[derive(Debug, Serialize, Display)]
@@ -44,15 +49,7 @@ impl Fault {
 pub fn faults_in(tidier: &Tidier, document: &Document) -> Vec<Fault> {
     let fault = |line: usize, kind: FaultKind, message: &str| Fault::new(&document.path, line, kind, message);
     let mut faults: Vec<Fault> = Vec::new();
-    let unseen = document.unseen_lines(tidier.limit);
-    if unseen > 0 {
-        let LoadLimit { max_lines, max_chars, cuts_lines, .. } = tidier.limit;
-        let by_lines = if cuts_lines { format!("{max_lines} lines or ") } else { String::new() };
-        let last = count(unseen, "line");
-        let message =
-            format!("past the load limit of {by_lines}{max_chars} characters: the agent may not see the last {last}");
-        faults.push(fault(document.line_count() - unseen + 1, FaultKind::OverLimit, &message));
-    }
+    faults.extend(over_limit(document, tidier.limit));
     faults.extend(secrets_in(document, true));
     let classed = tidier.read(Outline::of(document));
     let pieces = &classed.outline.pieces;
@@ -66,6 +63,16 @@ pub fn faults_in(tidier: &Tidier, document: &Document) -> Vec<Fault> {
     }
     faults.sort_by_key(|fault| fault.line);
     faults
+}
+
+pub fn over_limit(document: &Document, limit: LoadLimit) -> Option<Fault> {
+    let unseen = Some(document.unseen_lines(limit)).filter(|unseen| *unseen > 0)?;
+    let LoadLimit { max_lines, max_chars, cuts_lines, counts_bytes, .. } = limit;
+    let by_lines = if cuts_lines { format!("{max_lines} lines or ") } else { String::new() };
+    let (unit, agent) = if counts_bytes { ("bytes", "Codex") } else { ("characters", "the agent") };
+    let last = count(unseen, "line");
+    let message = format!("past the load limit of {by_lines}{max_chars} {unit}: {agent} may not see the last {last}");
+    Some(Fault::new(&document.path, document.line_count() - unseen + 1, FaultKind::OverLimit, &message))
 }
 
 pub fn secrets_in(document: &Document, is_always_loaded: bool) -> Vec<Fault> {

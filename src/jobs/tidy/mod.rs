@@ -18,7 +18,7 @@ mod suggesting;
 mod tidier;
 mod titles;
 
-pub use faults::{Fault, FaultKind, faults_in, secrets_in, unindexed_faults};
+pub use faults::{Fault, FaultKind, faults_in, over_limit, secrets_in, unindexed_faults};
 pub use overview::Overview;
 pub use question::{AskedPieces, ask_about_sections};
 pub use report::{preview_text, report_opening};

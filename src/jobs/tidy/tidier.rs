@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use crate::app::App;
 use crate::base::WorkspacePath;
-use crate::config::{Expire, Job, Role};
+use crate::config::{Expire, Job};
 use crate::review::{Step, Suggestion};
 use crate::store::{Demand, Opinions, Status};
 use crate::text::{Language, dates};
@@ -35,7 +35,7 @@ pub struct Tidier<'a> {
 
 /// The files that are loaded into every conversation, the main one first.
 pub fn core_files(app: &App, listing: &Listing) -> Vec<Document> {
-    let is_core = |file: &Listed| app.workspace.role_of_path(&file.path) == Role::Core && can_tidy(app, file);
+    let is_core = |file: &Listed| app.workspace.is_tidied(&file.path) && can_tidy(app, file);
     let mut files = app.workspace.documents(listing, is_core, &app.warnings);
     files.sort_by_key(|file| file.place != Place::Core);
     files

@@ -6,6 +6,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 
 use crate::base::usage;
+use crate::config::Job;
 use crate::review::step::{EntryRef, Step};
 use crate::review::suggestion::Suggestion;
 use crate::text::{cells, changed_cell, one_line};
@@ -17,7 +18,7 @@ pub fn steps_with_words(item: &Suggestion, typed: &str, today: Date) -> Result<V
     check_words(item, words)?;
     let step = match item.steps.as_slice() {
         [] => first_wording(item, words, today),
-        [step] => in_place_of(step, words, today),
+        [step] => in_place_of(step, words, stamp_of(item, today)),
         _ => None,
     };
     step.map(|step| vec![step]).ok_or_else(|| {
@@ -56,10 +57,15 @@ fn first_wording(item: &Suggestion, words: &str, today: Date) -> Option<Step> {
     } else {
         tags::reworded(&entry.text, words)
     };
-    Some(Step::Rewrite { entry, text, date: item.last_seen().or(Some(today)) })
+    Some(Step::Rewrite { entry, text, date: item.last_seen().or(stamp_of(item, today)) })
 }
 
-fn in_place_of(step: &Step, words: &str, today: Date) -> Option<Step> {
+/// Git dates what is said of the code.
+fn stamp_of(item: &Suggestion, today: Date) -> Option<Date> {
+    (item.job != Job::Drift).then_some(today)
+}
+
+fn in_place_of(step: &Step, words: &str, stamp: Option<Date>) -> Option<Step> {
     match step.clone() {
         Step::Add { path, title, headings, text } => {
             Some(Step::Add { path, title, headings, text: tags::reworded(&text, words) })
@@ -72,7 +78,7 @@ fn in_place_of(step: &Step, words: &str, today: Date) -> Option<Step> {
             Some(Step::Rewrite { text: tags::reworded(&entry.text, words), entry, date })
         }
         Step::Remove { entry, .. } if !are_for_one_cell(words, &entry) => {
-            Some(Step::Rewrite { text: tags::reworded(&entry.text, words), entry, date: Some(today) })
+            Some(Step::Rewrite { text: tags::reworded(&entry.text, words), entry, date: stamp })
         }
         _ => None,
     }

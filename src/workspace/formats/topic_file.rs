@@ -48,7 +48,7 @@ impl Topic<'_> {
 
     /// Without its bullet.
     pub fn index_line(&self) -> String {
-        let link = format!("[{}]({})", escape(self.title), link_target(self.path));
+        let link = format!("[{}]({})", escape(self.title), link_target(self.path.name()));
         if self.description.is_empty() {
             link
         } else {

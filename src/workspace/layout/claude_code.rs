@@ -6,13 +6,12 @@ use std::time::SystemTime;
 use super::contract::{CoreForm, Layout, TextOf, is_markdown};
 use super::limit::LoadLimit;
 use super::place::Place;
-use super::usual;
+use super::{instruction_files, usual};
 use crate::base::WorkspacePath;
 use crate::config::{LayoutName, Role};
 use crate::text::dates;
 use crate::workspace::markdown::split_lines;
 
-const INSTRUCTIONS: &str = "CLAUDE.md";
 /// Claude Code cuts a project's name at this length.
 const MAX_NAME: usize = 200;
 
@@ -65,19 +64,33 @@ impl Layout for ClaudeCode {
     }
 
     /// Claude Code calls it 25 KB, but counts a Chinese character as one.
-    fn load_limit(&self, _: &WorkspacePath) -> LoadLimit {
+    fn load_limit(&self, _: &Path, _: &WorkspacePath) -> LoadLimit {
         LoadLimit { cuts_lines: true, skips_comments: true, ..LoadLimit::of_characters(25_000) }
     }
 
-    /// The project's CLAUDE.md, unless the memory folder has one of its own.
-    fn instructions_elsewhere(&self, root: &Path) -> Option<(WorkspacePath, PathBuf)> {
-        if root.join(INSTRUCTIONS).exists() {
-            return None;
+    fn project_of(&self, root: &Path) -> Option<PathBuf> {
+        folder_named(Path::new("/"), project_name_in(root)?)?.canonicalize().ok()
+    }
+
+    /// Those at the top of the project, unless the memory folder has one of the same name.
+    fn instructions_in(&self, project: &Path, root: &Path) -> Vec<(WorkspacePath, PathBuf)> {
+        let names = instruction_files::at_the_top(project).into_iter().filter(|name| !root.join(name).exists());
+        let mut files: Vec<(WorkspacePath, PathBuf)> = Vec::new();
+        for (real, name) in names.filter_map(|name| Some((project.join(&name).canonicalize().ok()?, name))) {
+            // A repository is somebody else's text, and its symlink must not bring in a file from outside it.
+            if real.starts_with(project) && files.iter().all(|(_, known)| *known != real) {
+                files.push((name.into(), real));
+            }
         }
-        let project = folder_named(Path::new("/"), project_name_in(root)?)?;
-        let real = project.join(INSTRUCTIONS).canonicalize().ok().filter(|real| real.is_file())?;
-        // A repository is somebody else's text, and its symlink must not bring in a file from outside it.
-        real.starts_with(project.canonicalize().ok()?).then(|| (INSTRUCTIONS.into(), real))
+        files
+    }
+
+    fn loads_core(&self) -> bool {
+        true
+    }
+
+    fn place(&self, path: &WorkspacePath) -> Place {
+        if instruction_files::is_one_by_name(path) { Place::Instructions } else { usual::place(path) }
     }
 
     fn is_topic_in_root(&self, _: &Path, name: &str, _: &WorkspacePath, _: TextOf) -> bool {

@@ -11,7 +11,7 @@ use crate::base::WorkspacePath;
 use crate::config::{LayoutName, Role};
 
 pub const STATE_FOLDER: &str = ".memsleep";
-pub const REPORTS_FOLDER: &str = "suggestions";
+
 /// In the reports' folder: the list of all open suggestions.
 pub const REPORTS_INDEX: &str = "README.md";
 /// In the reports' folder: what is muted, and how tasks rank.
@@ -46,6 +46,11 @@ pub enum CoreForm {
 pub trait Layout: std::fmt::Debug + Send + Sync {
     fn name(&self) -> LayoutName;
 
+    /// Whether memsleep may only search it.
+    fn is_read_only(&self) -> bool {
+        false
+    }
+
     // Which files there are.
 
     /// The path of the main memory file. A workspace may spell it in another case.
@@ -58,7 +63,7 @@ pub trait Layout: std::fmt::Debug + Send + Sync {
     }
 
     /// How much the agent loads of a file that it reads into every conversation.
-    fn load_limit(&self, _path: &WorkspacePath) -> LoadLimit {
+    fn load_limit(&self, _root: &Path, _path: &WorkspacePath) -> LoadLimit {
         LoadLimit::USUAL
     }
 
@@ -81,9 +86,24 @@ pub trait Layout: std::fmt::Debug + Send + Sync {
         &["MEMORY.md", "memory.md", "Memory.md", "memory"]
     }
 
-    /// Instructions that the agent keeps away from its memory: the name that they go by here, and where they are.
-    fn instructions_elsewhere(&self, _root: &Path) -> Option<(WorkspacePath, PathBuf)> {
+    /// All its files and folders, if their names in the root do not tell.
+    fn paths_in(&self, _root: &Path) -> Option<Vec<String>> {
         None
+    }
+
+    /// The folder of the code that the memory is about.
+    fn project_of(&self, _root: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    /// Instructions that the agent keeps there, away from its memory: the names that they go by here, and where they are.
+    fn instructions_in(&self, _project: &Path, _root: &Path) -> Vec<(WorkspacePath, PathBuf)> {
+        Vec::new()
+    }
+
+    /// Whether the agent has the main file in every conversation in which it runs our hook.
+    fn loads_core(&self) -> bool {
+        false
     }
 
     /// Whether a Markdown file in the root is memory, though its name does not say so. `text_of` reads a file, and
@@ -123,31 +143,45 @@ pub trait Layout: std::fmt::Debug + Send + Sync {
         usual::role(path, self.place(path))
     }
 
+    /// Whether a file of instructions states facts too, so that it is compared and tidied as memory is.
+    fn keeps_facts_in(&self, _instructions: &WorkspacePath) -> bool {
+        false
+    }
+
     // Where new text goes.
+
+    /// What all the paths below start with: nothing, or a folder and a slash.
+    fn own_folder(&self) -> &'static str {
+        ""
+    }
+
+    fn reports_folder(&self) -> String {
+        format!("{}suggestions", self.own_folder())
+    }
 
     /// The notes that may take a new line on a day, best first.
     fn notes_of(&self, day: Date) -> Vec<WorkspacePath> {
-        vec![format!("memory/{day}.md").into(), format!("memory/{day}-memsleep.md").into()]
+        ["", "-memsleep"].map(|ending| format!("{}memory/{day}{ending}.md", self.own_folder()).into()).into()
     }
 
     /// Where a note with this file name goes when it expires.
     fn archived_note(&self, name: &str) -> WorkspacePath {
-        format!("memory/archive/{name}").into()
+        format!("{}memory/archive/{name}", self.own_folder()).into()
     }
 
     /// Where expired entries go. The agent can still find them.
     fn expired_entries(&self, today: Date) -> WorkspacePath {
-        format!("memory/archive/MEMORY-{}.md", today.strftime("%Y-%m")).into()
+        format!("{}memory/archive/MEMORY-{}.md", self.own_folder(), today.strftime("%Y-%m")).into()
     }
 
     /// Where superseded and forgotten entries go. The agent does not search there.
     fn retired_entries(&self, today: Date) -> WorkspacePath {
-        format!("archive/retired-{}.md", today.strftime("%Y-%m")).into()
+        format!("{}archive/retired-{}.md", self.own_folder(), today.strftime("%Y-%m")).into()
     }
 
     /// Where a version of a file goes that another program wrote while memsleep replaced it.
     fn recovered_file(&self, id: &str) -> WorkspacePath {
-        format!("archive/recovered-{id}.md").into()
+        format!("{}archive/recovered-{id}.md", self.own_folder()).into()
     }
 
     /// Where the detail on one subject goes that is not for the main file.
@@ -156,16 +190,16 @@ pub trait Layout: std::fmt::Debug + Send + Sync {
     }
 
     fn entity_page(&self, kind: EntityType, stem: &str) -> WorkspacePath {
-        format!("reference/{}/{stem}.md", kind.plural()).into()
+        format!("{}reference/{}/{stem}.md", self.own_folder(), kind.plural()).into()
     }
 
     fn entity_index(&self) -> WorkspacePath {
-        usual::ENTITY_INDEX.into()
+        format!("{}{}", self.own_folder(), usual::ENTITY_INDEX).into()
     }
 
     /// The page on which the owner lists their priorities.
     fn priorities(&self) -> WorkspacePath {
-        "reference/priorities.md".into()
+        format!("{}reference/priorities.md", self.own_folder()).into()
     }
 }
 

@@ -35,7 +35,7 @@ impl Layout for Hermes {
         (&**path == usual::CORE || usual::is_user_file(path)).then(|| format!("{path}.lock").into())
     }
 
-    fn load_limit(&self, path: &WorkspacePath) -> LoadLimit {
+    fn load_limit(&self, _: &Path, path: &WorkspacePath) -> LoadLimit {
         LoadLimit::of_characters(if usual::is_user_file(path) { 1375 } else { 2200 })
     }
 }

@@ -8,11 +8,22 @@ pub struct LoadLimit {
     pub cuts_lines: bool,
     /// Whether the agent takes comments and front matter out before it counts.
     pub skips_comments: bool,
+    /// Whether it counts the bytes of UTF-8 against `max_chars`.
+    pub counts_bytes: bool,
+    /// Whether it leaves out what is past the limit. Otherwise all of that is only a budget.
+    pub is_cut: bool,
 }
 
 impl LoadLimit {
     /// OpenClaw's limit. It is also the budget where an agent has no limit.
-    pub const USUAL: Self = Self { max_lines: 200, max_chars: 20_000, cuts_lines: false, skips_comments: false };
+    pub const USUAL: Self = Self {
+        max_lines: 200,
+        max_chars: 20_000,
+        cuts_lines: false,
+        skips_comments: false,
+        counts_bytes: false,
+        is_cut: true,
+    };
 
     pub const fn of_characters(max_chars: usize) -> Self {
         Self { max_chars, ..Self::USUAL }

@@ -43,7 +43,7 @@ impl Layout for OpenClaw {
         LayoutName::Openclaw
     }
 
-    fn load_limit(&self, path: &WorkspacePath) -> LoadLimit {
+    fn load_limit(&self, _: &Path, path: &WorkspacePath) -> LoadLimit {
         if usual::is_user_file(path.name()) { LoadLimit::of_characters(4000) } else { LoadLimit::USUAL }
     }
 

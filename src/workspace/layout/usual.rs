@@ -18,6 +18,16 @@ const ENTITY_FOLDERS: [(EntityType, &str); 5] = [
     (EntityType::Concept, "reference/concepts"),
 ];
 
+/// Whether package managers put other people's code into folders of this name, with its documents.
+pub fn is_package_folder(name: &str) -> bool {
+    ["node_modules", "bower_components", "site-packages", "dist-packages", "__pypackages__", "Pods", "Carthage"]
+        .contains(&name)
+}
+
+pub fn has_core(root: &Path) -> bool {
+    [CORE, "memory.md"].iter().any(|name| root.join(name).exists())
+}
+
 /// Whether it is the file about the owner.
 pub fn is_user_file(path: &str) -> bool {
     path.eq_ignore_ascii_case("USER.md")

@@ -13,6 +13,7 @@ use crate::jobs::reflect::statement::Statement;
 use crate::llm::{Id, Ids};
 use crate::store::index::Line;
 use crate::store::{Fact, Source, SourceLines};
+use crate::text::{Cue, RelativeDate, fold, relative_dates, with_replacements};
 use crate::workspace::layout::Place;
 
 /// An item, or why it is dropped.
@@ -119,6 +120,22 @@ impl CitedLines<'_, '_> {
 /// What a model's words on some lines may draw on.
 pub fn shown_of(lines: &[CitedLine]) -> Vec<String> {
     lines.iter().map(|cited| cited.shown.clone()).collect()
+}
+
+/// A fact or a task is read on other days than its note, so "tomorrow" becomes the day that the note meant. In a rule or a
+/// routine it means any day.
+pub fn with_days_spelled_out(words: String, lines: &[CitedLine]) -> String {
+    let spelled = |date: RelativeDate| {
+        let said = fold(&words[date.place.clone()]);
+        let note = lines.iter().filter(|cited| cited.is_of_a_note() && fold(&cited.line.plain).contains(&said));
+        let day = note.map(|cited| cited.source.day).max()?;
+        Some((date.place.clone(), date.spelled_out(&words, day)?))
+    };
+    let dates: Vec<_> = relative_dates(&words).into_iter().filter_map(spelled).collect();
+    if dates.is_empty() || Cue::any_in(&[Cue::Rule, Cue::Habit, Cue::Condition], &fold(&words)) {
+        return words;
+    }
+    with_replacements(&words, dates)
 }
 
 pub fn sources_in(lines: &[CitedLine]) -> Vec<Source> {

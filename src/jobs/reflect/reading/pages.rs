@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::cited::{Checked, CitedLine, CitedLines, NOT_IN_ITS_LINES, shown_of, sources_in};
+use super::cited::{Checked, CitedLine, CitedLines, NOT_IN_ITS_LINES, shown_of, sources_in, with_days_spelled_out};
 use super::form::{FactItem, PageItem};
 use crate::base::FactId;
 use crate::jobs::reflect::prompt::source_of;
@@ -85,7 +85,7 @@ fn fact_in(item: &FactItem, page: &Page, lines: &CitedLines) -> Checked<(Masked,
     let sources: Vec<String> =
         shown_of(&cited).into_iter().chain(earlier).chain(page.spellings().map(str::to_owned)).collect();
     let words = retold(item.text.text(), &sources).ok_or(NOT_IN_ITS_LINES)?;
-    Ok((secrets::mask(&words), cited))
+    Ok((secrets::mask(&with_days_spelled_out(words, &cited)), cited))
 }
 
 /// What the owner has deleted from a page, or has undone, does not come back when its line is read again.

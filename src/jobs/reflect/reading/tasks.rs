@@ -5,7 +5,9 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::cited::{Checked, CitedLine, CitedLines, NOT_IN_ITS_LINES, latest_of, shown_of, sources_in};
+use super::cited::{
+    Checked, CitedLine, CitedLines, NOT_IN_ITS_LINES, latest_of, shown_of, sources_in, with_days_spelled_out,
+};
 use super::form::{ClosedItem, OpenedItem, ReadingReply};
 use crate::base::{TaskId, WordingKey};
 use crate::llm::{Id, retold};
@@ -67,7 +69,7 @@ fn opened_in(item: &OpenedItem, lines: &CitedLines, known: &[ReadTask]) -> Check
     let mut shown = shown_of(&cited);
     shown.extend(renewed.iter().flat_map(|task| task.words.clone()));
     shown.extend(renewed.iter().filter_map(|task| Some(lines.in_index.find(&task.sources[0]).ok()??.meaning())));
-    let words = retold(item.text.text(), &shown);
+    let words = retold(item.text.text(), &shown).map(|words| with_days_spelled_out(words, &cited));
     // Lines that are read again, as under a new prompt, give the task that they gave before.
     let is_the_same = |task: &&ReadTask| {
         let is_alike =

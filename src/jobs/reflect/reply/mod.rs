@@ -6,4 +6,5 @@ mod verdicts;
 mod wording;
 
 pub use form::{ContradictionItem, PromotionItem, ReflectReply};
+pub use spans::by_span;
 pub use verdicts::CheckedReply;

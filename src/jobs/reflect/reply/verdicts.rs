@@ -50,9 +50,7 @@ impl<'r, 's> CheckedReply<'r, 's> {
         let mut dropped = 0;
         let conflicts = reply.contradictions.checked(&mut dropped, |item| {
             let line = batch.entry(&item.memory).or(first_of(&item.notes));
-            conflicts_in(item, reply, memory, batch, &input.earlier)
-                .inspect_err(|why| warn("contradiction", line, why))
-                .ok()
+            conflicts_in(item, reply, memory, batch, input).inspect_err(|why| warn("contradiction", line, why)).ok()
         });
         let mut promotions = reply.promotions.checked(&mut dropped, |item| {
             promotion_in(item, batch).inspect_err(|why| warn("promotion", first_of(&item.notes), why)).ok()
@@ -113,7 +111,7 @@ fn conflicts_in<'s>(
     reply: &ReflectReply,
     memory: &Memory<'s>,
     batch: &Batch<'s>,
-    earlier: &Suggestions,
+    Input { app, earlier, .. }: &Input,
 ) -> Checked<Vec<Conflict<'s>>> {
     let entry = batch.entry(&item.memory).ok_or(UNKNOWN_LINE)?;
     let mut cited = item.notes.found(|id| batch.line(id)).ok_or(UNKNOWN_LINE)?;
@@ -127,7 +125,8 @@ fn conflicts_in<'s>(
         return Err("a section goes only if the model has seen all of it, and it is not all of its file");
     }
     cited.retain(|line| {
-        let is_evidence = line.role == Role::Note || line.role.is_kept_memory();
+        let is_evidence =
+            line.role == Role::Note || line.role.is_kept_memory() || app.workspace.is_tidied(&line.fragment.path);
         let goes_with_it =
             matches!(wording, Wording::Remove) && entry.children.iter().any(|inner| inner.id == line.fragment.id);
         is_evidence

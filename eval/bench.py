@@ -20,6 +20,7 @@ def main() -> None:
         speed.growth,
         speed.ten_years,
         speed.fused,
+        speed.repository,
         speed.history,
         speed.daemon,
         speed.twenty_workspaces,

@@ -203,3 +203,42 @@ def daemon(scratch: Path) -> Iterator[str]:
         time.sleep(5)
         yield f"daemon: {after_job} after a job, {resident(process.pid)} after 10,000 file events"
         process.terminate()
+
+
+def make_repository(folder: Path, files: int = 5000, commits: int = 10_000) -> Path:
+    """Each commit after the first renames a function in two files. AGENTS.md is written early, and again midway."""
+    chance = random.Random(1)
+    functions = [[f"step_{file}_{at}" for at in range(40)] for file in range(files)]
+
+    def path_of(file: int) -> str:
+        return f"src/area{file % 20}/part{file % 250}/module{file}.py"
+
+    def source_of(file: int) -> str:
+        return "".join(f"def {name}(rows):\n    return [row for row in rows if row.{name}]\n\n" for name in functions[file])
+
+    def rules(count: int) -> str:
+        named = (f"- `{path_of(file)}` has `{functions[file][0]}`, unlike `other_lib_{file}`\n" for file in range(count))
+        return "# Rules\n" + "".join(named)
+
+    stream = []
+    for commit in range(commits):
+        changed = chance.sample(range(files), 2) if commit else list(range(files))
+        for file in changed if commit else []:
+            functions[file][chance.randrange(40)] = f"step_{file}_of_{commit}"
+        texts = {path_of(file): source_of(file) for file in changed}
+        texts |= {"AGENTS.md": rules(150 if commit < commits // 2 else 300)} if commit % (commits // 2) == 1 else {}
+        stream.append(f"commit refs/heads/main\ncommitter a <a@example.com> {1_700_000_000 + commit} +0000\ndata 4\nwork\n")
+        stream += [f"M 644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in texts.items()]
+    subprocess.run(["git", "init", "-q", "-b", "main", str(folder)], check=True)
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input="".join(stream), text=True, check=True)
+    for words in [["repack", "-adfq"], ["reset", "-q", "--hard"]]:
+        subprocess.run(["git", *words], cwd=folder, check=True)
+    return folder
+
+
+def repository(scratch: Path) -> Iterator[str]:
+    folder = make_repository(scratch / "repository")
+    yield f"check of 5,000 files and 10,000 commits: {median_seconds(command(folder, 'check'), 5, (1,)):.2f} s"
+    seconds, peak = measure(command(folder, "--engine", "agent", "--run-once", "drift"))
+    yield f"drift's questions on 300 lines there: {seconds:.1f} s, {peak:.0f} MiB"
+    yield f"the hook there: {median_seconds(command(folder, '--engine', 'rules', 'context', QUERY)) * 1000:.0f} ms"

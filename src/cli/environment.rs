@@ -92,7 +92,8 @@ pub fn app_to_change(global: &Global, channel: Channel) -> Result<App> {
 
 fn is_borrowed(global: &Global, app: &App) -> bool {
     !global.names_a_workspace()
-        && ClaudeCodeHome::of(&app.environment.machine).is_for_another_project(&app.workspace.root)
+        && (ClaudeCodeHome::of(&app.environment.machine).is_for_another_project(&app.workspace.root)
+            || workspace_choice::is_another_repository(&app.workspace.root, &app.environment.machine))
 }
 
 /// The other configured workspaces that are there, unless a flag names one.

@@ -8,7 +8,7 @@ use super::args::Global;
 use super::output::{Output, lines};
 use super::workspace_choice::{self, WorkspaceChoice};
 use super::{environment, run};
-use crate::agents::{FoundWorkspace, Machine, find_all};
+use crate::agents::{ClaudeCodeHome, FoundWorkspace, Machine, find_all};
 use crate::api::init::{FirstLook, Initialized, first_look, first_report, start_history};
 use crate::api::run::{SENDING_CODE, start_sending_code};
 use crate::api::{config_file, model_options};
@@ -51,8 +51,8 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>, takes_all: bool)
     if is_a_repository && !out.is_json {
         start_sending_code(&app)?;
     }
-    if !has_written && !app.config.names_workspace(&root) && is_a_repository && global.workspace.is_none() {
-        add_repository(&file, &app)?;
+    if is_a_repository && global.workspace.is_none() {
+        add_project(global, &file, &app)?;
     } else if !has_written && !app.config.names_workspace(&root) {
         let remedy = "pass -w, or run `memsleep init --all` to add it";
         app.warnings.add(format!("{} does not name this workspace; {remedy}", file.display()));
@@ -70,10 +70,18 @@ pub fn init(global: &Global, out: Output, dir: Option<PathBuf>, takes_all: bool)
     out.show(&app, &done, || account_of(&done, &app))
 }
 
-/// Whoever runs `init` in one more repository wants the daemon to look after it too.
-fn add_repository(file: &Path, app: &App) -> Result<()> {
-    config_file::add_workspaces(file, std::slice::from_ref(&app.workspace.root))?;
-    app.warnings.add(format!("added this repository to `workspaces` in {}", file.display()));
+/// Whoever runs `init` in a repository wants the daemon to look after it, and after Claude Code's memory of it.
+fn add_project(global: &Global, file: &Path, app: &App) -> Result<()> {
+    let (root, machine, config) = (&app.workspace.root, &app.environment.machine, environment::config(global)?);
+    let memory = ClaudeCodeHome::of(machine).memory_here().canonicalize().ok();
+    let mut roots: Vec<PathBuf> =
+        [root.clone()].into_iter().chain(memory.filter(|_| machine.here.starts_with(root))).collect();
+    roots.retain(|root| !config.names_workspace(root));
+    if !roots.is_empty() {
+        config_file::add_workspaces(file, &roots)?;
+    }
+    app.warnings
+        .extend(roots.iter().map(|root| format!("added {} to `workspaces` in {}", root.display(), file.display())));
     Ok(())
 }
 

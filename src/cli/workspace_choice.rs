@@ -76,14 +76,22 @@ pub fn configured(config: &Config) -> Option<WorkspaceChoice> {
     config.all_workspaces().find(|root| root.exists()).or(config.all_workspaces().next()).map(WorkspaceChoice::at)
 }
 
-/// In a project that has a Claude Code memory, that of another project is never what was meant.
+/// In a project that has a memory, that of another project is never what was meant.
 fn of_this_project(choice: WorkspaceChoice, machine: &Machine) -> WorkspaceChoice {
     let claude = ClaudeCodeHome::of(machine);
-    if !claude.keeps(&choice.root) {
+    let is_foreign = is_another_repository(&choice.root, machine);
+    if !claude.keeps(&choice.root) && !is_foreign {
         return choice;
     }
-    let own = claude.memory_here();
-    if own.is_dir() { WorkspaceChoice { root: own, layout: LayoutName::ClaudeCode } } else { choice }
+    let own = Some(WorkspaceChoice { root: claude.memory_here(), layout: LayoutName::ClaudeCode })
+        .filter(|own| own.root.is_dir());
+    own.or_else(|| repository_here(machine).filter(|_| is_foreign)).unwrap_or(choice)
+}
+
+/// Whether a workspace is a code repository, and the current folder is in a different one.
+pub fn is_another_repository(root: &Path, machine: &Machine) -> bool {
+    let is_different = |top: &Path| top.join(".git").exists() && top.canonicalize().ok() != root.canonicalize().ok();
+    top_here(machine).is_some_and(is_different) && Repository::is_used_in(root)
 }
 
 pub fn by_flags(global: &Global, machine: &Machine) -> Option<WorkspaceChoice> {

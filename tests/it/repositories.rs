@@ -128,6 +128,20 @@ fn init_takes_the_repository_that_it_stands_in_and_leaves_git_status_clean() {
 }
 
 #[test]
+fn one_repositorys_memory_is_never_changed_from_another() {
+    let home = Home::repository(&[("AGENTS.md", "- Use tabs\n")]);
+    home.write_beside(&format!("{}/MEMORY.md", claude_memory_of(&home)), "- Tea\n");
+    home.inside("", &["init"]);
+    assert_has(home.inside("", &["status", "--all"]), "/.claude/projects/");
+    home.git(&["init", "--quiet", "../other"]);
+    assert_has(home.inside("../other", &["--json", "remember", "The shop opens at nine"]), "is another project's");
+    home.write_beside("other/CLAUDE.md", "- Use spaces\n");
+    home.inside("../other", &["remember", "The shop opens at nine"]);
+    assert_has(home.inside("../other", &["recall", "shop"]), "opens at nine");
+    assert_lacks(home.inside("", &["recall", "shop"]), "opens at nine");
+}
+
+#[test]
 fn check_names_the_commit_and_the_new_name_and_writes_nothing() {
     let rules = "# Shop\n- Users: `src/store.py`, by\n  `load_user()`\n- Mails are in [the guide](docs/mail.md)\n- Each page has PAGE_SIZE rows\n- 工具在 `tools/` 目錄\n";
     let home = Home::repository(&[
@@ -197,6 +211,27 @@ fn a_name_counts_only_if_it_was_there_and_the_line_means_it_as_there() {
         home.write("AGENTS.md", format!("# Shop\n{line}\n"));
         assert_eq!(home.faults().len(), 1, "{line}");
     }
+}
+
+#[test]
+fn a_drawing_of_folders_is_read_by_its_indents() {
+    let drawing = "```\nshop/\n├── api/\n│   ├── index.py   # routes\n│   └── mail.py\n├── web\n│   └── index.py\n└── planned.py\n```\n\n```\napi/\n  mail.py\n```\n";
+    let home = Home::repository(&[
+        ("AGENTS.md", drawing),
+        ("api/index.py", "1"),
+        ("api/mail.py", STORE),
+        ("web/index.py", "2"),
+        ("web/app.py", "3"),
+    ]);
+    home.git(&["rm", "--quiet", "web/index.py"]);
+    home.git(&["mv", "api/mail.py", "api/post.py"]);
+    assert_eq!(each(&home.checked()["problems"], "line"), ["5", "7", "13"]);
+    let renames = home.job("drift")["suggestions"].as_array().unwrap().clone();
+    renames
+        .iter()
+        .filter(|item| item["needs_text"] == false)
+        .for_each(|item| _ = home.json(&["accept", &text(&item["id"])]));
+    assert_eq!(home.read("AGENTS.md"), drawing.replace("mail.py", "post.py"));
 }
 
 #[test]

@@ -70,7 +70,8 @@ fn gone(survey: &Survey, mention: &Mention, removal: &Removal) -> (FaultKind, Ph
         Some(new) if kind == FaultKind::GonePath => {
             let old = mention.name.trim_end_matches('/');
             let as_short = removal.path.strip_suffix(old).and_then(|left_out| new.strip_prefix(left_out));
-            let from_the_top = (!old.starts_with(['.', '/'])).then_some(new.as_str());
+            let from_the_top =
+                (!old.starts_with(['.', '/']) && matches!(mention.named, Named::Path { .. })).then_some(new.as_str());
             as_short.or(from_the_top).map(|new| format!("{new}{}", &mention.name[old.len()..]))
         }
         new => new.clone(),
@@ -101,10 +102,12 @@ fn is_meant_as_there(entry: &Entry, mention: &Mention, removal: &Removal) -> boo
     let all = fold(&above.fold(without_names(entry), |all, part| format!("{all} {part}")));
     let doubts = [Cue::Bygone, Cue::Negation, Cue::Ended, Cue::Change, Cue::Past, Cue::Plan, Cue::Finished];
     !is_a_report(line)
-        && line.shape != Shape::Code
+        && (line.shape != Shape::Code || mention.named != Named::Symbol)
         && !Cue::any_in(&doubts, &all)
-        && !["→", "->", "=>"].iter().any(|arrow| line.text[mention.place.end..].contains(arrow))
-        && !["←", "~~", "❌"].iter().any(|mark| line.text.contains(mark))
+        && !["→", "->", "=>"]
+            .iter()
+            .any(|arrow| line.shape != Shape::Code && line.text[mention.place.end..].contains(arrow))
+        && !["~~", "❌"].iter().any(|mark| line.text.contains(mark))
         && is_in_a_known_language(entry.document)
 }
 

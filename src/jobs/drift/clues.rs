@@ -83,7 +83,9 @@ impl<'s> Gatherer<'s> {
                     files.insert(removal.path.clone());
                 }
                 Standing::Absent => {
-                    weighed.push((TELLING, Clue::Fact(".".into(), format!("The code has no {}", mention.name))))
+                    let within = if let Named::Branch { within } = &mention.named { within.as_str() } else { "" };
+                    weighed
+                        .push((TELLING, Clue::Fact(".".into(), format!("The code has no {within}{}", mention.name))));
                 }
                 Standing::Pinned(pin) => {
                     weighed.push((DECISIVE, Clue::Lines(pin.path.clone(), pin.line - 1..pin.line)));

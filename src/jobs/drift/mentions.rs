@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::code::{Pins, Version, is_in_identifier};
+use super::trees::Branch;
 use crate::text::{blanked, pattern};
 use crate::workspace::markdown::Inline;
 use crate::workspace::{Fragment, Shape};
@@ -12,6 +13,10 @@ pub enum Named {
     /// A marked one is a link or a code span, and so is meant as a name.
     Path {
         is_marked: bool,
+    },
+    /// A line of a drawing of folders.
+    Branch {
+        within: String,
     },
     Symbol,
     /// With the keys that its package may have.
@@ -29,14 +34,21 @@ pub struct Mention {
     pub place: Range<usize>,
 }
 
-pub fn mentions_in(line: &Fragment) -> Vec<Mention> {
+pub fn mentions_in(line: &Fragment, branch: Option<&Branch>) -> Vec<Mention> {
     pattern!(ADDRESS = r"(?:[a-z]+://|~/|[A-Za-z]:\\|\$\{?[A-Z_]+\}?/)[^ \n`)]*");
     let inline = if line.shape == Shape::Code { Inline::default() } else { Inline::of(&line.text) };
     let text = blanked(&line.text, ADDRESS.find_iter(&line.text).map(|address| address.range()));
     let mut marked = inline.code.clone();
     marked.extend(inline.links.iter().filter(|link| !link.is_wiki).map(|link| link.file_place(&line.text)));
 
-    let mut mentions = paths_in(&text, &marked);
+    let as_mention = |Branch { within, place }: &Branch| {
+        Some(Mention {
+            named: Named::Branch { within: within.clone() },
+            name: line.text.get(place.clone())?.to_owned(),
+            place: place.clone(),
+        })
+    };
+    let mut mentions: Vec<Mention> = branch.and_then(as_mention).into_iter().chain(paths_in(&text, &marked)).collect();
 
     let beside_paths =
         blanked(&text, mentions.iter().filter(|path| path.name.contains('/')).map(|path| path.place.clone()));

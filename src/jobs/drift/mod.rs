@@ -12,6 +12,7 @@ mod run;
 mod search;
 mod sheet;
 mod survey;
+mod trees;
 
 pub use question::{AskedCode, AskedDetails, ask_about_code, ask_for_details};
 pub use run::{CodeCheck, check_against_code, find};

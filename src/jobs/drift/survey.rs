@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::code::{Files, Git, Log, Pin, Pins, Removal};
 use super::mentions::{Mention, Named, mentions_in};
+use super::trees::{Branch, branches_in};
 use crate::app::App;
-use crate::base::WorkspacePath;
+use crate::base::{FragmentId, WorkspacePath};
 use crate::config::Role;
 use crate::store::Store;
 use crate::text::{count, pattern};
@@ -61,8 +62,9 @@ impl<'d> Survey<'d> {
         let Some(top) = &workspace.project else { return Ok(None) };
         let git = Git { top };
         let lines = documents.iter().flat_map(|document| document.standing_lines().map(move |line| (document, line)));
+        let branches: HashMap<FragmentId, Branch> = documents.iter().flat_map(branches_in).collect();
         let mentioned: Vec<(&Document, &Fragment, Vec<Mention>)> =
-            lines.map(|(document, line)| (document, line, mentions_in(line))).collect();
+            lines.map(|(document, line)| (document, line, mentions_in(line, branches.get(&line.id)))).collect();
         let named = || mentioned.iter().flat_map(|(_, _, mentions)| mentions);
         let symbols: BTreeSet<&str> =
             named().filter(|mention| mention.named == Named::Symbol).map(|mention| &*mention.name).collect();
@@ -96,6 +98,9 @@ impl<'d> Survey<'d> {
             let standing_of = |mention: &Mention| match &mention.named {
                 Named::Path { is_marked } => {
                     survey.standing_of_path(workspace, &homes[&document.path], line, &mention.name, *is_marked)
+                }
+                Named::Branch { within } => {
+                    survey.standing_of_branch(&homes[&document.path], &format!("{within}{}", mention.name))
                 }
                 Named::Symbol => {
                     Some(if lacking.contains(&mention.name) { Standing::Absent } else { Standing::There(Vec::new()) })
@@ -186,6 +191,24 @@ impl<'d> Survey<'d> {
         removal
             .map(Standing::Gone)
             .or((is_marked && (opens_with_a_folder || SOURCE.is_match(name))).then_some(Standing::Absent))
+    }
+
+    /// A drawing may start at the top, at its file's folder, or at a folder that it names from anywhere.
+    fn standing_of_branch(&self, home: &WorkspacePath, drawn: &str) -> Option<Standing> {
+        let drawn = WorkspacePath::from("").follow(drawn).filter(|path| !path.is_empty())?;
+        let below_its_root =
+            drawn.split_once('/').filter(|(root, _)| self.files.ending_in(root).is_empty()).map(|(_, below)| below);
+        let paths = [&*drawn].into_iter().chain(below_its_root);
+        let readings: Vec<WorkspacePath> =
+            paths.flat_map(|path| [Some(path.into()), home.follow(path)]).flatten().collect();
+        let is_on_disk = |path: &&WorkspacePath| self.files.top.join(&***path).symlink_metadata().is_ok();
+        let found =
+            readings.iter().find(is_on_disk).map_or_else(|| self.files.ending_in(&drawn), |path| vec![path.clone()]);
+        if !found.is_empty() {
+            return Some(Standing::There(found));
+        }
+        let removal = self.log.removal_of_path(&readings, drawn.contains('/').then_some(&drawn));
+        Some(removal.map_or(Standing::Absent, Standing::Gone))
     }
 
     /// What git ignores now may be there on any other machine.

@@ -17,6 +17,7 @@ mod review;
 mod secrets;
 mod store;
 mod text;
+mod web;
 mod workspace;
 
 fn main() -> std::process::ExitCode {

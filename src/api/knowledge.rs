@@ -1,16 +1,20 @@
 //! `entity`, `edges`, `graph`, `stats`, `tags` and the corrections of tasks.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 use serde::Serialize;
 
 use super::results::Done;
 use crate::app::App;
-use crate::knowledge::entities::{Added, Addition, add_to_page};
+use crate::knowledge::entities::{Added, Addition, Page, add_to_page};
 use crate::knowledge::graph::{Edge, all_edges, edges_at, nodes_of};
-use crate::knowledge::stats::{Stats, TagCount, count_tags};
+use crate::knowledge::stats::{LinesOfDay, Stats, TagCount, count_tags, lines_a_day};
 use crate::knowledge::tasks::TaskCorrection;
 use crate::knowledge::{Entity, Profile};
 use crate::review::learning;
+use crate::secrets::Masked;
+use crate::store::SourceLines;
 
 pub fn profile(app: &App, name: &str) -> Result<Profile> {
     app.with_index(|index| {
@@ -26,6 +30,28 @@ pub struct EntityList {
 
 pub fn entities(app: &App) -> Result<EntityList> {
     app.with_index(|index| Ok(EntityList { entities: app.pages(index)?.iter().map(Entity::of).collect() }))
+}
+
+/// A page with its first facts.
+pub struct Summary {
+    pub entity: Entity,
+    pub facts: Vec<Masked>,
+    pub more_facts: usize,
+}
+
+/// By their kind, and the fullest first.
+pub fn summaries(app: &App, most_facts: usize) -> Result<Vec<Summary>> {
+    app.with_index(|index| {
+        let sources = SourceLines::in_index(index);
+        let summary_of = |page: &Page| -> Result<Summary> {
+            let mut facts: Vec<Masked> = page.standing_facts(&sources)?.into_iter().map(|fact| fact.words).collect();
+            let more_facts = facts.split_off(facts.len().min(most_facts)).len();
+            Ok(Summary { entity: Entity::of(page), facts, more_facts })
+        };
+        let mut all: Vec<Summary> = app.pages(index)?.iter().map(summary_of).collect::<Result<_>>()?;
+        all.sort_by_key(|page| (page.entity.kind as u8, Reverse(page.facts.len() + page.more_facts)));
+        Ok(all)
+    })
 }
 
 pub fn add_entity(app: &App, addition: &Addition) -> Result<Added> {
@@ -59,6 +85,11 @@ pub struct TagList {
 
 pub fn tags(app: &App) -> Result<TagList> {
     app.with_index(|index| Ok(TagList { tags: count_tags(index, app.clock.today())? }))
+}
+
+/// The lines written on each of the last days.
+pub fn trend(app: &App) -> Result<Vec<LinesOfDay>> {
+    app.with_index(|index| lines_a_day(index, app.clock.today()))
 }
 
 pub fn stats(app: &App) -> Result<Stats> {

@@ -1,4 +1,4 @@
-//! Every action of the command line, the daemon and the MCP server. Each returns a typed result, and prints nothing.
+//! Every action of the command line, the daemon, the MCP server and the page. Each returns a typed result, and prints nothing.
 
 pub mod capture;
 pub mod check;
@@ -7,11 +7,15 @@ pub mod connect;
 pub mod context;
 pub mod digest;
 pub mod doctor;
+pub mod excerpt;
 pub mod forget;
+pub mod inbox;
 pub mod init;
 pub mod knowledge;
+pub mod memory_file;
 pub mod model_options;
 mod openclaw_dreaming;
+pub mod paging;
 pub mod purge;
 pub mod questions;
 pub mod read;
@@ -22,6 +26,7 @@ pub mod review;
 pub mod run;
 pub mod search;
 pub mod status;
+pub mod timeline;
 pub mod undo;
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use crate::config::Job;
 use crate::history::Record;
 use crate::jobs::recheck_old_findings;
 use crate::review::edits::{Draft, diff_of};
-use crate::review::{AnswerBy, Suggestion, SuggestionKind, SuggestionView};
+use crate::review::{AnswerBy, Settler, Suggestion, SuggestionKind, SuggestionView};
 use crate::text::shorten;
 
 const CHAT_DIFF_LINES: usize = 10;
@@ -29,6 +29,13 @@ impl Decision<'_> {
         match self {
             Self::Accept(_) => "accept",
             Self::Reject => "reject",
+        }
+    }
+
+    pub(super) fn carry_out(self, settler: Settler, id: &str) -> Result<Record> {
+        match self {
+            Self::Accept(words) => settler.accept(id, words),
+            Self::Reject => settler.reject(id),
         }
     }
 }
@@ -94,12 +101,14 @@ pub fn for_a_chat(app: &App, kind: Option<SuggestionKind>, limit: usize) -> Resu
 }
 
 pub fn decide(app: &App, id: &str, decision: Decision) -> Result<Record> {
+    settle(app, |settler| decision.carry_out(settler, id))
+}
+
+/// Gives an answer under the write lock, and brings the reports up to date.
+pub(super) fn settle(app: &App, answer: impl FnOnce(Settler) -> Result<Record>) -> Result<Record> {
     recheck_old_findings(app)?;
     let writer = app.writer()?;
-    let result = match decision {
-        Decision::Accept(words) => app.settler(&writer).accept(id, words),
-        Decision::Reject => app.settler(&writer).reject(id),
-    };
+    let result = answer(app.settler(&writer));
     app.sync_reports_or_warn(&writer);
     result
 }

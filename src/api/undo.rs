@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::results::{Done, Operations};
+use super::review::settle;
 use crate::app::App;
 use crate::base::{WorkspacePath, refused};
 use crate::history::{
@@ -14,7 +15,7 @@ use crate::history::{
     plan_undo, standing_changes, verify,
 };
 use crate::review::edits::diff_of;
-use crate::review::{find_suggestion, follow_history, reversal_of};
+use crate::review::{Suggestion, find_suggestion, follow_history, reversal_of};
 use crate::store::{OperationKind, Status, Store};
 use crate::workspace::Workspace;
 
@@ -42,7 +43,7 @@ pub fn verify_history(app: &App) -> Result<Verified> {
 pub enum Undoing {
     /// So many of memsleep's last changes.
     Last(NonZeroUsize),
-    /// An operation or an accepted suggestion.
+    /// An operation, or a suggestion that was accepted or rejected.
     Id(String),
 }
 
@@ -59,6 +60,11 @@ impl FromStr for Undoing {
 }
 
 pub fn undo(app: &App, wanted: &Undoing) -> Result<Done> {
+    if let Undoing::Id(id) = wanted
+        && let Some(item) = rejection_to_undo(app, id)
+    {
+        return settle(app, |settler| settler.reopen(item)).map(Done::from);
+    }
     let plan = |writer: &Writer| {
         let history = writer.history;
         let reversals: Vec<Reversal> = match wanted {
@@ -71,6 +77,12 @@ pub fn undo(app: &App, wanted: &Undoing) -> Result<Done> {
         plan_undo(&app.workspace, &reversals)
     };
     go_back(app, plan).map(Done::from)
+}
+
+/// Only the owner reopens what the owner may have refused. What the autopilot did, once undone, stays undone.
+fn rejection_to_undo(app: &App, id: &str) -> Option<Suggestion> {
+    let item = find_suggestion(app.store().ok()?, id).ok()?;
+    (app.channel.is_the_owners() && item.status == Status::Rejected && item.by_autopilot().is_none()).then_some(item)
 }
 
 fn reversal_by_id(history: History, id: &str) -> Result<Reversal> {
@@ -99,7 +111,7 @@ pub fn knows_id(store: &Store, id: &str) -> bool {
 }
 
 /// Commits an operation that takes others back, together with what that means for their suggestions.
-fn go_back(app: &App, plan: impl Fn(&Writer) -> Result<Operation>) -> Result<Record> {
+pub(super) fn go_back(app: &App, plan: impl Fn(&Writer) -> Result<Operation>) -> Result<Record> {
     let writer = app.writer()?;
     let record = writer.commit_with(|_| plan(&writer), |record| follow_history(writer.history, &record.detail))?;
     app.sync_reports_or_warn(&writer);
@@ -128,6 +140,16 @@ pub fn rollback(
     folder: &str,
     confirm: impl FnOnce(&Record, &[FileDiff]) -> Result<bool>,
 ) -> Result<RolledBack> {
+    let (point, edits) = rollback_edits(app, when, folder)?;
+    let folder = app.workspace.relative(folder);
+    let files: Vec<FileDiff> = edits.into_iter().map(|edit| file_diff(&app.workspace, edit)).collect();
+    let goes_ahead = !files.is_empty() && confirm(&point, &files)?;
+    let operation = goes_ahead.then(|| go_back(app, |writer| plan_rollback(writer, &point, &folder))).transpose()?;
+    Ok(RolledBack { files, operation })
+}
+
+/// The record that a rollback would return to, and its edits.
+pub(super) fn rollback_edits(app: &App, when: &str, folder: &str) -> Result<(Record, Vec<Edit>)> {
     let writer = app.writer()?;
     let point = Point::parse(when, &app.clock).record(app.store()?, &app.clock)?;
     let folder = app.workspace.relative(folder);
@@ -135,11 +157,7 @@ pub fn rollback(
         app.warnings.add(format!("{folder} does not exist now; check --path if you expected a change"));
     }
     let edits = plan_rollback(&writer, &point, &folder)?.edits;
-    drop(writer);
-    let files: Vec<FileDiff> = edits.into_iter().map(|edit| file_diff(&app.workspace, edit)).collect();
-    let goes_ahead = !files.is_empty() && confirm(&point, &files)?;
-    let operation = goes_ahead.then(|| go_back(app, |writer| plan_rollback(writer, &point, &folder))).transpose()?;
-    Ok(RolledBack { files, operation })
+    Ok((point, edits))
 }
 
 fn file_diff(workspace: &Workspace, edit: Edit) -> FileDiff {

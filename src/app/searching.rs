@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::App;
 use crate::config::{Embedding, Engine};
-use crate::history::{OutsideText, disk};
+use crate::history::{Channel, OutsideText, disk};
 use crate::recall::embedder::Fetch;
 use crate::recall::{self, HitMarker, Searcher};
 use crate::store::index::{Index, is_damage};
@@ -84,8 +84,13 @@ impl App {
         ServedLog::in_folder(&self.workspace.state_dir, self.clock.today())
     }
 
+    /// Whether the agent may get what a search finds. The page only shows it.
+    pub fn serves(&self) -> bool {
+        !self.is_preview && self.channel != Channel::Ui
+    }
+
     pub fn note_served<'t>(&self, serving: Serving, texts: impl IntoIterator<Item = &'t str>) {
-        if !self.is_preview {
+        if self.serves() {
             self.served().add(serving, texts);
         }
     }

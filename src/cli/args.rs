@@ -314,6 +314,18 @@ pub enum Command {
         #[arg(long, default_value = "text")]
         format: CheckFormat,
     },
+    /// Show memory, its history and what needs you in the browser
+    Ui {
+        /// The port on 127.0.0.1; 0 picks a free one
+        #[arg(long, default_value_t = 7377)]
+        port: u16,
+        /// Only print the address
+        #[arg(long)]
+        no_open: bool,
+        /// Show a copy of invented notes, to try it out
+        #[arg(long)]
+        example: bool,
+    },
     /// Check the set-up, with a remedy for each fault
     Doctor,
     /// Run the daemon as a systemd user unit or a launchd agent

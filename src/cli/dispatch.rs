@@ -112,6 +112,7 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         Command::Status { all: false } => status::status(&app()?, out),
         Command::Status { all: true } => status::status_of_all(&all_apps()?, out),
         Command::Check { format } => status::check(&app_to_inspect()?, out, format),
+        Command::Ui { port, no_open, example } => serving::ui(global, out, port, !no_open, example),
         Command::Doctor => status::doctor(&app_to_inspect()?, out),
         Command::Service { action, manager, start } => service::service(global, out, action, manager, start),
         Command::Init { dir, all } => init::init(global, out, dir, all),

@@ -6,6 +6,7 @@ mod connect;
 mod digest;
 mod dispatch;
 mod environment;
+mod example;
 mod history;
 mod hook_input;
 mod hooks;

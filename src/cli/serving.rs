@@ -1,18 +1,21 @@
-//! Opens the workspaces for the two commands that keep running: the daemon and `mcp`.
+//! Opens the workspaces for the commands that keep running: the daemon, `mcp` and `ui`.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::args::Global;
-use super::environment;
+use super::output::{self, Output};
 use super::workspace_choice::{self, WorkspaceChoice};
+use super::{environment, example};
 use crate::agents::{Agent, ClaudeCodeHome};
 use crate::app::App;
 use crate::base::refused;
 use crate::daemon::run_daemon;
 use crate::history::Channel;
 use crate::mcp::serve_mcp;
+use crate::web::{OpenApps, Server};
 
 pub fn daemon(global: &Global) -> Result<()> {
     run_daemon(&|| apps_for_the_daemon(global))
@@ -27,6 +30,37 @@ fn apps_for_the_daemon(global: &Global) -> Result<Vec<Result<App>>> {
     let open =
         |root: &PathBuf| environment::app_at(&WorkspaceChoice::at(root), global, config.clone(), Channel::Daemon);
     Ok(config.all_workspaces().map(open).collect())
+}
+
+#[derive(Serialize)]
+struct Serving {
+    url: String,
+}
+
+pub fn ui(global: &Global, out: Output, port: u16, opens_a_browser: bool, is_example: bool) -> Result<()> {
+    let global = global.clone();
+    let scratch = is_example.then(tempfile::tempdir).transpose()?;
+    let open_apps: OpenApps = match scratch.as_ref().map(|scratch| scratch.path().to_owned()) {
+        Some(folder) => {
+            example::lay_out(&folder)?;
+            example::live_a_night(&example::apps_in(&folder, &global)?)?;
+            Box::new(move || example::apps_in(&folder, &global))
+        }
+        None => Box::new(move || environment::all_apps(&global, Channel::Ui)),
+    };
+    let warnings = output::warnings_of(&open_apps()?);
+    let server = Server::bind(port, open_apps)?;
+    let url = server.url();
+    out.show_with(warnings, Serving { url: url.clone() }, || format!("{url}\n"))?;
+    if !out.is_json {
+        output::remark("Whoever has this address can read and change memory. Ctrl-C stops the page.");
+    }
+    if opens_a_browser && open::that_detached(server.url_for_one_visit()?).is_err() {
+        output::remark(
+            "Found no browser. From another machine, use `ssh -L PORT:127.0.0.1:PORT` and the same address.",
+        );
+    }
+    server.run()
 }
 
 pub fn mcp(global: &Global) -> Result<()> {

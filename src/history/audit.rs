@@ -153,6 +153,12 @@ pub fn last(store: &Store, count: u32) -> Result<Vec<Record>> {
     records_of(store.last_audit_rows(count)?)
 }
 
+/// Some operations before the `skipped` last ones, newest first.
+pub fn page(store: &Store, skipped: usize, count: usize) -> Result<Vec<Record>> {
+    let last = store.last_audit_seq()? - skipped as i64;
+    records_of(store.audit_rows_between(last - count as i64 + 1, last)?)
+}
+
 pub struct MovedNote {
     pub from: WorkspacePath,
     pub to: WorkspacePath,

@@ -19,8 +19,17 @@ pub enum Channel {
     Tick,
     /// A command in the agent's chat that the model cannot call.
     Chat,
+    /// The page of `memsleep ui`.
+    Ui,
     Autopilot,
     Outside,
+}
+
+impl Channel {
+    /// Whether it is one that a model cannot use.
+    pub fn is_the_owners(self) -> bool {
+        matches!(self, Self::Cli | Self::Chat | Self::Ui)
+    }
 }
 
 crate::text::display_as_serialized!(Channel);
@@ -150,4 +159,11 @@ pub struct Record {
     #[serde(flatten)]
     pub detail: Detail,
     pub hash: String,
+}
+
+impl Record {
+    /// Whether its files were there already, so that it says nothing of who wrote them, or when.
+    pub fn only_found_its_files(&self) -> bool {
+        self.kind == OperationKind::Baseline || self.changes.first().is_some_and(|change| change.before == change.after)
+    }
 }

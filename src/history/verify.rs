@@ -19,12 +19,21 @@ pub struct Verification {
 }
 
 pub fn verify(store: &Store) -> Result<Verification> {
+    check(store, true)
+}
+
+/// The rows and the head alone, which takes a fraction of the time.
+pub fn verify_chain(store: &Store) -> Result<Verification> {
+    check(store, false)
+}
+
+fn check(store: &Store, reads_texts: bool) -> Result<Verification> {
     // Read before the rows: the file may lag behind them, but it is never ahead.
     let saved_heads: Vec<Head> =
         [audit::HEAD_FILE, audit::LOST_HEAD_FILE].iter().filter_map(|name| Head::in_file(store, name)).collect();
     let rows = store.whole_audit()?;
     let row_count = rows.len();
-    let mut walk = Walk::default();
+    let mut walk = Walk { reads_texts, ..Walk::default() };
     for (seq, row) in rows {
         walk.check_row(store, seq, row);
     }
@@ -49,6 +58,7 @@ pub fn verify(store: &Store) -> Result<Verification> {
 /// What the rows so far have shown.
 #[derive(Default)]
 struct Walk {
+    reads_texts: bool,
     last: Head,
     checked_texts: HashSet<TextHash>,
     /// Each text that a purge destroyed, with its stand-in.
@@ -72,7 +82,7 @@ impl Walk {
         self.last.hash.clone_from(&row.hash);
         let Ok(record) = audit::record_of(row) else { return };
         self.purged.extend(record.detail.purged);
-        for change in record.changes {
+        for change in record.changes.into_iter().filter(|_| self.reads_texts) {
             for hash in [change.before, change.after].into_iter().flatten() {
                 if self.checked_texts.insert(hash.clone())
                     && let Err(error) = texts::get(store, &hash)

@@ -72,6 +72,16 @@ impl Settler<'_> {
         Ok(record)
     }
 
+    /// Takes a rejection back.
+    pub fn reopen(&self, mut item: Suggestion) -> Result<Record> {
+        let History { store, clock, .. } = self.writer.history;
+        let summary = format!("reopened {} {}", item.kind, item.id);
+        item.close(Status::Ready, None);
+        item.opened = clock.today();
+        let plan = |_: &OperationId| Ok(Operation::new(OperationKind::Undo, &summary, Vec::new()));
+        self.writer.commit_with(plan, |_| item.save(store))
+    }
+
     /// Accepts several suggestions as one operation. `Draft::keep_compatible` says which can be.
     pub fn accept_all(&self, items: &[Suggestion]) -> Result<Record> {
         self.commit_accept(items, &format!("accepted {}", count(items.len(), "suggestion")), bulk_reason(self.channel))
@@ -94,7 +104,7 @@ impl Settler<'_> {
 
     /// Decided anew, on the files as they are and on the words that would be written. Other words never lower it.
     fn check_authority(&self, item: &Suggestion, verb: &str) -> Result<()> {
-        if matches!(self.channel, Channel::Cli | Channel::Chat) {
+        if self.channel.is_the_owners() {
             return Ok(());
         }
         let history = self.writer.history;

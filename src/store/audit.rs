@@ -103,6 +103,15 @@ impl Store {
         self.audit_rows("seq > ?", [seq])
     }
 
+    pub fn audit_rows_between(&self, first: i64, last: i64) -> Result<Vec<AuditRow>> {
+        self.audit_rows("seq BETWEEN ? AND ?", [first, last])
+    }
+
+    /// Those that change a file.
+    pub fn audit_rows_naming(&self, path: &str) -> Result<Vec<AuditRow>> {
+        self.audit_rows("instr(changes, json_quote(?))", [path])
+    }
+
     pub fn last_audit_rows(&self, count: u32) -> Result<Vec<AuditRow>> {
         self.rows(&format!("SELECT {COLUMNS} FROM audit ORDER BY seq DESC LIMIT ?"), [count], read_row)
     }

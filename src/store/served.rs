@@ -61,10 +61,11 @@ impl Demand {
 
     /// From 0 for a text that was never served, to 1 for one that was on five days or more.
     pub fn for_text(&self, text: &str) -> f32 {
-        if self.is_empty() {
-            return 0.0;
-        }
-        self.0.get(&key_of(text)).map_or(0.0, |days| f32::from(*days).min(5.0) / 5.0)
+        f32::from(self.days_of(text)).min(5.0) / 5.0
+    }
+
+    pub fn days_of(&self, text: &str) -> u16 {
+        if self.is_empty() { 0 } else { self.0.get(&key_of(text)).copied().unwrap_or_default() }
     }
 }
 

@@ -19,6 +19,14 @@ pub enum Language {
 impl Language {
     pub const ALL: [Self; 3] = [Self::English, Self::Traditional, Self::Simplified];
 
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::English => "en",
+            Self::Traditional => "zh-Hant",
+            Self::Simplified => "zh-Hans",
+        }
+    }
+
     /// What stands between two sentences.
     pub fn gap(self) -> &'static str {
         if self == Self::English { " " } else { "" }

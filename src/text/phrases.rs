@@ -1,11 +1,11 @@
-//! The wording of reports in each language, from the files in `phrases/`.
+//! The wording of reports and of the page in each language, from the files in `phrases/`.
 
 use super::fold::simplify;
 use super::language::Language;
 
-const ENGLISH: &str = include_str!("phrases/en.txt");
+const ENGLISH: &str = concat!(include_str!("phrases/en.txt"), include_str!("phrases/page.en.txt"));
 /// In Traditional characters, with words that both regions use, so that it converts to Simplified.
-const CHINESE: &str = include_str!("phrases/zh.txt");
+const CHINESE: &str = concat!(include_str!("phrases/zh.txt"), include_str!("phrases/page.zh.txt"));
 
 fn template(list: &'static str, key: &str) -> Option<&'static str> {
     list.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(" = "))

@@ -56,7 +56,7 @@ impl Document {
         self.counted_size(limit).share_of(limit) > ROOMY
     }
 
-    fn counted_lines(&self, limit: LoadLimit) -> Vec<Size> {
+    pub fn counted_lines(&self, limit: LoadLimit) -> Vec<Size> {
         let size_of =
             |line: &str| if limit.counts_bytes { Size { lines: 1, chars: line.len() } } else { Size::of(line) };
         let mut sizes: Vec<Size> = split_lines(&self.text).map(size_of).collect();

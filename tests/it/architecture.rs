@@ -8,8 +8,7 @@ use regex::Regex;
 use crate::harness::*;
 
 /// A module imports only those after it.
-const LAYERS: &str =
-    "cli daemon mcp api jobs llm app agents knowledge review recall history store workspace config base secrets text";
+const LAYERS: &str = "cli daemon mcp web api jobs llm app agents knowledge review recall history store workspace config base secrets text";
 
 const MAP: &str = include_str!("../../docs/architecture.md");
 

@@ -109,7 +109,7 @@ fn context_in(app: &App, searcher: &mut Searcher, message: &str, conversation: O
         selector.add_pages(&pages)?;
         selector.add_memories(limits.memories.into());
         selector.add_surroundings()?;
-        if let Some(conversation) = conversation.filter(|_| !app.is_preview) {
+        if let Some(conversation) = conversation.filter(|_| app.serves()) {
             selector.block.leave_out(&app.served().told_in(conversation));
             app.served().add_turn(conversation, selector.block.rows().map(|row| row.key));
         }

@@ -77,8 +77,7 @@ pub struct WeekTheme {
 
 impl Stats {
     pub fn of(workspace: &Workspace, index: &Index, entities: &[Page], today: Date, expire: &Expire) -> Result<Self> {
-        let mut recent = index.prose_between(dates::plus(today, -RECENT_DAYS), today)?;
-        recent.retain(|line| line.place.day().is_some());
+        let recent = recent_lines(index, today)?;
         let core_path = workspace.core_path();
         let core = workspace.document(&core_path).unwrap_or_else(|_| Document::missing(&core_path, Place::Core));
         let size = index.size()?;
@@ -102,6 +101,16 @@ impl Stats {
             themes: themes_of_week(&recent, entities, today),
         })
     }
+}
+
+fn recent_lines(index: &Index, today: Date) -> Result<Vec<Line>> {
+    let mut recent = index.prose_between(dates::plus(today, -RECENT_DAYS), today)?;
+    recent.retain(|line| line.place.day().is_some());
+    Ok(recent)
+}
+
+pub fn lines_a_day(index: &Index, today: Date) -> Result<Vec<LinesOfDay>> {
+    Ok(trend_of(&recent_lines(index, today)?, today))
 }
 
 fn trend_of(recent: &[Line], today: Date) -> Vec<LinesOfDay> {

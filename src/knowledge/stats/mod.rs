@@ -4,5 +4,5 @@ mod figures;
 mod tag_counts;
 mod topics;
 
-pub use figures::Stats;
+pub use figures::{LinesOfDay, Stats, lines_a_day};
 pub use tag_counts::{TagCount, count_tags};

@@ -13,15 +13,18 @@ const TIME_LIMIT: Duration = Duration::from_secs(1);
 
 /// The changed lines of a file, masked, each after its `-` or `+`.
 pub fn diff_of(old: &Document, new: &Document) -> Vec<String> {
-    let deadline = Some(Instant::now() + TIME_LIMIT);
     let mut diff = Vec::new();
-    for op in capture_diff_slices_deadline(Algorithm::Myers, &lines_of(old), &lines_of(new), deadline) {
+    for op in line_changes(old, new) {
         if !matches!(op, DiffOp::Equal { .. }) {
             diff.extend(op.old_range().map(|at| diff_line('-', old, at)));
             diff.extend(op.new_range().map(|at| diff_line('+', new, at)));
         }
     }
     diff
+}
+
+pub(super) fn line_changes(old: &Document, new: &Document) -> Vec<DiffOp> {
+    capture_diff_slices_deadline(Algorithm::Myers, &lines_of(old), &lines_of(new), Some(Instant::now() + TIME_LIMIT))
 }
 
 fn lines_of(document: &Document) -> Vec<&str> {

@@ -113,8 +113,17 @@ impl<'a> Draft<'a> {
 
     /// The memory files that some steps would change, without the archive. There are none if the steps are outdated.
     pub fn preview(workspace: &'a Workspace, steps: &[Step]) -> Vec<Revision> {
+        Self::preview_in_turn(workspace, [steps])
+    }
+
+    /// The same for some suggestions, one after another.
+    pub fn preview_all(workspace: &'a Workspace, items: &[Suggestion]) -> Vec<Revision> {
+        Self::preview_in_turn(workspace, items.iter().map(|item| &item.steps[..]))
+    }
+
+    fn preview_in_turn<'s>(workspace: &'a Workspace, turns: impl IntoIterator<Item = &'s [Step]>) -> Vec<Revision> {
         let mut draft = Self::new(workspace, Occasion::default());
-        if draft.apply_all(steps).is_err() {
+        if turns.into_iter().any(|steps| draft.apply_all(steps).is_err()) {
             return Vec::new();
         }
         draft.files.into_values().filter(|file| file.old.bytes() != file.new.bytes()).collect()

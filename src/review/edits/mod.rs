@@ -8,7 +8,9 @@ mod indexing;
 mod moving;
 mod rewording;
 mod topic_steps;
+mod word_diff;
 
 pub use diff::{diff_of, masked_line};
 pub use draft::{Draft, Outdated, Revision};
 pub use rewording::steps_with_words;
+pub use word_diff::{DiffLine, LineChange, WordDiff};

@@ -27,6 +27,10 @@ pub fn check(app: &App) -> Result<Problems> {
     app.warnings.extend(&listing.warnings);
     if listing.files.is_empty() && listing.skipped.is_empty() {
         let root = app.workspace.root.display();
+        // A hook that all of someone's repositories share must let this one's commits pass.
+        if app.workspace.layout.name() == LayoutName::Repository {
+            return Ok(Problems { problems: Vec::new(), unchecked: vec![format!("{root} has no file for an agent")] });
+        }
         return Err(refused(format!("there is no memory to check in {root}"), "Pass the agent's workspace with -w."));
     }
     let skipped = listing.skipped.iter().filter(|path| app.workspace.is_loaded(path));

@@ -53,6 +53,10 @@ fn what_is_sent(args: &Connect, config: &Config, machine: &Machine, app: Option<
     if args.no_model {
         return "Its model is not borrowed. Without a model, the nights find next to nothing.\n".to_owned();
     }
+    if args.agent == Agent::Codex && config.answerer() == Some(Answerer::Agent) {
+        return "The questions keep waiting for your other agent, as the configuration has `engine: agent`.\n"
+            .to_owned();
+    }
     let (when, receiver) = match args.agent {
         Agent::Openclaw => {
             let name = OpenClawHome::active(machine).default_model().map(|name| format!(" ({})", one_line(&name)));

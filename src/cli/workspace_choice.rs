@@ -32,10 +32,17 @@ pub fn workspace(global: &Global, config: &Config, machine: &Machine) -> Option<
     by_flags(global, machine)
         .or_else(|| if global.is_about_code { repository_here(machine) } else { kept_repository_here(machine) })
         .or_else(|| listed_here(config, machine))
-        .or_else(|| configured(config).map(|choice| of_this_project(choice, machine)))
+        .or_else(|| configured(config).map(|choice| of_this_project(choice, global, machine)))
         .or_else(|| here(machine).filter(|choice| !is_shadowed(choice, machine)))
         .or_else(|| of_an_agent(machine))
         .or_else(|| repository_here(machine))
+        .or_else(|| any_repository_here(machine).filter(|_| global.is_about_code))
+}
+
+/// Even one that has no file for an agent yet.
+fn any_repository_here(machine: &Machine) -> Option<WorkspaceChoice> {
+    let top = top_here(machine).filter(|top| top.join(".git").exists() || Repository::is_used_in(top))?;
+    Some(WorkspaceChoice { root: top.into(), layout: LayoutName::Repository })
 }
 
 /// The home folder may be a repository of dotfiles, and is no project for that.
@@ -77,7 +84,7 @@ pub fn configured(config: &Config) -> Option<WorkspaceChoice> {
 }
 
 /// In a project that has a memory, that of another project is never what was meant.
-fn of_this_project(choice: WorkspaceChoice, machine: &Machine) -> WorkspaceChoice {
+fn of_this_project(choice: WorkspaceChoice, global: &Global, machine: &Machine) -> WorkspaceChoice {
     let claude = ClaudeCodeHome::of(machine);
     let is_foreign = is_another_repository(&choice.root, machine);
     if !claude.keeps(&choice.root) && !is_foreign {
@@ -85,7 +92,9 @@ fn of_this_project(choice: WorkspaceChoice, machine: &Machine) -> WorkspaceChoic
     }
     let own = Some(WorkspaceChoice { root: claude.memory_here(), layout: LayoutName::ClaudeCode })
         .filter(|own| own.root.is_dir());
-    own.or_else(|| repository_here(machine).filter(|_| is_foreign)).unwrap_or(choice)
+    own.or_else(|| repository_here(machine).filter(|_| is_foreign))
+        .or_else(|| any_repository_here(machine).filter(|_| global.is_about_code))
+        .unwrap_or(choice)
 }
 
 /// Whether a workspace is a code repository, and the current folder is in a different one.
@@ -103,17 +112,11 @@ pub fn by_flags(global: &Global, machine: &Machine) -> Option<WorkspaceChoice> {
             kept_repository_here(machine).filter(|_| !own.root.exists()).or(Some(own))
         }
         (None, Some(Agent::Codex)) => {
-            let is_a_repository = |top: &&Path| top.join(".git").exists() || Repository::is_used_in(top);
-            let any = || {
-                top_here(machine)
-                    .filter(is_a_repository)
-                    .map(|top| WorkspaceChoice { root: top.into(), layout: LayoutName::Repository })
-            };
             // A hook leaves no folder in a repository that has nothing to recall.
             let has_memory =
                 |choice: &WorkspaceChoice| has_history(&choice.root) || Repository::has_memory(&choice.root);
             repository_here(machine)
-                .or_else(any)
+                .or_else(|| any_repository_here(machine))
                 .filter(|choice| !global.only_reads || has_memory(choice))
                 .or(Some(of_codex(machine)))
         }

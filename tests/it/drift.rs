@@ -130,6 +130,7 @@ fn a_look_up_brings_a_second_question_and_reaches_nothing_private() {
         json!({"look_ups": wanted.map(look_up)})
     });
     assert_has(prompt(&home), "LIMIT = 7");
+    assert_lacks(prompt(&home), "has no local.py");
     assert_lacks(prompt(&home), "A page of users");
     sent += &prompt(&home);
     ["heron", "a1B2", "Tr0ub4dor"].iter().for_each(|secret| assert_lacks(&sent, secret));

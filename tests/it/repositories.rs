@@ -135,6 +135,7 @@ fn one_repositorys_memory_is_never_changed_from_another() {
     assert_has(home.inside("", &["status", "--all"]), "/.claude/projects/");
     home.git(&["init", "--quiet", "../other"]);
     assert_has(home.inside("../other", &["--json", "remember", "The shop opens at nine"]), "is another project's");
+    assert_has(home.inside("../other", &["check"]), "other has no file for an agent");
     home.write_beside("other/CLAUDE.md", "- Use spaces\n");
     home.inside("../other", &["remember", "The shop opens at nine"]);
     assert_has(home.inside("../other", &["recall", "shop"]), "opens at nine");
@@ -382,4 +383,50 @@ fn claude_codes_own_memory_is_checked_against_its_repository() {
         .for_each(|fault| assert_has(&said, fault));
     assert_has(home.inside("", &["--agent", "claude-code", "--run-once", "drift"]), "2 open suggestions");
     assert!(Path::new(&topic).exists() && !home.path(".memsleep").exists());
+}
+
+#[test]
+fn each_spelling_of_a_moved_path_is_found_and_no_edit_breaks_a_link() {
+    let rules = "- Run `python lib/util.py` and see [it](./lib/util.py#L1)\n- Users: `src/用户.py`, next to `old/notes.txt`\n\
+        - [Guide](docs/user%20guide.md)\n- [Mail](docs/mail.md)\n";
+    let moves = [
+        ("lib/util.py", "src/util.py"),
+        ("src/用户.py", "src/会员.py"),
+        ("docs/user guide.md", "docs/guide.md"),
+        ("docs/mail.md", "docs/e mail.md"),
+    ];
+    let mut files = vec![("AGENTS.md", rules), ("old/notes.txt", "Notes")];
+    files.extend(moves.map(|(old, _)| (old, old)));
+    let home = Home::repository(&files);
+    moves.iter().for_each(|(old, new)| _ = home.git(&["mv", old, new]));
+    home.commit();
+    assert_eq!(home.faults().len(), 4);
+    for item in home.job("drift")["suggestions"].as_array().unwrap().iter().filter(|item| item["needs_text"] == false) {
+        home.text(&["accept", &text(&item["id"])]);
+    }
+    let mended = rules.replace("lib/util", "src/util").replace("用户", "会员").replace("user%20", "");
+    assert_eq!(home.read("AGENTS.md"), mended);
+}
+
+#[test]
+fn a_symbol_is_followed_through_the_renames_of_its_file() {
+    let home = Home::repository(&[("AGENTS.md", "- Call `load_user()`\n"), ("src/store.py", STORE)]);
+    home.git(&["mv", "src/store.py", "src/users.py"]);
+    home.commit();
+    home.edit("src/users.py", "load_user", "fetch_user");
+    let commit = home.commit();
+    assert_has(home.faults().concat(), &format!("load_user (src/users.py) became fetch_user in commit {commit}"));
+}
+
+#[test]
+fn neither_a_submodule_nor_an_ordinary_word_is_a_fault() {
+    let rules = "- Call `load_user()` of `vendor/h/store.py`\n- Retry the next 2.\n";
+    let manifest = r#"{"dependencies": {"next": "16.2.9"}}"#;
+    let home = Home::repository(&[("AGENTS.md", rules), ("vendor/h/store.py", STORE), ("package.json", manifest)]);
+    let head = home.git(&["rev-parse", "HEAD"]);
+    home.git(&["rm", "-r", "--quiet", "vendor"]);
+    std::fs::create_dir_all(home.path("vendor/h")).unwrap();
+    home.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},vendor/h", head.trim())]);
+    home.commit();
+    assert_eq!(home.faults(), [""; 0]);
 }

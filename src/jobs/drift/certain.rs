@@ -40,16 +40,16 @@ pub fn findings_in<'s>(survey: &'s Survey<'s>) -> Vec<Finding<'s>> {
                 (Standing::Gone(removal), _) if is_meant_as_there(entry, mention, removal) => {
                     gone(survey, mention, removal)
                 }
-                (Standing::Pinned(pin), Named::Version { stated, .. })
-                    if is_outdated(entry.line, mention, stated, pin) =>
-                {
+                (Standing::Pinned(pin), Named::Version { stated, .. }) if is_outdated(entry, mention, stated, pin) => {
                     let reason = Phrase::new("why-pinned", &[&pin.name, &mention.name, &pin.path, &pin.version]);
                     (FaultKind::Version, reason, Some(pin.version.as_precise_as(stated).to_string()))
                 }
                 _ => continue,
             };
             let (kind, reason, new_name) = found;
-            let is_known = findings.iter().any(|known| known.entry.line.id == entry.line.id && known.reason == reason);
+            let is_known = findings.iter().any(|known| {
+                known.entry.line.id == entry.line.id && known.reason == reason && known.mention.name == mention.name
+            });
             findings.extend((!is_known && !is_kept(entry)).then_some(Finding {
                 entry,
                 mention,
@@ -69,10 +69,15 @@ fn gone(survey: &Survey, mention: &Mention, removal: &Removal) -> (FaultKind, Ph
         // A link from a file further down would need its way up.
         Some(new) if kind == FaultKind::GonePath => {
             let old = mention.name.trim_end_matches('/');
-            let as_short = removal.path.strip_suffix(old).and_then(|left_out| new.strip_prefix(left_out));
+            let (dot, from_here) = old.strip_prefix("./").map_or(("", old), |rest| ("./", rest));
+            let as_short = removal.path.strip_suffix(from_here).and_then(|left_out| new.strip_prefix(left_out));
             let from_the_top =
                 (!old.starts_with(['.', '/']) && matches!(mention.named, Named::Path { .. })).then_some(new.as_str());
-            as_short.or(from_the_top).map(|new| format!("{new}{}", &mention.name[old.len()..]))
+            // A link and a command would each need such a name spelled in their own way.
+            let is_plain = |new: &&str| {
+                new.chars().all(|c| c.is_alphanumeric() || "_-./@+".contains(c) || old.contains(c) && c != ' ')
+            };
+            as_short.or(from_the_top).filter(is_plain).map(|new| format!("{dot}{new}{}", &mention.name[old.len()..]))
         }
         new => new.clone(),
     };
@@ -96,7 +101,7 @@ fn is_meant_as_there(entry: &Entry, mention: &Mention, removal: &Removal) -> boo
     let line = entry.line;
     if entry.written > removal.commit {
         return !is_a_report(line)
-            && !Cue::any_in(&[Cue::Bygone, Cue::Negation, Cue::Past], &words_around(line, &mention.place));
+            && !Cue::any_in(&[Cue::Bygone, Cue::Negation, Cue::Past], &words_around(entry, &mention.place));
     }
     let above = line.parent.iter().chain(&line.lead_in).chain(line.headings.last());
     let all = fold(&above.fold(without_names(entry), |all, part| format!("{all} {part}")));
@@ -123,12 +128,13 @@ fn without_names(entry: &Entry) -> String {
     blanked(&entry.line.text, entry.mentions.iter().map(|(mention, _)| mention.place.clone()))
 }
 
-/// The rest of the sentence that has a place, folded.
-fn words_around(line: &Fragment, place: &Range<usize>) -> String {
+/// The sentence that has a place, folded and without the names in it.
+fn words_around(entry: &Entry, place: &Range<usize>) -> String {
+    let line = entry.line;
     let start_of = |sentence: &&str| sentence.as_ptr().addr() - line.text.as_ptr().addr();
     let sentence =
         sentences(&line.text).into_iter().rfind(|sentence| start_of(sentence) <= place.start).unwrap_or(&line.text);
-    fold(&sentence.replace(&line.text[place.clone()], " "))
+    fold(&without_names(entry)[start_of(&sentence)..][..sentence.len()])
 }
 
 /// A file in a third language has accents, and few of the small words of English.
@@ -139,7 +145,10 @@ fn is_in_a_known_language(document: &Document) -> bool {
     foreign * 10 <= words().filter(|word| word.len() > 2 && is_stop(word)).count()
 }
 
-fn is_outdated(line: &Fragment, mention: &Mention, stated: &Version, pin: &Pin) -> bool {
+fn is_outdated(entry: &Entry, mention: &Mention, stated: &Version, pin: &Pin) -> bool {
+    // Many packages have the name of an ordinary word, as in "the next 2".
+    pattern!(AFTER_A_PLAIN_WORD = r"(?:^| )[a-z]+ $");
+    let line = entry.line;
     pattern!(OPEN_ENDED = r"^[*`)]* ?(?:\+|[-–/~] ?[0-9]|%|or |and (?:later|above|newer|up)|及?以上|或)");
     pattern!(COUNTED = r"^ [a-z]");
     pattern!(JOINED = r"^ (?:and|with|for|on) ");
@@ -147,7 +156,8 @@ fn is_outdated(line: &Fragment, mention: &Mention, stated: &Version, pin: &Pin) 
         OF_ITS_TIME = r"\b(?:[Ii]n|[Ss]ince|from|before|until|after|than|of|least|minimum|min|requires|supports) +[^ ]+(?: [A-Z][^ ]*)? *[*`]*v?$"
     );
     let (before, after) = (&line.text[..mention.place.start], &line.text[mention.place.end..]);
-    let may_be_a_count = stated.0.len() == 1 && COUNTED.is_match(after) && !JOINED.is_match(after);
+    let may_be_a_count = stated.0.len() == 1
+        && (AFTER_A_PLAIN_WORD.is_match(before) || COUNTED.is_match(after) && !JOINED.is_match(after));
     let pinned = pin.version.as_precise_as(stated);
     pinned > *stated
         && !CLIENTS.split_whitespace().any(|client| pin.name.eq_ignore_ascii_case(client))
@@ -156,7 +166,7 @@ fn is_outdated(line: &Fragment, mention: &Mention, stated: &Version, pin: &Pin) 
         && !OF_ITS_TIME.is_match(before)
         && !after.contains(&pinned.to_string())
         && !is_a_report(line)
-        && !Cue::any_in(&[Cue::Bygone, Cue::Negation, Cue::Change, Cue::Past], &words_around(line, &mention.place))
+        && !Cue::any_in(&[Cue::Bygone, Cue::Negation, Cue::Change, Cue::Past], &words_around(entry, &mention.place))
 }
 
 fn is_kept(entry: &Entry) -> bool {

@@ -20,7 +20,11 @@ const MATCHES_WITH_MORE: usize = 4;
 pub fn clues_from(LookUp { path, find }: &LookUp, files: &Files) -> Vec<Clue> {
     let name = path.trim_start_matches("./").trim_matches('/');
     let places = if name.is_empty() || name == "." { vec!["".into()] } else { files.ending_in(name) };
-    let Some(first) = places.first() else { return vec![Clue::Fact(".".into(), format!("The code has no {name}"))] };
+    let Some(first) = places.first() else {
+        return Vec::from_iter(
+            (!files.may_hide(name)).then(|| Clue::Fact(".".into(), format!("The code has no {name}"))),
+        );
+    };
     if find.is_empty() {
         let opening = |text: String| {
             let lines = (0..OPENING_LINES.min(text.lines().count())).map(|at| Clue::Lines(first.clone(), at..at + 1));

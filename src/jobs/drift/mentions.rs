@@ -48,7 +48,9 @@ pub fn mentions_in(line: &Fragment, branch: Option<&Branch>) -> Vec<Mention> {
             place: place.clone(),
         })
     };
-    let mut mentions: Vec<Mention> = branch.and_then(as_mention).into_iter().chain(paths_in(&text, &marked)).collect();
+    let mut mentions: Vec<Mention> = branch.and_then(as_mention).into_iter().collect();
+    mentions.extend(unusual_paths_in(&line.text, &inline));
+    mentions.extend(paths_in(&text, &marked));
 
     let beside_paths =
         blanked(&text, mentions.iter().filter(|path| path.name.contains('/')).map(|path| path.place.clone()));
@@ -60,6 +62,19 @@ pub fn mentions_in(line: &Fragment, branch: Option<&Branch>) -> Vec<Mention> {
 fn has_an_ending(name: &str) -> bool {
     pattern!(ENDING = r"\.[a-z][a-z0-9]{0,6}$");
     ENDING.is_match(name)
+}
+
+/// Only the marks around it show where a path with a space, an accent or Chinese in it starts and ends.
+fn unusual_paths_in(text: &str, inline: &Inline) -> Vec<Mention> {
+    let linked = inline.links.iter().filter_map(|link| Some((link.file()?, link.file_place(text))));
+    let quoted = inline.code.iter().filter_map(|span| {
+        let name = text[span.clone()].trim_matches('`');
+        let start = span.start + text[span.clone()].find(name)?;
+        let is_one_word = name.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
+        (is_one_word && name.contains('/') && has_an_ending(name)).then(|| (name.to_owned(), start..start + name.len()))
+    });
+    let unusual = linked.chain(quoted).filter(|(name, _)| !name.is_ascii() || name.contains(' '));
+    unusual.map(|(name, place)| Mention { named: Named::Path { is_marked: true }, name, place }).collect()
 }
 
 fn paths_in(text: &str, marked: &[Range<usize>]) -> Vec<Mention> {

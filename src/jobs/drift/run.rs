@@ -33,8 +33,9 @@ fn check_of(app: &App, documents: &[Document]) -> Result<CodeCheck> {
     let fault = |found: &Finding| {
         Fault::new(&found.entry.line.path, found.line(), found.kind, &found.reason.as_text(Language::English))
     };
+    let is_told_once = |a: &Finding, b: &Finding| (a.entry.line.id, &a.reason) == (b.entry.line.id, &b.reason);
     Ok(CodeCheck {
-        faults: findings.iter().map(fault).collect(),
+        faults: findings.chunk_by(is_told_once).map(|same| fault(&same[0])).collect(),
         suggestions: findings.chunk_by(|a, b| a.entry.line.id == b.entry.line.id).map(suggestion_of).collect(),
         gaps: survey.gaps.clone(),
         entries: survey.entries.len(),
@@ -73,6 +74,8 @@ fn suggestion_of(findings: &[Finding]) -> Suggestion {
         };
         Some(Citation { path, line: 0, text: secrets::mask(&found.reason.as_text(Language::English)) })
     };
-    let finding = suggestion_on(line, first.reason.clone(), step, findings.iter().filter_map(proof_of).collect());
+    let mut proofs: Vec<Citation> = findings.iter().filter_map(proof_of).collect();
+    proofs.dedup();
+    let finding = suggestion_on(line, first.reason.clone(), step, proofs);
     Suggestion { is_standing: true, contested: Some(first.mention.place.clone()), ..finding }
 }

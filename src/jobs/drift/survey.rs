@@ -174,7 +174,11 @@ impl<'d> Survey<'d> {
         if let Some(exact) = on_disk {
             found = self.files.ending_in(exact).into_iter().filter(|path| path == exact).collect();
         }
-        if on_disk.is_some() || !found.is_empty() || line.path.follow(name).is_some_and(|path| workspace.exists(&path))
+        let is_in_a_submodule = readings.iter().any(|path| self.files.is_in_a_submodule(path));
+        if on_disk.is_some()
+            || is_in_a_submodule
+            || !found.is_empty()
+            || line.path.follow(name).is_some_and(|path| workspace.exists(&path))
         {
             return Some(Standing::There(found));
         }
@@ -204,7 +208,7 @@ impl<'d> Survey<'d> {
         let is_on_disk = |path: &&WorkspacePath| self.files.top.join(&***path).symlink_metadata().is_ok();
         let found =
             readings.iter().find(is_on_disk).map_or_else(|| self.files.ending_in(&drawn), |path| vec![path.clone()]);
-        if !found.is_empty() {
+        if !found.is_empty() || readings.iter().any(|path| self.files.is_in_a_submodule(path)) {
             return Some(Standing::There(found));
         }
         let removal = self.log.removal_of_path(&readings, drawn.contains('/').then_some(&drawn));
@@ -221,13 +225,12 @@ impl<'d> Survey<'d> {
         let path_of = |standing: &Standing| {
             if let Standing::Gone(removal) = standing { removal.path.to_string() } else { String::new() }
         };
-        let asked: String = gone.iter().map(|standing| format!("./{0}\0./{0}/\0", path_of(standing))).collect();
-        let ignored = Git { top: &self.files.top }
-            .records(&["check-ignore", "--no-index", "-z", "--stdin"], &asked)
-            .unwrap_or_default();
+        // Git refuses all of them if one is in a submodule.
+        let paths = gone.iter().map(|standing| path_of(standing)).filter(|path| !self.files.is_in_a_submodule(path));
+        let ignored = self.files.ignored_among(paths);
         let mut renames = HashMap::new();
         for standing in gone {
-            if ignored.iter().any(|path| path["./".len()..].trim_end_matches('/') == path_of(standing)) {
+            if ignored.contains(&path_of(standing)) || self.files.is_in_a_submodule(&path_of(standing)) {
                 *standing = Standing::There(Vec::new());
             } else if let Standing::Gone(removal) = standing {
                 removal.new_name = self.log.new_path_of(removal, &self.files, &mut renames);
@@ -260,7 +263,8 @@ impl<'d> Survey<'d> {
         }
         for (mention, standing) in self.entries.iter_mut().flat_map(|entry| &mut entry.mentions) {
             if let Some(removal) = removals.get(mention.name.as_str()).filter(|_| mention.named == Named::Symbol) {
-                *standing = Standing::Gone(removal.clone());
+                let has_only_moved = self.files.is_in_a_submodule(&removal.path);
+                *standing = if has_only_moved { Standing::There(Vec::new()) } else { Standing::Gone(removal.clone()) };
             }
         }
         Ok(())

@@ -18,6 +18,8 @@ pub struct Files {
     pub top: PathBuf,
     /// With whether git tracks each.
     paths: BTreeMap<WorkspacePath, bool>,
+    /// Those that git tracks, although it is told to ignore them.
+    withheld: Vec<String>,
     /// Some are not checked out, so that nothing can be said to be nowhere.
     pub is_sparse: bool,
 }
@@ -57,7 +59,7 @@ impl Files {
         let list = |which: &[&str]| git.records(&[&["ls-files", "-z", "--exclude-standard"], which].concat(), "");
         let (all, ignored) =
             rayon::join(|| list(&["-t", "--cached", "--others", "--deleted"]), || list(&["--cached", "--ignored"]));
-        let mut files = Self { top: git.top.to_owned(), paths: BTreeMap::new(), is_sparse: false };
+        let mut files = Self { top: git.top.to_owned(), paths: BTreeMap::new(), withheld: ignored?, is_sparse: false };
         for (tag, path) in all?.iter().filter_map(|record| record.split_once(' ')) {
             files.is_sparse |= tag == "S";
             match tag {
@@ -69,8 +71,8 @@ impl Files {
         for path in git.records(&["ls-tree", "-r", "-z", "--name-only", "HEAD"], "").unwrap_or_default() {
             files.paths.entry(path.into()).and_modify(|is_tracked| *is_tracked = true);
         }
-        for path in ignored? {
-            files.paths.remove(&path.into());
+        for path in &files.withheld {
+            files.paths.remove(&path.as_str().into());
         }
         Ok(files)
     }
@@ -81,7 +83,7 @@ impl Files {
         let walk = ignore::WalkBuilder::new(top).require_git(false).max_depth(Some(3)).filter_entry(is_entered).build();
         let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
         let paths = files.filter_map(|file| Some((file.path().strip_prefix(top).ok()?.to_str()?.into(), false)));
-        Self { top: top.to_owned(), paths: paths.collect(), is_sparse: false }
+        Self { top: top.to_owned(), paths: paths.collect(), withheld: Vec::new(), is_sparse: false }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &WorkspacePath> {
@@ -90,6 +92,25 @@ impl Files {
 
     pub fn has(&self, path: &WorkspacePath) -> bool {
         self.paths.contains_key(path)
+    }
+
+    /// Git lists a submodule as one file, and nothing in it.
+    pub fn is_in_a_submodule(&self, path: &str) -> bool {
+        path.match_indices('/').any(|(at, _)| self.has(&path[..at].into()))
+    }
+
+    /// Whether a name that is not listed may be there all the same, on this machine or on another.
+    pub fn may_hide(&self, name: &str) -> bool {
+        let Some(path) = WorkspacePath::from("").follow(name) else { return true };
+        self.is_in_a_submodule(&path)
+            || self.withheld.iter().any(|withheld| start_ending_in(withheld, &path).is_some())
+            || !self.ignored_among([path.to_string()]).is_empty()
+    }
+
+    pub fn ignored_among(&self, paths: impl IntoIterator<Item = String>) -> HashSet<String> {
+        let asked: String = paths.into_iter().map(|path| format!("./{path}\0./{path}/\0")).collect();
+        let ignored = Git { top: &self.top }.records(&["check-ignore", "--no-index", "-z", "--stdin"], &asked);
+        ignored.unwrap_or_default().iter().map(|path| path["./".len()..].trim_end_matches('/').to_owned()).collect()
     }
 
     pub fn is_tracked(&self, path: &WorkspacePath) -> bool {

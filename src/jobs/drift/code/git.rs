@@ -65,6 +65,8 @@ impl Git<'_> {
                 std::io::copy(&mut body, &mut std::io::sink())?;
             } else {
                 body.read_to_end(&mut bytes)?;
+                // Git ends each blob with a newline of its own.
+                bytes.pop();
             }
             if visit(at, size.map(|_| String::from_utf8_lossy(&bytes)).as_deref()).is_break() {
                 break;

@@ -88,24 +88,53 @@ impl Log {
         let (homes, had_all) = self.files_that_declared(symbols, times, git)?;
         let mut removals = HashMap::new();
         for (at, path) in homes {
-            let symbol = symbols[at];
-            let versions: Vec<&FileChange> = self.changes_of(path).filter(|change| change.old.is_some()).collect();
-            let mut later = read_code(&files.top, path).unwrap_or_default();
-            git.for_each_blob(versions.iter().filter_map(|change| change.old.as_deref()), |at, text| {
+            removals.extend(self.removal_of_symbol(symbols[at], path, files)?.map(|removal| (symbols[at], removal)));
+        }
+        Ok((removals, had_all))
+    }
+
+    /// It follows the file that declared the symbol through its renames.
+    fn removal_of_symbol(&self, symbol: &str, home: &WorkspacePath, files: &Files) -> Result<Option<Removal>> {
+        let Some(mut removal) = self.last_loss_of(symbol, home, files)? else { return Ok(None) };
+        for _ in 0..MAX_RENAMES_IN_A_ROW {
+            let is_deleted =
+                self.changes_of(&removal.path).any(|change| change.commit == removal.commit && change.is_deletion);
+            let renames =
+                if is_deleted { self.renames_in(removal.commit, Git { top: &files.top }) } else { Vec::new() };
+            let Some((_, new)) = renames.into_iter().find(|(old, _)| **old == *removal.path) else { break };
+            let Some(later) =
+                self.last_loss_of(symbol, &new.into(), files)?.filter(|later| later.commit < removal.commit)
+            else {
+                break;
+            };
+            removal = later;
+        }
+        Ok(Some(removal))
+    }
+
+    /// The last commit that took a symbol out of one file.
+    fn last_loss_of(&self, symbol: &str, path: &WorkspacePath, files: &Files) -> Result<Option<Removal>> {
+        let versions: Vec<&FileChange> = self.changes_of(path).filter(|change| change.old.is_some()).collect();
+        let now = read_code(&files.top, path).unwrap_or_default();
+        let (mut later, mut removal) = (now.clone(), None);
+        Git { top: &files.top }.for_each_blob(
+            versions.iter().filter_map(|change| change.old.as_deref()),
+            |at, text| {
                 let text = text.unwrap_or_default();
                 if place_of(symbol, text).is_none() {
                     later = text.to_owned();
                     return ControlFlow::Continue(());
                 }
-                let new_name = name_in_place_of(symbol, text, &later).map(str::to_owned);
-                removals.insert(symbol, Removal { commit: versions[at].commit, path: path.clone(), new_name });
+                let new_name = name_in_place_of(symbol, text, &later).filter(|name| place_of(name, &now).is_some());
+                removal = Some(Removal {
+                    commit: versions[at].commit,
+                    path: path.clone(),
+                    new_name: new_name.map(str::to_owned),
+                });
                 ControlFlow::Break(())
-            })?;
-            let is_still_there =
-                |name: &mut String| read_code(&files.top, path).is_some_and(|now| place_of(name, &now).is_some());
-            removals.get_mut(symbol).map(|removal| removal.new_name.take_if(|name| !is_still_there(name)));
-        }
-        Ok((removals, had_all))
+            },
+        )?;
+        Ok(removal)
     }
 
     fn files_that_declared(

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from binary import command
+from interfaces import mcp, median_of
 
 LAST_DAY = datetime.date(2026, 3, 9)
 NOW = ("--now", f"{LAST_DAY}T21:00:00Z")
@@ -84,27 +85,9 @@ def fused(scratch: Path) -> Iterator[str]:
     yield ", ".join(
         f"cold fused {name} {median_seconds(command(folder, name, QUERY), 5):.2f} s" for name in ["recall", "context"]
     )
-    with subprocess.Popen(
-        command(folder, "mcp"), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
-    ) as server:
-
-        def ask(method: str, params: dict[str, object]) -> float:
-            assert server.stdin and server.stdout
-            start = time.monotonic()
-            print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=server.stdin)
-            assert "result" in json.loads(server.stdout.readline())
-            return time.monotonic() - start
-
-        ask(
-            "initialize",
-            {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}},
-        )
-        print(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}), file=server.stdin)
-        calls = [
-            ask("tools/call", {"name": "recall", "arguments": {"query": f"when does backup {n} run"}})
-            for n in range(21)
-        ]
-    yield f"warm fused recall over MCP: {statistics.median(calls) * 1000:.0f} ms"
+    with mcp(command(folder)) as call:
+        warm = median_of(lambda: call("recall", {"query": "when does backup 7 run"}), 21)
+    yield f"warm fused recall over MCP: {warm * 1000:.0f} ms"
 
 
 def reflection(scratch: Path) -> Iterator[str]:

@@ -2,14 +2,14 @@
 
 use crate::review::edits::masked_line;
 use crate::text::shorten;
-use crate::workspace::{Citation, Document};
+use crate::workspace::{Citation, Document, markdown};
 
 const MAX_SIDE_CHARS: usize = 200;
 
 pub struct Excerpt {
     pub cited: Citation,
     pub heading: String,
-    /// The nearest lines that are not blank, masked.
+    /// The nearest lines of the same section, masked.
     pub before: Option<String>,
     pub after: Option<String>,
 }
@@ -21,10 +21,11 @@ impl Excerpt {
         let Some((file, fragment)) = found else {
             return Self { cited, heading: String::new(), before: None, after: None };
         };
-        let is_written = |at: &usize| !file.line(*at).trim().is_empty();
+        let is_written = |at: &usize| file.fragment_at(*at).is_some();
         let is_of_its_section = |at: &usize| !file.fragment_at(*at).is_some_and(|line| line.is_heading());
-        let shown =
-            |at: Option<usize>| at.filter(is_of_its_section).map(|at| shorten(&masked_line(file, at), MAX_SIDE_CHARS));
+        let shown = |at: Option<usize>| {
+            at.filter(is_of_its_section).map(|at| shorten(markdown::body(&masked_line(file, at)), MAX_SIDE_CHARS))
+        };
         Self {
             heading: fragment.section().to_string(),
             before: shown((0..fragment.lines.start).rfind(is_written)),

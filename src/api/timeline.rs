@@ -25,10 +25,12 @@ const VERSIONS_MEASURED: usize = 40;
 struct Extent {
     files: usize,
     lines: usize,
+    /// Whether the archive's side of a change is shown too.
+    has_the_archive: bool,
 }
 
-const IN_A_LIST: Extent = Extent { files: 2, lines: 6 };
-const ALONE: Extent = Extent { files: 40, lines: 1000 };
+const IN_A_LIST: Extent = Extent { files: 2, lines: 6, has_the_archive: false };
+const ALONE: Extent = Extent { files: 40, lines: 1000, has_the_archive: true };
 
 pub struct Timeline {
     /// Newest first.
@@ -68,6 +70,7 @@ fn events_of(app: &App, records: Vec<Record>, extent: Extent) -> Result<Vec<Even
     let event_of = |record: Record| {
         let mut changes: Vec<&Change> =
             record.changes.iter().filter(|_| record.kind != OperationKind::Baseline).collect();
+        changes.retain(|change| extent.has_the_archive || !app.workspace.place_of(&change.path).is_in_archive());
         changes.sort_by_key(|change| app.workspace.place_of(&change.path).is_in_archive());
         let diff_of = |change: &Change| {
             diff_of_change(app, change, extent).inspect_err(|error| app.warnings.add(error.to_string()))

@@ -49,7 +49,7 @@ pub fn size_over_time(label: &str, sizes: &[(Timestamp, usize)], clock: &Clock) 
     plot(label, |builder| {
         let mut chart = builder.build_cartesian_2d(0..end - start, 0..most + most / 8 + 1)?;
         let mut mesh = chart.configure_mesh();
-        mesh.disable_x_mesh().max_light_lines(0).x_labels(4).y_labels(4);
+        mesh.disable_x_mesh().max_light_lines(1).light_line_style(TRANSPARENT).x_labels(4).y_labels(4);
         mesh.x_label_formatter(&time_of).y_label_formatter(&|size| with_commas(size)).draw()?;
         let points = steps.iter().map(|(at, size)| (at - start, *size));
         chart.draw_series(AreaSeries::new(points, 0, DATA.mix(0.15)).border_style(DATA.stroke_width(2)))?;
@@ -71,7 +71,8 @@ pub fn lines_a_day(label: &str, days: &[LinesOfDay]) -> Result<Markup> {
         chart
             .configure_mesh()
             .disable_x_mesh()
-            .max_light_lines(0)
+            .max_light_lines(1)
+            .light_line_style(TRANSPARENT)
             .x_labels(6)
             .y_labels(4)
             .x_label_formatter(&day_of)

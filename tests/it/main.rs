@@ -28,6 +28,7 @@ mod models;
 mod morning;
 mod night;
 mod open_work;
+mod page;
 mod privacy;
 mod questions;
 mod reading;

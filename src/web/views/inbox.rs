@@ -42,6 +42,7 @@ fn card_of(visit: &Visit, card: &Card, place: usize) -> Markup {
     let (name, seen) = (visit.name_of(*workspace), card.fingerprint());
     let subject = Subject { workspace: &name, id: &item.id, seen: &seen, place: Some(place) };
     let unshown = item.evidence.len() - card.evidence.len();
+
     html! {
         article.card.item id={ "item-" (place) } tabindex="-1" {
             header {
@@ -77,8 +78,8 @@ fn answers(visit: &Visit, card: &Card, subject: Subject) -> Markup {
                 (button(Verb::Reject, &visit.say("reject"), Some('r')))
             }))
             @if let Some(wording) = &card.wording {
-                details.reword open[item.needs_text()] {
-                    summary.button aria-keyshortcuts="e" { (visit.say("reword")) kbd aria-hidden="true" { "e" } }
+                details.reword {
+                    summary.button.main[item.needs_text()] aria-keyshortcuts="e" { (visit.say("reword")) kbd aria-hidden="true" { "e" } }
                     (subject.form(visit, html! {
                         textarea name="words" rows="2" required aria-label=(visit.say("wording")) placeholder=(visit.say("wording")) { (wording) }
                         (button(Verb::Reword, &visit.say("accept-words"), None))

@@ -31,7 +31,9 @@ pub fn tasks(visit: &Visit) -> Result<Markup> {
         @if days.iter().any(|day| day.lines > 0) && window.from == 0 {
             section.card { header { h2 { (visit.say("trend")) } } (lines_a_day(&visit.say("trend"), &days)?) }
         }
-        @if shown.is_empty() { (empty(visit, "no-tasks")) } @else if let Some(hint) = &ledger.hint { p.banner { span { (with_code(hint)) } } }
+        @if shown.is_empty() { (empty(visit, "no-tasks")) } @else if ledger.hint.is_some() {
+            p.banner { span { (with_code(&visit.fill("no-priorities", &[&visit.app().workspace.layout.priorities()]))) } }
+        }
         @for tier in shown.chunk_by(|(_, a), (_, b)| a.tier == b.tier) {
             h2 { (visit.say(tier[0].1.tier)) }
             ul.card.list { @for (at, task) in tier { (row(visit, task, Some(*at))) } }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use maud::{Markup, html};
 
 use crate::api::timeline::{self, Event, preview_rollback};
-use crate::store::OperationKind;
+
 use crate::web::actions::{Subject, Verb, button};
 use crate::web::address::{Address, View};
 use crate::web::parts::{author, diff, empty, heading, kept_params, pager, with_code, with_commas};
@@ -67,7 +67,7 @@ fn event_card(
                 span.tag { (author(visit, record)) }
                 span.meta { (visit.time(record.at)) " · " (record.id) }
             }
-            @if record.kind != OperationKind::Outside || diffs.is_empty() { p.small lang="en" { (record.summary) } }
+            @if diffs.is_empty() { p.small lang="en" { (record.summary) } }
             @for changes in diffs { (diff(visit, changes)) }
             @if unshown_files > 0 && !diffs.is_empty() { p.small { (visit.fill("more-files", &[&unshown_files])) } }
             div.answers.quiet {

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { audienceOf } from "./openclaw/audience.js";
 import { Memsleep, QUICK_MS } from "./openclaw/binary.js";
 import { registerCommand, sendDigest } from "./openclaw/chat.js";
+import { Nights } from "./openclaw/nights.js";
 import { Answerer } from "./openclaw/questions.js";
 import { registerTools } from "./openclaw/tools.js";
 
@@ -12,6 +13,8 @@ import { registerTools } from "./openclaw/tools.js";
 /** @typedef {import("./openclaw/audience.js").Session} Session */
 
 const POLL_SECONDS = 60;
+/** The channels start beside us. */
+const START_SECONDS = 5;
 
 /**
  * @param {Api} api
@@ -45,17 +48,20 @@ function recallAndCapture(api, memsleep) {
 }
 
 /**
- * For as long as the gateway runs, it answers what waits, and then sends the digest if that is due.
+ * For as long as the gateway runs, it sees to the daemon of a package, answers what waits, and then sends the digest if that is due.
  * @param {Api} api
  * @param {Memsleep} memsleep
  */
 function keepWatch(api, memsleep) {
   const answerer = new Answerer(api, memsleep);
-  const { lendModel, pollSeconds = POLL_SECONDS } = memsleep.settings;
+  const { lendModel = memsleep.isPackaged, pollSeconds = POLL_SECONDS } = memsleep.settings;
   let stopping = new AbortController();
   /** @param {AbortSignal} signal */
   const watch = async (signal) => {
-    while (await sleep(pollSeconds * 1000, true, { signal, ref: false }).catch(() => false)) {
+    const nights = memsleep.isPackaged ? new Nights(api, memsleep) : undefined;
+    let seconds = Math.min(START_SECONDS, pollSeconds);
+    for (; await sleep(seconds * 1000, true, { signal, ref: false }).catch(() => false); seconds = pollSeconds) {
+      await nights?.keepRunning(signal).catch((error) => memsleep.warn(error));
       if (lendModel) await answerer.answerAll(signal).catch((error) => memsleep.warn(error));
       await sendDigest(api, memsleep).catch((error) => memsleep.warn(error));
     }

@@ -2,6 +2,8 @@
 
 import { execFile } from "node:child_process";
 
+import { packagedBinary } from "./packaged.js";
+
 /** @typedef {import("./audience.js").Api} Api */
 /** @typedef {import("./audience.js").Session} Session */
 /** @typedef {{ command?: string[], capture?: boolean, lendModel?: boolean, pollSeconds?: number, workspace?: string }} Settings */
@@ -17,7 +19,9 @@ export class Memsleep {
     this.api = api;
     /** @type {Settings} */
     this.settings = api.pluginConfig ?? {};
-    const [program = "memsleep", ...flags] = this.settings.command ?? [];
+    const packaged = packagedBinary();
+    this.isPackaged = packaged !== undefined;
+    const [program = packaged ?? "memsleep", ...flags] = this.settings.command ?? [];
     this.program = program;
     this.flags = flags;
   }

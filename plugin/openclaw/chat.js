@@ -45,29 +45,62 @@ function ownerIn(config) {
 }
 
 /**
- * memsleep counts a digest as told only once it hears that it was sent.
  * @param {Api} api
  * @param {Memsleep} memsleep
  */
 export async function sendDigest(api, memsleep) {
+  if (ownerIn(api.config)) await deliver(api, memsleep, ["digest", "--deliver"]);
+}
+
+/**
+ * Sends what a command prints to the owner, or to the log if none is named. memsleep counts it as told only once it hears so.
+ * @param {Api} api
+ * @param {Memsleep} memsleep
+ * @param {string[]} words
+ */
+export async function deliver(api, memsleep, words) {
   const owner = ownerIn(api.config);
-  if (!owner) return;
-  const { child, output } = memsleep.start([...memsleep.everyWorkspace(), "--json", "digest", "--deliver"]);
+  const { child, output } = memsleep.start([...memsleep.everyWorkspace(), "--json", ...words]);
   try {
     const firstLine = child.stdout ? once(createInterface(child.stdout), "line") : [];
     /** @type {Message} */
-    const digest = JSON.parse((await Promise.race([firstLine, output]))[0]);
-    if (digest.text) {
+    const message = JSON.parse((await Promise.race([firstLine, output]))[0]);
+    if (message.text && owner) {
       const { sendDurableMessageBatch } = await import("openclaw/plugin-sdk/channel-outbound");
-      const payloads = [payloadOf(digest, owner.channel)];
+      const payloads = [payloadOf(message, owner.channel)];
       const sent = await sendDurableMessageBatch({ cfg: api.config, ...owner, payloads, deliveryRetryOwner: "caller" });
       if (sent.status === "failed") throw sent.error;
+    } else if (message.text) {
+      api.logger.warn(message.text);
     }
     child.stdin?.write("sent");
   } finally {
     child.stdin?.end();
     await output;
   }
+}
+
+/**
+ * `memsleep connect`, for an owner who has no terminal. What the choices do not name stays as it is.
+ * @param {Memsleep} memsleep
+ * @param {string[]} choices
+ * @returns {Promise<string>}
+ */
+async function connect(memsleep, choices) {
+  const { capture, lendModel, workspace } = memsleep.settings;
+  const chosen = new Map([["model", lendModel !== false], ["capture", capture === true]]);
+  for (const choice of choices) {
+    const [, no, name] = /^-*(no-)?(autopilot|capture|model)$/.exec(choice) ?? [];
+    if (!name) return "`/memsleep connect` takes `autopilot`, `capture` and `model`, and each with `no-` before it.";
+    chosen.set(name, !no);
+  }
+  const flags = [
+    ...(workspace ? ["--workspace", workspace] : []),
+    ...(chosen.get("model") ? [] : ["--no-model"]),
+    ...(chosen.get("capture") ? ["--capture"] : []),
+    ...(chosen.has("autopilot") ? [chosen.get("autopilot") ? "--autopilot" : "--no-autopilot"] : []),
+  ];
+  return memsleep.run(["connect", "openclaw", ...flags]);
 }
 
 /**
@@ -94,6 +127,8 @@ export function registerCommand(api, memsleep) {
       }
       context.assertOwnerCurrent?.();
       try {
+        const [verb, ...choices] = (context.args ?? "").trim().toLowerCase().split(/\s+/);
+        if (verb === "connect") return { text: await connect(memsleep, choices) };
         const reply = await memsleep.run([...memsleep.everyWorkspace(), "--json", "chat"], context.args);
         return payloadOf(JSON.parse(reply), context.channel);
       } catch (error) {

@@ -129,7 +129,30 @@ impl<'m> OpenClawHome<'m> {
     }
 
     pub fn lends_its_model(&self) -> bool {
-        self.setting("plugins")["entries"][plugin::NAME]["config"]["lendModel"] == true
+        let chosen = self.setting("plugins")["entries"][plugin::NAME]["config"]["lendModel"].as_bool();
+        chosen.unwrap_or_else(|| self.package_folder().is_some())
+    }
+
+    /// Where `openclaw plugins install` has put the npm package, which brings its own binary and runs the nights.
+    pub fn package_folder(&self) -> Option<PathBuf> {
+        let projects = entries_of(&self.folder.join("npm/projects"), plugin::NAME).into_iter();
+        let folders = projects.map(|project| project.join("node_modules").join(plugin::NAME));
+        folders.chain([self.plugin_folder()]).find(|folder| folder.join("bin/memsleep.js").exists())
+    }
+
+    /// It is there once the owner has been told what the package does.
+    pub fn welcome_mark(&self) -> PathBuf {
+        self.folder.join(".memsleep-welcomed")
+    }
+
+    /// A package is OpenClaw's to change, and a copy beside it would load twice.
+    fn plugin_changes(&self, connects: bool) -> Vec<FileChange> {
+        let (folder, files) = (self.plugin_folder(), [&plugin::FOR_OPENCLAW[..], &plugin::SKILLS].concat());
+        match self.package_folder() {
+            Some(package) if package == folder => Vec::new(),
+            None if connects => plugin::installing(&folder, &files),
+            _ => plugin::removing(&folder, &files),
+        }
     }
 
     /// Its dreaming is on unless a setting turns it off, or gives memory to another plugin.
@@ -167,8 +190,7 @@ impl<'m> OpenClawHome<'m> {
                  `plugins.allow` that is in an included file.",
             ));
         }
-        let mut changes =
-            plugin::installing(&self.plugin_folder(), &[&plugin::FOR_OPENCLAW[..], &plugin::SKILLS].concat());
+        let mut changes = self.plugin_changes(true);
         let like = Some(self.settings_file.clone());
         changes.push(FileChange { like, ..FileChange::new(self.backup_file(), Some(settings.text())) });
         self.our_settings(request).beside_additions_in(&Settings::read(&self.settings_file)?).add_to(&settings)?;
@@ -177,8 +199,11 @@ impl<'m> OpenClawHome<'m> {
     }
 
     fn our_settings(&self, request: &Connecting) -> OurSettings {
-        let mut config =
-            json!({"command": request.command, "capture": request.captures, "lendModel": request.lends_model});
+        let mut config = json!({"capture": request.captures, "lendModel": request.lends_model});
+        // A package's binary moves with each update.
+        if self.package_folder().is_none() {
+            config["command"] = request.command.clone().into();
+        }
         if let Some(named) = &request.workspace {
             config["workspace"] = named.as_str().into();
         }
@@ -191,7 +216,7 @@ impl<'m> OpenClawHome<'m> {
         let text = Some(self.settings_without_ours()?.text()).filter(|text| !had_none(text));
         let mut changes =
             vec![FileChange::new(self.settings_file.clone(), text), FileChange::new(self.backup_file(), None)];
-        changes.extend(plugin::removing(&self.plugin_folder(), &[&plugin::FOR_OPENCLAW[..], &plugin::SKILLS].concat()));
+        changes.extend(self.plugin_changes(false));
         Ok(changes)
     }
 }

@@ -12,11 +12,13 @@ pub type PluginFile = (&'static str, &'static str);
 
 pub const NAME: &str = "memsleep";
 pub const SKILLS: [PluginFile; 2] = files!("skills/memsleep-questions/SKILL.md", "skills/memsleep-review/SKILL.md");
-pub const FOR_OPENCLAW: [PluginFile; 8] = files!(
+pub const FOR_OPENCLAW: [PluginFile; 10] = files!(
     "index.js",
     "openclaw/audience.js",
     "openclaw/binary.js",
     "openclaw/chat.js",
+    "openclaw/nights.js",
+    "openclaw/packaged.js",
     "openclaw/questions.js",
     "openclaw/tools.js",
     "package.json",

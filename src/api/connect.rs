@@ -60,7 +60,7 @@ pub fn connect(
     let is_another = |profile: &&OpenClawHome| agent != Agent::Openclaw || profile.folder != openclaw.folder;
     let another_lends = OpenClawHome::all(machine).iter().filter(is_another).any(OpenClawHome::lends_its_model)
         || (agent != Agent::ClaudeCode && claude.lends_its_model());
-    let (mut changes, keys) = own.changes(agent, request, another_lends)?;
+    let (mut changes, keys) = own.changes(agent, request.map(|request| request.lends_model), another_lends)?;
     changes.extend(in_the_agent);
     changes.retain(FileChange::is_needed);
     if !dry_run {
@@ -80,11 +80,12 @@ pub fn connect(
 }
 
 impl OwnConfig<'_> {
-    /// The file as it was stays beside it, for as long as a key has a value that `connect` gave it.
-    fn changes(
+    /// The file as it was stays beside it, for as long as a key has a value that `connect` gave it. `lends` is
+    /// `None` for an agent that is being disconnected.
+    pub(super) fn changes(
         &self,
         agent: Agent,
-        request: Option<&Connecting>,
+        lends: Option<bool>,
         another_lends: bool,
     ) -> Result<(Vec<FileChange>, NightKeys)> {
         let file = self.file.canonicalize().unwrap_or_else(|_| self.file.to_owned());
@@ -93,17 +94,17 @@ impl OwnConfig<'_> {
         let before = text_of(&backup)?.unwrap_or_else(|| now.clone());
         let config = Config::parse(&now)?;
         let (present, original) = (NightKeys::of(&config), NightKeys::of(&Config::parse(&before)?));
-        let wanted = match request {
+        let wanted = match lends {
             // Codex has no way to answer in a conversation without its tools, so it is run as a program.
-            Some(request) if request.lends_model && config.answerer().is_none() && agent == Agent::Codex => {
+            Some(true) if config.answerer().is_none() && agent == Agent::Codex => {
                 NightKeys { engine: None, via: Some(Via::Codex), ..present }
             }
-            Some(request) if request.lends_model && config.answerer().is_none() => {
+            Some(true) if config.answerer().is_none() => {
                 // Whoever has done without the embedder is not to meet its download now.
                 let download = present.download && present.engine != Some(Engine::Rules);
                 NightKeys { engine: Some(Engine::Agent), download, ..present }
             }
-            Some(request) if request.lends_model => present,
+            Some(true) => present,
             _ if agent == Agent::Codex && present.via == Some(Via::Codex) && original.via.is_none() => NightKeys {
                 engine: if another_lends { Some(Engine::Agent) } else { original.engine },
                 via: None,
@@ -113,11 +114,8 @@ impl OwnConfig<'_> {
             _ if present.engine != Some(Engine::Agent) => present,
             _ => NightKeys { autopilot: present.autopilot, ..original },
         };
-        let by_default = if request.is_none() && !another_lends {
-            present.autopilot && original.autopilot
-        } else {
-            present.autopilot
-        };
+        let by_default =
+            if lends.is_none() && !another_lends { present.autopilot && original.autopilot } else { present.autopilot };
         let wanted = NightKeys { autopilot: self.autopilot.unwrap_or(by_default), ..wanted };
         let mut changes = Vec::new();
         if wanted != present {
@@ -126,7 +124,7 @@ impl OwnConfig<'_> {
             let kept = (wanted != original).then_some(before);
             changes.push(FileChange { path: backup, text: kept, like: Some(file.clone()) });
             changes.push(FileChange { path: file, text: Some(text), like: None });
-        } else if request.is_some() && !file.exists() {
+        } else if lends.is_some() && !file.exists() {
             changes.push(FileChange { path: file, text: Some(now), like: None });
         }
         Ok((changes, wanted))

@@ -28,6 +28,7 @@ pub mod search;
 pub mod status;
 pub mod timeline;
 pub mod undo;
+pub mod welcome;
 
 #[cfg(test)]
 mod tests;

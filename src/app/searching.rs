@@ -95,6 +95,11 @@ impl App {
         }
     }
 
+    /// Whether the daemon would begin with the embedder's download.
+    pub fn will_download(&self) -> bool {
+        self.wants_vectors() && self.model_supply().has_yet_to_download()
+    }
+
     /// Whether lines are to be embedded.
     pub fn wants_vectors(&self) -> bool {
         match self.config.embedding() {

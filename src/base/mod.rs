@@ -7,6 +7,7 @@ mod path;
 mod problem;
 pub mod programs;
 mod progress;
+pub mod tether;
 mod warnings;
 
 pub use clock::Clock;

@@ -11,6 +11,8 @@ use anyhow::{Context, Result, bail};
 use rustix::fs::{Access, access};
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::tether::Tether;
+
 const MAX_OUTPUT_MIB: u64 = 16;
 /// How long a program that is asked to end may take.
 const GRACE: Duration = Duration::from_secs(5);
@@ -41,8 +43,9 @@ pub fn run(mut command: Command, input: &str, time_limit: Duration) -> Result<En
     let stdout = tempfile::tempfile()?;
     let stderr = tempfile::tempfile()?;
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
-    end_with_us(&mut command);
     let mut child = command.spawn().with_context(|| format!("cannot start {program}"))?;
+    // In a group of its own it gets no Ctrl-C, and nobody would be left to time it.
+    let _tether = Tether::to_group(Pid::from_child(&child));
 
     let start = Instant::now();
     let fault = loop {
@@ -55,7 +58,8 @@ pub fn run(mut command: Command, input: &str, time_limit: Duration) -> Result<En
         if stdout.metadata()?.len() + stderr.metadata()?.len() > MAX_OUTPUT_MIB << 20 {
             break format!("printed over {MAX_OUTPUT_MIB} MiB");
         }
-        std::thread::sleep(POLL);
+        // A quick program is not kept waiting.
+        std::thread::sleep(POLL.min(start.elapsed() / 4));
     };
     stop(&mut child)?;
     bail!("{program} {fault}")
@@ -73,17 +77,6 @@ fn stop(child: &mut Child) -> Result<()> {
     child.wait()?;
     Ok(())
 }
-
-/// In a group of its own it gets no Ctrl-C, and nobody would be left to time it.
-#[cfg(target_os = "linux")]
-fn end_with_us(command: &mut Command) {
-    let ask_for_signal = || Ok(rustix::process::set_parent_process_death_signal(Some(Signal::TERM))?);
-    // SAFETY: it makes one system call and allocates nothing, which is allowed between fork and exec.
-    unsafe { command.pre_exec(ask_for_signal) };
-}
-
-#[cfg(not(target_os = "linux"))]
-fn end_with_us(_: &mut Command) {}
 
 fn text_of(mut file: File) -> Result<String> {
     let mut bytes = Vec::new();

@@ -106,6 +106,9 @@ pub struct RunOnce {
     /// Make dream's draw repeatable
     #[arg(long, requires = "run_once", value_name = "N")]
     pub seed: Option<u64>,
+    /// For launchd: the file that the daemon's standard error goes to
+    #[arg(long, hide = true, value_name = "FILE", conflicts_with = "run_once")]
+    pub launchd_log: Option<PathBuf>,
 }
 
 /// The suggestions to answer.
@@ -153,6 +156,12 @@ pub enum Command {
     /// For the plugins: carry out the owner's chat command from standard input
     #[command(hide = true)]
     Chat,
+    /// For OpenClaw's plugin: print the first message to the owner, and set up once that is sent
+    #[command(hide = true)]
+    Welcome,
+    /// For OpenClaw's plugin: run the daemon on all of its agents, for as long as the gateway lives
+    #[command(hide = true)]
+    PluginDaemon,
     /// For Claude Code's plugin: act on the hook's JSON from standard input
     #[command(hide = true)]
     Hook,

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::args::{Connect, Global};
 use super::environment::{self, absolute_text};
 use super::output::{self, Output, lines};
+use super::own_program::OwnProgram;
 use crate::agents::{Agent, Connecting, Machine, NO_OWNER, OpenClawHome};
 use crate::api::connect::{ChangedFile, Connected, OwnConfig, tokens_of_a_night};
 use crate::api::run::{SENDING_CODE, start_sending_code};
@@ -24,7 +25,8 @@ pub fn connect(global: &Global, out: Output, args: &Connect) -> Result<()> {
     let app = environment::app(&Global { agent: Some(args.agent), ..global.clone() }, Channel::Cli).ok();
     let mut own =
         OwnConfig { file: &file, workspace: app.as_ref().map(|app| app.workspace.root.as_path()), autopilot: None };
-    let request = (!args.remove).then(|| request(global, args, &file)).transpose()?;
+    let program = OwnProgram::find()?;
+    let request = (!args.remove).then(|| request(global, args, &program, &file)).transpose()?;
     if request.is_some() {
         let config = environment::config(global)?;
         out.print_unless_json(&what_is_sent(args, &config, &machine, app.as_ref()))?;
@@ -36,6 +38,9 @@ pub fn connect(global: &Global, out: Output, args: &Connect) -> Result<()> {
             }
         }
         own.autopilot = answer_on_the_autopilot(args, &config, out)?;
+        if !args.dry_run {
+            program.keep()?;
+        }
     }
     let done = crate::api::connect::connect(&machine, args.agent, request.as_ref(), &own, args.dry_run)?;
     if !args.dry_run && !done.changes.is_empty() {
@@ -84,8 +89,8 @@ fn answer_on_the_autopilot(args: &Connect, config: &Config, out: Output) -> Resu
 }
 
 /// An agent that runs as a service has neither our PATH nor our XDG variables, so every path is spelled out.
-fn request(global: &Global, args: &Connect, config_file: &Path) -> Result<Connecting> {
-    let command = vec![absolute_text(&std::env::current_exe()?)?, "--config".into(), absolute_text(config_file)?];
+fn request(global: &Global, args: &Connect, program: &OwnProgram, config_file: &Path) -> Result<Connecting> {
+    let command = vec![program.path()?, "--config".into(), absolute_text(config_file)?];
     if let Some(missing) = global.workspace.as_ref().filter(|root| !root.is_dir()) {
         return Err(usage(
             format!("there is no workspace {}", missing.display()),
@@ -105,6 +110,9 @@ fn account_of(done: &Connected, machine: &Machine) -> String {
     };
     let files = lines(&done.changes, |change| format!("{} {}", verb(change), change.path));
     let (name, next) = match done.agent {
+        Agent::Openclaw if !done.connected && OpenClawHome::active(machine).package_folder().is_some() => {
+            ("OpenClaw", "Its plugin runs the nights until `openclaw plugins uninstall memsleep`.")
+        }
         Agent::Openclaw => ("OpenClaw", "If its gateway is running, `openclaw gateway restart` makes sure of it."),
         Agent::Codex if done.connected => {
             ("Codex", "It runs the hooks once you have trusted them: start it, and type /hooks.")

@@ -51,7 +51,10 @@ fn dispatch(Cli { command, run, mut global }: Cli, out: Output) -> Result<()> {
         (None, None) if global.now.is_some() => {
             Err(usage("the daemon runs on the real clock", "Leave --now out, or add --run-once."))
         }
-        (None, None) => serving::daemon(&global),
+        (None, None) => match &run.launchd_log {
+            Some(log) => serving::daemon_under_launchd(&global, log),
+            None => serving::daemon(&global, None),
+        },
     }
 }
 
@@ -71,6 +74,8 @@ fn run_command(command: Command, global: &Global, out: Output) -> Result<()> {
         Command::Review { kind, limit, all: true } => review::review_all(&all_apps()?, out, kind, limit),
         Command::Digest { dry_run, deliver } => digest::tell(global, out, dry_run, deliver),
         Command::Chat => digest::chat(global, out),
+        Command::Welcome => digest::welcome(global, out),
+        Command::PluginDaemon => serving::daemon_of_the_plugin(global),
         Command::Hook => claude_hooks::run(global, out),
         Command::Accept { which, text } => {
             review::answer_chosen(&app_to_answer(&which)?, out, &which, Decision::Accept(text.as_deref()))

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::args::Global;
 use super::output::{Output, lines};
+use super::service::download_notice;
 use super::workspace_choice::{self, WorkspaceChoice};
 use super::{environment, run};
 use crate::agents::{ClaudeCodeHome, FoundWorkspace, Machine, find_all};
@@ -100,7 +101,7 @@ fn account_of(done: &Initialized, app: &App) -> String {
         text += &lines(files.iter().filter(|file| file.before != file.after), what_tidy_would_do);
     }
     text += &format!("What the first expire would move:\n{}\n", run::summary(app, expire));
-    text + &next_steps(app, found)
+    text + &next_steps(app, found) + &download_notice(app)
 }
 
 /// Unlike for other commands, the current folder comes before the configured one. The last choice is a new folder.

@@ -67,8 +67,10 @@ pub fn diff_lines(diff: &[String], indent: &str, most: usize) -> String {
     text
 }
 
+pub const BAD_USAGE: u8 = 2;
+
 pub fn exit_code(error: &anyhow::Error) -> u8 {
-    if error.downcast_ref::<Problem>().is_some_and(|problem| problem.is_usage) { 2 } else { 1 }
+    if error.downcast_ref::<Problem>().is_some_and(|problem| problem.is_usage) { BAD_USAGE } else { 1 }
 }
 
 impl Output {

@@ -8,13 +8,15 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::args::{Global, Manager, ServiceAction};
-use super::output::{Output, lines};
+use super::launchctl::Domain;
+use super::output::{self, Output, lines};
 use super::service_file::Service;
 use super::{environment, workspace_choice};
 use crate::api::config_file;
 use crate::app::App;
 use crate::base::{programs, refused};
 use crate::history::{Channel, disk};
+use crate::recall::embedder::EMBEDDER_MB;
 use crate::text::one_line;
 
 const START_LIMIT: Duration = Duration::from_secs(30);
@@ -26,8 +28,9 @@ struct Installation {
     /// The commands that the user runs.
     start: Vec<String>,
     stop: Vec<String>,
-    /// What `--start` runs, and what it tells the user afterwards.
-    starting: Vec<Vec<String>>,
+    /// launchd's, or `None` for systemd.
+    domain: Option<Domain>,
+    /// What `--start` tells the user afterwards.
     after_start: &'static str,
 }
 
@@ -42,9 +45,7 @@ impl Installation {
             text: service.systemd_unit(),
             start: vec![reload.clone(), format!("systemctl --user enable --now {name}"), linger],
             stop: vec![format!("systemctl --user stop {name}"), reload],
-            starting: [&["daemon-reload"][..], &["enable", name], &["restart", name]]
-                .map(|words| ["systemctl", "--user"].iter().chain(words).map(|word| word.to_string()).collect())
-                .into(),
+            domain: None,
             after_start: "On a server, `loginctl enable-linger` keeps it running while you are logged out.",
         }
     }
@@ -53,27 +54,30 @@ impl Installation {
         let name = &service.name;
         let home = environment::home().unwrap_or_default();
         let file = home.join(format!("Library/LaunchAgents/{name}.plist"));
-        let domain = format!("gui/{}", rustix::process::getuid().as_raw());
+        let domain = Domain::of_this_login();
+        let stop = format!("launchctl bootout {}/{name}", domain.target());
+        let start = format!("launchctl bootstrap {} ~/Library/LaunchAgents/{name}.plist", domain.target());
         Ok(Self {
-            starting: vec![vec!["launchctl".into(), "bootstrap".into(), domain, environment::absolute_text(&file)?]],
+            domain: Some(domain),
             after_start: "It starts again at every login.",
             file,
-            text: service.launchd_agent(&home)?,
-            start: vec![format!("launchctl bootstrap gui/$(id -u) ~/Library/LaunchAgents/{name}.plist")],
-            stop: vec![format!("launchctl bootout gui/$(id -u)/{name}")],
+            text: service.launchd_agent(&home, domain)?,
+            start: vec![format!("{stop} 2>/dev/null   # an earlier one"), start],
+            stop: vec![stop],
         })
     }
 
     /// Returns what to tell the user.
     fn install(&self, service: &Service, root: &Path, starts: bool) -> Result<String> {
         config_file::write(&service.config, root)?;
+        service.program.keep()?;
         let file = self.file.display();
         disk::write_whole(&self.file, self.text.as_bytes()).with_context(|| format!("cannot write {file}"))?;
         let reads = format!("It reads {}, and an API key from {}.", service.config.display(), service.environment_file);
         if !starts {
             return Ok(format!("Wrote {file}\n{reads}\nStart it with:\n{}", indented(&self.start)));
         }
-        self.start_now().map_err(|error| {
+        self.start_now(&service.name).map_err(|error| {
             refused(
                 format!("wrote {file}, but could not start it: {}", one_line(&format!("{error:#}"))),
                 "Run that again in a login session, or run `memsleep` itself under another supervisor.",
@@ -82,12 +86,15 @@ impl Installation {
         Ok(format!("Wrote {file}\n{reads}\nStarted it. {}\n", self.after_start))
     }
 
-    fn start_now(&self) -> Result<()> {
-        for words in &self.starting {
-            let mut command = Command::new(&words[0]);
-            command.args(&words[1..]);
+    fn start_now(&self, name: &str) -> Result<()> {
+        if let Some(domain) = self.domain {
+            return domain.load(name, &self.file);
+        }
+        for words in [&["daemon-reload"][..], &["enable", name], &["restart", name]] {
+            let mut command = Command::new("systemctl");
+            command.arg("--user").args(words);
             let ended = programs::run(command, "", START_LIMIT)?;
-            anyhow::ensure!(ended.status.success(), "{}: {}", words[0], ended.stderr);
+            anyhow::ensure!(ended.status.success(), "systemctl: {}", ended.stderr);
         }
         Ok(())
     }
@@ -109,6 +116,14 @@ struct ServiceFile {
     path: String,
     config: String,
     text: String,
+}
+
+pub fn download_notice(app: &App) -> String {
+    let notice = format!(
+        "At its first start the daemon downloads an embedder of {EMBEDDER_MB} MB, to search by meaning. Nothing waits for that.\n\
+        `memsleep index` does it now, with a progress bar, and `models: {{download: false}}` in the configuration does without.\n"
+    );
+    if app.will_download() { notice } else { String::new() }
 }
 
 fn indented(commands: &[String]) -> String {
@@ -141,7 +156,13 @@ pub fn service(
     };
     let message = match action {
         ServiceAction::Print => installation.text.clone(),
-        ServiceAction::Install => installation.install(&service, &app.workspace.root, starts)?,
+        ServiceAction::Install => {
+            let notice = download_notice(app);
+            if !notice.is_empty() {
+                output::remark(notice.trim_end());
+            }
+            installation.install(&service, &app.workspace.root, starts)?
+        }
         ServiceAction::Uninstall => installation.uninstall(&service)?,
     };
     let (path, config) = (installation.file.display().to_string(), service.config.display().to_string());

@@ -7,7 +7,9 @@ use anyhow::Result;
 
 use super::args::Global;
 use super::environment::{self, absolute_text};
+use super::launchctl::Domain;
 use super::output::lines;
+use super::own_program::OwnProgram;
 use crate::app::App;
 use crate::base::usage;
 use crate::workspace::short_name_of;
@@ -20,6 +22,7 @@ const CARRIED_VARIABLES: &str = "PATH XDG_CACHE_HOME SSL_CERT_FILE SSL_CERT_DIR 
 
 pub struct Service {
     pub name: String,
+    pub program: OwnProgram,
     command: Vec<String>,
     pub config: PathBuf,
     pub environment_file: String,
@@ -61,8 +64,8 @@ impl Service {
         let first = app.config.all_workspaces().next().filter(|_| serves_several).unwrap_or(&app.workspace.root);
         let name = format!("memsleep-{}", short_name_of(&first.canonicalize().unwrap_or_else(|_| first.clone())));
         let config = config_file_for(app, global, &name)?;
-        let program = absolute_text(&std::env::current_exe()?)?;
-        let mut command = vec![program];
+        let program = OwnProgram::find()?;
+        let mut command = vec![program.path()?];
         if !serves_several {
             command.extend(["--workspace".into(), absolute_text(&app.workspace.root)?]);
         }
@@ -71,7 +74,14 @@ impl Service {
             command.extend(["--engine".into(), engine.to_string()]);
         }
         let environment_file = absolute_text(&config.with_file_name("env"))?;
-        Ok(Self { name, command, config, variables: carried_variables(app, &environment_file), environment_file })
+        Ok(Self {
+            name,
+            program,
+            command,
+            config,
+            variables: carried_variables(app, &environment_file),
+            environment_file,
+        })
     }
 
     pub fn systemd_unit(&self) -> String {
@@ -92,7 +102,7 @@ impl Service {
         })
     }
 
-    pub fn launchd_agent(&self, home: &Path) -> Result<String> {
+    pub fn launchd_agent(&self, home: &Path, domain: Domain) -> Result<String> {
         let string = |text: &String| {
             format!("<string>{}</string>", text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"))
         };
@@ -108,7 +118,8 @@ impl Service {
                 let setting = |(name, value)| format!("    <key>{name}</key>{}", string(value));
                 lines(&self.variables, setting).trim_end().to_owned()
             }
-            "/Users/you/Library/Logs/memsleep.log" => format!("  {}", string(&log)),
+            "/Users/you/Library/Logs/memsleep.log" => line.replace(line.trim(), &string(&log)),
+            "Aqua" => line.replace("Aqua", domain.session_type()),
             _ => line.to_owned(),
         }))
     }

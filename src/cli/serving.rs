@@ -1,6 +1,6 @@
 //! Opens the workspaces for the commands that keep running: the daemon, `mcp` and `ui`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -11,14 +11,30 @@ use super::workspace_choice::{self, WorkspaceChoice};
 use super::{environment, example};
 use crate::agents::{Agent, ClaudeCodeHome};
 use crate::app::App;
-use crate::base::refused;
+use crate::base::{explain, refused, tether};
 use crate::daemon::run_daemon;
 use crate::history::Channel;
 use crate::mcp::serve_mcp;
 use crate::web::{OpenApps, Server};
 
-pub fn daemon(global: &Global) -> Result<()> {
-    run_daemon(&|| apps_for_the_daemon(global))
+pub fn daemon(global: &Global, log: Option<&Path>) -> Result<()> {
+    run_daemon(&|| apps_for_the_daemon(global), log)
+}
+
+/// launchd starts a job again after any exit code but 0, and that cannot mend a bad configuration.
+pub fn daemon_under_launchd(global: &Global, log: &Path) -> Result<()> {
+    daemon(global, Some(log)).or_else(|error| {
+        if output::exit_code(&error) != output::BAD_USAGE {
+            return Err(error);
+        }
+        tracing::error!("{} Then run `memsleep service install --start`.", explain(&error));
+        Ok(())
+    })
+}
+
+pub fn daemon_of_the_plugin(global: &Global) -> Result<()> {
+    tether::end_with_parent();
+    run_daemon(&|| Ok(environment::all_apps(global, Channel::Daemon)?.into_iter().map(Ok).collect()), None)
 }
 
 /// All that the configuration names, unless a flag names one. A workspace that cannot be opened fails by itself.

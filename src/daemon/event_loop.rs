@@ -1,5 +1,6 @@
 //! Waits for the next thing to happen, and tells the daemon.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -9,6 +10,7 @@ use tokio::time::sleep_until;
 use tokio_cron_scheduler::JobScheduler;
 
 use super::children::EndedChild;
+use super::log_file::rotate_if_large;
 use super::supervisor::Supervisor;
 use crate::app::App;
 use crate::base::explain;
@@ -24,12 +26,14 @@ enum Event {
     Stop,
 }
 
-/// Runs until SIGTERM or SIGINT. SIGHUP opens the apps again.
-pub fn run_daemon(open_apps: OpenApps) -> Result<()> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve(open_apps))
+/// Runs until SIGTERM or SIGINT. SIGHUP opens the apps again. `log` is a file that it is to keep small.
+pub fn run_daemon(open_apps: OpenApps, log: Option<&Path>) -> Result<()> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve(open_apps, log))
 }
 
-async fn serve(open_apps: OpenApps<'_>) -> Result<()> {
+async fn serve(open_apps: OpenApps<'_>, log: Option<&Path>) -> Result<()> {
+    let rotate_log = || _ = log.map(rotate_if_large);
+    rotate_log();
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut hangup = signal(SignalKind::hangup())?;
@@ -55,7 +59,7 @@ async fn serve(open_apps: OpenApps<'_>) -> Result<()> {
         let event = if matches!(event, Event::Tick) && daemon.was_asked_to_reload() { Event::Reload } else { event };
         match event {
             Event::Tick if daemon.is_due_to_retry() => daemon.retry(open_apps()),
-            Event::Tick => {}
+            Event::Tick => rotate_log(),
             Event::Changed => daemon.note_changes(),
             Event::Ended(child) => daemon.note_end(&child),
             Event::Reload => match open_apps() {

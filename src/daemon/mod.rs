@@ -3,6 +3,7 @@
 mod children;
 mod digest_timer;
 mod event_loop;
+mod log_file;
 mod supervisor;
 mod watcher;
 mod work;

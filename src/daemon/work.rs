@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::digest::send_digest;
 use crate::app::App;
-use crate::base::explain;
+use crate::base::{explain, tether};
 use crate::config::{Config, Job};
 use crate::jobs::{Options, recheck_old_findings, run_job};
 use crate::recall::embed_missing;
@@ -49,9 +49,7 @@ pub struct WorkResult {
 }
 
 pub fn perform(app: &App, work: Work, roots: &[PathBuf]) -> WorkResult {
-    // No child may outlive a daemon that was killed.
-    #[cfg(target_os = "linux")]
-    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::TERM)).ok();
+    tether::end_with_parent();
     let result = match work {
         Work::Sync => sync(app),
         Work::Embed => embed(app),

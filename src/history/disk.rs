@@ -30,7 +30,19 @@ fn write_and_sync(mut file: File, bytes: &[u8]) -> Result<()> {
     }
     file.write_all(bytes)?;
     step()?;
-    file.sync_all()
+    sync(&file)
+}
+
+pub fn sync(file: &File) -> Result<()> {
+    or_plain_sync(file.sync_all(), || Ok(rustix::fs::fsync(file)?))
+}
+
+/// On macOS the full sync is F_FULLFSYNC, which a network share refuses. A failed write is never tried again.
+fn or_plain_sync(full: Result<()>, plain: impl FnOnce() -> Result<()>) -> Result<()> {
+    match full {
+        Err(error) if Errno::from_io_error(&error).is_some_and(is_unsupported) => plain(),
+        other => other,
+    }
 }
 
 pub fn make_parent(place: &Path) -> Result<()> {
@@ -42,9 +54,9 @@ pub fn make_parent(place: &Path) -> Result<()> {
 
 fn sync_parent(place: &Path) -> Result<()> {
     step()?;
-    match place.parent().map(|folder| File::open(folder)?.sync_all()) {
+    match place.parent().map(|folder| sync(&File::open(folder)?)) {
         // Some network file systems cannot sync a folder.
-        Some(Err(error)) if !matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Err(error),
+        Some(Err(error)) if !Errno::from_io_error(&error).is_some_and(is_unsupported) => Err(error),
         _ => Ok(()),
     }
 }
@@ -107,7 +119,7 @@ pub fn truncate(place: &Path, length: usize) -> Result<()> {
     step()?;
     let file = File::options().write(true).open(place)?;
     file.set_len(length as u64)?;
-    file.sync_all()
+    sync(&file)
 }
 
 pub fn remove(place: &Path) -> Result<()> {
@@ -116,7 +128,7 @@ pub fn remove(place: &Path) -> Result<()> {
 }
 
 fn is_unsupported(errno: Errno) -> bool {
-    [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP].contains(&errno)
+    [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY].contains(&errno)
 }
 
 /// Moves a file to a name that must be free.
@@ -220,5 +232,17 @@ pub mod faults {
         work();
         PLAN.set(None);
         STRUCK.replace(false)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_share_that_refuses_a_full_sync_gets_a_plain_one() {
+        assert!(or_plain_sync(Err(Errno::NOTSUP.into()), || Ok(())).is_ok());
+        assert!(or_plain_sync(Err(Errno::NOTSUP.into()), || Err(Errno::NOSPC.into())).is_err());
+        assert!(or_plain_sync(Err(Errno::IO.into()), || Ok(())).is_err());
     }
 }

@@ -29,6 +29,7 @@ mod morning;
 mod night;
 mod open_work;
 mod page;
+mod platforms;
 mod privacy;
 mod questions;
 mod reading;

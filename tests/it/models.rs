@@ -75,3 +75,28 @@ fn a_bad_download_falls_back() {
     assert_has(&said, r#""engine":"rules""#);
     assert_has(said, "pinned hash");
 }
+
+#[test]
+#[cfg(feature = "local-models")]
+fn a_download_is_announced_retried_and_resumed() {
+    let mock = Mock::new(vec![http(503, "", ""), http(206, "", "rest")]);
+    let home = Home::with_conflict();
+    home.configure(&format!("engine: local\nmodels:\n  mirror: {}", mock.url));
+    let online = |words: &[&str]| home.command(words).env_remove("HF_HUB_OFFLINE").output().unwrap();
+    assert_has(succeeded(online(&["init"])), "480 MB");
+    assert_has(String::from_utf8_lossy(&online(&["service", "install"]).stderr), "480 MB");
+    assert!(mock.requests().is_empty());
+    home.write_beside(".cache/memsleep/models/paraphrase-multilingual-MiniLM-L12-v2/tokenizer.json.part", "start");
+    let said = String::from_utf8(online(&["index"]).stderr).unwrap();
+    assert!(said.find("480 MB").unwrap() < said.find("goes on in 1 s").unwrap(), "{said}");
+    assert_eq!(mock.requests().iter().filter(|request| request.contains("range: bytes=5-")).count(), 2);
+}
+
+#[test]
+#[cfg(feature = "local-models")]
+fn a_file_that_the_mirror_lacks_is_asked_for_once() {
+    let (home, mock) = (Home::with_conflict(), Mock::new(vec![http(404, "", "")]));
+    home.configure(&format!("engine: local\nmodels:\n  mirror: {}", mock.url));
+    assert_has(succeeded(home.command(&["--json", "index"]).env_remove("HF_HUB_OFFLINE").output().unwrap()), "404");
+    assert_eq!(mock.requests().len(), 1);
+}

@@ -159,7 +159,10 @@ fn an_answer_is_applied_and_can_be_taken_back() {
     let mut form = page.form("inbox", "reword");
     form.push(("words".into(), "Grafana 用 3300 端口".into()));
     assert_eq!(page.post("inbox", &form).status, 303);
-    assert_eq!(home.read("MEMORY.md"), before.replace("Grafana listens on port 3000", "Grafana 用 3300 端口 (2026-03-09)"));
+    assert_eq!(
+        home.read("MEMORY.md"),
+        before.replace("Grafana listens on port 3000", "Grafana 用 3300 端口（2026-03-09）")
+    );
 }
 
 #[test]

@@ -6,4 +6,4 @@ mod telling;
 mod wording;
 
 pub use telling::{Digest, is_due, send_digest};
-pub use wording::Reader;
+pub use wording::{Message, Reader};

@@ -31,6 +31,9 @@ pub const EMBEDDER: Model = Model {
     ],
 };
 
+/// Its size, as the user is told it.
+pub const EMBEDDER_MB: u64 = (EMBEDDER.files[0].bytes + EMBEDDER.files[1].bytes).div_ceil(1_000_000);
+
 impl Model {
     pub fn is_in(&self, folder: &Path) -> bool {
         self.files.iter().all(|file| file.is_in(folder))

@@ -4,6 +4,7 @@ mod catalogue;
 mod download;
 mod supply;
 
+pub use catalogue::EMBEDDER_MB;
 pub use local::Embedder;
 pub use supply::{Fetch, Host, ModelSupply};
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::catalogue::{EMBEDDER, Model};
+use super::catalogue::{EMBEDDER, EMBEDDER_MB, Model, ModelFile};
 use super::download;
 use super::local::Embedder;
 use crate::base::{ShowProgress, refused};
@@ -52,6 +52,14 @@ impl ModelSupply<'_> {
         self.obtain(&EMBEDDER, fetch)
     }
 
+    pub fn has_yet_to_download(&self) -> bool {
+        cfg!(feature = "local-models") && self.may_download() && self.embedder_folder(Fetch::Never).is_err()
+    }
+
+    fn may_download(&self) -> bool {
+        self.config.download && !self.host.is_offline
+    }
+
     /// Where a model is or will be. A copy may have kept the folder of its publisher.
     fn folder_of(&self, model: &Model) -> Result<PathBuf> {
         let in_cache = self.host.cache_dir.as_ref().map(|cache| cache.join("models"));
@@ -76,17 +84,23 @@ impl ModelSupply<'_> {
         {
             return Ok(fetched);
         }
-        for file in model.files.iter().filter(|file| !file.is_in(&folder)) {
-            let lack = format!("{} is missing or incomplete", folder.join(file.name).display());
-            if !self.config.download || self.host.is_offline {
-                let hint =
-                    format!("Downloads are off, so copy it there from {}, or allow `models.download`.", model.repo);
-                return Err(refused(lack, hint));
-            }
-            if fetch == Fetch::Never {
-                return Err(refused(lack, "`memsleep index` downloads it."));
-            }
-            let hub = self.config.mirror.as_deref().or(self.host.hub.as_deref()).unwrap_or(HUB);
+        let missing: Vec<&ModelFile> = model.files.iter().filter(|file| !file.is_in(&folder)).collect();
+        let Some(first) = missing.first() else { return Ok(folder) };
+        let lack = format!("{} is missing or incomplete", folder.join(first.name).display());
+        if !self.may_download() {
+            let hint = format!("Downloads are off, so copy it there from {}, or allow `models.download`.", model.repo);
+            return Err(refused(lack, hint));
+        }
+        if fetch == Fetch::Never {
+            return Err(refused(lack, format!("`memsleep index` downloads the embedder, which has {EMBEDDER_MB} MB.")));
+        }
+        tracing::info!(
+            "Downloading the embedder, {EMBEDDER_MB} MB, once, to {}. If you stop it, it resumes next time. \
+            `models: {{download: false}}` in the configuration does without it.",
+            folder.display()
+        );
+        let hub = self.config.mirror.as_deref().or(self.host.hub.as_deref()).unwrap_or(HUB);
+        for file in missing {
             download::fetch(hub.trim_end_matches('/'), model, file, &folder, self.progress)?;
         }
         Ok(folder)

@@ -51,7 +51,7 @@ fn keep(place: &Path, bytes: &[u8]) -> Result<File> {
     std::fs::create_dir_all(folder)?;
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(bytes)?;
-    file.as_file().sync_all()?;
+    crate::history::disk::sync(file.as_file())?;
     Ok(file.persist(place)?)
 }
 

@@ -1,7 +1,7 @@
 """Scores `check` and drift on public repositories whose instructions have drifted. None of their code is run.
 
-drift/LABELLING.md explains the labels. With --answers, prompts and answers are files, as for strong_model.py. Call again
-until none waits.
+drift/LABELLING.md explains the labels. With --answers, prompts and answers are files, as for strong_model.py. Call
+again until none waits.
 """
 
 import argparse
@@ -79,9 +79,13 @@ def main() -> None:
     parser.add_argument("labels", type=Path, help="such as eval/drift/test.json")
     parser.add_argument("clones", type=Path, help="a folder outside the repository")
     parser.add_argument("names", nargs="*", help="default: all that have labels")
-    parser.add_argument("--answers", type=Path, help="a folder for a model's prompts and answers; else `check` is scored")
+    parser.add_argument(
+        "--answers", type=Path, help="a folder for a model's prompts and answers; else `check` is scored"
+    )
     parser.add_argument("--host", default="https://github.com", help="where the repositories are cloned from")
-    parser.add_argument("-v", "--verbose", action="store_true", help="name each miss and each finding that is not stale")
+    parser.add_argument(
+        "-v", "--verbose", action="store_true", help="name each miss and each finding that is not stale"
+    )
     arguments = parser.parse_args()
     total: Counter[str] = Counter()
     for labels in json.loads(arguments.labels.read_text()):

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
+import beside_openclaw
 from binary import command
 from interfaces import mcp, median_of, page, run
 from speed import FACTS, LAST_DAY, invented_lines, make_workspace
@@ -49,6 +50,8 @@ def with_open_items(folder: Path, items: int) -> Path:
 def timings(folder: Path, engine: str) -> Iterator[tuple[str, float]]:
     day = max(note.name[:10] for note in folder.glob("memory/20*.md"))
     base = command(folder, "--engine", engine, "--now", f"{day}T23:00:00Z")
+    if "AGENT_PATH" in os.environ:
+        yield from beside_openclaw.timings(folder, day, engine, MESSAGE)
     for words in [["entity", "add", NAME, "--facts", "role=database"], ["index"]]:
         run([*base, *words])
     for job in ["reflect", "dream", "tidy"]:
@@ -80,6 +83,9 @@ def main() -> None:
     parser.add_argument("real", nargs="*", type=Path, help="workspaces with daily notes, which are copied first")
     parser.add_argument("--engine", default="rules", choices=["rules", "local"])
     parser.add_argument("--keep", type=Path, help="a folder in which the workspaces stay, for the next run")
+    parser.add_argument(
+        "--questions", nargs=2, type=Path, metavar=("LABELS", "LAID_OUT"), help="scored beside OpenClaw"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         scratch = arguments.keep or Path(temporary)
@@ -97,6 +103,9 @@ def main() -> None:
     print(f"| ms | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
     for row in next(iter(columns.values())):
         print(f"| {row} | {' | '.join(f'{column[row] * 1000:,.0f}' for column in columns.values())} |")
+
+    if arguments.questions:
+        beside_openclaw.print_answers(*arguments.questions)
 
 
 if __name__ == "__main__":

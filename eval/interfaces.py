@@ -35,7 +35,9 @@ def run(words: list[str], given: str = "") -> str:
 @contextmanager
 def mcp(words: list[str]) -> Iterator[Callable[[str, dict[str, Any]], object]]:
     """Gives a function that calls one tool of a running server."""
-    with subprocess.Popen([*words, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as server:
+    with subprocess.Popen(
+        [*words, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+    ) as server:
 
         def ask(method: str, params: dict[str, Any]) -> object:
             assert server.stdin and server.stdout

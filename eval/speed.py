@@ -197,10 +197,14 @@ def make_repository(folder: Path, files: int = 5000, commits: int = 10_000) -> P
         return f"src/area{file % 20}/part{file % 250}/module{file}.py"
 
     def source_of(file: int) -> str:
-        return "".join(f"def {name}(rows):\n    return [row for row in rows if row.{name}]\n\n" for name in functions[file])
+        return "".join(
+            f"def {name}(rows):\n    return [row for row in rows if row.{name}]\n\n" for name in functions[file]
+        )
 
     def rules(count: int) -> str:
-        named = (f"- `{path_of(file)}` has `{functions[file][0]}`, unlike `other_lib_{file}`\n" for file in range(count))
+        named = (
+            f"- `{path_of(file)}` has `{functions[file][0]}`, unlike `other_lib_{file}`\n" for file in range(count)
+        )
         return "# Rules\n" + "".join(named)
 
     stream = []
@@ -210,7 +214,9 @@ def make_repository(folder: Path, files: int = 5000, commits: int = 10_000) -> P
             functions[file][chance.randrange(40)] = f"step_{file}_of_{commit}"
         texts = {path_of(file): source_of(file) for file in changed}
         texts |= {"AGENTS.md": rules(150 if commit < commits // 2 else 300)} if commit % (commits // 2) == 1 else {}
-        stream.append(f"commit refs/heads/main\ncommitter a <a@example.com> {1_700_000_000 + commit} +0000\ndata 4\nwork\n")
+        stream.append(
+            f"commit refs/heads/main\ncommitter a <a@example.com> {1_700_000_000 + commit} +0000\ndata 4\nwork\n"
+        )
         stream += [f"M 644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in texts.items()]
     subprocess.run(["git", "init", "-q", "-b", "main", str(folder)], check=True)
     subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input="".join(stream), text=True, check=True)

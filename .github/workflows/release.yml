@@ -1,4 +1,4 @@
-# A tag such as v0.2.0 builds the binaries, and leaves them in a draft release for a maintainer to publish.
+# A tag such as v0.2.0 builds the archives, wheels and npm packages, and leaves them in a draft release for a maintainer to publish.
 name: release
 
 on:
@@ -12,7 +12,7 @@ jobs:
   check:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       # cargo-binstall makes the address of a binary from these two.
       - name: Cargo.toml names this version and this repository
         run: |
@@ -24,17 +24,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux binary needs the glibc that it was built with, so these are the oldest on offer.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: rustup toolchain install stable --profile minimal && rustup default stable
       - run: .ci/package
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
-          path: target/dist/*.tar.gz*
+          path: target/dist
 
   draft:
     needs: build
@@ -45,6 +44,6 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz* --repo "$GITHUB_REPOSITORY" --draft --generate-notes
+      - run: gh release create "$GITHUB_REF_NAME" ./* --repo "$GITHUB_REPOSITORY" --draft --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

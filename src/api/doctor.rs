@@ -111,7 +111,7 @@ fn all_checks(app: &App) -> Vec<Check> {
         let remedy = "The daemon takes it on once it is there. If it is gone, take it out of the configuration.";
         checks.push(Check::warning("workspace", format!("{root} is missing"), remedy));
     }
-    checks.extend(openclaws_trust(app, &listing));
+    checks.extend(openclaws_trust(app));
     checks.extend(exposed_secrets(workspace, &documents));
     checks.push(Check::of("store", Level::Error, verified_store(app)));
     checks.push(Check::of("store", Level::Warning, unsynced(&workspace.state_dir)));
@@ -137,7 +137,7 @@ fn exposed_secrets(workspace: &Workspace, documents: &[Document]) -> Vec<Check> 
     warnings.map(|warning| Check::warning("secrets", warning, remedy)).collect()
 }
 
-fn openclaws_trust(app: &App, listing: &Listing) -> Vec<Check> {
+fn openclaws_trust(app: &App) -> Vec<Check> {
     let (history, records) = match (app.history(), app.openclaw.records(&app.workspace)) {
         (Ok(history), Ok(records)) => (history, records),
         (_, Err(error)) => return vec![Check::of("trust", Level::Error, Err(error))],
@@ -147,7 +147,7 @@ fn openclaws_trust(app: &App, listing: &Listing) -> Vec<Check> {
         let way_back = Unloaded::way_back(Language::English, &file.path);
         Check::warning("trust", file.state(Language::English, &file.path), way_back)
     };
-    let mut checks: Vec<Check> = unloaded::core_files(history, listing).into_iter().map(as_check).collect();
+    let mut checks: Vec<Check> = unloaded::core_files(history).into_iter().map(as_check).collect();
     if records.profiles().any(|profile| app.openclaw.program(profile).is_none()) {
         let detail = "OpenClaw tracks files here and `openclaw` is not on PATH, so memsleep cannot change them";
         let remedy = "Put it on PATH, and run `memsleep service install --start` again.";

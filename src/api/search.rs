@@ -100,8 +100,11 @@ pub struct Indexed {
 
 pub fn update_index(app: &App) -> Result<Indexed> {
     app.check_writable()?;
+    let is_new = !Index::exists_in(&app.workspace.state_dir);
     app.with_index(|index| {
-        index.check()?;
+        if !is_new {
+            index.check()?;
+        }
         let size = index.size()?;
         let by_words = Indexed { engine: Engine::Rules, files: size.files, lines: size.lines, embedded: 0 };
         if app.wants_vectors() {

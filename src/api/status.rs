@@ -105,7 +105,7 @@ pub fn status(app: &App) -> Result<StatusReport> {
         failed_alerts: app.alerts()?.undelivered()?,
         failed_digest: failed_digest(app),
         wipes: wipes::standing(app.history()?)?,
-        unloaded: unloaded::core_files(app.history()?, &app.workspace.list()),
+        unloaded: unloaded::core_files(app.history()?),
         missing_workspaces: missing_workspaces(app),
         overdue_questions: overdue_questions(app)?,
         operations: head.seq,

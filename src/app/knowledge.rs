@@ -18,9 +18,13 @@ impl App {
     }
 
     pub fn task_ledger(&self) -> Result<Ledger> {
+        self.rank_tasks(|ranking, index| ranking.ledger(index))
+    }
+
+    pub fn rank_tasks<T>(&self, rank: impl Fn(&Ranking, &Index) -> Result<T>) -> Result<T> {
         let pages = self.all_pages()?;
         let ranking = self.task_ranking(&pages)?;
-        self.with_index(|index| ranking.ledger(index))
+        self.with_index(|index| rank(&ranking, index))
     }
 
     pub fn task_ranking<'a>(&'a self, pages: &'a [Page]) -> Result<Ranking<'a>> {

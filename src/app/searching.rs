@@ -16,13 +16,13 @@ impl App {
     /// Runs `work` on the index. A damaged one is rebuilt, and one that is busy or cannot be written is replaced by
     /// one in memory.
     pub fn with_index<T>(&self, mut work: impl FnMut(&Index) -> Result<T>) -> Result<T> {
-        let mut listing = self.workspace.list();
+        let (mut listing, mut opened) = self.list_while_opening();
         listing.files.retain(|file| file.place != Place::Retired);
         self.warnings.extend(&listing.warnings);
         let attempts = if self.is_preview { 0 } else { 2 };
         for attempt in 0..attempts {
             let is_rebuilding = attempt > 0;
-            let damage = match self.open_index(&listing, is_rebuilding) {
+            let damage = match self.open_index(opened.take(), &listing, is_rebuilding) {
                 Ok(index) => match work(&index) {
                     Err(error) if is_damage(&error) && !is_rebuilding => error,
                     result => return result,
@@ -44,7 +44,19 @@ impl App {
         Ok(Index::files_in(&self.workspace.state_dir).iter().try_for_each(|file| disk::remove(file))?)
     }
 
-    fn open_index(&self, listing: &Listing, is_rebuilding: bool) -> Result<Index> {
+    /// Looking at years of files takes as long as all the rest of a search, so the two overlap.
+    fn list_while_opening(&self) -> (Listing, Option<Index>) {
+        let workspace = &self.workspace;
+        std::thread::scope(|scope| {
+            let listing = scope.spawn(|| workspace.list());
+            self.clock.zone();
+            let is_there = !self.is_preview && Index::exists_in(&workspace.state_dir);
+            let index = is_there.then(|| Index::open(&workspace.state_dir, workspace.layout).ok()).flatten();
+            (listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), index)
+        })
+    }
+
+    fn open_index(&self, opened: Option<Index>, listing: &Listing, is_rebuilding: bool) -> Result<Index> {
         if !Index::exists_in(&self.workspace.state_dir) {
             let store = self.store()?;
             if store.has_built_index()? && !is_rebuilding {
@@ -52,7 +64,7 @@ impl App {
             }
             store.note_index_built()?;
         }
-        let index = Index::open(&self.workspace.state_dir, self.workspace.layout)?;
+        let index = opened.map_or_else(|| Index::open(&self.workspace.state_dir, self.workspace.layout), Ok)?;
         self.refresh_index(&index, listing)?;
         Ok(index)
     }

@@ -11,7 +11,7 @@ pub struct Clock {
     /// The time that `--now` set.
     pub fixed: Option<Timestamp>,
     zone_name: Option<String>,
-    /// Loaded on first use, which a search never gets to.
+    /// Loaded on first use.
     zone: OnceCell<TimeZone>,
 }
 

@@ -61,6 +61,7 @@ pub fn repeats_in(outline: &Outline, lifetimes: &Expire, says_how_things_are: im
     let stands_alone = |at: &usize| kept_for[*at].is_none() && says_how_things_are(*at) && !fields.contains(at);
     let mut lines: Vec<usize> = (0..kept_for.len()).filter(stands_alone).collect();
     lines.sort_by_key(|at| Reverse(outline.pieces[*at].fragments.first().map(|line| durability_of(line, lifetimes))));
+    keep_those_that_share_their_words(outline, &mut lines);
     let mut first_with: HashMap<String, usize> = HashMap::new();
     for (at, statement) in lines.into_iter().filter_map(|at| Some((at, statement_of(outline, at)?))) {
         match first_with.entry(statement) {
@@ -70,6 +71,16 @@ pub fn repeats_in(outline: &Outline, lifetimes: &Expire, says_how_things_are: im
     }
     let last_kept = |copy: usize| std::iter::successors(kept_for[copy], |kept| kept_for[*kept]).last();
     (0..kept_for.len()).filter_map(|copy| Some(Twins { copy, kept: last_kept(copy)? })).collect()
+}
+
+/// Few lines do, so this spares working out what most of them state.
+fn keep_those_that_share_their_words(outline: &Outline, lines: &mut Vec<usize>) {
+    let mut with_words: HashMap<String, Vec<usize>> = HashMap::new();
+    for (at, line) in lines.iter().filter_map(|at| Some((*at, outline.pieces[*at].only_line()?))) {
+        with_words.entry(wording(&line.text)).or_default().push(at);
+    }
+    let shared: HashSet<usize> = with_words.into_values().filter(|alike| alike.len() > 1).flatten().collect();
+    lines.retain(|at| shared.contains(at));
 }
 
 /// The "label: value" lines of the sections that give one label several values. Such a section is a run of records, each

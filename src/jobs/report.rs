@@ -15,7 +15,7 @@ use crate::history::{Writer, wipes};
 use crate::knowledge::tasks::Task;
 use crate::llm::estimate_tokens;
 use crate::review::{Phrase, Renderer, ReportFolder, Suggestions, learning, report_path, reports, shortlist};
-use crate::store::{Archived, Moves, StoredQuestion, Tier, Usage};
+use crate::store::{Archived, Moves, StoredQuestion, Usage};
 use crate::text::{Language, phrase, shorten};
 use crate::workspace::Citation;
 use crate::workspace::layout::PREVIEW_FILE;
@@ -96,7 +96,7 @@ fn text_of(app: &App, run: Reported, findings: &Findings, suggestions: &Suggesti
         report.paragraph(&phrase(language, "wiped", &[&path, &wipe.entries, &wipe.removed, &wipe.operation, &path]));
         app.warnings.add(wipe.sentence());
     }
-    for file in unloaded::core_files(app.history()?, &app.workspace.list()) {
+    for file in unloaded::core_files(app.history()?) {
         let path = inert(&file.path);
         report.paragraph(&format!("**{}** {}", file.state(language, &path), Unloaded::way_back(language, &path)));
     }
@@ -116,10 +116,11 @@ fn text_of(app: &App, run: Reported, findings: &Findings, suggestions: &Suggesti
         Plan::Reflect { .. } | Plan::Tidy { .. } | Plan::Drift {} => {}
     }
     // Read before the warnings are listed, as it may add some.
-    let tasks = if job == Job::Reflect { app.task_ledger()?.tasks } else { Vec::new() };
+    let tasks =
+        if job == Job::Reflect { app.rank_tasks(|ranking, index| ranking.high_tasks(index))? } else { Vec::new() };
     report.list("warnings", app.warnings.so_far().iter().map(|warning| inert(warning)));
     report.this_run(run, findings, &app.waiting_questions()?);
-    report.list("top-tasks", tasks.iter().filter(|task| task.tier == Tier::High).map(|task| task_line(task, renderer)));
+    report.list("top-tasks", tasks.iter().map(|task| task_line(task, renderer)));
     Ok(report.text + &format!("---\n\n{}\n", phrase(language, "head", &[&Head::of(store)?.hash])))
 }
 

@@ -91,12 +91,9 @@ impl Searcher {
     }
 
     fn cosines(&self, index: &Index, text: &str) -> Result<Cosines> {
-        let mut cosines = Vec::new();
-        if let Some(embedder) = &self.embedder {
-            let wanted = Vector::of(&embedder.embed(&[text])?.concat());
-            index.for_each_vector(|id, stored| cosines.push((id, wanted.cosine(stored))))?;
-        }
-        Ok(cosines)
+        let Some(embedder) = &self.embedder else { return Ok(Vec::new()) };
+        let wanted = Vector::of(&embedder.embed(&[text])?.concat());
+        index.score_vectors(|stored| wanted.cosine(stored))
     }
 }
 

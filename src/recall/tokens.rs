@@ -36,7 +36,7 @@ pub struct LineTokens {
 }
 
 pub fn of_line(line: &Line, fragment: &Fragment) -> LineTokens {
-    let mut tokens = String::new();
+    let mut tokens = String::with_capacity(line.plain.len() * 3);
     let mut length = 0;
     for_each_term(&fold(&line.plain), |term, kind| {
         length += usize::from(kind == TermKind::Word);

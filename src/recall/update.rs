@@ -1,6 +1,7 @@
 //! Keeps the index equal to the files.
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::tokens::{self, LineTokens};
 use crate::base::{TextHash, WordingKey, WorkspacePath};
@@ -8,8 +9,11 @@ use crate::secrets::Masked;
 use crate::store::index::{Index, IndexedFile, Line, MAX_POSITIONS, NewFile, NewLine};
 use crate::workspace::{Document, Fragment, Listed, Listing, Shape, Workspace, skip_warning};
 
-/// So many files are one transaction, so that a hook which is killed over a cold index has not worked in vain.
-const FILES_AT_A_TIME: usize = 250;
+/// So many files are one transaction, so that a hook which is killed over a cold index has not worked in vain. Later
+/// transactions are larger, as each costs a pause and a segment of the postings.
+const FILES_AT_FIRST: usize = 250;
+const FILES_AT_MOST: usize = 1200;
+const FILES_PARSED_TOGETHER: usize = 16;
 
 /// Brings the index up to a listing, and says whether any file may have changed.
 pub fn refresh(index: &Index, workspace: &Workspace, listing: &Listing) -> Result<bool> {
@@ -55,7 +59,7 @@ fn update(index: &Index, workspace: &Workspace, listing: &Listing, done: usize) 
         let indexed = unlisted.remove(&file.path);
         if (done..reached).contains(&at) && indexed.as_ref().is_none_or(|indexed| indexed.stamp != Some(file.stamp)) {
             stale.push(Stale { file, indexed });
-            if stale.len() == FILES_AT_A_TIME {
+            if stale.len() == if done == 0 { FILES_AT_FIRST } else { FILES_AT_MOST } {
                 reached = at + 1;
             }
         }
@@ -63,12 +67,19 @@ fn update(index: &Index, workspace: &Workspace, listing: &Listing, done: usize) 
     for gone in unlisted.values() {
         index.remove_file(gone.id)?;
     }
-    // One thread parses while this one inserts.
+    // Other threads parse while this one inserts.
     let (sender, receiver) = std::sync::mpsc::sync_channel(4);
     std::thread::scope(|scope| {
         let stale = &stale;
-        scope.spawn(move || stale.iter().try_for_each(|file| sender.send(file.read(workspace)).ok()));
-        for (Stale { file, indexed }, new) in stale.iter().zip(receiver) {
+        let parse = |files: &[Stale]| -> Vec<Option<NewFile>> {
+            // The usual update is of one note, and is done before a pool of threads has started.
+            if files.len() < FILES_PARSED_TOGETHER {
+                return files.iter().map(|file| file.read(workspace)).collect();
+            }
+            files.par_iter().map(|file| file.read(workspace)).collect()
+        };
+        scope.spawn(move || stale.chunks(FILES_PARSED_TOGETHER).try_for_each(|files| sender.send(parse(files)).ok()));
+        for (Stale { file, indexed }, new) in stale.iter().zip(receiver.into_iter().flatten()) {
             let stamp = file.settled_stamp(listing.at);
             match indexed {
                 Some(old) if new.is_none() => index.set_stamp(old.id, stamp)?,

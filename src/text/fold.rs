@@ -1,14 +1,18 @@
 //! One spelling for comparison: lower case, half width, no accents, Simplified Chinese.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use unicode_normalization::char::{compose, decompose_compatible, is_combining_mark};
 
 use super::script::is_cjk;
 
 /// Converts a character alone, so that a word folds the same way in every sentence.
 pub fn simplify(c: char) -> char {
-    fast2s::convert(c.encode_utf8(&mut [0; 4])).chars().next().unwrap_or(c)
+    thread_local!(static KNOWN: RefCell<FxHashMap<char, char>> = RefCell::default());
+    let convert = || fast2s::convert(c.encode_utf8(&mut [0; 4])).chars().next().unwrap_or(c);
+    KNOWN.with_borrow_mut(|known| *known.entry(c).or_insert_with(convert))
 }
 
 fn push_folded(c: char, out: &mut String) {

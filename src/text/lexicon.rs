@@ -108,7 +108,7 @@ pub fn is_vague(term: &str) -> bool {
 
 /// Whether a folded word, or one Chinese character, is too common to mean anything.
 pub fn is_stop(word: &str) -> bool {
-    static STOP: LazyLock<HashSet<&str>> = LazyLock::new(|| plain_list("Stop").collect());
+    static STOP: LazyLock<rustc_hash::FxHashSet<&str>> = LazyLock::new(|| plain_list("Stop").collect());
     STOP.contains(word)
 }
 

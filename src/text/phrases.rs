@@ -1,5 +1,9 @@
 //! The wording of reports and of the page in each language, from the files in `phrases/`.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::fold::simplify;
 use super::language::Language;
 
@@ -7,13 +11,19 @@ const ENGLISH: &str = concat!(include_str!("phrases/en.txt"), include_str!("phra
 /// In Traditional characters, with words that both regions use, so that it converts to Simplified.
 const CHINESE: &str = concat!(include_str!("phrases/zh.txt"), include_str!("phrases/page.zh.txt"));
 
-fn template(list: &'static str, key: &str) -> Option<&'static str> {
-    list.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(" = "))
+type Templates = LazyLock<FxHashMap<&'static str, &'static str>>;
+
+fn template(language: Language, key: &str) -> Option<&'static str> {
+    static IN_ENGLISH: Templates =
+        LazyLock::new(|| ENGLISH.lines().filter_map(|line| line.split_once(" = ")).collect());
+    static IN_CHINESE: Templates =
+        LazyLock::new(|| CHINESE.lines().filter_map(|line| line.split_once(" = ")).collect());
+    if language == Language::English { &IN_ENGLISH } else { &IN_CHINESE }.get(key).copied()
 }
 
 /// The phrase with this key, with each `{}` filled in turn.
 pub fn phrase(language: Language, key: &str, values: &[&dyn std::fmt::Display]) -> String {
-    let template = template(if language == Language::English { ENGLISH } else { CHINESE }, key).unwrap_or(key);
+    let template = template(language, key).unwrap_or(key);
     let convert = |c: char| match c {
         _ if language != Language::Simplified => c,
         '「' => '“',

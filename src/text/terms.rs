@@ -1,8 +1,10 @@
 //! Folded text as terms: English stems, and Chinese characters, kana and Korean syllables alone and in pairs.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::fold::{Folded, fold};
 use super::lexicon::{is_filler, is_stop, is_vague, stem};
@@ -57,7 +59,7 @@ fn with_syllables_apart<'t>(folded: &'t str, words: Vec<Word<'t>>) -> Vec<Word<'
 /// The words of folded text, in order.
 pub fn words(folded: &str) -> Vec<Word<'_>> {
     let word_at = |place: Range<usize>| Word { text: &folded[place.clone()], place };
-    let mut found = Vec::new();
+    let mut found = Vec::with_capacity(folded.len() / 3);
     let mut start: Option<usize> = None;
     for (at, c) in folded.char_indices().chain([(folded.len(), ' ')]) {
         // `c++` and `c#` are words of their own.
@@ -126,7 +128,7 @@ fn emit_character(folded: &str, words: &[Word], at: usize, emit: &mut impl FnMut
 
 /// Stemming is most of the cost of indexing, and words repeat, so the stems are kept.
 fn emit_stem(word: &str, emit: &mut impl FnMut(&str, TermKind)) {
-    thread_local!(static STEMS: RefCell<HashMap<String, (String, TermKind)>> = RefCell::default());
+    thread_local!(static STEMS: RefCell<FxHashMap<String, (String, TermKind)>> = RefCell::default());
     STEMS.with_borrow_mut(|stems| {
         if let Some((stem, kind)) = stems.get(word) {
             return emit(stem, *kind);

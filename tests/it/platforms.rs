@@ -56,7 +56,8 @@ fn a_kill_or_ctrl_c_ends_the_model_and_what_it_started() {
     for (words, signal) in runs {
         let home = Home::new(&[("MEMORY.md", "- The kiln is blue\n")]).on_the_real_clock();
         home.write(&format!("memory/{}.md", today()), "- Painted the kiln green\n");
-        let script = r#"(trap 'echo yes > "$HOME/ended"; exit' TERM; echo yes > "$HOME/began"; sleep 100 & wait) & wait"#;
+        let script =
+            r#"(trap 'echo yes > "$HOME/ended"; exit' TERM; echo yes > "$HOME/began"; sleep 100 & wait) & wait"#;
         let model = home.program("model", script);
         home.configure(&format!("llm: {{command: ['{model}']}}\nschedule: {{reflect: '* * * * * *'}}"));
         let running = Daemon(home.command(words).process_group(0).spawn().unwrap());

@@ -1,3 +1,8 @@
 import js from "@eslint/js";
+import globals from "globals";
 
-export default [js.configs.recommended, { languageOptions: { globals: { AbortController: "readonly" } } }];
+export default [
+  js.configs.recommended,
+  { ignores: ["page.js"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["page.js"], languageOptions: { globals: globals.browser } },
+];

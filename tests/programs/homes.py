@@ -8,6 +8,7 @@ import os
 import re
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from mock_model import MockModel
@@ -52,6 +53,13 @@ class AgentHome:
         sent = json.dumps(self.model.requests, ensure_ascii=False)
         self.assertIn(message, sent)
         return sent
+
+    def wait_for(self, is_so):
+        # The limit only ends a test that would hang.
+        deadline = time.monotonic() + 180
+        while not is_so():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.3)
 
     def notes(self):
         return "".join(note.read_text() for note in self.memory.glob("memory/*.md"))

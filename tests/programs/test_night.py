@@ -4,20 +4,16 @@ import json
 import os
 import re
 import shutil
-import socket
-import subprocess
-import time
 import unittest
 import uuid
 from pathlib import Path
 
-from homes import ClaudeCodeHome, OpenClawHome
+from gateway import GUEST, OWNER, ROOM, GatewayHome
+from homes import ClaudeCodeHome
 from mock_model import ToolCall, ToolCalls
-from mock_telegram import MockTelegram
 
 ENTRY = "The shop closes at six on weekdays"
 NOTE = "We stay open until eight now"
-OWNER, GUEST, ROOM = 4242, 5151, -1001
 
 
 def reply_to(request):
@@ -59,32 +55,12 @@ class Nights:
     def entries(self):
         return (self.memory / "MEMORY.md").read_text()
 
-    def wait_for(self, is_so):
-        # The limit only ends a test that would hang.
-        deadline = time.monotonic() + 180
-        while not is_so():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.3)
 
-
-class OpenClaw(Nights, OpenClawHome, unittest.TestCase):
+class OpenClaw(Nights, GatewayHome, unittest.TestCase):
     name = "openclaw"
 
     def setUp(self):
         super().setUp()
-        self.telegram = MockTelegram()
-        self.addCleanup(self.telegram.close)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            gateway = {"mode": "local", "bind": "loopback", "port": free.getsockname()[1]}
-        gateway["auth"] = {"mode": "token", "token": "dummy"}
-        people = [str(OWNER), str(GUEST)]
-        channel = {"botToken": "1:dummy", "apiRoot": self.telegram.url, "dmPolicy": "allowlist", "allowFrom": people}
-        channel["groups"] = {"*": {"requireMention": False}}
-        settings = json.loads(self.settings.read_text().removeprefix("// Mine."))
-        settings |= {"gateway": gateway, "channels": {"telegram": channel}}
-        settings |= {"commands": {"ownerAllowFrom": [f"telegram:{OWNER}"]}}
-        self.settings.write_text(json.dumps(settings))
-        self.environment["OPENCLAW_DISABLE_BONJOUR"] = "1"
         # The agent writes the file, so OpenClaw keeps its hash.
         content = json.dumps({"path": "MEMORY.md", "content": f"- The cat is called Miso\n- {ENTRY}\n"})
         (self.memory / "MEMORY.md").unlink()
@@ -94,27 +70,7 @@ class OpenClaw(Nights, OpenClawHome, unittest.TestCase):
         super().start()
         self.run_program("openclaw", "config", "set", "plugins.entries.memsleep.config.pollSeconds", "1")
         self.model.requests.clear()
-        log = (self.home / "gateway.log").open("w")
-        self.addCleanup(log.close)
-        streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-        self.gateway = subprocess.Popen(["openclaw", "gateway", "run"], env=self.environment, cwd=self.here, **streams)
-        self.addCleanup(self.gateway.wait)
-        self.addCleanup(self.gateway.terminate)
-
-    def wait_for(self, is_so):
-        try:
-            super().wait_for(is_so)
-        except AssertionError:
-            self.fail((self.home / "gateway.log").read_text()[-4000:])
-
-    def answer_to(self, act):
-        count = len(self.telegram.sent)
-        act()
-        self.wait_for(lambda: len(self.telegram.sent) > count)
-        return self.telegram.sent[count]
-
-    def answer_to_command(self, sender, text, where=None):
-        return self.answer_to(lambda: self.telegram.type_command(sender, text, where))["text"]
+        self.start_gateway()
 
     def test_three_nights_correct_memory_and_the_chat_takes_it_back(self):
         self.start()

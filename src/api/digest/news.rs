@@ -70,7 +70,7 @@ fn troubles_of_the_files(app: &App) -> Result<Vec<News>> {
                 Phrase::new("news-wiped", &[&path, &entries, &removed, &operation, &path]),
             )
         });
-    let unloaded = unloaded::core_files(app.history()?, &app.workspace.list()).into_iter().map(|file| {
+    let unloaded = unloaded::core_files(app.history()?).into_iter().map(|file| {
         let key = if file.still_loaded { "news-soon-unloaded" } else { "news-unloaded" };
         News::Trouble(format!("{key} {}", file.path), Phrase::new(key, &[&file.path]))
     });

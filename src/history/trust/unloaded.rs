@@ -6,7 +6,6 @@ use crate::base::WorkspacePath;
 use crate::config::Role;
 use crate::history::context::History;
 use crate::text::{Language, phrase};
-use crate::workspace::Listing;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Unloaded {
@@ -27,11 +26,14 @@ impl Unloaded {
     }
 }
 
-pub fn core_files(history: History, listing: &Listing) -> Vec<Unloaded> {
+pub fn core_files(history: History) -> Vec<Unloaded> {
     let workspace = history.workspace;
     let records = history.records_or_warn();
-    let core =
-        listing.files.iter().filter(|file| !records.is_empty() && workspace.layout.role(&file.path) == Role::Core);
+    if records.is_empty() {
+        return Vec::new();
+    }
+    let listing = workspace.list();
+    let core = listing.files.iter().filter(|file| workspace.layout.role(&file.path) == Role::Core);
     let unloaded = |path: &WorkspacePath| {
         let bytes = workspace.read(path).ok()?;
         records.of(path).find(|record| !record.is_trusted || !record.is_of(bytes.as_deref()))?;

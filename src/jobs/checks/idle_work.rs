@@ -7,7 +7,7 @@ use crate::config::{Job, Role};
 use crate::jobs::reflect::Input;
 use crate::knowledge::tasks::{Task, TaskOrigin};
 use crate::review::{Destination, EntryRef, Evidence, Phrase, Step, Suggestion, SuggestionKind};
-use crate::store::Status;
+use crate::store::{Status, Store};
 use crate::text::{dates, names_a_coming_time};
 use crate::workspace::{Document, Fragment};
 
@@ -16,6 +16,11 @@ const KEY: &str = "idle work";
 
 pub fn find(input: &Input) -> Vec<Suggestion> {
     let Input { app, snapshot, earlier, .. } = input;
+    let core = || snapshot.long_term.iter().filter(|file| app.workspace.role_of(file) == Role::Core);
+    let has_marked_work = core().any(|file| file.prose().any(|entry| file.work_in(entry).is_some()));
+    if !has_marked_work && app.store().and_then(Store::read_tasks).is_ok_and(|tasks| tasks.is_empty()) {
+        return Vec::new();
+    }
     let Ok(ledger) = app.task_ledger().inspect_err(|error| app.warnings.add(explain(error))) else { return Vec::new() };
     let is_over =
         |item: &&Suggestion| item.status == Status::Rejected || item.lapsed.is_some() || item.acceptance.is_some();
@@ -23,7 +28,7 @@ pub fn find(input: &Input) -> Vec<Suggestion> {
     let asked: HashSet<EntryKey> =
         answered.flat_map(|item| &item.steps).filter_map(Step::removed).map(EntryRef::key).collect();
     let mut idle: Vec<(&Document, &Fragment)> = Vec::new();
-    for file in snapshot.long_term.iter().filter(|file| app.workspace.role_of(file) == Role::Core) {
+    for file in core() {
         for task in ledger.tasks.iter().filter(|task| !task.pinned && task.origin != TaskOrigin::Dream) {
             let own_lines = [&task.citation].into_iter().chain(&task.copies).filter(|cited| cited.path == file.path);
             let entries = own_lines.filter_map(|cited| file.fragment_at(cited.line - 1));

@@ -104,6 +104,15 @@ pub struct Ranking<'a> {
 }
 
 impl Ranking<'_> {
+    /// It reads no task where none can be high.
+    pub fn high_tasks(&self, index: &Index) -> Result<Vec<Task>> {
+        let has_aims = self.marks.values().any(|mark| mark.pin.is_some())
+            || self.pages.iter().any(Page::is_active_project)
+            || !index.unfinished_in(&index.layout.priorities())?.is_empty();
+        let tasks = if has_aims { self.ledger(index)?.tasks } else { Vec::new() };
+        Ok(tasks.into_iter().filter(|task| task.tier == Tier::High).collect())
+    }
+
     pub fn ledger(&self, index: &Index) -> Result<Ledger> {
         let priorities_page = index.layout.priorities();
         let mut priorities = index.unfinished_in(&priorities_page)?;

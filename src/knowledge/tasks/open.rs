@@ -56,21 +56,25 @@ pub enum TaskOrigin {
 /// Open work lapses by its days before `last_day`, which is that of the latest note.
 pub fn find_tasks(index: &Index, last_day: Date, marks: &BTreeMap<TaskId, TaskMark>) -> Result<Vec<FoundTask>> {
     let mark_of = |line: &Line| {
+        if marks.is_empty() {
+            return TaskMark::default();
+        }
         let mark = marks.get(&id_of(line)).or_else(|| marks.get(&id_in_format_3(line)));
         mark.copied().unwrap_or_default()
     };
     let is_held: &dyn Fn(&Line) -> bool = &|line| mark_of(line).holds_open();
     let mut by_id: BTreeMap<TaskId, Vec<Line>> = BTreeMap::new();
-    let mut ids: HashMap<(Masked, Masked, Option<WorkspacePath>, Option<String>), TaskId> = HashMap::new();
+    let mut subjects: HashMap<(Masked, Option<WorkspacePath>, Option<String>), BTreeSet<String>> = HashMap::new();
+    let mut gists: HashMap<Masked, String> = HashMap::new();
     for line in current_lines(index, last_day, marks.values().any(TaskMark::holds_open).then_some(is_held))? {
-        // Years of notes carry the same few lines, and each is read once.
+        // Years of notes carry the same few lines under the same few headings, and each is read once.
         let page = line.place.is_page().then(|| line.citation.path.clone());
-        let id = ids
-            .entry((line.plain.clone(), line.heading.clone(), page, line.labels.scope.clone()))
-            .or_insert_with(|| id_of(&line));
-        by_id.entry(id.clone()).or_default().push(line);
+        let place = (line.heading.clone(), page, line.labels.scope.clone());
+        let subject = subjects.entry(place).or_insert_with(|| subject_of(&line));
+        let gist = gists.entry(line.plain.clone()).or_insert_with(|| gist_of(&line.plain));
+        by_id.entry(id_from(gist, subject)).or_default().push(line);
     }
-    Ok(by_id.into_iter().filter_map(|(id, lines)| latest_of(id, lines, mark_of)).collect())
+    Ok(by_id.into_iter().filter_map(|(id, lines)| latest_of(id, lines, &gists, mark_of)).collect())
 }
 
 impl FoundTask {
@@ -89,7 +93,12 @@ impl FoundTask {
 }
 
 /// What is written again after a tick starts anew. A tick wins its own day, and an undated one is the last word.
-fn latest_of(id: TaskId, mut lines: Vec<Line>, mark_of: impl Fn(&Line) -> TaskMark) -> Option<FoundTask> {
+fn latest_of(
+    id: TaskId,
+    mut lines: Vec<Line>,
+    gists: &HashMap<Masked, String>,
+    mark_of: impl Fn(&Line) -> TaskMark,
+) -> Option<FoundTask> {
     let is_ticked = |line: &Line| line.work == Some(WorkMark::Ticked);
     lines.sort_by_key(|line| (is_ticked(line) && line.date.is_none(), line.date, is_ticked(line), line.id));
     let latest_open = lines.iter().rposition(|line| !is_ticked(line))?;
@@ -98,7 +107,7 @@ fn latest_of(id: TaskId, mut lines: Vec<Line>, mark_of: impl Fn(&Line) -> TaskMa
     let earlier: Vec<&Line> = lines.iter().rev().take_while(|line| !is_ticked(line)).collect();
     Some(FoundTask {
         id,
-        gist: gist_of(&line.plain),
+        gist: gists[&line.plain].clone(),
         first_seen: earlier.iter().filter_map(|line| line.date).chain(line.date).min(),
         copies: earlier.iter().take(MOST_COPIES).map(|line| line.citation.clone()).collect(),
         mark: mark_of(&line),
@@ -110,10 +119,13 @@ fn latest_of(id: TaskId, mut lines: Vec<Line>, mark_of: impl Fn(&Line) -> TaskMa
     })
 }
 
-/// Stored corrections know a task by this, so it may not change.
 fn id_of(line: &Line) -> TaskId {
-    let parts: Vec<String> = [gist_of(&line.plain)].into_iter().chain(subject_of(line)).collect();
-    short_id(key_of(parts.iter().map(String::as_str)), 8).into()
+    id_from(&gist_of(&line.plain), &subject_of(line))
+}
+
+/// Stored corrections know a task by this, so it may not change.
+fn id_from(gist: &str, subject: &BTreeSet<String>) -> TaskId {
+    short_id(key_of([gist].into_iter().chain(subject.iter().map(String::as_str))), 8).into()
 }
 
 /// Corrections that were stored in format 3 know a task by its words up to a dash.

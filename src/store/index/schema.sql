@@ -11,6 +11,8 @@ CREATE TABLE lines (
 CREATE INDEX dates ON lines (date) WHERE date IS NOT NULL;
 CREATE INDEX tasks ON lines (work, date) WHERE work IS NOT NULL;
 CREATE VIRTUAL TABLE words USING fts5 (tokens, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '_+#'");
+-- A first build writes few segments, and merges none.
+INSERT INTO words (words, rank) VALUES ('hashsize', 8388608), ('automerge', 8);
 
 -- One row: a digest of all files' stamps, the number of lines, and the files' warnings.
 CREATE TABLE state (digest INTEGER, lines INTEGER NOT NULL, warnings TEXT NOT NULL);

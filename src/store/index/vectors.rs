@@ -3,6 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, params};
+use rustc_hash::FxHashMap;
 
 use super::file::Index;
 use super::line::{Line, LineId};
@@ -44,15 +45,15 @@ impl Index {
         self.lines_where(&format!("{LACKS_VECTOR} ORDER BY date IS NOT NULL, date DESC LIMIT ?"), [limit])
     }
 
-    /// Gives `take` each embedded line's vector, in the order of ids.
-    pub fn for_each_vector(&self, mut take: impl FnMut(LineId, &[u8])) -> Result<()> {
-        let mut query =
-            self.db.prepare("SELECT id, value FROM lines CROSS JOIN vectors ON key = meaning ORDER BY id")?;
-        let mut rows = query.query([])?;
-        while let Some(row) = rows.next()? {
-            take(LineId(row.get(0)?), row.get_ref(1)?.as_blob()?);
-        }
-        Ok(())
+    /// What `score` makes of each embedded line's vector, in the order of ids. Each table is read straight through, as a
+    /// join would jump to another page for every line.
+    pub fn score_vectors(&self, score: impl Fn(&[u8]) -> f32) -> Result<Vec<(LineId, f32)>> {
+        let mut vectors = self.db.prepare("SELECT key, value FROM vectors")?;
+        let scores = vectors.query_map([], |row| Ok((row.get(0)?, score(row.get_ref(1)?.as_blob()?))))?;
+        let scores: FxHashMap<i64, f32> = scores.collect::<Result<_, _>>()?;
+        let mut lines = self.db.prepare("SELECT id, meaning FROM lines ORDER BY id")?;
+        let scored = lines.query_map([], |row| Ok((LineId(row.get(0)?), scores.get(&row.get::<_, i64>(1)?))))?;
+        Ok(scored.filter_map(|row| row.map(|(id, score)| Some((id, *score?))).transpose()).collect::<Result<_, _>>()?)
     }
 
     pub fn has_vectors(&self) -> Result<bool> {

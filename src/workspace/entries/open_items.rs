@@ -41,15 +41,12 @@ impl Document {
         if let Some(task) = line.task() {
             return (!(line.place.is_long_term() && is_a_checklist(line))).then_some(WorkMark::of_task(task));
         }
-        let text = fold(&line.plain);
-        let title = fold(title_over(line));
-        if is_marked_as_done(&text) || cannot_be_open_work(line, &text) {
-            None
-        } else if line.shape != Shape::Paragraph && heads_open_work(&title) {
-            (!heads_open_work(&text) || !line.is_lead_in()).then_some(WorkMark::Listed)
-        } else {
-            None
+        if line.shape == Shape::Paragraph || !heads_open_work(&fold(title_over(line))) {
+            return None;
         }
+        let text = fold(&line.plain);
+        let is_a_subtitle = line.is_lead_in() && heads_open_work(&text);
+        (!is_a_subtitle && !is_marked_as_done(&text) && !cannot_be_open_work(line, &text)).then_some(WorkMark::Listed)
     }
 }
 

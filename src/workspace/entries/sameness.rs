@@ -23,18 +23,24 @@ pub fn tokens(text: &str) -> Vec<Token> {
     const LETTERS: &str = r"[\p{L}\p{N}\p{M}--\p{Han}--\p{Hiragana}--\p{Katakana}--\x{FE0F}]+";
     pattern!(
         TOKEN = format!(
-            r"(?x) ~~.*?~~ | `(?<whole>[^`]+)` | \]\((?<target>[^)]*)\) | [a-z]+://[!-(+-~]*[\w/]
+            r"(?x) ~~.*?~~ | `[^`]+` | \]\([^)]*\) | [a-z]+://[!-(+-~]*[\w/]
             | (?:\B(?:--?|[+~.\#@]|[~.]*/)|\p{{Sc}})? {LETTERS} (?:[.,:/_'’@+-]{LETTERS})* [%+\#/]*
             | [\p{{L}}\p{{S}}?？--[`|~\^]]"
         )
     );
     let opening = markdown::checkbox(text).map(|checkbox| 0..text.len() - checkbox.words.len());
     let bare = blanked(text, opening.or_else(|| tags::of_entry(text).map(|tag| tag.place)));
-    let token = |found: regex::Captures| {
-        let part = found.name("whole").or(found.name("target")).unwrap_or(found.get_match());
-        (!found[0].starts_with("~~")).then(|| Token { folded: fold(part.as_str()), place: part.range() })
+    let token = |found: regex::Match| {
+        let Range { start, end } = found.range();
+        let place = match found.as_str().as_bytes() {
+            [b'~', b'~', ..] => return None,
+            [b'`', ..] => start + 1..end - 1,
+            [b']', b'(', ..] => start + 2..end - 1,
+            _ => start..end,
+        };
+        Some(Token { folded: fold(&bare[place.clone()]), place })
     };
-    TOKEN.captures_iter(&bare).filter_map(token).collect()
+    TOKEN.find_iter(&bare).filter_map(token).collect()
 }
 
 /// Equal for two texts that differ only in tags, and in such case, markup and punctuation as change nothing.

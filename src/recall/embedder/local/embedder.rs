@@ -1,6 +1,8 @@
 //! paraphrase-multilingual-MiniLM-L12-v2: a BERT whose mean token is the sentence's vector.
 
 use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -24,7 +26,11 @@ pub struct Embedder {
     /// With the one token type added in.
     positions: Vec<f32>,
     norm: Norm,
-    layers: Vec<Layer>,
+    prepared: Weights,
+    /// A hook embeds one message and ends. It takes the layers one after another through the same memory, which is quicker
+    /// than holding all. They are kept from the second use on.
+    layers: OnceLock<Vec<Layer>>,
+    was_used: AtomicBool,
 }
 
 fn name_of_layer(at: usize) -> String {
@@ -45,26 +51,45 @@ impl Embedder {
         let weights = Weights::open(&folder.join("model.safetensors"))?;
         let place = kept_as.map(|stem| stem.with_added_extension(format!("{FORM}.{}.safetensors", weight_steps())));
         let prepared = prepared::open_or_make(place.as_deref(), || prepare(folder, &weights))?;
-        let layer = |at: usize| Layer::load(&weights, &prepared, &name_of_layer(at));
-        let load_layers = || (0..LAYERS).into_par_iter().map(layer).collect::<Result<_>>();
-        let (pieces, layers) = rayon::join(|| Pieces::load(&prepared), load_layers);
+        let pieces = Pieces::load(&prepared)?;
         let token_type: Vec<f32> = weights.table("embeddings.token_type_embeddings.weight")?.first_rows(1)?;
         let mut positions = weights.table("embeddings.position_embeddings.weight")?.first_rows(MAX_TOKENS)?;
         positions.chunks_exact_mut(WIDTH).for_each(|position| add_to(position, &token_type));
-        Ok(Self { pieces: pieces?, positions, norm: Norm::load(&weights, "embeddings")?, layers: layers?, weights })
+        let norm = Norm::load(&weights, "embeddings")?;
+        Ok(Self {
+            weights,
+            pieces,
+            positions,
+            norm,
+            prepared,
+            layers: OnceLock::new(),
+            was_used: AtomicBool::new(false),
+        })
+    }
+
+    fn layer(&self, at: usize) -> Result<Layer> {
+        Layer::load(&self.weights, &self.prepared, &name_of_layer(at))
     }
 
     /// A vector of length 1 for each text.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
         let framed = |ids: Vec<u32>| [&[START][..], &ids, &[END]].concat();
         let packs = pack(self.pieces.encode(texts, MAX_TOKENS - 2)?.into_iter().map(framed).collect());
+        let is_worth_keeping = self.was_used.swap(true, Ordering::Relaxed) || packs.len() > 1;
+        if is_worth_keeping && self.layers.get().is_none() {
+            let layers = (0..LAYERS).into_par_iter().map(|at| self.layer(at)).collect::<Result<_>>()?;
+            self.layers.get_or_init(|| layers);
+        }
         Ok(packs.par_iter().map(|pack| self.embed_pack(pack)).collect::<Result<Vec<_>>>()?.concat())
     }
 
     fn embed_pack(&self, pack: &Pack) -> Result<Vec<Vec<f32>>> {
         let mut states = self.first_states(pack)?;
-        for layer in &self.layers {
-            layer.apply_to(&mut states, pack)?;
+        for at in 0..LAYERS {
+            match self.layers.get() {
+                Some(layers) => layers[at].apply_to(&mut states, pack)?,
+                None => self.layer(at)?.apply_to(&mut states, pack)?,
+            }
         }
         let vectors = pack.sentences.iter().map(|sentence| {
             let mut sum = vec![0.0; WIDTH];

@@ -20,7 +20,7 @@ use crate::store::{Lock, LockName, Timetable};
 use crate::text::{Language, count};
 use crate::workspace::layout::Place;
 use crate::workspace::tags::{self, Priority};
-use crate::workspace::{Document, Fragment, Listing, Shape, Workspace};
+use crate::workspace::{Document, Fragment, Shape, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

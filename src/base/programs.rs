@@ -43,9 +43,10 @@ pub fn run(mut command: Command, input: &str, time_limit: Duration) -> Result<En
     let stdout = tempfile::tempfile()?;
     let stderr = tempfile::tempfile()?;
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
-    let mut child = command.spawn().with_context(|| format!("cannot start {program}"))?;
     // In a group of its own it gets no Ctrl-C, and nobody would be left to time it.
-    let _tether = Tether::to_group(Pid::from_child(&child));
+    let tether = Tether::start();
+    let mut child = command.spawn().with_context(|| format!("cannot start {program}"))?;
+    let _tied = tether.and_then(|tether| tether.tie_to(Pid::from_child(&child)));
 
     let start = Instant::now();
     let fault = loop {

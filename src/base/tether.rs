@@ -1,5 +1,6 @@
 //! Ends a child when its parent is killed. macOS has no signal for that, so these work without one.
 
+use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -12,11 +13,17 @@ const POLL: Duration = Duration::from_millis(200);
 pub struct Tether(Child);
 
 impl Tether {
-    pub fn to_group(group: Pid) -> std::io::Result<Self> {
+    /// It starts before the program, so that next to no time passes in which that runs loose.
+    pub fn start() -> std::io::Result<Self> {
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", r#"read -r _; kill -s TERM -- "-$0""#, &group.as_raw_pid().to_string()]).env_clear();
+        shell.args(["-c", r#"read -r group && { read -r _; kill -s TERM -- "-$group"; }"#]).env_clear();
         // In our own group, Ctrl-C would end it first.
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().map(Self)
+    }
+
+    pub fn tie_to(mut self, group: Pid) -> std::io::Result<Self> {
+        self.0.stdin.iter_mut().try_for_each(|pipe| writeln!(pipe, "{}", group.as_raw_pid()))?;
+        Ok(self)
     }
 }
 

@@ -1,7 +1,11 @@
 //! What the history works on.
 
+use std::os::unix::fs::MetadataExt;
+
+use anyhow::Result;
+
 use super::trust::{OpenClawTrust, TrustRecords};
-use crate::base::{Clock, Warnings, explain};
+use crate::base::{Clock, Warnings, WorkspacePath, explain};
 use crate::store::Store;
 use crate::workspace::Workspace;
 
@@ -16,6 +20,18 @@ pub struct History<'a> {
 }
 
 impl<'a> History<'a> {
+    /// The name under which a file is recorded. Where case does not count, as on a Mac, other spellings open it too.
+    pub fn recorded_name(&self, path: WorkspacePath) -> Result<WorkspacePath> {
+        let opens_a_file = || self.workspace.resolve(&path).is_ok_and(|place| place.exists());
+        if self.store.recorded_hash(&path)?.is_some() || !opens_a_file() {
+            return Ok(path);
+        }
+        let inode_of = |path: &str| Some(self.workspace.resolve(path).ok()?.metadata().ok()?.ino());
+        let lower = path.to_lowercase();
+        let is_the_same = |other: &WorkspacePath| other.to_lowercase() == lower && inode_of(other) == inode_of(&path);
+        Ok(self.store.recorded_files()?.into_keys().find(is_the_same).unwrap_or(path))
+    }
+
     /// OpenClaw's records, for work that can go on without them.
     pub fn records_or_warn(&self) -> TrustRecords<'a> {
         self.openclaw.records(self.workspace).unwrap_or_else(|error| {

@@ -24,6 +24,16 @@ fn hashes_before(records: &[Record]) -> Hashes {
     then
 }
 
+/// Two spellings of one file would have it restored under the first, and removed under the second.
+fn by_recorded_names(history: History, hashes: Hashes) -> Result<Hashes> {
+    let mut merged = Hashes::new();
+    for (path, hash) in hashes {
+        let known = merged.entry(history.recorded_name(path)?).or_default();
+        *known = known.take().or(hash);
+    }
+    Ok(merged)
+}
+
 /// Calls `visit` with every memory file as it was at a record.
 pub fn for_each_file_at(
     store: &Store,
@@ -45,7 +55,8 @@ pub fn plan_rollback(writer: &Writer, point: &Record, folder: &str) -> Result<Op
     let History { workspace, store, warnings, .. } = writer.history;
     let later = audit::checked_after(store, point)?;
     let mut edits = Vec::new();
-    for (path, hash) in hashes_before(&later).into_iter().filter(|(path, _)| path.is_under(folder)) {
+    let hashes = by_recorded_names(writer.history, hashes_before(&later))?;
+    for (path, hash) in hashes.into_iter().filter(|(path, _)| path.is_under(folder)) {
         if writer.is_skipped(&path) {
             warnings.add(format!("left {path} alone, because it cannot be read"));
             continue;

@@ -87,6 +87,9 @@ impl<'a> Writer<'a> {
             let id = Head::of(store)?.next_id();
             let mut operation = plan(&id)?;
             operation.edits.retain(|edit| edit.before != edit.after);
+            for edit in &mut operation.edits {
+                edit.path = self.history.recorded_name(edit.path.clone())?;
+            }
             operation.edits.sort_by_key(Edit::order);
             match self.carry_out(&id, &operation, &also) {
                 Ok(record) => {

@@ -51,8 +51,9 @@ fn under_launchd_a_bad_configuration_is_no_reason_to_restart_and_the_log_stays_s
 
 #[test]
 fn a_kill_or_ctrl_c_ends_the_model_and_what_it_started() {
+    // A TERM to the whole group stands for Ctrl-C, which is ignored where the tests run as a background job.
     let runs: [(&[&str], Signal); 3] =
-        [(&["--run-once", "reflect"], Signal::KILL), (&["--run-once", "reflect"], Signal::INT), (&[], Signal::KILL)];
+        [(&["--run-once", "reflect"], Signal::KILL), (&["--run-once", "reflect"], Signal::TERM), (&[], Signal::KILL)];
     for (words, signal) in runs {
         let home = Home::new(&[("MEMORY.md", "- The kiln is blue\n")]).on_the_real_clock();
         home.write(&format!("memory/{}.md", today()), "- Painted the kiln green\n");
@@ -62,7 +63,7 @@ fn a_kill_or_ctrl_c_ends_the_model_and_what_it_started() {
         home.configure(&format!("llm: {{command: ['{model}']}}\nschedule: {{reflect: '* * * * * *'}}"));
         let running = Daemon(home.command(words).process_group(0).spawn().unwrap());
         eventually("the model's start", || !read_beside(&home, "began").is_empty());
-        if signal == Signal::INT {
+        if signal == Signal::TERM {
             kill_process_group(Pid::from_child(&running.0), signal).unwrap();
         } else {
             running.signal(signal);
@@ -109,5 +110,51 @@ fn the_package_borrows_the_model_only_after_the_owner_was_told_and_if_nothing_sa
         home.unaided(&["connect", "openclaw"]);
         assert!(!home.dir.path().join(".openclaw/extensions").exists());
         assert_lacks(read_beside(&home, ".openclaw/openclaw.json"), "command");
+    }
+}
+
+/// These hold whether or not the file system minds case. Point TMPDIR at one that does not to try that.
+mod names_that_differ_in_case {
+    use super::*;
+
+    fn rename(home: &Home, from: &str, to: &str) {
+        std::fs::rename(home.path(from), home.path("between")).unwrap();
+        std::fs::rename(home.path("between"), home.path(to)).unwrap();
+    }
+
+    #[test]
+    fn a_rollback_over_a_new_spelling_keeps_the_file() {
+        let home = Home::new(&[("MEMORY.md", "- The kiln is blue\n"), ("memory/Kiln.md", "- Fire it at 900\n")]);
+        let start = text(&home.json(&["audit"])["operations"][0]["id"]);
+        home.write("memory/Glaze.md", "- Sieve it twice\n");
+        home.json(&["audit"]);
+        rename(&home, "memory/Glaze.md", "memory/glaze.md");
+        rename(&home, "memory/Kiln.md", "memory/kiln.md");
+        home.write("memory/kiln.md", "- Fire it at 1200\n");
+        home.json(&["rollback", &start, "--yes"]);
+        assert_eq!(home.read("memory/Kiln.md"), "- Fire it at 900\n");
+        assert_eq!(home.memory().len(), 2);
+        home.json(&["undo"]);
+        assert_eq!(home.read("memory/kiln.md"), "- Fire it at 1200\n");
+        assert_eq!(home.read("memory/glaze.md"), "- Sieve it twice\n");
+    }
+
+    #[test]
+    fn a_note_is_archived_beside_its_namesake() {
+        let notes =
+            [("memory/2026-01-01-Shop.md", "- A heron\n"), ("memory/archive/2026-01-01-shop.md", "- A walrus\n")];
+        let home = Home::new(&notes);
+        home.job("expire");
+        assert!(!home.path(notes[0].0).exists());
+        assert_eq!(home.read(notes[1].0), notes[1].1);
+        assert_has(home.all_text(), "A heron");
+    }
+
+    #[test]
+    fn a_page_is_found_in_any_spelling() {
+        let home = Home::new(&[("reference/people/INES.md", "# INES\n\n- Likes tea\n")]);
+        home.json(&["entity", "add", "Ines", "--type", "person", "--facts", "role=owner"]);
+        assert_has(home.read("reference/people/INES.md"), "role: owner");
+        assert_eq!(each(&home.json(&["entity", "list"])["entities"], "name"), ["INES"]);
     }
 }

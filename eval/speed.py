@@ -154,8 +154,10 @@ def history(scratch: Path) -> Iterator[str]:
 
 
 def resident(pid: int) -> str:
-    kib = int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0])
-    return f"{kib / 1024:.1f} MiB"
+    """The rest is pages of the program's file, which its children share and the system can drop."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    whole, own = (int(status.split(field)[1].split()[0]) / 1024 for field in ["VmRSS:", "RssAnon:"])
+    return f"{whole:.1f} MiB ({own:.1f} of its own)"
 
 
 def twenty_workspaces(scratch: Path) -> Iterator[str]:

@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::app::App;
 use crate::base::explain;
 use crate::config::Engine;
-use crate::history::{Point, audit, for_each_file_at};
-use crate::recall::{Hit, HitMarker, Query, Searcher, embed_missing, new_file};
+use crate::history::{Point, audit, texts, versions_at};
+use crate::recall::{Hit, HitMarker, Query, Searcher, embed_missing, index_of_versions};
 use crate::store::Serving;
 use crate::store::index::Index;
 use crate::workspace::layout::Place;
@@ -69,17 +69,13 @@ impl Past {
             record => record?,
         };
         let day = clock.day_of(if let Point::Time(time) = point { time } else { record.at });
-        let index = Index::in_memory(workspace.layout)?;
-        index.atomically(|| {
-            for_each_file_at(store, &record, |path, bytes| {
-                let place = workspace.place_of(path);
-                if place == Place::Retired || place.day() > Some(day) {
-                    return Ok(());
-                }
-                index.add_file(&new_file(workspace, path, bytes), None)
-            })?;
-            index.finish_update(None)
-        })?;
+        let mut versions = versions_at(store, &record)?;
+        versions.retain(|path, _| {
+            let place = workspace.place_of(path);
+            place != Place::Retired && place.day() <= Some(day)
+        });
+        let index =
+            app.with_index(|present| index_of_versions(present, workspace, &versions, |hash| texts::get(store, hash)))?;
         Ok(Self { index, day })
     }
 

@@ -30,7 +30,7 @@ pub use origins::FileHistory;
 pub use outside_edits::BY_DREAMING;
 pub use outside_text::OutsideText;
 pub use point::Point;
-pub use rollback::{for_each_file_at, plan_rollback};
+pub use rollback::{plan_rollback, versions_at};
 pub use secret::{PURGED, Secret};
 pub use sightings::Sightings;
 pub use undo::{Reversal, last_changes, plan_undo, standing_changes};

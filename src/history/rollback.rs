@@ -34,20 +34,11 @@ fn by_recorded_names(history: History, hashes: Hashes) -> Result<Hashes> {
     Ok(merged)
 }
 
-/// Calls `visit` with every memory file as it was at a record.
-pub fn for_each_file_at(
-    store: &Store,
-    point: &Record,
-    mut visit: impl FnMut(&WorkspacePath, &[u8]) -> Result<()>,
-) -> Result<()> {
+/// The hash of every memory file as it was at a record.
+pub fn versions_at(store: &Store, point: &Record) -> Result<BTreeMap<WorkspacePath, TextHash>> {
     let mut files: Hashes = store.recorded_files()?.into_iter().map(|(path, file)| (path, Some(file.hash))).collect();
     files.extend(hashes_before(&audit::checked_after(store, point)?));
-    for (path, hash) in &files {
-        if let Some(hash) = hash {
-            visit(path, &texts::get(store, hash)?)?;
-        }
-    }
-    Ok(())
+    Ok(files.into_iter().filter_map(|(path, hash)| Some((path, hash?))).collect())
 }
 
 /// Returns the files under `folder` to their bytes at a record. Instructions are never made or removed.

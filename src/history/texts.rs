@@ -65,6 +65,11 @@ pub fn replace(store: &Store, stand_ins: &BTreeMap<TextHash, TextHash>) -> Resul
 
 /// The text with this hash, checked against it, or else the one that a purge put in its place.
 pub fn get(store: &Store, hash: &TextHash) -> Result<Vec<u8>> {
+    get_after(store, hash, None)
+}
+
+/// Like `get`. A text that has just been read spares working through the deltas up to it.
+pub fn get_after(store: &Store, hash: &TextHash, known: Option<&(TextHash, Vec<u8>)>) -> Result<Vec<u8>> {
     let mut hash = hash.clone();
     let mut seen = HashSet::new();
     while store.text_depth(&hash)?.is_none()
@@ -73,10 +78,10 @@ pub fn get(store: &Store, hash: &TextHash) -> Result<Vec<u8>> {
     {
         hash = stand_in;
     }
-    get_exact(store, &hash)
+    get_exact(store, &hash, known)
 }
 
-fn get_exact(store: &Store, hash: &TextHash) -> Result<Vec<u8>> {
+fn get_exact(store: &Store, hash: &TextHash, known: Option<&(TextHash, Vec<u8>)>) -> Result<Vec<u8>> {
     let lost = |why: &str| {
         refused(
             format!("the stored text {} is {why}", hash.get(..12).unwrap_or(hash)),
@@ -85,12 +90,16 @@ fn get_exact(store: &Store, hash: &TextHash) -> Result<Vec<u8>> {
     };
     let mut deltas: Vec<Vec<u8>> = Vec::new();
     let mut next = Some(hash.clone());
+    let mut text = Vec::new();
     while let Some(wanted) = next.filter(|_| deltas.len() <= 2 * MAX_DEPTH as usize) {
+        if let Some((_, bytes)) = known.filter(|(hash, _)| *hash == wanted) {
+            text.clone_from(bytes);
+            break;
+        }
         let stored = store.text(&wanted).map_err(|_| lost("damaged"))?.ok_or_else(|| lost("missing"))?;
         deltas.push(stored.data);
         next = stored.base;
     }
-    let mut text = Vec::new();
     for delta in deltas.iter().rev() {
         let mut newer = Vec::new();
         let decoder = zstd::stream::read::Decoder::with_ref_prefix(delta.as_slice(), &text)?;

@@ -1,13 +1,13 @@
 //! Checks the chain, its head and the stored texts, and names what is wrong.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::audit::{self, Head};
 use super::texts;
-use crate::base::TextHash;
+use crate::base::{TextHash, WorkspacePath};
 use crate::store::{AuditRow, Store};
 
 #[derive(Debug, Serialize)]
@@ -61,6 +61,8 @@ struct Walk {
     reads_texts: bool,
     last: Head,
     checked_texts: HashSet<TextHash>,
+    /// The version of each edited file that was read last, on which the next one is stored.
+    latest: HashMap<WorkspacePath, (TextHash, Vec<u8>)>,
     /// Each text that a purge destroyed, with its stand-in.
     purged: HashSet<(TextHash, TextHash)>,
     problems: Vec<String>,
@@ -83,11 +85,15 @@ impl Walk {
         let Ok(record) = audit::record_of(row) else { return };
         self.purged.extend(record.detail.purged);
         for change in record.changes.into_iter().filter(|_| self.reads_texts) {
+            let is_an_edit = change.before.is_some() && change.after.is_some();
             for hash in [change.before, change.after].into_iter().flatten() {
-                if self.checked_texts.insert(hash.clone())
-                    && let Err(error) = texts::get(store, &hash)
-                {
-                    self.problems.push(format!("row {seq}, {}: {error}", change.path));
+                if !self.checked_texts.insert(hash.clone()) {
+                    continue;
+                }
+                match texts::get_after(store, &hash, self.latest.get(&change.path)) {
+                    Ok(text) if is_an_edit => drop(self.latest.insert(change.path.clone(), (hash, text))),
+                    Ok(_) => {}
+                    Err(error) => self.problems.push(format!("row {seq}, {}: {error}", change.path)),
                 }
             }
         }

@@ -122,6 +122,7 @@ impl Ranking<'_> {
         let last_day = index.last_note_up_to(self.marker.today)?;
         let mut found = find_tasks(index, last_day, &self.marks)?;
         add_read_tasks(&mut found, &self.read, &self.marks, index)?;
+        ledger.tasks.reserve(found.len());
         for open in found {
             let mark = open.mark;
             let rule =
@@ -143,10 +144,10 @@ impl Ranking<'_> {
         }
         ledger.closed.sort_by_key(|task| task.days_unmentioned);
         ledger.lapsed.sort_by_key(|task| task.days_unmentioned);
-        ledger.tasks.sort_by_key(|task| (task.tier, task.ground, task.days_unmentioned, task.line.id));
+        ledger.tasks.sort_by_cached_key(|task| (task.tier, task.ground, task.days_unmentioned, task.line.id));
         self.cap(&mut ledger.tasks, Tier::High, self.caps.high, Tier::Medium);
         self.cap(&mut ledger.tasks, Tier::Medium, self.caps.medium, Tier::Low);
-        ledger.tasks.sort_by_key(|task| task.tier);
+        ledger.tasks.sort_by_cached_key(|task| task.tier);
         if priorities.is_empty() {
             ledger.hint = Some(format!(
                 "Only a task that serves a stated priority is high. List yours in {priorities_page}, one to a bullet, \

@@ -72,7 +72,7 @@ pub fn find_tasks(index: &Index, last_day: Date, marks: &BTreeMap<TaskId, TaskMa
         let place = (line.heading.clone(), page, line.labels.scope.clone());
         let subject = subjects.entry(place).or_insert_with(|| subject_of(&line));
         let gist = gists.entry(line.plain.clone()).or_insert_with(|| gist_of(&line.plain));
-        by_id.entry(id_from(gist, subject)).or_default().push(line);
+        by_id.entry(id_from(gist, subject)).or_insert_with(|| Vec::with_capacity(1)).push(line);
     }
     Ok(by_id.into_iter().filter_map(|(id, lines)| latest_of(id, lines, &gists, mark_of)).collect())
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use rusqlite::backup::Backup;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 use crate::workspace::layout::Layout;
@@ -52,6 +53,12 @@ impl Index {
     /// An empty index that lasts as long as this value.
     pub fn in_memory(layout: &'static dyn Layout) -> Result<Self> {
         Self { db: Connection::open_in_memory()?, layout }.with_schema()
+    }
+
+    pub fn copy_in_memory(&self) -> Result<Self> {
+        let mut db = Connection::open_in_memory()?;
+        Backup::new(&self.db, &mut db)?.run_to_completion(i32::MAX, Duration::from_millis(10), None)?;
+        Ok(Self { db, layout: self.layout })
     }
 
     fn with_schema(self) -> Result<Self> {

@@ -85,10 +85,13 @@ impl Embedder {
 
     fn embed_pack(&self, pack: &Pack) -> Result<Vec<Vec<f32>>> {
         let mut states = self.first_states(pack)?;
-        for at in 0..LAYERS {
-            match self.layers.get() {
-                Some(layers) => layers[at].apply_to(&mut states, pack)?,
-                None => self.layer(at)?.apply_to(&mut states, pack)?,
+        match self.layers.get() {
+            Some(layers) => layers.iter().try_for_each(|layer| layer.apply_to(&mut states, pack))?,
+            None => {
+                for at in (0..LAYERS).step_by(2) {
+                    let (first, second) = rayon::join(|| self.layer(at), || self.layer(at + 1));
+                    [first?, second?].iter().try_for_each(|layer| layer.apply_to(&mut states, pack))?;
+                }
             }
         }
         let vectors = pack.sentences.iter().map(|sentence| {

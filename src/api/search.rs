@@ -53,6 +53,8 @@ pub fn as_seen_from_outside(mut hit: Hit, app: &App) -> Hit {
 pub struct Past {
     index: Index,
     day: Date,
+    /// The day of the first record, if that stands in for an earlier moment.
+    pub history_begins: Option<Date>,
 }
 
 impl Past {
@@ -61,12 +63,12 @@ impl Past {
         let App { workspace, clock, .. } = app;
         let store = app.store()?;
         let point = Point::parse(when, clock);
-        let record = match point.record(store, clock) {
+        let (record, is_too_early) = match point.record(store, clock) {
             Err(error) if matches!(point, Point::Time(_)) => {
                 app.warnings.add(format!("{error}, so this searches that record, without the notes of later days"));
-                audit::first(store)?.ok_or(error)?
+                (audit::first(store)?.ok_or(error)?, true)
             }
-            record => record?,
+            record => (record?, false),
         };
         let day = clock.day_of(if let Point::Time(time) = point { time } else { record.at });
         let mut versions = versions_at(store, &record)?;
@@ -76,12 +78,14 @@ impl Past {
         });
         let index =
             app.with_index(|present| index_of_versions(present, workspace, &versions, |hash| texts::get(store, hash)))?;
-        Ok(Self { index, day })
+        Ok(Self { index, day, history_begins: is_too_early.then(|| clock.day_of(record.at)) })
     }
 
     pub fn recall(&self, query: &Query) -> Result<Recalled> {
         let marker = HitMarker { today: self.day, history: None, outdated: Vec::new() };
-        Ok(Recalled { engine: Engine::Rules, hits: Searcher::default().search(&self.index, query, &marker)? })
+        let mut hits = Searcher::default().search(&self.index, query, &marker)?;
+        hits.retain(|hit| self.history_begins.is_none() || hit.line.date <= Some(self.day));
+        Ok(Recalled { engine: Engine::Rules, hits })
     }
 }
 

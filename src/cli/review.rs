@@ -44,7 +44,9 @@ fn in_full(app: &App, item: &Suggestion) -> Result<String> {
     let quotes = view.target.iter().chain(view.evidence.iter().take(if item.works_in_bulk() { usize::MAX } else { 4 }));
     let mut text = title(&view) + "\n";
     text += &lines(quotes, |cited| format!("  {}", shorten(&cited.to_string(), 300)));
-    text += &format!("  {}\n", one_line(&view.reason));
+    if !view.evidence.iter().any(|cited| *cited.text == *view.reason) {
+        text += &format!("  {}\n", one_line(&view.reason));
+    }
     let revisions = if item.works_in_bulk() { Vec::new() } else { Draft::preview(&app.workspace, &item.steps) };
     if !revisions.is_empty() {
         text += &lines(repeats_in_words(item, language, str::to_owned), |pair| format!("  {}", one_line(&pair)));

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::cited_lines::CitedFiles;
-use super::edits::{Draft, Outdated, steps_with_words};
+use super::edits::{Draft, Outdated, check_that_it_changes, steps_with_words};
 use super::folder::ReportFolder;
 use super::phrase::Phrase;
 use super::probation::Acceptance;
@@ -40,6 +40,7 @@ impl Settler<'_> {
         let History { workspace, clock, warnings, .. } = self.writer.history;
         let mut item = self.find_open(id)?;
         if let Some(words) = words {
+            check_that_it_changes(&item, words)?;
             item.steps = steps_with_words(&item, words, clock.today())?;
         }
         self.check_authority(&item, "accept")?;

@@ -58,6 +58,11 @@ pub struct Action {
 }
 
 impl Action {
+    /// A pin sorts the list anew, so that the place would be another task's.
+    pub fn place_to_return_to(&self) -> Option<usize> {
+        self.place.filter(|_| !matches!(self.verb, Verb::High | Verb::Medium | Verb::Low))
+    }
+
     /// Returns the action that takes it back, if one does.
     pub fn carry_out(&self, visit: &Visit) -> Result<Option<Self>> {
         let app = visit.app_named(&self.workspace)?;

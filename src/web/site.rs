@@ -56,7 +56,11 @@ impl Site {
                 *locked(&self.notice) = Some(Notice::Done { verb: action.verb, way_back, warnings });
                 let is_finished = matches!(action.verb, Verb::Tidy | Verb::Rollback);
                 let next = if is_finished { visit.link(visit.address.view.in_menu()) } else { visit.address };
-                Reply::GoTo(action.place.map_or_else(|| next.to_string(), |place| format!("{next}#item-{place}")))
+                Reply::GoTo(
+                    action
+                        .place_to_return_to()
+                        .map_or_else(|| next.to_string(), |place| format!("{next}#item-{place}")),
+                )
             }
         })
     }

@@ -221,6 +221,24 @@ fn a_task_is_pinned_done_and_brought_back() {
 }
 
 #[test]
+fn a_ticked_task_is_not_offered_back() {
+    let home = Home::with("- The kiln is blue\n", "- [x] Order clay\n");
+    home.write("memory/2026-03-08.md", "- [ ] Order clay\n");
+    assert_lacks(Page::of(&home).get("tasks"), "unignore");
+    let id = text(&home.json(&["tasks"])["closed"][0]["id"]);
+    assert_has(home.fails(1, &["tasks", "unignore", &id]), "Untick it");
+}
+
+#[test]
+fn a_search_before_the_history_says_so_and_has_nothing_later() {
+    let home = Home::with("- The kiln was blue (2026-01-05)\n- The kiln is green (2026-03-01)\n", "- Fired it\n");
+    let shown = Page::of(&home).get("search?q=kiln&at=2026-02-01");
+    assert_has(&shown, "The history begins on");
+    assert_has(&shown, "was blue");
+    assert_lacks(&shown, "is green");
+}
+
+#[test]
 fn notes_stay_text_and_secrets_stay_masked_in_every_view() {
     let markup = r#"<script>alert(1)</script> <img src="https://notes.example/a.png"> ![a](https://notes.example/b)"#;
     let secret = ["ghp", "Zx81LmQp0aTv5Rk2Nw7Ys3Hd9Bc4Uf6Ej1Go"].join("_");

@@ -177,6 +177,24 @@ fn check_names_the_commit_and_the_new_name_and_writes_nothing() {
 }
 
 #[test]
+fn whatever_a_line_said_of_a_file_follows_its_move() {
+    let rules = "- Never edit `src/store.py`\n- Old users are deleted in `src/store.py`\n\
+        - The old `src/store.py` is to become `src/users.py`\n";
+    let below = "- Users are in [the store](../src/store.py)\n";
+    let home = Home::repository(&[("AGENTS.md", rules), ("web/AGENTS.md", below), ("src/store.py", STORE)]);
+    home.git(&["mv", "src/store.py", "src/users.py"]);
+    home.commit();
+    let places: Vec<String> = home.faults().iter().map(|fault| fault.split(' ').next().unwrap().to_owned()).collect();
+    assert_eq!(places, ["AGENTS.md:1", "AGENTS.md:2", "web/AGENTS.md:1"]);
+    let found = home.job("drift");
+    assert_eq!(home.text(&["review"]).matches("src/store.py became").count(), 3);
+    for id in each(&found["suggestions"], "id") {
+        home.json(&["accept", &id]);
+    }
+    assert_has(home.read("web/AGENTS.md"), "(../src/users.py)");
+}
+
+#[test]
 fn a_name_counts_only_if_it_was_there_and_the_line_means_it_as_there() {
     let code = [
         ("src/store.py", STORE),

@@ -259,3 +259,19 @@ fn an_unknown_id_gets_the_nearest() {
     let id = home.only("contradiction");
     assert_has(home.fails(1, &["accept", &id[..5]]), &id);
 }
+
+#[test]
+fn own_words_that_change_nothing_or_are_several_items_are_refused() {
+    let home = Home::with("- Rent is 1200\n", "- Rent changed from 1200 to 1350\n");
+    let id = home.only("contradiction");
+    assert_has(home.fails(2, &["accept", &id, "--text", "Rent is 1200"]), "has now");
+    assert_has(home.fails(2, &["accept", &id, "--text", "Rent is\n  - 1350\n  - due on Monday"]), "several items");
+    assert_eq!(home.read("MEMORY.md"), "- Rent is 1200\n");
+}
+
+#[test]
+fn a_lesson_that_is_copied_with_a_denial_among_its_children_is_anyones_to_answer() {
+    let home =
+        Home::with("- The kiln is blue\n", "- Lesson: let the glaze settle overnight\n  - It does not mix cold\n");
+    assert_eq!(home.reflect("promotion")[0]["answer_by"], "anyone");
+}

@@ -73,6 +73,15 @@ class Page(unittest.TestCase):
         self.press(page, "r")
         expect(page.get_by_text("Nothing needs you")).to_be_visible()
 
+    def test_no_button_moves_when_its_item_gets_the_focus(self):
+        page = self.open()
+        reword = page.locator(".reword summary").last
+        before = reword.bounding_box()["x"]
+        reword.click()
+        expect(page.locator(".reword textarea").last).to_be_visible()
+        reword.click()
+        self.assertEqual(reword.bounding_box()["x"], before)
+
     def test_an_item_that_was_answered_elsewhere_is_refused(self):
         page = self.open()
         for item in self.memsleep("review")["suggestions"]:

@@ -69,7 +69,8 @@ fn gone(survey: &Survey, mention: &Mention, removal: &Removal) -> (FaultKind, Ph
         // A link from a file further down would need its way up.
         Some(new) if kind == FaultKind::GonePath => {
             let old = mention.name.trim_end_matches('/');
-            let (dot, from_here) = old.strip_prefix("./").map_or(("", old), |rest| ("./", rest));
+            let steps = old.split_inclusive('/').take_while(|part| ["./", "../"].contains(part));
+            let (dot, from_here) = old.split_at(steps.map(str::len).sum());
             let as_short = removal.path.strip_suffix(from_here).and_then(|left_out| new.strip_prefix(left_out));
             let from_the_top =
                 (!old.starts_with(['.', '/']) && matches!(mention.named, Named::Path { .. })).then_some(new.as_str());
@@ -96,12 +97,19 @@ pub fn account_of(survey: &Survey, mention: &Mention, Removal { commit, path, ne
     }
 }
 
-/// A line that stood before the removal cannot tell of it. One that was written or changed since may, in any words.
+/// A line that stood before the removal cannot tell of it, though it may call for it. One that was written or changed since
+/// may tell of it, in any words.
 fn is_meant_as_there(entry: &Entry, mention: &Mention, removal: &Removal) -> bool {
     let line = entry.line;
     if entry.written > removal.commit {
-        return !is_a_report(line)
-            && !Cue::any_in(&[Cue::Bygone, Cue::Negation, Cue::Past], &words_around(entry, &mention.place));
+        // Whatever it says of a file that has since moved, it says of the new name, unless it knows that already.
+        let has_only_moved = removal
+            .new_name
+            .as_deref()
+            .is_some_and(|new| mention.named != Named::Symbol && !line.text.contains(new.trim_end_matches('/')));
+        let may_call_for_it =
+            || Cue::any_in(&[Cue::Bygone, Cue::Negation, Cue::Past], &words_around(entry, &mention.place));
+        return !is_a_report(line) && (has_only_moved || !may_call_for_it());
     }
     let above = line.parent.iter().chain(&line.lead_in).chain(line.headings.last());
     let all = fold(&above.fold(without_names(entry), |all, part| format!("{all} {part}")));

@@ -36,6 +36,12 @@ impl TaskCorrection {
     pub fn record(self, writer: &Writer, ledger: &Ledger, task: &Task) -> Result<Option<Record>> {
         let store = writer.history.store;
         let old = task.mark;
+        if let (Self::Unignore | Self::Pin(_), true, Some(tick)) = (self, task.is_ticked, &task.closed_by) {
+            return Err(refused(
+                format!("{} ticks that task", tick.place()),
+                "Untick it there, or write it down again.",
+            ));
+        }
         let new = match self {
             Self::Pin(tier) => TaskMark { pin: Some(tier), ..TaskMark::default() },
             Self::Ignore => TaskMark { is_ignored: Some(true), ..old },

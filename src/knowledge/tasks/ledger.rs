@@ -20,7 +20,7 @@ use crate::store::index::{Index, Line};
 use crate::store::{ReadTask, TaskMark, TaskTies, Tier};
 use crate::text::terms::{content, coverage};
 use crate::text::{Cue, Language, dates, fold, phrase};
-use crate::workspace::Citation;
+use crate::workspace::{Citation, WorkMark};
 
 /// After so many days unmentioned, a task sinks a tier: one that serves no priority, and one that does.
 const SINKS_AFTER_DAYS: i64 = 30;
@@ -49,6 +49,9 @@ pub struct Task {
     /// The later line that closes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub closed_by: Option<Citation>,
+    /// That line is a ticked box, which only the notes can take back.
+    #[serde(skip)]
+    pub is_ticked: bool,
     #[serde(skip)]
     pub line: Line,
     /// The keys of its lines, and of the one that closes it.
@@ -174,6 +177,7 @@ impl Ranking<'_> {
             heading: line.heading.reduced(|_| line.nearest_heading().to_owned()),
             copies: open.copies.clone(),
             closed_by: None,
+            is_ticked: open.closed_by.as_ref().is_some_and(|line| line.work == Some(WorkMark::Ticked)),
             line: line.clone(),
             mark: open.mark,
             ground,

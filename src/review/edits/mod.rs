@@ -12,5 +12,5 @@ mod word_diff;
 
 pub use diff::{diff_of, masked_line};
 pub use draft::{Draft, Outdated, Revision};
-pub use rewording::steps_with_words;
+pub use rewording::{check_that_it_changes, steps_with_words};
 pub use word_diff::{DiffLine, LineChange, WordDiff};

@@ -8,11 +8,14 @@ use jiff::civil::Date;
 use crate::base::usage;
 use crate::config::Job;
 use crate::review::step::{EntryRef, Step};
-use crate::review::suggestion::Suggestion;
+use crate::review::suggestion::{Suggestion, SuggestionKind};
 use crate::text::{cells, changed_cell, one_line};
 use crate::workspace::{markdown, tags};
 
 pub fn steps_with_words(item: &Suggestion, typed: &str, today: Date) -> Result<Vec<Step>> {
+    if typed.trim().lines().skip(1).map(str::trim).any(|line| markdown::body(line) != line) {
+        return Err(usage("--text has several items", "Give the words of one entry, or edit the file by hand."));
+    }
     let typed = one_line(typed);
     let words = markdown::body(&typed);
     check_words(item, words)?;
@@ -29,6 +32,16 @@ pub fn steps_with_words(item: &Suggestion, typed: &str, today: Date) -> Result<V
         };
         usage(format!("--text cannot stand for the edit of {}", item.id), hint)
     })
+}
+
+/// Accepting an untrue entry in its own words would give it the date of the note that says otherwise.
+pub fn check_that_it_changes(item: &Suggestion, typed: &str) -> Result<()> {
+    let words_of = |text: &str| one_line(markdown::body(text.trim()));
+    let is_as_before = item.target.as_ref().is_some_and(|target| words_of(&target.text) == words_of(typed));
+    if is_as_before && item.kind == SuggestionKind::Contradiction {
+        return Err(usage("those are the words that the entry has now", "Change what is untrue, or reject the item."));
+    }
+    Ok(())
 }
 
 fn check_words(item: &Suggestion, words: &str) -> Result<()> {

@@ -34,8 +34,9 @@ pub fn search(visit: &Visit, searcher: &mut Searcher) -> Result<Markup> {
 fn results(visit: &Visit, searcher: &mut Searcher, text: &str, day: Option<&str>) -> Result<Markup> {
     let app = visit.app();
     let query = Query { text, limit: HITS, ..Query::default() };
-    let found = match day {
-        Some(day) => Past::at(app, day)?.recall(&query)?,
+    let past = day.map(|day| Past::at(app, day)).transpose()?;
+    let found = match &past {
+        Some(past) => past.recall(&query)?,
         None => recall(app, searcher, &query)?,
     };
     let block = day.is_none().then(|| context(app, searcher, text, Some(NEW_CONVERSATION))).transpose()?;
@@ -46,6 +47,7 @@ fn results(visit: &Visit, searcher: &mut Searcher, text: &str, day: Option<&str>
                 @if block.is_empty() { p.small { (visit.say("injects-nothing")) } } @else { pre #injected { (block) } }
             }
         }
+        @if let Some(first) = past.and_then(|past| past.history_begins) { p.banner { (visit.fill("before-history", &[&first])) } }
         @if found.hits.is_empty() { (empty(visit, "no-hits")) } @else {
             h2 { @if let Some(day) = day { (visit.fill("hits-then", &[&day])) } @else { (visit.say("hits")) } }
             ol.card.list { @for hit in &found.hits { (hit_row(visit, hit, day.is_some())) } }

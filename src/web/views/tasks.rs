@@ -52,7 +52,8 @@ pub fn tasks(visit: &Visit) -> Result<Markup> {
 fn row(visit: &Visit, task: &Task, at: Option<usize>) -> Markup {
     let name = visit.name_of(visit.here);
     let controls = html! {
-        @if at.is_none() { (button(Verb::Unignore, &visit.say("bring-back"), None)) } @else {
+        @if at.is_none() && !task.is_ticked { (button(Verb::Unignore, &visit.say("bring-back"), None)) }
+        @if at.is_some() {
             (button(Verb::Done, &visit.say("done"), Some('d')))
             details.choices {
                 summary.button { (visit.say("pin")) }

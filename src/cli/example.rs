@@ -28,7 +28,7 @@ pub fn apps_in(folder: &Path, global: &Global) -> Result<Vec<App>> {
     let global = Global { now: Some(MORNING.parse()?), ..global.clone() };
     let open = |(name, yaml, _): (&str, &str, Job)| {
         let config = Config { engine: Some(Engine::Rules), ..Config::parse(yaml)? };
-        environment::app_at(&WorkspaceChoice::at(&folder.join(name)), &global, config, Channel::Ui)
+        environment::app_at(&WorkspaceChoice::at(folder.join(name)), &global, config, Channel::Ui)
     };
     WORKSPACES.into_iter().map(open).collect()
 }

@@ -266,6 +266,7 @@ fn notes_stay_text_and_secrets_stay_masked_in_every_view() {
 
 #[test]
 fn an_empty_workspace_has_every_view_in_every_language() {
+    let unworded = Regex::new(r">ui-|\{\d\}").unwrap();
     let home = Home::new(&[("MEMORY.md", "")]);
     home.json(&["audit"]);
     let page = Page::of(&home);
@@ -273,7 +274,7 @@ fn an_empty_workspace_has_every_view_in_every_language() {
         for (language, inbox) in [("en", "Inbox"), ("zh-Hans", "待处理"), ("zh-Hant", "待處理")] {
             let html = page.get(&format!("{view}{}lang={language}", if view.contains('?') { '&' } else { '?' }));
             assert_has(&html, inbox);
-            assert!(!Regex::new(r">ui-|\{\d\}").unwrap().is_match(&html), "{html}");
+            assert!(!unworded.is_match(&html), "{html}");
         }
     }
 }

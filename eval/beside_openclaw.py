@@ -1,10 +1,12 @@
 """OpenClaw's own `memory index` and `memory search` beside ours, on the same notes and the same labelled questions.
 
 AGENT_PATH has the folders with `node` and `openclaw`. It runs in a scratch home with no key, so it searches by words.
+Its clock is set to the workspace's last day, as old notes lose weight, and Chinese questions get its trigram tokenizer.
 """
 
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -14,12 +16,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from binary import command, place
 from interfaces import run
 from recall_score import CITED_LINE, labelled_copies
+
+CHINESE = re.compile("[一-鿿]")
 
 
 @dataclass
@@ -35,11 +40,18 @@ class Searcher:
 
 
 @contextmanager
-def openclaw(notes: Path) -> Iterator[Searcher]:
+def openclaw(notes: Path, today: str, question: str) -> Iterator[Searcher]:
     with tempfile.TemporaryDirectory() as home:
         shutil.copytree(notes, Path(home, ".openclaw/workspace"), ignore=shutil.ignore_patterns(".memsleep"))
-        Path(home, ".openclaw/openclaw.json").write_text(json.dumps({"memory": {"search": {"provider": "none"}}}))
+        tokenizer = "trigram" if CHINESE.search(question) else "unicode61"
+        settings = {"memory": {"search": {"provider": "none", "store": {"fts": {"tokenizer": tokenizer}}}}}
+        Path(home, ".openclaw/openclaw.json").write_text(json.dumps(settings))
+        shift = datetime.fromisoformat(f"{today}T23:00:00Z") - datetime.now(UTC)
+        Path(home, "clock.cjs").write_text(
+            f"const {{ now }} = Date; Date.now = () => now() + {shift.total_seconds():.0f}000;"
+        )
         environment = {"HOME": home, "PATH": os.environ["AGENT_PATH"] + ":/usr/bin:/bin"}
+        environment["NODE_OPTIONS"] = f"--require {home}/clock.cjs"
 
         def memory(*words: str) -> bytes:
             return subprocess.run(
@@ -81,7 +93,7 @@ def seconds_of(work: Callable[[], object]) -> float:
 def timings(notes: Path, today: str, engine: str, question: str) -> Iterator[tuple[str, float]]:
     with memsleep(notes, today, engine, "recall") as ours:
         yield "first `index`", seconds_of(ours.index)
-    with openclaw(notes) as theirs:
+    with openclaw(notes, today, question) as theirs:
         yield "OpenClaw: first `memory index`", seconds_of(theirs.index)
         yield "OpenClaw: `memory search`", min(seconds_of(partial(theirs.search, question)) for _ in range(2))
 
@@ -92,7 +104,8 @@ def print_answers(labels: Path, laid_out: Path) -> None:
     for root, labelled in labelled_copies(labels, laid_out):
         ours = [("rules", "recall"), ("local", "recall"), ("local", "context")]
         ways = {f"`{way}`, {engine}": memsleep(root, labelled["today"], engine, way) for engine, way in ours}
-        for name, opening in (ways | {"OpenClaw's `memory search`": openclaw(root)}).items():
+        theirs = openclaw(root, labelled["today"], labelled["messages"][0]["text"])
+        for name, opening in (ways | {"OpenClaw's `memory search`": theirs}).items():
             with opening as searcher:
                 searcher.index()
                 for message in (message for message in labelled["messages"] if message["kind"] != "quiet"):

@@ -77,7 +77,7 @@ class Plugin(WithPackages, GatewayHome, unittest.TestCase):
     def test_the_install_alone_gives_nights_and_the_chat_does_the_rest(self):
         self.write(self.memory / "MEMORY.md", f"- {ENTRY}\n")
         self.note_today(NOTE)
-        self.config.write_text("schedule: {reflect: '*/10 * * * * *'}\n")
+        self.config.write_text("schedule: {reflect: '*/10 * * * * *', digest: off}\n")
         self.model.reply = reply_to
         self.run_program("openclaw", "plugins", "install", "npm:memsleep", "--force", "--accept-capabilities")
         self.run_program("openclaw", "config", "set", "plugins.entries.memsleep.config.pollSeconds", "1")

@@ -35,14 +35,14 @@ class EachAgent:
 
     def test_the_model_gets_every_line_of_a_full_question_and_answers_it(self):
         entries = [f'Shelf {at:04} holds the "late" pears from the north orchard' for at in range(680)]
-        notes = [f"第{at:04}籃梨子已經搬到北邊的倉庫" for at in range(250)]
+        notes = [f"第{at:04}籃梨子已經搬到北邊的倉庫" for at in range(260)]
         self.write(self.memory / "MEMORY.md", "".join(f"- {line}\n" for line in entries))
         self.write(self.memory / f"memory/{date.today()}.md", "".join(f"- {line}\n" for line in notes))
         self.config.write_text("engine: agent\nmodels: {download: false}\n")
         self.memsleep("-w", self.memory, "--run-once", "reflect")
         self.memsleep("connect", self.name)
         [question] = json.loads(self.memsleep("-w", self.memory, "--json", "questions", "--page", "1"))["questions"]
-        self.assertGreater(question["tokens"], 19_000)
+        self.assertGreater(question["tokens"], 20_000)
         pages = [{"id": question["id"], "page": at + 1} for at in range(question["pages"])]
         calls = [ToolCall("memsleep__questions", json.dumps(page)) for page in pages]
         calls.append(ToolCall("memsleep__answer", json.dumps({"id": question["id"], "reply": "{}"})))

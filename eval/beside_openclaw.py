@@ -21,7 +21,7 @@ from functools import partial
 from pathlib import Path
 
 from binary import command, place
-from interfaces import run
+from interfaces import run, seconds_of
 from recall_score import CITED_LINE, labelled_copies
 
 CHINESE = re.compile("[一-鿿]")
@@ -82,12 +82,6 @@ def memsleep(notes: Path, today: str, engine: str, way: str) -> Iterator[Searche
             return Found(set(map(place, printed["hits"])), sum(len(hit["text"]) for hit in printed["hits"]))
 
         yield Searcher(partial(run, [*base, "index"]), search)
-
-
-def seconds_of(work: Callable[[], object]) -> float:
-    start = time.monotonic()
-    work()
-    return time.monotonic() - start
 
 
 def timings(notes: Path, today: str, engine: str, question: str) -> Iterator[tuple[str, float]]:

@@ -12,16 +12,16 @@ from typing import Any
 RUNS = 7
 
 
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.monotonic()
+    work()
+    return time.monotonic() - start
+
+
 def median_of(work: Callable[[], object], runs: int = RUNS) -> float:
     """In seconds, after one run that is not counted."""
-
-    def once() -> float:
-        start = time.monotonic()
-        work()
-        return time.monotonic() - start
-
-    once()
-    return statistics.median(once() for _ in range(runs))
+    work()
+    return statistics.median(seconds_of(work) for _ in range(runs))
 
 
 def run(words: list[str], given: str = "") -> str:

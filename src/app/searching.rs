@@ -49,6 +49,7 @@ impl App {
         let workspace = &self.workspace;
         std::thread::scope(|scope| {
             let listing = scope.spawn(|| workspace.list());
+            // The search needs today's date, for which the time zone is loaded.
             self.clock.zone();
             let is_there = !self.is_preview && Index::exists_in(&workspace.state_dir);
             let index = is_there.then(|| Index::open(&workspace.state_dir, workspace.layout).ok()).flatten();

@@ -22,13 +22,13 @@ pub struct History<'a> {
 impl<'a> History<'a> {
     /// The name under which a file is recorded. Where case does not count, as on a Mac, other spellings open it too.
     pub fn recorded_name(&self, path: WorkspacePath) -> Result<WorkspacePath> {
-        let opens_a_file = || self.workspace.resolve(&path).is_ok_and(|place| place.exists());
-        if self.store.recorded_hash(&path)?.is_some() || !opens_a_file() {
+        if self.store.recorded_hash(&path)?.is_some() {
             return Ok(path);
         }
         let inode_of = |path: &str| Some(self.workspace.resolve(path).ok()?.metadata().ok()?.ino());
+        let Some(inode) = inode_of(&path) else { return Ok(path) };
         let lower = path.to_lowercase();
-        let is_the_same = |other: &WorkspacePath| other.to_lowercase() == lower && inode_of(other) == inode_of(&path);
+        let is_the_same = |other: &WorkspacePath| other.to_lowercase() == lower && inode_of(other) == Some(inode);
         Ok(self.store.recorded_files()?.into_keys().find(is_the_same).unwrap_or(path))
     }
 

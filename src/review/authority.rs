@@ -10,7 +10,7 @@ use super::phrase::Phrase;
 use super::probation::Awaiting;
 use super::safeguards::{addresses_in, guarded_by, may_lift_one, may_state_one, names_a_payee};
 use super::step::Step;
-use super::suggestion::{BY_MODEL, Evidence, Risk, Suggestion, SuggestionKind};
+use super::suggestion::{Evidence, Risk, Suggestion, SuggestionKind};
 use crate::base::WorkspacePath;
 use crate::config::{Job, Role};
 use crate::history::privacy;
@@ -215,7 +215,7 @@ fn only_in_quotations<'l>(lines: impl Iterator<Item = &'l str>, known: &str) -> 
 fn adds_a_denial(item: &Suggestion) -> bool {
     let denies = |text: &str| Cue::Negation.is_in(&fold(text));
     item.kind == SuggestionKind::Promotion
-        && item.rule.as_deref() == Some(BY_MODEL)
+        && item.is_by_model()
         && denies(&item.key)
         && !item.evidence.iter().any(|seen| denies(&seen.citation.text))
 }

@@ -66,7 +66,7 @@ pub fn findings_in<'s>(survey: &'s Survey<'s>) -> Vec<Finding<'s>> {
 fn gone(survey: &Survey, mention: &Mention, removal: &Removal) -> (FaultKind, Phrase, Option<String>) {
     let kind = if mention.named == Named::Symbol { FaultKind::GoneSymbol } else { FaultKind::GonePath };
     let new_name = match &removal.new_name {
-        // A link from a file further down would need its way up.
+        // A link keeps its steps up, so it gets a new name only below the folder that those reach.
         Some(new) if kind == FaultKind::GonePath => {
             let old = mention.name.trim_end_matches('/');
             let steps = old.split_inclusive('/').take_while(|part| ["./", "../"].contains(part));

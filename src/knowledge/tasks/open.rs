@@ -55,14 +55,13 @@ pub enum TaskOrigin {
 
 /// Open work lapses by its days before `last_day`, which is that of the latest note.
 pub fn find_tasks(index: &Index, last_day: Date, marks: &BTreeMap<TaskId, TaskMark>) -> Result<Vec<FoundTask>> {
-    let mark_of = |line: &Line| {
+    let mark_of = |id: &TaskId, line: &Line| {
         if marks.is_empty() {
             return TaskMark::default();
         }
-        let mark = marks.get(&id_of(line)).or_else(|| marks.get(&id_in_format_3(line)));
-        mark.copied().unwrap_or_default()
+        marks.get(id).or_else(|| marks.get(&id_in_format_3(line))).copied().unwrap_or_default()
     };
-    let is_held: &dyn Fn(&Line) -> bool = &|line| mark_of(line).holds_open();
+    let is_held: &dyn Fn(&Line) -> bool = &|line| mark_of(&id_of(line), line).holds_open();
     let mut by_id: BTreeMap<TaskId, Vec<Line>> = BTreeMap::new();
     let mut subjects: HashMap<(Masked, Option<WorkspacePath>, Option<String>), BTreeSet<String>> = HashMap::new();
     let mut gists: HashMap<Masked, String> = HashMap::new();
@@ -97,7 +96,7 @@ fn latest_of(
     id: TaskId,
     mut lines: Vec<Line>,
     gists: &HashMap<Masked, String>,
-    mark_of: impl Fn(&Line) -> TaskMark,
+    mark_of: impl Fn(&TaskId, &Line) -> TaskMark,
 ) -> Option<FoundTask> {
     let is_ticked = |line: &Line| line.work == Some(WorkMark::Ticked);
     lines.sort_by_key(|line| (is_ticked(line) && line.date.is_none(), line.date, is_ticked(line), line.id));
@@ -106,11 +105,11 @@ fn latest_of(
     let line = lines.pop()?;
     let earlier: Vec<&Line> = lines.iter().rev().take_while(|line| !is_ticked(line)).collect();
     Some(FoundTask {
+        mark: mark_of(&id, &line),
         id,
         gist: gists[&line.plain].clone(),
         first_seen: earlier.iter().filter_map(|line| line.date).chain(line.date).min(),
         copies: earlier.iter().take(MOST_COPIES).map(|line| line.citation.clone()).collect(),
-        mark: mark_of(&line),
         words: line.plain.clone(),
         keys: earlier.iter().copied().chain([&line]).map(Line::key).collect(),
         origin: TaskOrigin::Marked,
